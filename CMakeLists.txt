@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.18)
+project(perfconv VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Converts Linux perf recordings to pprof, flame graphs and timelines")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(PERFCONV_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(PERFCONV_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Asserts guard against our own faults, which must not become wrong profiles.
+set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g")
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 PERFCONV_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -Wno-missing-field-initializers $<$<BOOL:${PERFCONV_WERROR}>:-Werror>)
+if(PERFCONV_SANITIZE)
+  add_compile_options(-fsanitize=${PERFCONV_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${PERFCONV_SANITIZE})
+endif()
+include_directories(src .)
+
+find_package(Threads REQUIRED)
+
+# A library of all the C files in and below the current folder. Its links are the only layers it may use.
+function(perfconv_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+foreach(layer src/base src/profile src/ingest src/binary src/resolve converters src/cli tests)
+  if(EXISTS ${CMAKE_SOURCE_DIR}/${layer}/CMakeLists.txt)
+    enable_testing()
+    add_subdirectory(${layer})
+  endif()
+endforeach()

@@ -1,0 +1,45 @@
+/* The interface of an output format. A new format is one file with a `struct writer`, and a row in writers.c.
+ */
+#pragma once
+
+#include "base/output.h"
+#include "profile/view.h"
+
+/* A timeline takes the finest resolution that keeps its file loadable. */
+#define RESOLUTION_AUTOMATIC UINT64_MAX
+
+struct report_options {
+    enum { SORT_TOTAL, SORT_SELF } sort;
+    size_t top; /* 0: the format's default */
+    bool callers;
+    const char *parent; /* a valid extended regular expression, or NULL */
+};
+
+struct write_request {
+    const struct profile *profile;
+    struct view view;
+    struct report_options report;
+    uint64_t resolution_ns;
+    bool timestamps;  /* pprof keeps each sample's time */
+    unsigned columns; /* the terminal's width, or 0 when the output is not one */
+    bool colour;
+    struct workers *workers;
+    struct quality *notes; /* for what the user should know about this output */
+};
+
+struct writer {
+    const char *name;
+    struct {
+        const char *text;
+        bool gzip;
+    } suffixes[3];   /* the longest match among all writers wins */
+    bool binary;     /* unfit for a terminal; gzipped unless its suffix says otherwise */
+    bool uses_times; /* has the readers keep samples, calls and losses */
+    bool one_metric; /* shows the view's metric alone */
+    bool compares;   /* can show a base profile */
+    /* Fails only when the profile cannot be put in this format; the output keeps its own errors. */
+    bool (*write)(const struct write_request *request, struct output *output, struct error *error);
+};
+
+/* Every format, ending with NULL. */
+extern const struct writer *const writers[];

@@ -1,0 +1,5 @@
+#include "converters/writer.h"
+
+const struct writer *const writers[] = {
+    NULL,
+};

@@ -1,0 +1,1 @@
+perfconv_layer(base z zstd Threads::Threads m)

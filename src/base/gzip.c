@@ -1,0 +1,91 @@
+#include "base/gzip.h"
+
+#include <endian.h>
+#include <zlib.h>
+
+#include "base/vector.h"
+
+/* The highest level that does no lazy matching: on profiles the next ones cost far more than they save. */
+enum { LEVEL = 3, RAW_DEFLATE = -15, MEMORY_LEVEL = 8, FLUSH_BYTES = 16, BLOCKS_IN_FLIGHT = 8 };
+
+struct block {
+    struct task task;
+    byte_vector plain, deflated;
+    uLong crc;
+};
+
+struct gzip {
+    struct workers *workers;
+    gzip_sink *sink;
+    void *context;
+    struct block ring[BLOCKS_IN_FLIGHT];
+    size_t started, written;
+    uLong crc;
+    uint64_t plain_size;
+};
+
+static void deflate_block(void *argument)
+{
+    struct block *block = argument;
+    z_stream stream = {.next_in = block->plain.items, .avail_in = (uInt)block->plain.count};
+    if (deflateInit2(&stream, LEVEL, Z_DEFLATED, RAW_DEFLATE, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+        memory_exhausted();
+    block->deflated.count = 0;
+    vector_reserve(&block->deflated, deflateBound(&stream, block->plain.count) + FLUSH_BYTES);
+    stream.next_out = block->deflated.items;
+    stream.avail_out = (uInt)block->deflated.capacity;
+    deflate(&stream, Z_SYNC_FLUSH);
+    block->deflated.count = stream.total_out;
+    deflateEnd(&stream);
+    block->crc = crc32_z(0, block->plain.items, block->plain.count);
+}
+
+static void write_oldest(struct gzip *gzip)
+{
+    struct block *block = &gzip->ring[gzip->written++ % BLOCKS_IN_FLIGHT];
+    task_wait(gzip->workers, &block->task);
+    gzip->crc = crc32_combine(gzip->crc, block->crc, (z_off_t)block->plain.count);
+    gzip->plain_size += block->plain.count;
+    gzip->sink(gzip->context, (struct bytes){block->deflated.items, block->deflated.count});
+}
+
+struct gzip *gzip_new(struct workers *workers, gzip_sink *sink, void *context)
+{
+    static const uint8_t header[] = {0x1f, 0x8b, Z_DEFLATED, 0, 0, 0, 0, 0, 0, 3};
+    struct gzip *gzip = memory_new(1, sizeof *gzip);
+    *gzip = (struct gzip){.workers = workers, .sink = sink, .context = context};
+    sink(context, (struct bytes){header, sizeof header});
+    return gzip;
+}
+
+void gzip_add_block(struct gzip *gzip, struct bytes block)
+{
+    if (gzip->started - gzip->written == BLOCKS_IN_FLIGHT)
+        write_oldest(gzip);
+    struct block *next = &gzip->ring[gzip->started++ % BLOCKS_IN_FLIGHT];
+    next->plain.count = 0;
+    vector_append(&next->plain, block.data, block.size);
+    task_start(gzip->workers, &next->task, deflate_block, next);
+}
+
+void gzip_finish(struct gzip *gzip)
+{
+    static const uint8_t empty_final_block[] = {3, 0};
+    while (gzip->written < gzip->started)
+        write_oldest(gzip);
+    const uint32_t trailer[] = {htole32((uint32_t)gzip->crc), htole32((uint32_t)gzip->plain_size)};
+    gzip->sink(gzip->context, (struct bytes){empty_final_block, sizeof empty_final_block});
+    gzip->sink(gzip->context, (struct bytes){(const uint8_t *)trailer, sizeof trailer});
+}
+
+void gzip_free(struct gzip *gzip)
+{
+    if (!gzip)
+        return;
+    for (struct block *block = gzip->ring; block < gzip->ring + BLOCKS_IN_FLIGHT; block++) {
+        task_cancel(gzip->workers, &block->task);
+        vector_free(&block->plain);
+        vector_free(&block->deflated);
+    }
+    free(gzip);
+}

@@ -1,0 +1,233 @@
+#include "base/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/text.h"
+
+enum { RAW_BYTES = 1 << 17, GZIP_WRAPPER = 15 + 16, PIPE_BYTES = 1 << 20 };
+
+struct input {
+    int fd;
+    struct stat status;
+    enum { PLAIN, GZIP, ZSTD } coding;
+    z_stream gzip;
+    ZSTD_DStream *zstd;
+    bool inside_frame; /* the compressed stream may not end here */
+    struct error failure;
+    struct bytes mapping;
+
+    uint8_t peeked[INPUT_PEEK_BYTES];
+    size_t peeked_size, peeked_used;
+    uint8_t raw[RAW_BYTES];
+    size_t raw_size, raw_used;
+};
+
+static size_t read_some(struct input *input, void *buffer, size_t size)
+{
+    ssize_t got;
+    do
+        got = read(input->fd, buffer, size);
+    while (got < 0 && errno == EINTR);
+    if (got < 0)
+        error_format(&input->failure, "%s", strerror(errno));
+    return got < 0 ? 0 : (size_t)got;
+}
+
+/* Each of these steps consumes what it can of `raw` and returns how much it produced. */
+
+static size_t step_plain(struct input *input, uint8_t *buffer, size_t size)
+{
+    size = MIN(size, input->raw_size - input->raw_used);
+    memcpy(buffer, input->raw + input->raw_used, size);
+    input->raw_used += size;
+    return size;
+}
+
+static size_t step_gzip(struct input *input, uint8_t *buffer, size_t size)
+{
+    z_stream *stream = &input->gzip;
+    stream->next_in = input->raw + input->raw_used;
+    stream->avail_in = (uInt)(input->raw_size - input->raw_used);
+    stream->next_out = buffer;
+    stream->avail_out = (uInt)MIN(size, UINT32_MAX);
+    const int status = inflate(stream, Z_NO_FLUSH);
+    input->raw_used = input->raw_size - stream->avail_in;
+    if (status == Z_OK || status == Z_STREAM_END)
+        input->inside_frame = status == Z_OK;
+    else if (status != Z_BUF_ERROR)
+        error_format(&input->failure, "its gzip compression is damaged (%s)",
+                     stream->msg ? stream->msg : "?");
+    if (status == Z_STREAM_END)
+        inflateReset(stream); /* members may be concatenated */
+    return (size_t)(stream->next_out - buffer);
+}
+
+static size_t step_zstd(struct input *input, void *buffer, size_t size)
+{
+    ZSTD_inBuffer in = {input->raw, input->raw_size, input->raw_used};
+    ZSTD_outBuffer out = {buffer, size, 0};
+    const size_t status = ZSTD_decompressStream(input->zstd, &out, &in);
+    if (ZSTD_isError(status))
+        error_format(&input->failure, "its zstd compression is damaged (%s)", ZSTD_getErrorName(status));
+    else if (in.pos != input->raw_used || out.pos)
+        input->inside_frame = status != 0;
+    input->raw_used = in.pos;
+    return out.pos;
+}
+
+static size_t read_content(struct input *input, uint8_t *buffer, size_t size)
+{
+    size_t done = 0;
+    while (done < size && !input_failure(input)) {
+        const size_t produced = input->coding == GZIP   ? step_gzip(input, buffer + done, size - done)
+                                : input->coding == ZSTD ? step_zstd(input, buffer + done, size - done)
+                                                        : step_plain(input, buffer + done, size - done);
+        done += produced;
+        if (produced || input->raw_used < input->raw_size)
+            continue;
+        size_t got;
+        if (input->coding == PLAIN) {
+            done += got = read_some(input, buffer + done, size - done);
+        } else {
+            input->raw_size = got = read_some(input, input->raw, sizeof input->raw);
+            input->raw_used = 0;
+        }
+        if (got == 0 && input->inside_frame && !input_failure(input))
+            error_format(&input->failure, "its compressed data is cut short");
+        if (got == 0)
+            break;
+    }
+    return done;
+}
+
+static void detect_coding(struct input *input)
+{
+    for (size_t got = 1; got && input->raw_size < 4; input->raw_size += got)
+        got = read_some(input, input->raw + input->raw_size, INPUT_PEEK_BYTES);
+    if (memcmp(input->raw, "\x1f\x8b", 2) == 0) {
+        input->coding = GZIP;
+        if (inflateInit2(&input->gzip, GZIP_WRAPPER) != Z_OK)
+            memory_exhausted();
+    } else if (memcmp(input->raw, "\x28\xb5\x2f\xfd", 4) == 0 ||
+               memcmp(input->raw, "\x50\x2a\x4d\x18", 4) == 0) {
+        /* The second is a skippable frame, with which the parallel compressor begins. */
+        input->coding = ZSTD;
+        if (!(input->zstd = ZSTD_createDStream()))
+            memory_exhausted();
+    }
+}
+
+struct input *input_open(const char *path, struct error *error)
+{
+    struct input *input = memory_new(1, sizeof *input);
+    input->fd = text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (input->fd < 0 || fstat(input->fd, &input->status) != 0) {
+        error_format(&input->failure, "%s", strerror(errno));
+    } else {
+        /* A recorder that has to wait for us loses samples. */
+        if (S_ISFIFO(input->status.st_mode))
+            fcntl(input->fd, F_SETPIPE_SZ, PIPE_BYTES);
+        detect_coding(input);
+        input->peeked_size = read_content(input, input->peeked, sizeof input->peeked);
+    }
+    if (input->peeked_size == 0 && input_failure(input)) {
+        *error = input->failure;
+        input_free(input);
+        return NULL;
+    }
+    return input;
+}
+
+void input_free(struct input *input)
+{
+    if (!input)
+        return;
+    if (input->mapping.size)
+        munmap((void *)input->mapping.data, input->mapping.size);
+    if (input->coding == GZIP)
+        inflateEnd(&input->gzip);
+    ZSTD_freeDStream(input->zstd);
+    if (input->fd >= 0)
+        close(input->fd);
+    free(input);
+}
+
+struct bytes input_peek(struct input *input)
+{
+    return (struct bytes){input->peeked, input->peeked_size};
+}
+
+size_t input_read(struct input *input, void *buffer, size_t size)
+{
+    const size_t early = MIN(size, input->peeked_size - input->peeked_used);
+    memcpy(buffer, input->peeked + input->peeked_used, early);
+    input->peeked_used += early;
+    return early + read_content(input, (uint8_t *)buffer + early, size - early);
+}
+
+const char *input_failure(const struct input *input)
+{
+    return input->failure.message[0] ? input->failure.message : NULL;
+}
+
+bool input_is_plain_file(const struct input *input)
+{
+    return input->coding == PLAIN && S_ISREG(input->status.st_mode);
+}
+
+static bool map_descriptor(struct input *input, int fd, uint64_t size, struct error *error)
+{
+    void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
+    if (data == MAP_FAILED)
+        return FAIL(error, "cannot map it into memory: %s", strerror(errno));
+    input->mapping = (struct bytes){data, size};
+    return true;
+}
+
+static bool copy_and_map(struct input *input, int fd, uint64_t limit, struct error *error)
+{
+    AUTO_FREE uint8_t *buffer = memory_new(RAW_BYTES, 1);
+    uint64_t size = 0;
+    for (size_t got; (got = input_read(input, buffer, RAW_BYTES)) > 0; size += got) {
+        if (size + got > limit)
+            return FAIL(error, "it unpacks to more than the limit of %" PRIu64 " MiB", limit >> 20);
+        errno = ENOSPC; /* what a short write means */
+        if (write(fd, buffer, got) != (ssize_t)got)
+            return FAIL(error, "cannot unpack it into a temporary file: %s; set TMPDIR", strerror(errno));
+    }
+    return map_descriptor(input, fd, size, error);
+}
+
+bool input_map(struct input *input, uint64_t limit, struct bytes *content, struct error *error)
+{
+    bool mapped;
+    if (input_is_plain_file(input)) {
+        mapped = map_descriptor(input, input->fd, (uint64_t)input->status.st_size, error);
+    } else {
+        const char *directory = getenv("TMPDIR");
+        AUTO_FREE char *path =
+            string_format("%s/perfconv-XXXXXX", directory && *directory ? directory : "/tmp");
+        const int fd = mkostemp(path, O_CLOEXEC);
+        if (fd < 0)
+            return FAIL(error, "cannot create a temporary file to unpack it: %s; set TMPDIR",
+                        strerror(errno));
+        unlink(path);
+        mapped = copy_and_map(input, fd, limit, error);
+        close(fd);
+    }
+    *content = input->mapping;
+    return mapped;
+}
+
+int64_t input_modified_ns(const struct input *input)
+{
+    const struct timespec time = input->status.st_mtim;
+    return S_ISREG(input->status.st_mode) ? time.tv_sec * INT64_C(1000000000) + time.tv_nsec : 0;
+}

@@ -1,0 +1,33 @@
+/* An input as a stream of bytes: a file or a pipe, plain or compressed with gzip or zstd. */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/error.h"
+
+struct input;
+
+/* "-" is standard input. NULL on failure. */
+struct input *input_open(const char *path, struct error *error);
+void input_free(struct input *input);
+
+/* Up to INPUT_PEEK_BYTES from the start of the content. Only before the first read. */
+enum { INPUT_PEEK_BYTES = 16 };
+struct bytes input_peek(struct input *input);
+
+/* Fewer than `size` bytes only at the end, or on a failure. */
+size_t input_read(struct input *input, void *buffer, size_t size);
+
+/* Why the content ended early, or NULL. */
+const char *input_failure(const struct input *input);
+
+/* Whether input_map would need no copy. */
+bool input_is_plain_file(const struct input *input);
+
+/*
+ * All of the content, valid until input_free; only before the first read. Anything but a plain file is first
+ * copied to an unnamed file in $TMPDIR, and refused past `limit` bytes.
+ */
+MUST_CHECK bool input_map(struct input *input, uint64_t limit, struct bytes *content, struct error *error);
+
+/* When a regular file was last written, in nanoseconds since 1970; else 0. */
+int64_t input_modified_ns(const struct input *input);

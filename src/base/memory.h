@@ -1,0 +1,28 @@
+/* Allocation that cannot fail: running out of memory ends the program here, with status 1. */
+#pragma once
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+#include "base/attributes.h"
+
+_Noreturn void memory_exhausted(void);
+
+/* `count` zeroed items. */
+__attribute__((returns_nonnull)) void *memory_new(size_t count, size_t item_size);
+__attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t item_size);
+
+/* New strings, which the caller frees. */
+__attribute__((returns_nonnull)) char *string_copy(const char *text, size_t length);
+PRINTF_LIKE(1) __attribute__((returns_nonnull)) char *string_format(const char *format, ...);
+__attribute__((format(printf, 1, 0), returns_nonnull)) char *string_vformat(const char *format,
+                                                                            va_list arguments);
+
+static inline void memory_cleanup(void *variable)
+{
+    free(*(void **)variable);
+}
+
+/* Marks a local pointer that is freed when it leaves its scope. */
+#define AUTO_FREE __attribute__((cleanup(memory_cleanup)))

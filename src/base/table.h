@@ -1,0 +1,93 @@
+/*
+ * A vector whose items can also be found by key; an item's id is its position, so ids follow first sight.
+ *
+ * The key is the leading bytes of the item, and must hold no padding. A zeroed table is empty, and the
+ * macros of vector.h that only read work on it.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/vector.h"
+
+#define NO_ID UINT32_MAX
+
+/* A slot holds id + 1 under `mask`, and above it spare bits of the hash, which save most key comparisons. */
+struct table_index {
+    uint32_t *slots;
+    uint32_t mask;
+};
+
+struct table_layout {
+    size_t item_size, key_size;
+};
+
+#define TABLE(type)                                                                                          \
+    struct {                                                                                                 \
+        type *items;                                                                                         \
+        size_t count, capacity;                                                                              \
+        struct table_index index;                                                                            \
+    }
+
+/* The size of a key that runs through `field`. */
+#define KEY_THROUGH(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
+
+void table_index_rebuild(struct table_index *index, const void *items, size_t count,
+                         struct table_layout layout);
+
+ALWAYS_INLINE uint64_t table_hash(const struct table_index *index, const void *key, size_t key_size)
+{
+    /* Seeded by an address, so that no input can be built to collide. Ids do not depend on it. */
+    return XXH3_64bits_withSeed(key, key_size, (uintptr_t)index->slots);
+}
+
+/* The id of the item with this key. If there is none, `new_id` is entered for it, unless that is NO_ID. */
+ALWAYS_INLINE uint32_t table_probe(const struct table_index *index, const void *items,
+                                   struct table_layout layout, const void *key, uint32_t new_id)
+{
+    if (!index->slots)
+        return NO_ID;
+    const uint64_t hash = table_hash(index, key, layout.key_size);
+    const uint32_t tag = (uint32_t)(hash >> 32) & ~index->mask;
+    for (uint32_t at = hash & index->mask;; at = (at + 1) & index->mask) {
+        const uint32_t slot = index->slots[at];
+        if (slot == 0) {
+            if (new_id != NO_ID)
+                index->slots[at] = tag | (new_id + 1);
+            return new_id;
+        }
+        const uint32_t id = (slot & index->mask) - 1;
+        if ((slot & ~index->mask) == tag &&
+            memcmp((const char *)items + id * layout.item_size, key, layout.key_size) == 0)
+            return id;
+    }
+}
+
+ALWAYS_INLINE uint32_t table_enter(struct table_index *index, void *items, size_t *count,
+                                   struct table_layout layout, const void *item)
+{
+    if (*count >= (size_t)index->mask / 4 * 3)
+        table_index_rebuild(index, items, *count, layout);
+    const uint32_t id = table_probe(index, items, layout, item, (uint32_t)*count);
+    if (id == *count)
+        memcpy((char *)items + (*count)++ * layout.item_size, item, layout.item_size);
+    return id;
+}
+
+#define TABLE_LAYOUT(t, key_size) ((struct table_layout){sizeof *(t)->items, key_size})
+
+/* The id of the item whose key is at `key`, or NO_ID. */
+#define table_find(t, key, key_size)                                                                         \
+    table_probe(&(t)->index, (t)->items, TABLE_LAYOUT(t, key_size), key, NO_ID)
+
+/* The id of the item with the key of `*item`, which is added if there is none. */
+#define table_intern(t, item, key_size)                                                                      \
+    (vector_reserve(t, 1), table_enter(&(t)->index, (t)->items, &(t)->count, TABLE_LAYOUT(t, key_size), item))
+
+/* Frees the index alone, to save memory or because keys have changed. The next table_intern rebuilds it. */
+#define table_drop_index(t) (free((t)->index.slots), (void)((t)->index = (struct table_index){0}))
+
+#define table_free(t) (table_drop_index(t), vector_free(t))

@@ -1,0 +1,161 @@
+#include "base/text.h"
+
+#include <locale.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <wchar.h>
+
+enum { REPLACEMENT_CHARACTER = 0xfffd, LAST_CHARACTER = 0x10ffff };
+
+struct character {
+    uint32_t code;
+    size_t size, columns;
+};
+
+/* Our own, so that output does not depend on the user's locale. */
+static locale_t utf8_locale;
+
+static void utf8_locale_create(void)
+{
+    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+static struct character character_at(const char *text)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if ((uint8_t)*text < 0x80)
+        return (struct character){(uint8_t)*text, 1, 1};
+    pthread_once(&once, utf8_locale_create);
+    const locale_t previous = uselocale(utf8_locale);
+    wchar_t code = 0;
+    const size_t size = mbrtowc(&code, text, strnlen(text, 4), &(mbstate_t){0});
+    const int columns = wcwidth(code);
+    uselocale(previous);
+    if (size > 4 || code > LAST_CHARACTER)
+        return (struct character){REPLACEMENT_CHARACTER, 1, 1};
+    return (struct character){(uint32_t)code, size, columns < 0 ? 1 : (size_t)columns};
+}
+
+static bool is_control(uint32_t code)
+{
+    return code < 0x20 || (code >= 0x7f && code < 0xa0);
+}
+
+/* Unicode's own line ends, and the two characters that XML forbids. */
+static bool is_separator(uint32_t code)
+{
+    return code == 0x2028 || code == 0x2029 || code == 0xfffe || code == 0xffff;
+}
+
+static bool append_escape(char_vector *out, const char *at, uint32_t code, enum text_syntax syntax)
+{
+    if (syntax == TEXT_JSON && (code == '"' || code == '\\'))
+        text_append(out, "\\%c", *at);
+    /* Only "</" and "<!" mean anything inside a script element, and C++ names are full of other "<". */
+    else if (is_separator(code) ||
+             (syntax == TEXT_JSON && (is_control(code) || (code == '<' && (at[1] == '/' || at[1] == '!')))))
+        text_append(out, "\\u%04x", code);
+    else if (is_control(code))
+        text_append(out, "\\x%02x", code);
+    else if ((syntax == TEXT_XML || syntax == TEXT_MARKDOWN) && code < 0x80 && strchr("<>&\"", *at))
+        text_append(out, "&%s;", code == '<' ? "lt" : code == '>' ? "gt" : code == '&' ? "amp" : "quot");
+    else if (syntax == TEXT_MARKDOWN && code < 0x80 && strchr("\\`*[]|~$", *at))
+        text_append(out, "\\%c", *at);
+    else
+        return false;
+    return true;
+}
+
+static bool is_word_byte(char byte)
+{
+    return (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
+}
+
+/* In Markdown an underscore inside a word marks nothing, and most names have one. */
+static bool starts_emphasis(const char *text, const char *at)
+{
+    return *at == '_' && (at == text || !is_word_byte(at[-1]) || !is_word_byte(at[1]));
+}
+
+void text_append_escaped(char_vector *out, const char *text, enum text_syntax syntax)
+{
+    for (const char *at = text; *at;) {
+        const struct character character = character_at(at);
+        if (syntax == TEXT_MARKDOWN && starts_emphasis(text, at))
+            vector_push(out, '\\');
+        if (character.code == REPLACEMENT_CHARACTER)
+            vector_append(out, "\xef\xbf\xbd", 3);
+        else if (syntax == TEXT_PLAIN || is_word_byte(*at) || !append_escape(out, at, character.code, syntax))
+            vector_append(out, at, character.size);
+        at += character.size;
+    }
+    vector_reserve(out, 1);
+    out->items[out->count] = '\0';
+}
+
+char *text_escape(const char *text, enum text_syntax syntax)
+{
+    char_vector out = {0};
+    text_append_escaped(&out, text, syntax);
+    return out.items;
+}
+
+void text_append(char_vector *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = string_vformat(format, arguments);
+    va_end(arguments);
+    const size_t size = strlen(text) + 1;
+    vector_append(out, text, size);
+    out->count--;
+}
+
+size_t text_fit(const char *text, size_t columns)
+{
+    size_t size = 0;
+    while (text[size]) {
+        const struct character character = character_at(text + size);
+        if (character.columns > columns)
+            break;
+        columns -= character.columns;
+        size += character.size;
+    }
+    return size;
+}
+
+size_t text_columns(const char *text)
+{
+    size_t columns = 0;
+    while (*text) {
+        const struct character character = character_at(text);
+        columns += character.columns;
+        text += character.size;
+    }
+    return columns;
+}
+
+struct short_text text_duration(double nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    for (; unit + 1 < COUNT_OF(units) && (nanoseconds >= 1000 || nanoseconds <= -1000); unit++)
+        nanoseconds /= 1000;
+    struct short_text result;
+    snprintf(result.text, sizeof result.text, "%.*f %s", unit ? 2 : 0, nanoseconds, units[unit]);
+    return result;
+}
+
+char *text_next_line(char **rest, char *end)
+{
+    char *line = *rest;
+    if (!line || line >= end)
+        return NULL;
+    char *stop = memchr(line, '\n', (size_t)(end - line));
+    *rest = stop ? stop + 1 : end;
+    stop = stop ? stop : end;
+    if (stop > line && stop[-1] == '\r')
+        stop--;
+    *stop = '\0';
+    return line;
+}

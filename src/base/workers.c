@@ -1,0 +1,132 @@
+#include "base/workers.h"
+
+#include <pthread.h>
+#include <stdbool.h>
+
+#include "base/vector.h"
+
+/* Demangling and DWARF walks recurse, and the default size follows a limit that users can lower. */
+enum { THREAD_STACK_BYTES = 8 << 20 };
+
+struct workers {
+    pthread_mutex_t lock;
+    pthread_cond_t queued, finished;
+    struct task queue; /* the head of a ring */
+    VECTOR(pthread_t) threads;
+    unsigned jobs, idle_threads;
+    bool closing;
+};
+
+static void unqueue(struct task *task)
+{
+    task->previous->next = task->next;
+    task->next->previous = task->previous;
+    task->state = TASK_IDLE;
+}
+
+/* Called, and returns, with the lock held. */
+static void run_queued(struct workers *workers, struct task *task)
+{
+    unqueue(task);
+    task->state = TASK_RUNNING;
+    pthread_mutex_unlock(&workers->lock);
+    task->run(task->argument);
+    pthread_mutex_lock(&workers->lock);
+    task->state = TASK_IDLE;
+    pthread_cond_broadcast(&workers->finished);
+}
+
+static void *thread_main(void *argument)
+{
+    struct workers *workers = argument;
+    pthread_mutex_lock(&workers->lock);
+    while (!workers->closing) {
+        if (workers->queue.next != &workers->queue) {
+            run_queued(workers, workers->queue.next);
+        } else {
+            workers->idle_threads++;
+            pthread_cond_wait(&workers->queued, &workers->lock);
+            workers->idle_threads--;
+        }
+    }
+    pthread_mutex_unlock(&workers->lock);
+    return NULL;
+}
+
+/* Failing to get a thread only costs speed. */
+static void add_thread(struct workers *workers)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+    if (pthread_create(&thread, &attributes, thread_main, workers) == 0)
+        vector_push(&workers->threads, thread);
+    pthread_attr_destroy(&attributes);
+}
+
+struct workers *workers_new(unsigned jobs)
+{
+    struct workers *workers = memory_new(1, sizeof *workers);
+    pthread_mutex_init(&workers->lock, NULL);
+    pthread_cond_init(&workers->queued, NULL);
+    pthread_cond_init(&workers->finished, NULL);
+    workers->queue.previous = workers->queue.next = &workers->queue;
+    workers->jobs = jobs;
+    return workers;
+}
+
+void workers_free(struct workers *workers)
+{
+    if (!workers)
+        return;
+    pthread_mutex_lock(&workers->lock);
+    workers->closing = true;
+    pthread_cond_broadcast(&workers->queued);
+    pthread_mutex_unlock(&workers->lock);
+    vector_each (thread, &workers->threads)
+        pthread_join(*thread, NULL);
+    vector_free(&workers->threads);
+    free(workers);
+}
+
+unsigned workers_jobs(const struct workers *workers)
+{
+    return workers->jobs;
+}
+
+void task_start(struct workers *workers, struct task *task, void (*run)(void *), void *argument)
+{
+    pthread_mutex_lock(&workers->lock);
+    *task = (struct task){run, argument, workers->queue.previous, &workers->queue, TASK_QUEUED};
+    task->previous->next = task;
+    workers->queue.previous = task;
+    if (workers->idle_threads == 0 && workers->threads.count + 1 < workers->jobs)
+        add_thread(workers);
+    pthread_cond_signal(&workers->queued);
+    pthread_mutex_unlock(&workers->lock);
+}
+
+void task_wait(struct workers *workers, struct task *task)
+{
+    pthread_mutex_lock(&workers->lock);
+    while (task->state != TASK_IDLE) {
+        if (task->state == TASK_QUEUED)
+            run_queued(workers, task);
+        else if (workers->queue.next != &workers->queue)
+            run_queued(workers, workers->queue.next);
+        else
+            pthread_cond_wait(&workers->finished, &workers->lock);
+    }
+    pthread_mutex_unlock(&workers->lock);
+}
+
+void task_cancel(struct workers *workers, struct task *task)
+{
+    pthread_mutex_lock(&workers->lock);
+    if (task->state == TASK_QUEUED)
+        unqueue(task);
+    while (task->state != TASK_IDLE)
+        pthread_cond_wait(&workers->finished, &workers->lock);
+    pthread_mutex_unlock(&workers->lock);
+}

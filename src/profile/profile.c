@@ -1,0 +1,102 @@
+#include "profile/profile.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+_Static_assert(sizeof(struct stack) == 8, "long recordings have millions of stacks");
+
+struct profile *profile_new(void)
+{
+    struct profile *profile = memory_new(1, sizeof *profile);
+    profile_module(profile, (struct module){0});
+    profile_stack(profile, NO_ID, NO_ID);
+    return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+    if (!profile)
+        return;
+    string_table_free(&profile->strings);
+    table_free(&profile->modules);
+    table_free(&profile->functions);
+    table_free(&profile->locations);
+    vector_free(&profile->frames);
+    table_free(&profile->stacks);
+    table_free(&profile->threads);
+    vector_free(&profile->metrics);
+    table_free(&profile->totals);
+    vector_free(&profile->samples);
+    vector_free(&profile->calls);
+    vector_free(&profile->losses);
+    quality_free(&profile->quality);
+    free(profile);
+}
+
+string_id profile_string(struct profile *profile, const char *text)
+{
+    size_t ascii = 0;
+    while ((signed char)text[ascii] > 0)
+        ascii++;
+    if (!text[ascii])
+        return string_intern_bytes(&profile->strings, text, ascii);
+    AUTO_FREE char *mended = text_escape(text, TEXT_PLAIN);
+    return string_intern(&profile->strings, mended);
+}
+
+module_id profile_module(struct profile *profile, struct module module)
+{
+    return table_intern(&profile->modules, &module, KEY_THROUGH(struct module, build_id));
+}
+
+function_id profile_function(struct profile *profile, struct function function)
+{
+    return table_intern(&profile->functions, &function, sizeof function);
+}
+
+location_id profile_location(struct profile *profile, module_id module, uint64_t offset,
+                             enum location_kind kind)
+{
+    const struct location location = {.offset = offset, .module = module, .kind = kind};
+    return table_intern(&profile->locations, &location, KEY_THROUGH(struct location, kind));
+}
+
+stack_id profile_stack(struct profile *profile, stack_id parent, location_id location)
+{
+    const struct stack stack = {parent, location};
+    return table_intern(&profile->stacks, &stack, sizeof stack);
+}
+
+thread_id profile_thread(struct profile *profile, struct thread thread)
+{
+    return table_intern(&profile->threads, &thread, sizeof thread);
+}
+
+total_id profile_add(struct profile *profile, struct total amount)
+{
+    const struct total empty = {.thread = amount.thread, .stack = amount.stack, .metric = amount.metric};
+    const total_id id = table_intern(&profile->totals, &empty, KEY_THROUGH(struct total, metric));
+    struct total *total = &profile->totals.items[id];
+    total->samples = weight_add(total->samples, amount.samples);
+    total->weight = weight_add(total->weight, amount.weight);
+    return id;
+}
+
+function_id profile_placeholder(struct profile *profile, const struct location *location)
+{
+    const char *name =
+        location->kind == LOCATION_TRUNCATED ? "truncated" : module_name(profile, location->module);
+    AUTO_FREE char *text =
+        name[0] == '[' ? string_format("%s", name) : string_format("[%s]", *name ? name : "unknown");
+    return profile_function(profile, (struct function){.name = profile_string(profile, text)});
+}
+
+bool function_is_placeholder(const struct profile *profile, const struct function *function)
+{
+    return !function->system_name && profile_text(profile, function->name)[0] == '[';
+}
+
+const char *module_name(const struct profile *profile, module_id module)
+{
+    return path_base_name(profile_text(profile, profile->modules.items[module].path));
+}

@@ -1,0 +1,38 @@
+find_library(CMOCKA cmocka)
+find_package(Python3 COMPONENTS Interpreter)
+if(NOT CMOCKA OR NOT Python3_FOUND)
+  message(STATUS "Tests are left out: they need cmocka and Python 3")
+  return()
+endif()
+
+set(layers)
+foreach(layer resolve converters binary ingest profile)
+  if(TARGET ${layer})
+    list(APPEND layers ${layer})
+  endif()
+endforeach()
+
+# The tests are not part of the default build: `cmake --build build --target tests` adds them.
+add_custom_target(tests)
+file(GLOB support CONFIGURE_DEPENDS unit/support/*.c)
+add_library(test_support STATIC EXCLUDE_FROM_ALL ${support})
+target_link_libraries(test_support PUBLIC ${layers} ${CMOCKA})
+target_compile_definitions(test_support PUBLIC FIXTURES="${PROJECT_SOURCE_DIR}/fixtures")
+
+file(GLOB units CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${units})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} test_support)
+  add_dependencies(tests ${name})
+  add_test(NAME unit/${name} COMMAND ${name})
+endforeach()
+
+file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(script ${scripts})
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME e2e/${name} COMMAND Python3::Interpreter -B -m unittest -v ${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
+  set_tests_properties(e2e/${name} PROPERTIES TIMEOUT 600
+    ENVIRONMENT "PERFCONV=${PROJECT_BINARY_DIR}/perfconv;PERFCONV_SANITIZE=${PERFCONV_SANITIZE}")
+endforeach()

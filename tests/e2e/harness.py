@@ -1,0 +1,74 @@
+"""What every end-to-end test shares: a scratch folder, and ways to run perfconv, perf and compilers."""
+
+import functools
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+FIXTURES = ROOT / "fixtures"
+PERFCONV = Path(os.environ.get("PERFCONV", ROOT / "build/perfconv"))
+SANITIZED = bool(os.environ.get("PERFCONV_SANITIZE"))
+
+
+def needs(*programs):
+    missing = [program for program in programs if not shutil.which(program)]
+    return unittest.skipIf(missing, f"needs {', '.join(missing)}")
+
+
+@functools.cache
+def why_perf_cannot_record():
+    if not shutil.which("perf"):
+        return "perf is not installed"
+    probe = subprocess.run(["perf", "record", "-e", "cpu-clock", "-o", "-", "true"], capture_output=True)
+    return "the kernel forbids perf record" if probe.returncode else None
+
+
+def parse_folded(text):
+    """{tuple of frames, root first: weight}"""
+    rows = (line.rpartition(" ") for line in text.split("\n") if line)
+    return {tuple(stack.split(";")): int(weight) for stack, _, weight in rows}
+
+
+class Case(unittest.TestCase):
+    """Commands run in self.dir, which is also their home: each test has a build-id cache of its own."""
+
+    def setUp(self):
+        self.dir = Path(tempfile.mkdtemp(prefix="perfconv-test-")).resolve()
+        self.addCleanup(shutil.rmtree, self.dir)
+        # A sanitizer's report must not pass for one of the program's own statuses.
+        self.env = {**os.environ, "HOME": str(self.dir), "ASAN_OPTIONS": "exitcode=99",
+                    "UBSAN_OPTIONS": "exitcode=99", "TSAN_OPTIONS": "exitcode=99"}
+        self.env.pop("DEBUGINFOD_URLS", None)
+
+    def command(self, *arguments, status=0, **options):
+        """Runs a program and checks its status, unless that is None. Output is text unless binary=True."""
+        text = {} if options.pop("binary", False) else {"encoding": "utf-8", "errors": "surrogateescape"}
+        options = {"cwd": self.dir, "env": self.env, "timeout": 300, "stdout": subprocess.PIPE,
+                   "stderr": subprocess.PIPE, **text, **options}
+        result = subprocess.run([str(argument) for argument in arguments], **options)
+        if status is not None:
+            self.assertEqual(result.returncode, status, f"{arguments}\n{result.stderr}")
+        return result
+
+    def perfconv(self, *arguments, **options):
+        return self.command(PERFCONV, *arguments, **options)
+
+    def folded(self, *arguments):
+        return parse_folded(self.perfconv("-f", "folded", *arguments).stdout)
+
+    def summary(self, *arguments, **options):
+        self.perfconv("-f", "folded", "-o", os.devnull, "--summary", "summary.json", *arguments, **options)
+        return json.loads((self.dir / "summary.json").read_text())
+
+    def record(self, *arguments, output="perf.data", events=("-e", "cpu-clock"), **options):
+        """Runs perf record, or skips the test where that is impossible."""
+        if reason := why_perf_cannot_record():
+            self.skipTest(reason)
+        # Watching for BPF programs makes perf linger for a second at its end.
+        self.command("perf", "record", "-q", "--no-bpf-event", *events, "-o", output, *arguments, **options)
+        return self.dir / output
