@@ -1,0 +1,1 @@
+perfconv_layer(binary base dw elf lzma iberty ${CMAKE_DL_LIBS})

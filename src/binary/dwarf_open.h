@@ -1,0 +1,12 @@
+/* Opening DWARF without paying for sections that will not be read: libdw inflates all that it sees. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+enum dwarf_use {
+    DWARF_FOR_FRAMES, /* .debug_frame alone */
+    DWARF_FOR_NAMES,
+};
+
+/* NULL if there is nothing for that use. Changes `elf`, which must be private and outlive the result. */
+Dwarf *dwarf_open(Elf *elf, enum dwarf_use use);

@@ -1,0 +1,18 @@
+/* Where the files that a recording names may be found. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/vector.h"
+
+/* Borrowed by everything that it is given to. A zeroed one looks in the usual places of this machine. */
+struct search_options {
+    const char *symfs;         /* stands for the root of the recorded machine, or NULL */
+    string_vector binary_dirs; /* searched by build id, else by base name */
+    const char *kallsyms, *vmlinux;
+    bool debuginfod;
+
+    /* What is known of the recording, to judge files for which it has no build id. */
+    int64_t recording_modified_ns; /* since 1970; 0: unknown */
+    bool same_host, same_kernel;   /* its host name, and its kernel release, are this machine's */
+};
