@@ -1,0 +1,54 @@
+/*
+ * Reads a perf.data recording as a sequence of decoded records in time order, in bounded memory.
+ *
+ * Every container looks alike from here: files, pipes, directories, compression, either byte order. Once a
+ * recording is open, reading cannot fail: a cut or damaged one just ends early, and its report says why.
+ */
+#pragma once
+
+#include "base/input.h"
+#include "ingest/info.h"
+#include "ingest/record.h"
+
+struct recording;
+
+/* Complete once recording_next has returned NULL. */
+struct recording_report {
+    uint64_t samples;
+    uint64_t lost;          /* records or samples that never reached the recording */
+    uint64_t skipped;       /* records and header features of unknown kinds */
+    uint64_t out_of_order;  /* records that came too late to be sorted into place */
+    bool incomplete;        /* cut short or damaged */
+    string_vector warnings; /* each a sentence with the cause and the cure */
+};
+
+/* Whether content that starts with these bytes, from input_peek, is a recording. */
+bool recording_has_magic(struct bytes start);
+
+/*
+ * `input` is unread and must outlive the recording. `path` is where it came from, and leads to the other
+ * files of a directory recording: for a directory DIR, open and pass DIR/data.
+ * NULL on failure; the message does not name the path.
+ */
+struct recording *recording_open(struct input *input, const char *path, struct error *error);
+void recording_free(struct recording *recording);
+
+/* The pointer and the strings behind it are valid until recording_free. */
+const struct recording_info *recording_info(const struct recording *recording);
+
+/* The entries of the build-id table, by index; NULL past the last. Valid until the next recording_next. */
+const struct recorded_binary *recording_binary(const struct recording *recording, size_t index);
+
+/* The id that the table gives for a path; its size is 0 if there is none, or more than one. */
+struct build_id recording_build_id(const struct recording *recording, const char *path);
+
+/* The next record, valid until the next call; NULL at the end. */
+const struct record *recording_next(struct recording *recording);
+
+struct recording_progress {
+    uint64_t done_bytes, total_bytes; /* a stream's total is 0 */
+};
+
+struct recording_progress recording_progress(const struct recording *recording);
+
+const struct recording_report *recording_report(const struct recording *recording);
