@@ -1,0 +1,59 @@
+/*
+ * Names for code that was generated at run time, from the two kinds of file that runtimes write for perf.
+ *
+ * Damage costs the entries that it touches. Names live as long as the handle that gave them.
+ */
+#pragma once
+
+#include "base/cursor.h"
+
+/* /tmp/perf-PID.map: lines of "START SIZE NAME". It has no times, so where lines overlap the later wins. */
+struct perf_map;
+
+/* NULL if there is no such regular file. */
+struct perf_map *perf_map_open(const char *path);
+struct perf_map *perf_map_parse(struct bytes text);
+void perf_map_free(struct perf_map *map);
+
+/* NULL where no line covers the address. */
+const char *perf_map_name(const struct perf_map *map, uint64_t runtime_addr);
+
+/* What was wrong with the file, or NULL. */
+const char *perf_map_problem(const struct perf_map *map);
+
+/*
+ * jit-PID.dump: a timed log of code being loaded and moved, with its bytes and lines. An address means
+ * different code at different times, so a piece of code is identified by where its bytes lie in the file.
+ */
+struct jitdump;
+
+struct jit_source {
+    const char *name;
+    const char *file; /* "" if unknown */
+    uint32_t line;    /* 0 if unknown */
+};
+
+/* Whether a mapped file is named like a dump: mapping it is how a runtime tells perf where it is. */
+bool jitdump_is_path(const char *path);
+
+/* NULL if there is no such regular file. A file that is no dump gives an empty one, with a problem. */
+struct jitdump *jitdump_open(const char *path);
+
+/* Borrows `content`. */
+struct jitdump *jitdump_parse(struct bytes content);
+void jitdump_free(struct jitdump *dump);
+
+/* Whether its times are the processor's time-stamp counter, rather than nanoseconds of CLOCK_MONOTONIC. */
+bool jitdump_counts_ticks(const struct jitdump *dump);
+
+/* For a recording on another clock: finds only addresses that never held more than one piece of code. */
+#define JITDUMP_ANY_TIME UINT64_MAX
+
+/* Where in the file the byte lies that was at this address at this time. Any order of times is fast. */
+bool jitdump_locate(const struct jitdump *dump, uint64_t runtime_addr, uint64_t time, uint64_t *file_offset);
+
+/* Describes an offset that jitdump_locate gave. */
+bool jitdump_source(const struct jitdump *dump, uint64_t file_offset, struct jit_source *source);
+
+/* What was wrong with the file, or NULL. */
+const char *jitdump_problem(const struct jitdump *dump);
