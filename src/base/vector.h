@@ -1,6 +1,7 @@
 /* A growable array of any type. A zeroed vector is empty; growing one moves its items. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -46,7 +47,7 @@ ALWAYS_INLINE void *vector_grown(void *items, size_t needed, size_t *capacity, s
 #define vector_last(v) (&(v)->items[(v)->count - 1])
 
 #define vector_each(item, v)                                                                                 \
-    for (__typeof__((v)->items) item = (v)->items; (item) && (item) < (v)->items + (v)->count; (item)++)
+    for (__typeof__(*(v)->items) *item = (v)->items; (item) && (item) < (v)->items + (v)->count; (item)++)
 
 #define vector_sort(v, compare)                                                                              \
     ((v)->count > 1 ? qsort((v)->items, (v)->count, sizeof *(v)->items, compare) : (void)0)

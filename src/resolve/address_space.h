@@ -1,0 +1,32 @@
+/*
+ * What a process has mapped where.
+ *
+ * The mappings form a persistent tree: a copy shares all of it, and a change copies one path. So neither a
+ * thousand forks of a large process nor fifty thousand mappings in one cost more than their number.
+ */
+#pragma once
+
+#include "profile/profile.h"
+
+struct mapping {
+    uint64_t start, end; /* run-time addresses; `end` is outside */
+    uint64_t file_offset;
+    module_id module;
+};
+
+/* A zeroed one is empty. */
+struct address_space {
+    struct mapping_node *root;
+    uint64_t version;  /* for caches: whoever changes a space gives it a number that no other has */
+    module_id jitdump; /* the dump that the process announced, or NO_MODULE */
+};
+
+/* Trims or splits what was there. A mapping of NO_MODULE only does that. */
+void address_space_map(struct address_space *space, struct mapping mapping);
+
+/* NULL if unmapped. Valid until the space changes. */
+const struct mapping *address_space_find(const struct address_space *space, uint64_t runtime_addr);
+
+/* Takes constant time. */
+struct address_space address_space_copy(const struct address_space *space);
+void address_space_clear(struct address_space *space);
