@@ -10,7 +10,7 @@
 #include "base/build_id.h"
 
 struct binary;
-struct binary_search;
+struct search_options;
 struct kernel;
 
 /* What the recording says about its kernel. */
@@ -29,7 +29,7 @@ struct kernel_module {
 };
 
 /* Reads nothing yet. Copies `identity`, and borrows `search`. */
-struct kernel *kernel_new(const struct binary_search *search, const struct kernel_identity *identity);
+struct kernel *kernel_new(const struct search_options *search, const struct kernel_identity *identity);
 void kernel_free(struct kernel *kernel);
 
 /* Does the slow reading ahead of time, on any thread. The calls below do it themselves if nobody has. */

@@ -1,0 +1,35 @@
+/* The numbers in perf maps and kallsyms files. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+static inline char *skip_blanks(char *text)
+{
+    while (*text == ' ' || *text == '\t')
+        text++;
+    return text;
+}
+
+/* -1 for any other character. */
+static inline int hex_digit_value(char character)
+{
+    const unsigned decimal = (unsigned)character - '0', letter = ((unsigned)character | 0x20) - 'a';
+    return decimal < 10 ? (int)decimal : letter < 6 ? (int)letter + 10 : -1;
+}
+
+/* Takes a hexadecimal number, with or without "0x", and the blanks that must follow it. Unlike strtoull it
+ * refuses a sign and an overflow. */
+static inline bool take_hex_field(char **text, uint64_t *value)
+{
+    char *digits = skip_blanks(*text);
+    if (digits[0] == '0' && (digits[1] == 'x' || digits[1] == 'X'))
+        digits += 2;
+    char *end = digits;
+    uint64_t number = 0;
+    for (int digit; (digit = hex_digit_value(*end)) >= 0 && number >> 60 == 0; end++)
+        number = number << 4 | (unsigned)digit;
+    *value = number;
+    *text = skip_blanks(end);
+    return end > digits && *text > end;
+}
