@@ -1,0 +1,105 @@
+/*
+ * Folded stacks: "root;...;leaf weight", sorted by stack. A comparison has two weights, base then current.
+ *
+ * The text is never held: a walk of the call tree meets the lines in order. A node's own line and the lines
+ * below it are sorted apart, because "f" < "f.cold" < "f;g".
+ */
+#include "converters/writer.h"
+#include "profile/call_tree.h"
+
+/* The line that ends at a node, or all the lines that go on from it. */
+struct step {
+    const struct label *label;
+    node_id node;
+    bool descends;
+    size_t prefix_length; /* of the path before this frame */
+};
+
+struct folding {
+    const struct call_tree *tree;
+    uint64_t *weights, *base_weights; /* the latter may be NULL */
+    VECTOR(struct step) steps;        /* the next is the last */
+    char_vector path;
+};
+
+static int compare_steps_descending(const void *left, const void *right)
+{
+    const struct step *a = left, *b = right;
+    if (a->label == b->label)
+        return COMPARE(b->descends, a->descends);
+    const unsigned char *a_text = (const void *)a->label->text, *b_text = (const void *)b->label->text;
+    for (; *a_text && *a_text == *b_text; a_text++)
+        b_text++;
+    const int a_next = *a_text ? *a_text : a->descends * ';';
+    const int b_next = *b_text ? *b_text : b->descends * ';';
+    return COMPARE(b_next, a_next);
+}
+
+static void plan_children(struct folding *folding, node_id parent)
+{
+    const struct call_tree *tree = folding->tree;
+    const size_t first = folding->steps.count;
+    call_tree_each_child (node, tree, parent) {
+        const struct label *label = call_tree_label(tree, node);
+        if (tree->nodes.items[node].end > node + 1)
+            vector_push(&folding->steps, (struct step){label, node, true, folding->path.count});
+        if (folding->weights[node] || (folding->base_weights && folding->base_weights[node]))
+            vector_push(&folding->steps, (struct step){label, node, false, folding->path.count});
+    }
+    if (folding->steps.count - first > 1)
+        qsort(folding->steps.items + first, folding->steps.count - first, sizeof(struct step),
+              compare_steps_descending);
+}
+
+static void write_line(const struct folding *folding, node_id node, struct output *output)
+{
+    output_write(output, folding->path.items, folding->path.count);
+    if (folding->base_weights) {
+        output_text(output, " ");
+        output_u64(output, folding->base_weights[node]);
+    }
+    output_text(output, " ");
+    output_u64(output, folding->weights[node]);
+    output_text(output, "\n");
+}
+
+static bool write_folded(const struct write_request *request, struct output *output, struct error *error)
+{
+    (void)error;
+    const struct view *view = &request->view;
+    const metric_id metrics[] = {view->metric, view->base_metric};
+    struct call_tree *tree = call_tree_new(
+        request->profile, view, (struct call_tree_options){LABEL_BY_FOLDED_TEXT, metrics, COUNT_OF(metrics)});
+    struct folding folding = {
+        .tree = tree,
+        .weights = call_tree_self_weights(tree, view->metric),
+        .base_weights = view->base_metric == NO_ID ? NULL : call_tree_self_weights(tree, view->base_metric),
+    };
+    plan_children(&folding, ROOT_NODE);
+    while (folding.steps.count > 0) {
+        const struct step step = folding.steps.items[--folding.steps.count];
+        const size_t length = strlen(step.label->text);
+        folding.path.count = step.prefix_length;
+        vector_append(&folding.path, step.label->text, length);
+        if (step.descends) {
+            vector_push(&folding.path, ';');
+            plan_children(&folding, step.node);
+        } else {
+            write_line(&folding, step.node, output);
+        }
+    }
+    vector_free(&folding.steps);
+    vector_free(&folding.path);
+    free(folding.weights);
+    free(folding.base_weights);
+    call_tree_free(tree);
+    return true;
+}
+
+const struct writer folded_writer = {
+    .name = "folded",
+    .suffixes = {{".folded"}},
+    .one_metric = true,
+    .compares = true,
+    .write = write_folded,
+};
