@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <linux/perf_event.h>
 
+#include "resolve/arch/instruction.h"
+
 #define BIT(n) (1U << (n))
 #define BITS(first, last) ((BIT(last) - BIT(first)) | BIT(last))
 #define EIGHT_FROM(n) (n), (n) + 1, (n) + 2, (n) + 3, (n) + 4, (n) + 5, (n) + 6, (n) + 7
@@ -22,6 +24,15 @@ static const struct arch x86_32 = {
     .record = {.frame_pointer_at = 0, .return_address_at = 4, .caller_stack_at = 8, .fixes_stack = true},
 };
 
+/* musl and Go give theirs no call frame information, or none that is right. */
+static const struct signal_frame x86_64_signal_frame = {
+    .code = "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", /* mov $15, %rax; syscall */
+    .code_size = 9,
+    .registers_at = 40,
+    .slots = {13, 12, 14, 11, 9, 8, 10, 15, EIGHT_FROM(0)},
+    .pc_slot = 16,
+};
+
 static const struct arch x86_64 = {
     .name = "x86-64",
     .machine = EM_X86_64,
@@ -35,7 +46,9 @@ static const struct arch x86_64 = {
     .preserved = BIT(3) | BIT(6) | BITS(12, 15),
     .address_mask = UINT64_MAX,
     .record = {.frame_pointer_at = 0, .return_address_at = 8, .caller_stack_at = 16, .fixes_stack = true},
+    .signal_frame = &x86_64_signal_frame,
     .narrow = &x86_32,
+    .instructions = &x86_64_instructions,
 };
 
 /* ARM and Thumb code, gcc and clang all lay their frames out differently. */
@@ -53,6 +66,14 @@ static const struct arch arm = {
     .address_mask = UINT32_MAX - 1, /* the low bit selects Thumb */
 };
 
+static const struct signal_frame arm64_signal_frame = {
+    .code = "\x68\x11\x80\xd2\x01\x00\x00\xd4", /* mov x8, #139; svc #0 */
+    .code_size = 8,
+    .registers_at = 312,
+    .slots = {EIGHT_FROM(0), EIGHT_FROM(8), EIGHT_FROM(16), EIGHT_FROM(24)},
+    .pc_slot = 32,
+};
+
 static const struct arch arm64 = {
     .name = "arm64",
     .machine = EM_AARCH64,
@@ -67,7 +88,9 @@ static const struct arch arm64 = {
     /* No recording says where signatures start. Linux maps nothing higher unless a process asks it to. */
     .address_mask = (1ULL << 48) - 1,
     .record = {.frame_pointer_at = 0, .return_address_at = 8, .caller_stack_at = 16},
+    .signal_frame = &arm64_signal_frame,
     .narrow = &arm,
+    .instructions = &arm64_instructions,
 };
 
 static const struct arch riscv64 = {
@@ -99,6 +122,7 @@ static const struct arch s390x = {
     .link_register = 14,
     .preserved = BITS(6, 13) | BITS(24, 31),
     .address_mask = UINT64_MAX,
+    .cfa_above_stack = 160,
 };
 
 static const struct {

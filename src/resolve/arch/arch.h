@@ -18,6 +18,15 @@ struct frame_record {
     bool fixes_stack;       /* and exactly so */
 };
 
+/* For a signal trampoline that comes without call frame information: its code, and the kernel's layout. */
+struct signal_frame {
+    const char *code;
+    uint8_t code_size;
+    uint16_t registers_at;             /* in bytes above the stack pointer */
+    uint8_t slots[ARCH_MAX_REGISTERS]; /* in words from there */
+    uint8_t pc_slot;
+};
+
 struct arch {
     const char *name;
     uint16_t machine; /* as ELF numbers them */
@@ -31,8 +40,10 @@ struct arch {
     uint8_t link_register; /* NO_REGISTER: a call pushes its return address */
     uint32_t preserved;    /* the registers that a function leaves as it found them */
 
-    uint64_t address_mask; /* clears signatures and mode bits from a return address */
+    uint64_t address_mask;   /* clears signatures and mode bits from a return address */
+    uint8_t cfa_above_stack; /* how far the CFA lies above the caller's stack pointer */
     struct frame_record record;
+    const struct signal_frame *signal_frame;
 
     const struct arch *narrow;                  /* what this processor's 32-bit processes are, or NULL */
     const struct instruction_set *instructions; /* NULL: leaf callers are not sought */
@@ -44,6 +55,12 @@ const struct arch *arch_by_machine(unsigned elf_machine, size_t word_size);
 
 /* What a sample's process is, given its PERF_SAMPLE_REGS_ABI_*. NULL for NULL, or if that is unknown. */
 const struct arch *arch_for_abi(const struct arch *arch, uint64_t registers_abi);
+
+/* How far the CFA lies above the stack pointer at a function's first instruction. */
+static inline int arch_entry_cfa(const struct arch *arch)
+{
+    return arch->cfa_above_stack + (arch->link_register == NO_REGISTER ? arch->word_size : 0);
+}
 
 /* What a sample holds of its thread's user-mode state. Any part may be empty. */
 struct user_state {

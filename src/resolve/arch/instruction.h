@@ -1,0 +1,43 @@
+/* Machine code, read only as far as calls, jumps and the frame pointer go. */
+#pragma once
+
+#include "base/cursor.h"
+
+enum instruction_kind {
+    INSTRUCTION_OTHER,
+    INSTRUCTION_LINK,   /* points the frame pointer into the stack */
+    INSTRUCTION_UNLINK, /* reloads the caller's frame pointer and link register */
+    INSTRUCTION_CALL,
+    INSTRUCTION_INDIRECT_CALL,
+    INSTRUCTION_JUMP, /* conditional or not */
+    INSTRUCTION_INDIRECT_JUMP,
+    INSTRUCTION_RETURN, /* or a trap */
+};
+
+struct instruction {
+    enum instruction_kind kind;
+    uint8_t size;
+    int64_t distance; /* for a call or jump, from the instruction to its target; for a link, from the stack
+                         pointer */
+};
+
+/* Whatever decoding keeps between instructions. A zeroed one is ready. */
+struct decoder {
+    size_t capstone;
+    struct cs_insn *decoded;
+};
+
+void decoder_free(struct decoder *decoder);
+
+struct instruction_set {
+    /* The first instruction of `code`. False if it is cut short or unknown. */
+    bool (*decode)(struct decoder *decoder, struct bytes code, struct instruction *instruction);
+    uint8_t shortest_call, longest_call; /* equal where all instructions have one size */
+};
+
+extern const struct instruction_set x86_64_instructions, arm64_instructions;
+
+static inline bool instruction_branches(const struct instruction *instruction)
+{
+    return instruction->kind >= INSTRUCTION_CALL;
+}

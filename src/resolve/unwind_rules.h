@@ -1,0 +1,31 @@
+/*
+ * The rule for leaving the function at an address: the binary's own, or where it has none, one that follows
+ * from the architecture's conventions. Each is worked out once per module and offset.
+ */
+#pragma once
+
+#include "binary/cfi.h"
+#include "resolve/arch/arch.h"
+#include "resolve/code.h"
+
+enum rule_origin {
+    RULE_FROM_CFI,
+    RULE_FROM_CODE,     /* a PLT stub, a function's first instruction, or the return from a signal handler */
+    RULE_FRAME_POINTER, /* a guess: that the function has linked a standard frame */
+    RULE_NONE,
+};
+
+struct unwind_rule {
+    uint64_t origin; /* enum rule_origin, widened so that a rule holds no padding */
+    struct cfi_row row;
+};
+
+struct unwind_rules *unwind_rules_new(void);
+void unwind_rules_free(struct unwind_rules *rules);
+
+/* Never NULL; valid until the next call. */
+const struct unwind_rule *unwind_rule_at(struct unwind_rules *rules, const struct arch *arch,
+                                         struct code_map *code, struct code_address address);
+
+/* What a binary was built for; NULL if that is unknown or there is no binary. */
+const struct arch *arch_of_binary(struct binary *binary);
