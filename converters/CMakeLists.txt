@@ -1,1 +1,1 @@
-perfconv_layer(converters profile)
+perfconv_layer(converters profile proto)

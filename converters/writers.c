@@ -1,8 +1,10 @@
 #include "converters/writer.h"
 
 extern const struct writer folded_writer;
+extern const struct writer pprof_writer;
 
 const struct writer *const writers[] = {
+    &pprof_writer,
     &folded_writer,
     NULL,
 };

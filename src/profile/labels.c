@@ -95,7 +95,7 @@ static label_id intern_label(struct labeller *labeller, struct label label)
         key.text = intern_folded(&labels->strings, label.text, label.kind);
     } else {
         key.text = string_intern(&labels->strings, label.text);
-        key.module = string_intern(&labels->strings, label.module);
+        key.module = labeller->identity == LABEL_BY_TEXT ? 0 : string_intern(&labels->strings, label.module);
         key.kind = labeller->identity == LABEL_BY_TEXT_MODULE_KIND ? label.kind : 0;
     }
     label.text = string_text(&labels->strings, key.text);

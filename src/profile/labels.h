@@ -10,6 +10,7 @@ enum frame_kind { FRAME_USER, FRAME_KERNEL, FRAME_INLINED, FRAME_JIT, FRAME_GROU
 /* What two frames must share to have one label. */
 enum label_identity {
     LABEL_BY_FOLDED_TEXT,      /* the text, once made fit for a line of folded stacks */
+    LABEL_BY_TEXT,             /* for comparing runs, between which a module may be renamed */
     LABEL_BY_TEXT_AND_MODULE,  /* a function is one, whether or not it was inlined */
     LABEL_BY_TEXT_MODULE_KIND, /* for formats that colour or class frames */
 };

@@ -74,9 +74,10 @@ struct metric {
     string_id event; /* as perf printed it: "cpu-clock", "cycles:ppu" */
     string_id unit;  /* "nanoseconds", "count", or whatever another tool's profile says */
     enum metric_kind kind;
-    uint32_t group;      /* metrics with the same non-zero group were read together */
-    bool counts_samples; /* `samples` of its totals mean something */
-    bool is_base;        /* belongs to the profile that the others are compared with */
+    uint32_t group;            /* metrics with the same non-zero group were read together */
+    bool counts_samples;       /* `samples` of its totals mean something */
+    bool is_base;              /* belongs to the profile that the others are compared with */
+    uint64_t unscaled_samples; /* of a base that has been normalized: how many it really had */
 };
 
 struct total {

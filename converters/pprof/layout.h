@@ -1,0 +1,30 @@
+/*
+ * Decides what of a profile goes into a pprof file, in which order and under which ids.
+ *
+ * The aim is a small file: whatever no sample reaches is left out, the commonest locations get the shortest
+ * ids, and samples with the same callers lie together, where deflate finds them.
+ */
+#pragma once
+
+#include "converters/writer.h"
+
+/* Some entries of one of the profile's tables, renumbered from 1. */
+struct numbering {
+    id_vector order; /* the profile's ids, in the order of the file's */
+    id_vector ids;   /* by the profile's id: the file's, or 0 */
+};
+
+struct column {
+    metric_id metric;
+    enum weight_kind weight;
+};
+
+struct pprof_layout {
+    struct numbering modules, functions, locations;
+    VECTOR(struct column) columns; /* a metric's count of samples, if it has one, precedes its weight */
+    id_vector weight_columns;      /* by metric; a base metric has its counterpart's */
+    id_vector totals;              /* all of them, by stack, in the order of a walk through the tree */
+};
+
+void pprof_layout_init(struct pprof_layout *layout, const struct write_request *request);
+void pprof_layout_deinit(struct pprof_layout *layout);

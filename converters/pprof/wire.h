@@ -1,0 +1,83 @@
+/*
+ * What pprof's writer and reader agree on beyond the schema.
+ *
+ * A protobuf message is its fields end to end. So samples, which can outnumber all else a thousandfold, are
+ * framed here and pass one at a time, while protobuf-c packs and unpacks the rest.
+ */
+#pragma once
+
+#include "base/vector.h"
+#include "profile.pb-c.h"
+
+/* A field's number and wire type, as they precede its content. */
+#define LENGTH_TAG(number) ((number) << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
+
+enum {
+    TAG_PROFILE_SAMPLE = LENGTH_TAG(2),
+    TAG_SAMPLE_LOCATIONS = LENGTH_TAG(1),
+    TAG_SAMPLE_VALUES = LENGTH_TAG(2),
+    VARINT_MAX_BYTES = 10,
+};
+
+enum label_key {
+    LABEL_PID,
+    LABEL_TID,
+    LABEL_COMM,
+    LABEL_PROCESS, /* left out when it equals the comm */
+    LABEL_BASE,
+    /* The rest is written only with --timestamps. */
+    LABEL_TIME,
+    LABEL_CPU,
+    LABEL_STOP,
+    LABEL_LOST,     /* marks a sample, of no value, that stands for a `struct loss` */
+    LABEL_CALL_END, /* likewise for a `struct call` */
+    LABEL_INSTRUCTIONS,
+    LABEL_CYCLES,
+    LABEL_BRANCHES,
+    LABEL_KEY_COUNT,
+};
+
+static inline const char *label_key_text(enum label_key key)
+{
+    static const char *const texts[LABEL_KEY_COUNT] = {
+        [LABEL_PID] = "pid",
+        [LABEL_TID] = "tid",
+        [LABEL_COMM] = "comm",
+        [LABEL_PROCESS] = "process",
+        [LABEL_BASE] = "pprof::base",
+        [LABEL_TIME] = "time_ns",
+        [LABEL_CPU] = "cpu",
+        [LABEL_STOP] = "stop_ns",
+        [LABEL_LOST] = "lost",
+        [LABEL_CALL_END] = "call_end_ns",
+        [LABEL_INSTRUCTIONS] = "call_instructions",
+        [LABEL_CYCLES] = "call_cycles",
+        [LABEL_BRANCHES] = "call_branches",
+    };
+    return texts[key];
+}
+
+/* The column that counts the samples of the default metric; "NAME_samples" does so for the metric NAME. */
+#define SAMPLES_COLUMN "samples"
+
+/* Returns the end of what it wrote, which is at most VARINT_MAX_BYTES. */
+ALWAYS_INLINE uint8_t *varint_put(uint8_t *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (uint8_t)(value | 0x80);
+    *at++ = (uint8_t)value;
+    return at;
+}
+
+ALWAYS_INLINE void varint_append(byte_vector *out, uint64_t value)
+{
+    vector_reserve(out, VARINT_MAX_BYTES);
+    out->count = (size_t)(varint_put(out->items + out->count, value) - out->items);
+}
+
+static inline void message_append(byte_vector *out, const ProtobufCMessage *message)
+{
+    const size_t size = protobuf_c_message_get_packed_size(message);
+    vector_reserve(out, size);
+    out->count += protobuf_c_message_pack(message, out->items + out->count);
+}
