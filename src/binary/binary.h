@@ -76,9 +76,9 @@ bool symbol_is_cold_part_of(const struct symbol *part, const struct symbol *func
 /* ---- Names ---- */
 
 struct source_function {
-    const char *name;        /* demangled with its parameters, or qualified by its scopes */
+    const char *name;        /* demangled, or qualified by its scopes */
     const char *system_name; /* the symbol or linkage name, else DW_AT_name */
-    const char *file;        /* "" if unknown */
+    const char *file;        /* that of the frame's line, so a function may appear once per file; or "" */
     uint32_t start_line;
 };
 

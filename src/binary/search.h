@@ -7,12 +7,14 @@
 
 /* Borrowed by everything that it is given to. A zeroed one looks in the usual places of this machine. */
 struct search_options {
-    const char *symfs;         /* stands for the root of the recorded machine, or NULL */
-    string_vector binary_dirs; /* searched by build id, else by base name */
+    const char *symfs;                       /* stands for the root of the recorded machine, or NULL */
+    string_vector binary_dirs;               /* searched by build id, else by base name */
+    struct directory_index *directory_index; /* over `binary_dirs`; NULL: they are searched by name alone */
     const char *kallsyms, *vmlinux;
     bool debuginfod;
 
     /* What is known of the recording, to judge files for which it has no build id. */
     int64_t recording_modified_ns; /* since 1970; 0: unknown */
     bool same_host, same_kernel;   /* its host name, and its kernel release, are this machine's */
+    bool other_host;               /* it has a host name, and not this machine's */
 };

@@ -1,0 +1,285 @@
+#include "binary/binary.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/text.h"
+#include "binary/debuginfod.h"
+#include "binary/dwarf/lookup.h"
+#include "binary/layout.h"
+#include "binary/naming.h"
+#include "binary/symbols.h"
+
+/* Something that is loaded by the first thread that needs it, and then only read. */
+struct lazy_part {
+    pthread_mutex_t lock;
+    atomic_bool is_loaded;
+};
+
+struct binary {
+    struct wanted_file wanted;
+
+    struct lazy_part files_part;
+    struct file_set files;
+    layout segments;
+    bool is_go;
+    const char *problem, *warning;
+
+    struct lazy_part symbols_part; /* its lock also guards the handles in `files` */
+    struct symbol_table symbols;
+
+    /* Inflated DWARF is large, so binary_symbolize takes what binary_prepare left here, and frees it. */
+    struct lazy_part dwarf_part;
+    struct debug_info *prepared_dwarf;
+};
+
+static struct binary *binary_of(struct wanted_file wanted)
+{
+    struct binary *binary = memory_new(1, sizeof *binary);
+    binary->wanted = wanted;
+    binary->wanted.path = string_copy(wanted.path, strlen(wanted.path));
+    pthread_mutex_init(&binary->files_part.lock, NULL);
+    pthread_mutex_init(&binary->symbols_part.lock, NULL);
+    pthread_mutex_init(&binary->dwarf_part.lock, NULL);
+    return binary;
+}
+
+struct binary *binary_new(const char *path, struct build_id id, const struct search_options *options)
+{
+    return binary_of((struct wanted_file){.path = path, .build_id = id, .options = options});
+}
+
+struct binary *binary_new_at(const char *path, struct build_id id, const struct search_options *options)
+{
+    return binary_of(
+        (struct wanted_file){.path = path, .build_id = id, .is_named_by_user = true, .options = options});
+}
+
+void binary_free(struct binary *binary)
+{
+    if (!binary)
+        return;
+    debug_info_free(binary->prepared_dwarf);
+    symbol_table_free(&binary->symbols);
+    vector_free(&binary->segments);
+    file_set_free(&binary->files);
+    pthread_mutex_destroy(&binary->files_part.lock);
+    pthread_mutex_destroy(&binary->symbols_part.lock);
+    pthread_mutex_destroy(&binary->dwarf_part.lock);
+    free((char *)binary->wanted.path);
+    free(binary);
+}
+
+/* ---- Loading ---- */
+
+static void load_once(struct binary *binary, struct lazy_part *part, void (*load)(struct binary *))
+{
+    if (atomic_load_explicit(&part->is_loaded, memory_order_acquire))
+        return;
+    pthread_mutex_lock(&part->lock);
+    if (!part->is_loaded)
+        load(binary);
+    part->is_loaded = true;
+    pthread_mutex_unlock(&part->lock);
+}
+
+/* The image, else what is left of it. */
+static const struct elf_file *main_file(const struct file_set *files)
+{
+    return files->image ? files->image : files->symbols ? files->symbols : files->dwarf;
+}
+
+static void explain(struct binary *binary)
+{
+    struct file_set *files = &binary->files;
+    struct arena *arena = &files->arena;
+    const struct elf_file *file = main_file(files);
+    if (!file && files->refusal) {
+        binary->problem = binary->warning =
+            arena_format(arena, "%s: pass the file that ran with --binary-dir or --symfs", files->refusal);
+    } else if (!file && text_equal(binary->wanted.path, "[vdso]")) {
+        binary->problem = "this kernel's vdso may not be the recorded one: bring it here with perf archive";
+    } else if (!file) {
+        binary->problem =
+            arena_format(arena, "%s: pass --binary-dir or --symfs, or bring it here with perf archive",
+                         files->absence ? files->absence : "no file was found");
+    } else if (file->is_cut_short && !files->symbols) {
+        binary->problem = binary->warning =
+            arena_format(arena, "%s is cut short: pass a whole copy with --binary-dir", file->path);
+    } else if (!files->image) {
+        binary->warning =
+            arena_format(arena,
+                         "Only the debug file of %s was found, so its layout is inferred and stacks cannot "
+                         "be unwound through it: pass the file that ran with --binary-dir",
+                         binary->wanted.path);
+    } else if (!files->symbols && files->refusal) {
+        binary->problem = arena_format(arena, "it is stripped, and %s: pass its debug file with --binary-dir",
+                                       files->refusal);
+    } else if (!files->symbols) {
+        binary->problem = "it is stripped: install its debug symbols, or pass --binary-dir or --debuginfod";
+    }
+}
+
+static void load_files(struct binary *binary)
+{
+    file_set_find(&binary->files, &binary->wanted);
+    const struct elf_file *file = main_file(&binary->files);
+    if (binary->files.image)
+        layout_read(&binary->segments, file);
+    else if (file)
+        layout_infer(&binary->segments, file);
+    for (struct elf_section section = {0}; file && elf_next_section(file->elf, &section);)
+        binary->is_go |=
+            text_equal(section.name, ".note.go.buildid") || text_ends_with(section.name, ".gopclntab");
+    explain(binary);
+}
+
+static const struct file_set *files_of(struct binary *binary)
+{
+    load_once(binary, &binary->files_part, load_files);
+    return &binary->files;
+}
+
+static void load_symbols(struct binary *binary)
+{
+    symbol_table_load(&binary->symbols, files_of(binary));
+}
+
+static const struct symbol_table *symbols_of(struct binary *binary)
+{
+    load_once(binary, &binary->symbols_part, load_symbols);
+    return &binary->symbols;
+}
+
+static struct debug_info *open_dwarf(struct binary *binary)
+{
+    const struct elf_file *file = files_of(binary)->dwarf;
+    return file ? debug_info_open(file, binary->wanted.options) : NULL;
+}
+
+static void prepare_dwarf(struct binary *binary)
+{
+    binary->prepared_dwarf = open_dwarf(binary);
+}
+
+static struct debug_info *take_dwarf(struct binary *binary)
+{
+    load_once(binary, &binary->dwarf_part, prepare_dwarf);
+    pthread_mutex_lock(&binary->dwarf_part.lock);
+    struct debug_info *dwarf = binary->prepared_dwarf;
+    binary->prepared_dwarf = NULL;
+    pthread_mutex_unlock(&binary->dwarf_part.lock);
+    return dwarf ? dwarf : open_dwarf(binary);
+}
+
+void binary_prepare(struct binary *binary, enum name_detail detail)
+{
+    symbols_of(binary);
+    if (detail != NAMES_SYMBOLS)
+        load_once(binary, &binary->dwarf_part, prepare_dwarf);
+}
+
+/* ---- The image ---- */
+
+struct binary_identity binary_identify(struct binary *binary)
+{
+    const struct elf_file *file = main_file(files_of(binary));
+    if (!file)
+        return (struct binary_identity){.machine = EM_NONE};
+    return (struct binary_identity){.machine = file->header.e_machine,
+                                    .is_64_bit = file->header.e_ident[EI_CLASS] == ELFCLASS64,
+                                    .is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB,
+                                    .build_id = file->build_id};
+}
+
+bool binary_vaddr_of_offset(struct binary *binary, uint64_t file_offset, uint64_t *elf_vaddr)
+{
+    files_of(binary);
+    const struct segment *segment = layout_at_offset(&binary->segments, file_offset);
+    if (segment)
+        *elf_vaddr = file_offset - segment->file_offset + segment->elf_vaddr;
+    return segment;
+}
+
+bool binary_offset_of_vaddr(struct binary *binary, uint64_t elf_vaddr, uint64_t *file_offset)
+{
+    files_of(binary);
+    const struct segment *segment = layout_at_vaddr(&binary->segments, elf_vaddr);
+    if (segment)
+        *file_offset = elf_vaddr - segment->elf_vaddr + segment->file_offset;
+    return segment;
+}
+
+struct bytes binary_code(struct binary *binary, uint64_t elf_vaddr)
+{
+    const struct elf_file *image = files_of(binary)->image;
+    const struct segment *segment = layout_at_vaddr(&binary->segments, elf_vaddr);
+    if (!image || !segment)
+        return (struct bytes){0};
+    struct cursor code =
+        cursor_slice(cursor_over(image->contents, false), segment->file_offset, segment->size);
+    cursor_skip(&code, elf_vaddr - segment->elf_vaddr);
+    return cursor_bytes(&code, code.left);
+}
+
+Elf *binary_open_image(struct binary *binary)
+{
+    const struct elf_file *file = files_of(binary)->image;
+    return file ? elf_file_reopen(file, NULL) : NULL;
+}
+
+Elf *binary_open_debug_file(struct binary *binary)
+{
+    const struct file_set *files = files_of(binary);
+    const struct elf_file *file = files->dwarf ? files->dwarf : files->symbols;
+    return file ? elf_file_reopen(file, NULL) : NULL;
+}
+
+/* ---- Names ---- */
+
+const struct symbol *binary_symbol_at(struct binary *binary, uint64_t elf_vaddr)
+{
+    return symbol_table_at(symbols_of(binary), elf_vaddr);
+}
+
+bool binary_find_symbol(struct binary *binary, const char *name, uint64_t *elf_vaddr)
+{
+    const struct file_set *files = files_of(binary);
+    const struct elf_file *file = files->symbols ? files->symbols : files->image;
+    pthread_mutex_lock(&binary->symbols_part.lock);
+    const bool found = file && symbol_find_in_file(file, name, elf_vaddr);
+    pthread_mutex_unlock(&binary->symbols_part.lock);
+    return found;
+}
+
+static void warn(struct symbolization *result, const char *warning)
+{
+    if (warning)
+        vector_push(&result->warnings, arena_string(&result->arena, warning));
+}
+
+void binary_symbolize(struct binary *binary, struct symbolize_request request, struct symbolization *result)
+{
+    const struct symbol_table *symbols = symbols_of(binary);
+    struct debug_info *dwarf = request.detail == NAMES_SYMBOLS ? NULL : take_dwarf(binary);
+    struct dwarf_lookup *lookup = dwarf ? dwarf_lookup_run(dwarf, request) : NULL;
+    name_addresses((struct name_sources){symbols, lookup, binary->is_go ? DIALECT_GO : DIALECT_NATIVE},
+                   request, result);
+
+    warn(result, binary->warning);
+    warn(result, binary->files.doubt);
+    if (!binary->files.dwarf && binary->wanted.options->debuginfod)
+        warn(result, debuginfod_problem());
+    if (lookup) {
+        AUTO_FREE char *warning = dwarf_lookup_warning(lookup, binary->wanted.path);
+        warn(result, warning);
+    }
+    dwarf_lookup_free(lookup);
+    debug_info_free(dwarf);
+}
+
+const char *binary_problem(struct binary *binary)
+{
+    files_of(binary);
+    return binary->problem;
+}

@@ -1,0 +1,154 @@
+#include "binary/dwarf/lookup.h"
+
+#include <dwarf.h>
+#include <stdatomic.h>
+
+#include "binary/dwarf/addresses.h"
+
+/* Each reader begins by listing the units anew, which only pays if it gets several. */
+enum { UNITS_PER_READER = 4, MOST_READERS = 8 };
+
+struct reader_task {
+    struct task task;
+    struct dwarf_lookup *lookup;
+    struct unit_reader reader;
+};
+
+struct placement {
+    uint32_t unit;     /* or NO_ID */
+    uint32_t position; /* among the unit's addresses */
+};
+
+struct dwarf_lookup {
+    const struct debug_info *info;
+    struct placement *placements; /* per address */
+    VECTOR(struct unit) units;
+    atomic_size_t next_unit;
+    struct reader_task tasks[MOST_READERS];
+    bool is_damaged;
+};
+
+/* Of the units that describe one copy of an inline function, the first is the one whose code was kept. */
+static void claim_addresses(struct dwarf_lookup *lookup, Dwarf_Die *die,
+                            const struct wanted_addresses *addresses)
+{
+    bool has_claimed = false;
+    struct covered_addresses covered = {die, addresses};
+    for (size_t i; covered_addresses_next(&covered, &i);) {
+        if (lookup->placements[i].unit == NO_ID) {
+            lookup->placements[i].unit = (uint32_t)lookup->units.count;
+            has_claimed = true;
+        }
+    }
+    lookup->is_damaged |= covered.next_range < 0;
+    if (has_claimed)
+        vector_push(&lookup->units, (struct unit){.die_offset = dwarf_dieoffset(die)});
+}
+
+/* .debug_aranges would be a shorter way, but clang does not write it. */
+static void find_units(struct dwarf_lookup *lookup, Dwarf *dwarf, const struct wanted_addresses *addresses)
+{
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die die;
+    uint8_t type;
+    int status;
+    while ((status = dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, NULL)) == 0)
+        if (type == DW_UT_compile || type == DW_UT_skeleton)
+            claim_addresses(lookup, &die, addresses);
+    lookup->is_damaged |= status < 0;
+
+    for (size_t i = 0; i < addresses->count; i++) {
+        struct placement *placement = &lookup->placements[i];
+        if (placement->unit != NO_ID) {
+            u64_vector *elf_vaddrs = &lookup->units.items[placement->unit].elf_vaddrs;
+            placement->position = (uint32_t)elf_vaddrs->count;
+            vector_push(elf_vaddrs, addresses->items[i]);
+        }
+    }
+}
+
+static void read_units(void *argument)
+{
+    struct reader_task *task = argument;
+    struct dwarf_lookup *lookup = task->lookup;
+    if (!task->reader.handle.dwarf && !dwarf_handle_open(&task->reader.handle, lookup->info))
+        return;
+    for (size_t i; (i = lookup->next_unit++) < lookup->units.count;)
+        unit_read(&lookup->units.items[i], &task->reader);
+}
+
+struct dwarf_lookup *dwarf_lookup_run(const struct debug_info *info, struct symbolize_request request)
+{
+    struct dwarf_lookup *lookup = memory_new(1, sizeof *lookup);
+    lookup->info = info;
+    lookup->placements = memory_new(request.count, sizeof *lookup->placements);
+    for (size_t i = 0; i < request.count; i++)
+        lookup->placements[i].unit = NO_ID;
+    for (size_t i = 0; i < MOST_READERS; i++)
+        lookup->tasks[i] = (struct reader_task){.lookup = lookup, .reader.detail = request.detail};
+
+    struct dwarf_handle *handle = &lookup->tasks[0].reader.handle;
+    if (!dwarf_handle_open(handle, info)) {
+        lookup->is_damaged = true;
+        return lookup;
+    }
+    find_units(lookup, handle->dwarf,
+               &(struct wanted_addresses){request.elf_vaddrs, request.count, info->code_start});
+
+    const size_t jobs = request.workers ? workers_jobs(request.workers) : 1;
+    const size_t readers = MIN(MIN(jobs, MOST_READERS), lookup->units.count / UNITS_PER_READER);
+    for (size_t i = 1; i < readers; i++)
+        task_start(request.workers, &lookup->tasks[i].task, read_units, &lookup->tasks[i]);
+    read_units(&lookup->tasks[0]);
+    for (size_t i = 1; i < readers; i++)
+        task_cancel(request.workers, &lookup->tasks[i].task);
+    return lookup;
+}
+
+void dwarf_lookup_free(struct dwarf_lookup *lookup)
+{
+    if (!lookup)
+        return;
+    for (size_t i = 0; i < MOST_READERS; i++) {
+        struct unit_reader *reader = &lookup->tasks[i].reader;
+        function_namer_free(&reader->namer);
+        arena_free(&reader->arena);
+        dwarf_handle_close(&reader->handle);
+    }
+    vector_each (unit, &lookup->units)
+        unit_free(unit);
+    vector_free(&lookup->units);
+    free(lookup->placements);
+    free(lookup);
+}
+
+struct dwarf_chain dwarf_lookup_chain(const struct dwarf_lookup *lookup, size_t position)
+{
+    const struct placement placement = lookup->placements[position];
+    const struct unit *unit = placement.unit == NO_ID ? NULL : &lookup->units.items[placement.unit];
+    if (!unit || !unit->starts.count)
+        return (struct dwarf_chain){0};
+    const uint32_t *start = &unit->starts.items[placement.position];
+    return (struct dwarf_chain){unit->frames.items + start[0], start[1] - start[0]};
+}
+
+char *dwarf_lookup_warning(const struct dwarf_lookup *lookup, const char *binary_path)
+{
+    if (lookup->info->missing_supplement && lookup->units.count)
+        return string_format("%s lacks inline frames, because its dwz file %s is missing or cannot be used: "
+                             "pass it with --binary-dir",
+                             binary_path, lookup->info->missing_supplement);
+    bool is_damaged = lookup->is_damaged;
+    vector_each (unit, &lookup->units) {
+        if (unit->missing_split_file)
+            return string_format("%s lacks inline frames, because its split DWARF file %s is missing or from "
+                                 "another build: put the .dwo files beside it",
+                                 binary_path, unit->missing_split_file);
+        is_damaged |= unit->is_damaged;
+    }
+    if (!is_damaged)
+        return NULL;
+    return string_format("%s lacks some inline frames and lines, because libdw cannot read all the DWARF in "
+                         "%s: pass an undamaged copy with --binary-dir",
+                         binary_path, lookup->info->main.file->path);
+}

@@ -1,0 +1,99 @@
+#include "binary/dwarf/scopes.h"
+
+#include <dwarf.h>
+
+/* Bounds the recursion. Compilers stop inlining far earlier. */
+enum { DEEPEST_NESTING = 1000 };
+
+enum search_depth {
+    IN_NAMESPACES, /* where nearly all code is described, which spares a walk through every type */
+    EVERYWHERE,    /* also in types and functions: lambdas, local classes, nested functions, Rust's methods */
+};
+
+struct walk {
+    struct scope_tree *tree;
+    const struct wanted_addresses *addresses;
+    size_t unclaimed;
+    enum search_depth search_depth;
+};
+
+/* Takes a status from dwarf_child or dwarf_siblingof. */
+static bool has_entry(struct walk *walk, int status)
+{
+    walk->tree->is_damaged |= status < 0;
+    return status == 0;
+}
+
+/*
+ * Gives the entry the addresses that it covers, and returns its scope if there are any.
+ *
+ * An address stays with the first subprogram that covers it. An inlined call takes it from any scope of the
+ * same subprogram, since gcc lets the ranges of siblings overlap, and the later one is then the one that ran.
+ */
+static uint32_t claim(struct walk *walk, Dwarf_Die *die, uint32_t parent)
+{
+    struct scope_tree *tree = walk->tree;
+    const uint32_t scope = (uint32_t)tree->scopes.count;
+    bool has_claimed = false;
+    struct covered_addresses covered = {die, walk->addresses};
+    for (size_t i; covered_addresses_next(&covered, &i);) {
+        if (parent == NO_SCOPE ? tree->innermost[i] != NO_SCOPE : tree->innermost[i] < parent)
+            continue;
+        walk->unclaimed -= parent == NO_SCOPE;
+        tree->innermost[i] = scope;
+        has_claimed = true;
+    }
+    tree->is_damaged |= covered.next_range < 0;
+    if (!has_claimed)
+        return NO_SCOPE;
+    vector_push(&tree->scopes, (struct scope){*die, parent});
+    return scope;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static void find_inlined_calls(struct walk *walk, Dwarf_Die *parent_die, uint32_t parent, unsigned nesting)
+{
+    Dwarf_Die die;
+    int status = nesting < DEEPEST_NESTING ? dwarf_child(parent_die, &die) : -1;
+    for (; has_entry(walk, status); status = dwarf_siblingof(&die, &die)) {
+        const int tag = dwarf_tag(&die);
+        uint32_t scope = NO_SCOPE;
+        if (tag == DW_TAG_inlined_subroutine)
+            scope = claim(walk, &die, parent);
+        else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
+            scope = parent;
+        if (scope != NO_SCOPE)
+            find_inlined_calls(walk, &die, scope, nesting + 1);
+    }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static void find_subprograms(struct walk *walk, Dwarf_Die *parent_die, unsigned nesting)
+{
+    Dwarf_Die die;
+    int status = nesting < DEEPEST_NESTING ? dwarf_child(parent_die, &die) : -1;
+    for (; walk->unclaimed && has_entry(walk, status); status = dwarf_siblingof(&die, &die)) {
+        const int tag = dwarf_tag(&die);
+        const uint32_t scope = tag == DW_TAG_subprogram ? claim(walk, &die, NO_SCOPE) : NO_SCOPE;
+        if (scope != NO_SCOPE)
+            find_inlined_calls(walk, &die, scope, nesting + 1);
+        if (walk->search_depth == EVERYWHERE || tag == DW_TAG_namespace || tag == DW_TAG_module)
+            find_subprograms(walk, &die, nesting + 1);
+    }
+}
+
+void scope_tree_build(struct scope_tree *tree, Dwarf_Die *unit, const struct wanted_addresses *addresses)
+{
+    *tree = (struct scope_tree){.innermost = memory_new(addresses->count, sizeof *tree->innermost)};
+    vector_extend(&tree->scopes, 1);
+    struct walk walk = {tree, addresses, addresses->count, IN_NAMESPACES};
+    find_subprograms(&walk, unit, 0);
+    walk.search_depth = EVERYWHERE;
+    find_subprograms(&walk, unit, 0);
+}
+
+void scope_tree_free(struct scope_tree *tree)
+{
+    vector_free(&tree->scopes);
+    free(tree->innermost);
+}

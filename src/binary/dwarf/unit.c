@@ -1,0 +1,131 @@
+#include "binary/dwarf/unit.h"
+
+#include <dwarf.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "binary/dwarf/lines.h"
+#include "binary/dwarf/scopes.h"
+
+/* ---- Split DWARF ---- */
+
+static bool is_special_file(const char *directory, const char *subdirectory, const char *name)
+{
+    AUTO_FREE char *path = name[0] == '/' ? string_format("%s", name)
+                           : subdirectory[0] == '/'
+                               ? string_format("%s/%s", subdirectory, name)
+                               : string_format("%s/%s/%s", directory, subdirectory, name);
+    return access(path, F_OK) == 0 && !file_is_regular(path);
+}
+
+/* libdw opens whatever is at the paths that it tries, and a FIFO would block it for ever. */
+static bool is_safe_to_seek(const struct unit_reader *reader, Dwarf_Die *skeleton, const char *name)
+{
+    Dwarf_Attribute attribute;
+    const char *unit_directory = dwarf_formstring(dwarf_attr(skeleton, DW_AT_comp_dir, &attribute));
+    AUTO_FREE char *real_path = realpath(reader->handle.info->main.file->path, NULL);
+    AUTO_FREE char *directory = path_directory(real_path ? real_path : "");
+    return !is_special_file(directory, "", name) &&
+           !(unit_directory && is_special_file(directory, unit_directory, name));
+}
+
+/* The entry under which the unit's functions are described: its own, or that in its .dwo file. */
+static Dwarf_Die root_of(struct unit *unit, const struct unit_reader *reader, Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    const char *name = dwarf_formstring(dwarf_attr(die, DW_AT_dwo_name, &attribute));
+    if (!name && !(name = dwarf_formstring(dwarf_attr(die, DW_AT_GNU_dwo_name, &attribute))))
+        return *die;
+    Dwarf_Die split;
+    if (is_safe_to_seek(reader, die, name) &&
+        dwarf_cu_info(die->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 && split.addr)
+        return split;
+    unit->missing_split_file = name;
+    return *die;
+}
+
+/* ---- Frames ---- */
+
+/* A scope's function, and where in its parent it was called. */
+struct named_scope {
+    struct dwarf_function function;
+    const char *call_file;
+    uint32_t call_line;
+    bool is_hidden; /* an inlined call that is not wanted or has no name: it counts as its caller */
+};
+
+static struct named_scope *name_scopes(struct unit *unit, struct unit_reader *reader, struct scope_tree *tree,
+                                       struct line_table *lines)
+{
+    const struct debug_info *info = reader->handle.info;
+    struct named_scope *named = memory_new(tree->scopes.count, sizeof *named);
+    for (size_t i = 1; i < tree->scopes.count; i++) {
+        struct scope *scope = &tree->scopes.items[i];
+        const bool is_inlined = scope->parent != NO_SCOPE;
+        const bool is_wanted =
+            !is_inlined || (reader->detail == NAMES_INLINES && !named[scope->parent].is_hidden);
+        if (is_wanted && !info->missing_supplement) {
+            named[i].function = function_namer_name(&reader->namer, &scope->die);
+            unit->is_damaged |= is_inlined && !named[i].function.system_name;
+        }
+        if (is_inlined) {
+            named[i].is_hidden = !named[i].function.system_name;
+            named[i].call_file =
+                line_table_path(lines, die_number(&scope->die, DW_AT_call_file), &reader->arena);
+            named[i].call_line = die_number(&scope->die, DW_AT_call_line);
+        }
+    }
+    return named;
+}
+
+/* `frame` brings the place of the address itself, which belongs to the innermost scope. */
+static void add_frames(struct unit *unit, const struct scope_tree *tree, const struct named_scope *named,
+                       uint32_t scope, struct dwarf_frame frame)
+{
+    do {
+        frame.function = named[scope].function;
+        if (!named[scope].is_hidden)
+            vector_push(&unit->frames, frame);
+        frame.file = named[scope].call_file;
+        frame.line = named[scope].call_line;
+        scope = tree->scopes.items[scope].parent;
+    } while (scope != NO_SCOPE);
+}
+
+void unit_read(struct unit *unit, struct unit_reader *reader)
+{
+    const struct wanted_addresses addresses = {unit->elf_vaddrs.items, unit->elf_vaddrs.count,
+                                               reader->handle.info->code_start};
+    Dwarf_Die die;
+    if (!dwarf_offdie(reader->handle.dwarf, unit->die_offset, &die)) {
+        unit->is_damaged = true;
+        return;
+    }
+    struct line_table lines;
+    AUTO_FREE struct line_row *rows = memory_new(addresses.count, sizeof *rows);
+    unit->is_damaged =
+        !line_table_open(&lines, &reader->handle, &die) || !line_table_find(&lines, &addresses, rows);
+
+    struct scope_tree tree;
+    Dwarf_Die root = root_of(unit, reader, &die);
+    scope_tree_build(&tree, &root, &addresses);
+    unit->is_damaged |= tree.is_damaged;
+    AUTO_FREE struct named_scope *named = name_scopes(unit, reader, &tree, &lines);
+
+    vector_push(&unit->starts, 0);
+    for (size_t i = 0; i < addresses.count; i++) {
+        const char *file = rows[i].is_found ? line_table_path(&lines, rows[i].file, &reader->arena) : NULL;
+        add_frames(unit, &tree, named, tree.innermost[i],
+                   (struct dwarf_frame){.file = file, .line = rows[i].line});
+        vector_push(&unit->starts, (uint32_t)unit->frames.count);
+    }
+    scope_tree_free(&tree);
+    line_table_free(&lines);
+}
+
+void unit_free(struct unit *unit)
+{
+    vector_free(&unit->elf_vaddrs);
+    vector_free(&unit->frames);
+    vector_free(&unit->starts);
+}

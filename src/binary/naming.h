@@ -1,0 +1,16 @@
+/* Joining what the symbol table and DWARF say of each address into one chain of distinct, readable functions.
+ */
+#pragma once
+
+#include "binary/demangle.h"
+#include "binary/dwarf/lookup.h"
+#include "binary/symbols.h"
+
+struct name_sources {
+    const struct symbol_table *symbols;
+    const struct dwarf_lookup *dwarf; /* of the same request, or NULL */
+    enum symbol_dialect dialect;
+};
+
+void name_addresses(struct name_sources sources, struct symbolize_request request,
+                    struct symbolization *result);
