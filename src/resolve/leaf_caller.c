@@ -61,7 +61,7 @@ static struct place locate(struct leaf_finder *finder, struct code_map *map, str
         *module = (struct module_code){true, leaf_code_new(code_binary(map, address.module))};
 
     struct place place = {.code = module->code, .module = address.module};
-    if (!place.code || !binary_vaddr_of_offset(place.code->binary, address.offset, &place.elf_vaddr))
+    if (!place.code || !binary_vaddr_of_offset(place.code->reader->binary, address.offset, &place.elf_vaddr))
         return (struct place){0};
     return place;
 }
@@ -69,14 +69,15 @@ static struct place locate(struct leaf_finder *finder, struct code_map *map, str
 /* The start of the function that holds a place; 0 if no symbol does. */
 static uint64_t function_start(struct place place)
 {
-    const struct symbol *symbol = binary_symbol_at(place.code->binary, place.elf_vaddr);
+    const struct symbol *symbol = binary_symbol_at(place.code->reader->binary, place.elf_vaddr);
     return symbol ? symbol->elf_vaddr : 0;
 }
 
 static struct leaf_caller inject(struct place beside, uint64_t elf_vaddr, enum location_kind kind)
 {
     struct leaf_caller caller = {LEAF_INJECTED, {.module = beside.module}, kind};
-    return binary_offset_of_vaddr(beside.code->binary, elf_vaddr, &caller.address.offset) ? caller : unproven;
+    return binary_offset_of_vaddr(beside.code->reader->binary, elf_vaddr, &caller.address.offset) ? caller
+                                                                                                  : unproven;
 }
 
 /* ---- Proof by the link register ---- */
@@ -86,12 +87,13 @@ static struct leaf_caller from_link_register(struct leaf_finder *finder, struct 
 {
     const struct leaf_caller injected = {LEAF_INJECTED, query->link, LOCATION_CODE};
     const struct place leaf = locate(finder, map, query->leaf), site = locate(finder, map, query->link);
-    if (!site.code || !binary_code(site.code->binary, site.elf_vaddr).size)
+    if (!site.code || !binary_code(site.code->reader->binary, site.elf_vaddr).size)
         return query->link.module == NO_MODULE ? unproven : injected;
 
     /* Hand-written code can have a table that is silent on its frame, so the register is checked too. */
     uint64_t target = 0;
-    const enum instruction_kind call = leaf_code_call_before(site.code, site.elf_vaddr + 1, &target);
+    const enum instruction_kind call =
+        code_reader_call_before(site.code->reader, site.elf_vaddr + 1, &target);
     if (call != INSTRUCTION_CALL)
         return call == INSTRUCTION_INDIRECT_CALL ? injected : unproven;
     const uint64_t leaf_start = function_start(leaf);
@@ -138,7 +140,8 @@ static bool has_other_way(struct leaf_code *code, struct survey owner, uint64_t 
 static struct leaf_caller from_call(struct place leaf, struct place caller)
 {
     uint64_t start = 0;
-    if (!caller.code || leaf_code_call_before(caller.code, caller.elf_vaddr + 1, &start) != INSTRUCTION_CALL)
+    if (!caller.code ||
+        code_reader_call_before(caller.code->reader, caller.elf_vaddr + 1, &start) != INSTRUCTION_CALL)
         return unproven;
     /* A function that leaves by a jump hands its return address on, and the frame may be anyone's. */
     const struct survey *owner = leaf_code_survey(caller.code, start);
@@ -178,7 +181,7 @@ struct leaf_caller leaf_caller_find(struct leaf_finder *finder, struct code_map 
         return state == FRAME_LINKED ? not_needed : unproven;
 
     struct known_answer wanted = {.leaf = query->leaf, .first_caller = query->first_caller};
-    const struct arch *arch = finder->modules.items[query->leaf.module].code->arch;
+    const struct arch *arch = finder->modules.items[query->leaf.module].code->reader->arch;
     uint64_t link = 0;
     const bool has_link = state == FRAME_BARE && query->state &&
                           user_register(query->state, arch->perf_index[arch->link_register], &link);

@@ -1,9 +1,6 @@
 #include "resolve/leaf_code.h"
 
-#include "resolve/unwind_rules.h"
-
 enum {
-    MAX_PROLOGUE_INSTRUCTIONS = 32,
     MAX_FUNCTION_BYTES = 1 << 20, /* a larger function is not read, and so proves nothing */
     MAX_FUNCTION_PARTS = 4,
 };
@@ -14,7 +11,7 @@ struct leaf_code *leaf_code_new(struct binary *binary)
     if (!arch || !arch->instructions)
         return NULL;
     struct leaf_code *code = memory_new(1, sizeof *code);
-    *code = (struct leaf_code){.binary = binary, .arch = arch, .cfi = cfi_new(binary)};
+    code->reader = code_reader_new(binary);
     return code;
 }
 
@@ -27,61 +24,11 @@ void leaf_code_free(struct leaf_code *code)
         vector_free(&survey->exits);
     }
     table_free(&code->surveys);
-    decoder_free(&code->decoder);
-    cfi_free(code->cfi);
+    code_reader_free(code->reader);
     free(code);
 }
 
-static bool decode_at(struct leaf_code *code, uint64_t elf_vaddr, struct instruction *instruction)
-{
-    return code->arch->instructions->decode(&code->decoder, binary_code(code->binary, elf_vaddr),
-                                            instruction);
-}
-
-enum instruction_kind leaf_code_call_before(struct leaf_code *code, uint64_t return_vaddr, uint64_t *target)
-{
-    const struct instruction_set *set = code->arch->instructions;
-    enum instruction_kind kind = INSTRUCTION_OTHER;
-    for (unsigned size = set->shortest_call; size <= set->longest_call; size++) {
-        struct instruction call;
-        if (!decode_at(code, return_vaddr - size, &call) || call.size != size)
-            continue;
-        if (call.kind == INSTRUCTION_INDIRECT_CALL)
-            return call.kind;
-        if (call.kind == INSTRUCTION_CALL) {
-            kind = call.kind;
-            *target = return_vaddr - size + (uint64_t)call.distance;
-        }
-    }
-    return kind;
-}
-
 /* ---- One instruction's frame ---- */
-
-/* The next instruction that branches or moves the frame pointer. */
-static struct instruction look_ahead(struct leaf_code *code, uint64_t elf_vaddr)
-{
-    struct instruction next;
-    for (int i = 0; i < MAX_PROLOGUE_INSTRUCTIONS && decode_at(code, elf_vaddr, &next); i++) {
-        if (next.kind != INSTRUCTION_OTHER)
-            return next;
-        elf_vaddr += next.size;
-    }
-    return (struct instruction){0};
-}
-
-/* The last such instruction, where code can be read backwards. */
-static enum instruction_kind look_back(struct leaf_code *code, uint64_t elf_vaddr)
-{
-    const unsigned size = code->arch->instructions->shortest_call;
-    if (size != code->arch->instructions->longest_call)
-        return INSTRUCTION_OTHER;
-    struct instruction last;
-    for (int i = 0; i < MAX_PROLOGUE_INSTRUCTIONS && decode_at(code, elf_vaddr -= size, &last); i++)
-        if (last.kind != INSTRUCTION_OTHER)
-            return last.kind;
-    return INSTRUCTION_OTHER;
-}
 
 static enum frame_state untouched_state(const struct arch *arch)
 {
@@ -91,7 +38,7 @@ static enum frame_state untouched_state(const struct arch *arch)
 /* For a row whose CFA is found from the stack pointer, as on arm64 and in Go it is even in a linked frame. */
 static enum frame_state state_from_row(struct leaf_code *code, uint64_t elf_vaddr, const struct cfi_row *row)
 {
-    const struct arch *arch = code->arch;
+    const struct arch *arch = code->reader->arch;
     const struct cfi_value *saved = cfi_row_moved(row, arch->frame_pointer);
     const int64_t slot = saved ? (int64_t)row->cfa.offset + saved->offset : -1;
     const bool has_grown = row->cfa.offset != arch_entry_cfa(arch);
@@ -99,7 +46,7 @@ static enum frame_state state_from_row(struct leaf_code *code, uint64_t elf_vadd
         return FRAME_CLOBBERED;
 
     if (has_grown) {
-        const struct instruction next = look_ahead(code, elf_vaddr);
+        const struct instruction next = code_reader_ahead(code->reader, elf_vaddr);
         if (next.kind == INSTRUCTION_LINK && (!saved || next.distance == slot))
             return untouched_state(arch);
     }
@@ -113,11 +60,11 @@ static enum frame_state state_from_row(struct leaf_code *code, uint64_t elf_vadd
 
 static enum frame_state local_state(struct leaf_code *code, uint64_t elf_vaddr)
 {
-    const struct arch *arch = code->arch;
+    const struct arch *arch = code->reader->arch;
     struct cfi_row row;
-    const bool has_row = cfi_find(code->cfi, elf_vaddr, arch->register_count, &row);
+    const bool has_row = cfi_find(code->reader->cfi, elf_vaddr, arch->register_count, &row);
     if (!has_row || row.cfa.kind == CFI_EXPRESSION) {
-        const struct symbol *symbol = binary_symbol_at(code->binary, elf_vaddr);
+        const struct symbol *symbol = binary_symbol_at(code->reader->binary, elf_vaddr);
         return symbol && symbol->is_plt ? untouched_state(arch) : FRAME_LINKED;
     }
     if (row.is_signal_frame || row.return_address.kind == CFI_UNDEFINED)
@@ -125,7 +72,7 @@ static enum frame_state local_state(struct leaf_code *code, uint64_t elf_vaddr)
 
     /* The code outranks the table: clang may describe a prologue only at its end, and an epilogue not at all.
      */
-    const enum instruction_kind last = look_back(code, elf_vaddr);
+    const enum instruction_kind last = code_reader_behind(code->reader, elf_vaddr);
     if (last == INSTRUCTION_UNLINK)
         return FRAME_BARE;
     if (last == INSTRUCTION_LINK || row.cfa.kind != CFI_REGISTER || row.cfa.base != arch->stack_pointer)
@@ -155,7 +102,7 @@ static bool stays_within(struct leaf_code *code, struct parts *parts, uint64_t t
     for (size_t i = 0; i < parts->count; i++)
         if (target - parts->items[i]->elf_vaddr < parts->items[i]->size)
             return true;
-    const struct symbol *part = binary_symbol_at(code->binary, target);
+    const struct symbol *part = binary_symbol_at(code->reader->binary, target);
     if (!part || parts->count == MAX_FUNCTION_PARTS || !symbol_is_cold_part_of(part, parts->items[0]))
         return false;
     parts->items[parts->count++] = part;
@@ -167,7 +114,8 @@ static bool is_inside_frame(struct leaf_code *code, uint64_t elf_vaddr)
 {
     struct cfi_row row;
     const enum frame_state state = local_state(code, elf_vaddr);
-    return (state == FRAME_LINKED || state == FRAME_UNDESCRIBED) && cfi_find(code->cfi, elf_vaddr, 0, &row);
+    return (state == FRAME_LINKED || state == FRAME_UNDESCRIBED) &&
+           cfi_find(code->reader->cfi, elf_vaddr, 0, &row);
 }
 
 static void survey_part(struct leaf_code *code, struct parts *parts, const struct symbol *part,
@@ -176,7 +124,7 @@ static void survey_part(struct leaf_code *code, struct parts *parts, const struc
     struct instruction instruction;
     for (uint64_t done = 0; done < part->size; done += instruction.size) {
         const uint64_t at = part->elf_vaddr + done;
-        if (part->size > MAX_FUNCTION_BYTES || !decode_at(code, at, &instruction)) {
+        if (part->size > MAX_FUNCTION_BYTES || !code_reader_decode(code->reader, at, &instruction)) {
             survey->may_leave_by_jump = true;
             return;
         }
@@ -194,7 +142,7 @@ static void survey_part(struct leaf_code *code, struct parts *parts, const struc
 
 const struct survey *leaf_code_survey(struct leaf_code *code, uint64_t elf_vaddr)
 {
-    const struct symbol *function = binary_symbol_at(code->binary, elf_vaddr);
+    const struct symbol *function = binary_symbol_at(code->reader->binary, elf_vaddr);
     if (!function)
         return NULL;
     const size_t known = code->surveys.count;

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "binary/cfi.h"
-#include "resolve/arch/arch.h"
-#include "resolve/arch/instruction.h"
+#include "resolve/code_reader.h"
 
 /* A direct call, or a jump out of a function. */
 struct branch {
@@ -22,12 +20,8 @@ struct survey {
     VECTOR(struct branch) exits;
 };
 
-/* One binary. `arch` has an instruction set; the rest starts zeroed. */
 struct leaf_code {
-    struct binary *binary;
-    const struct arch *arch;
-    struct cfi *cfi;
-    struct decoder decoder;
+    struct code_reader *reader;
     TABLE(struct survey) surveys;
 };
 
@@ -46,9 +40,6 @@ enum frame_state {
 
 /* Never FRAME_UNDESCRIBED. Before the instruction at that address runs. */
 enum frame_state leaf_code_frame_state(struct leaf_code *code, uint64_t elf_vaddr);
-
-/* The call that ends just before an address: direct, indirect if it may be either, else INSTRUCTION_OTHER. */
-enum instruction_kind leaf_code_call_before(struct leaf_code *code, uint64_t return_vaddr, uint64_t *target);
 
 /* Of the function that holds the address, or NULL. The pointer, but not its vectors' items, is valid only
  * until the next call. */

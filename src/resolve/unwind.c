@@ -154,7 +154,7 @@ static bool step(struct walk *walk, const struct unwind_rule *rule)
     const uint64_t stack_pointer = frame->registers.values[arch->stack_pointer];
     if (!row->is_signal_frame && stack_pointer < walk->floor + !walk->interrupted)
         return stop(walk, UNWIND_BROKEN);
-    if (rule->origin == RULE_FRAME_POINTER && !arch->record.fixes_stack)
+    if (rule->loses_stack)
         frame->registers.known &= ~(1U << arch->stack_pointer);
     walk->floor = stack_pointer;
     walk->interrupted = row->is_signal_frame;

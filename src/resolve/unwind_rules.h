@@ -16,7 +16,8 @@ enum rule_origin {
 };
 
 struct unwind_rule {
-    uint64_t origin; /* enum rule_origin, widened so that a rule holds no padding */
+    enum rule_origin origin;
+    uint32_t loses_stack; /* it gives only a lower bound for the caller's stack pointer */
     struct cfi_row row;
 };
 
@@ -26,6 +27,3 @@ void unwind_rules_free(struct unwind_rules *rules);
 /* Never NULL; valid until the next call. */
 const struct unwind_rule *unwind_rule_at(struct unwind_rules *rules, const struct arch *arch,
                                          struct code_map *code, struct code_address address);
-
-/* What a binary was built for; NULL if that is unknown or there is no binary. */
-const struct arch *arch_of_binary(struct binary *binary);

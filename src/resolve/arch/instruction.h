@@ -36,8 +36,3 @@ struct instruction_set {
 };
 
 extern const struct instruction_set x86_64_instructions, arm64_instructions;
-
-static inline bool instruction_branches(const struct instruction *instruction)
-{
-    return instruction->kind >= INSTRUCTION_CALL;
-}
