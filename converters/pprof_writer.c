@@ -1,5 +1,6 @@
 /*
  * pprof's protobuf. The tables come before the samples, which lets our reader take the samples as a stream.
+ * The period, which is never zero, comes last and shows that the file is whole.
  */
 #include "base/text.h"
 #include "converters/pprof/comments.h"
@@ -50,7 +51,8 @@ static Pprof__ValueType column_type(struct pprof_file *file, struct column colum
 static int64_t mean_period(const struct profile *profile, metric_id metric)
 {
     const uint64_t samples = metric_whole(profile, metric, WEIGHT_SAMPLES);
-    return samples ? (int64_t)(metric_whole(profile, metric, WEIGHT_PERIOD) / samples) : 1;
+    const uint64_t weight = metric_whole(profile, metric, WEIGHT_PERIOD);
+    return samples && weight > samples ? (int64_t)(weight / samples) : 1;
 }
 
 static void write_header(struct pprof_file *file)
@@ -67,7 +69,6 @@ static void write_header(struct pprof_file *file)
                          .time_nanos = (int64_t)file->profile->wall_start_ns,
                          .duration_nanos = (int64_t)file->profile->duration_ns,
                          .period_type = &period_type,
-                         .period = mean_period(file->profile, view->metric),
                          .default_sample_type =
                              by_samples ? string_intern(&file->strings, SAMPLES_COLUMN) : period_type.type,
                      });
@@ -130,10 +131,8 @@ static struct archive_facts gather_facts(const struct write_request *request)
     facts.has_times = request->timestamps && (profile->samples.count || profile->calls.count);
     if (!facts.has_times)
         return facts;
-    vector_each (sample, &profile->samples) {
+    vector_each (sample, &profile->samples)
         facts.first_sample_ns = MIN(facts.first_sample_ns, sample->time_ns);
-        facts.has_cpus |= sample->cpu >= 0;
-    }
     vector_each (call, &profile->calls)
         facts.first_sample_ns = MIN(facts.first_sample_ns, call->start_ns);
     return facts;
@@ -175,6 +174,7 @@ static bool write_pprof(const struct write_request *request, struct output *outp
     write_comments(&file);
     write_strings(&file);
     sample_writer_run(samples, output);
+    write_part(&file, (Pprof__Profile){.period = mean_period(file.profile, request->view.metric)});
 
     sample_writer_free(samples);
     pprof_layout_deinit(&file.layout);

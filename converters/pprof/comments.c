@@ -88,8 +88,6 @@ void comments_write(const struct profile *profile, const struct archive_facts *f
     ADD_COMMENT(&list, "perfconv", arena_format(&arena, "%d", FORMAT_VERSION));
     if (facts->has_times)
         ADD_COMMENT(&list, "times", arena_format(&arena, "%" PRIu64, facts->first_sample_ns));
-    if (facts->has_cpus)
-        ADD_COMMENT(&list, "cpus");
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         const string_id text = MEMBER(const string_id, profile, texts[i]);
         if (text)
@@ -196,8 +194,6 @@ bool comment_read(const char *comment, struct profile *profile, struct archive_f
     } else if (text_equal(keyword, "times")) {
         facts->has_times = true;
         facts->first_sample_ns = parse_number(fields[1]);
-    } else if (text_equal(keyword, "cpus")) {
-        facts->has_cpus = true;
     } else if (text_equal(keyword, "metric")) {
         read_metric(profile, fields);
     } else if (text_equal(keyword, "module")) {

@@ -10,10 +10,13 @@
 #include "base/error.h"
 #include "profile/profile.h"
 
+/* How the first of our comments begins. */
+#define VERSION_COMMENT "#perfconv\t"
+
 /* The comments that describe the file and not the profile. */
 struct archive_facts {
     bool ours;
-    bool has_times, has_cpus;
+    bool has_times;
     uint64_t first_sample_ns;
 };
 

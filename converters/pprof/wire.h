@@ -12,8 +12,11 @@
 /* A field's number and wire type, as they precede its content. */
 #define LENGTH_TAG(number) ((number) << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
 
+/* Of a Profile. */
+enum { FIELD_SAMPLE = 2, FIELD_PERIOD = 12, FIELD_COMMENT = 13 };
+
 enum {
-    TAG_PROFILE_SAMPLE = LENGTH_TAG(2),
+    TAG_PROFILE_SAMPLE = LENGTH_TAG(FIELD_SAMPLE),
     TAG_SAMPLE_LOCATIONS = LENGTH_TAG(1),
     TAG_SAMPLE_VALUES = LENGTH_TAG(2),
     VARINT_MAX_BYTES = 10,
