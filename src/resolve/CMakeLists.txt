@@ -1,1 +1,1 @@
-perfconv_layer(resolve profile)
+perfconv_layer(resolve profile ingest binary)

@@ -1,0 +1,84 @@
+#include "resolve/selection.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+static bool holds_cpu(const struct read_options *options, int32_t cpu)
+{
+    vector_each (wanted, &options->cpus)
+        if ((int32_t)*wanted == cpu)
+            return true;
+    return options->cpus.count == 0;
+}
+
+bool selection_holds(const struct selection *selection, int32_t cpu, uint64_t time_ns)
+{
+    const struct read_options *options = selection->options;
+    const uint64_t elapsed_ns = time_ns > selection->first_ns ? time_ns - selection->first_ns : 0;
+    return holds_cpu(options, cpu) &&
+           (!options->has_time_range ||
+            (time_ns && elapsed_ns >= options->from_ns && elapsed_ns < options->to_ns));
+}
+
+bool selection_offer(struct selection *selection, int32_t cpu, uint64_t time_ns)
+{
+    if (!selection->first_ns)
+        selection->first_ns = time_ns;
+    selection->last_ns = MAX(selection->last_ns, time_ns);
+    selection->without_time += selection->options->has_time_range && !time_ns;
+    if (selection->options->cpus.count && cpu < 0)
+        selection->without_cpu++;
+    else if (selection->options->cpus.count)
+        table_intern(&selection->cpus_seen, &cpu, sizeof cpu);
+    const bool kept = selection_holds(selection, cpu, time_ns);
+    selection->kept += kept;
+    return kept;
+}
+
+static int compare_cpus(const void *a, const void *b)
+{
+    return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
+}
+
+static bool fail_listing_what_is_there(struct selection *selection, struct error *error)
+{
+    char_vector there = {0};
+    table_drop_index(&selection->cpus_seen);
+    vector_sort(&selection->cpus_seen, compare_cpus);
+    vector_each (cpu, &selection->cpus_seen)
+        text_append(&there, "%s%d", there.count ? ", " : "are on CPUs ", *cpu);
+    if (selection->options->has_time_range)
+        text_append(&there, "%slie between 0 and %.6f s", there.count ? " and " : "",
+                    (double)(selection->last_ns - selection->first_ns) / 1e9);
+    error_format(error, "no sample matches %s; the samples %s",
+                 selection->options->has_time_range
+                     ? selection->cpus_seen.count ? "--cpu and --time" : "--time"
+                     : "--cpu",
+                 there.items);
+    vector_free(&there);
+    return false;
+}
+
+bool selection_finish(struct selection *selection, struct quality *quality, struct error *error)
+{
+    if (selection->without_cpu && !selection->cpus_seen.count)
+        return FAIL(error, "--cpu needs the CPU of each sample; record with perf record --sample-cpu");
+    if (selection->without_time && !selection->first_ns)
+        return FAIL(error, "--time needs the time of each sample; record with perf record -T, and archive "
+                           "with --timestamps");
+    if (selection->without_cpu)
+        quality_warn(quality, "--cpu left out %" PRIu64 " samples that name no CPU; record with --sample-cpu",
+                     selection->without_cpu);
+    if (selection->without_time)
+        quality_warn(quality, "--time left out %" PRIu64 " samples that have no time",
+                     selection->without_time);
+    const bool filters =
+        selection->cpus_seen.count || (selection->options->has_time_range && selection->first_ns);
+    return selection->kept || !filters || fail_listing_what_is_there(selection, error);
+}
+
+void selection_free(struct selection *selection)
+{
+    table_free(&selection->cpus_seen);
+}
