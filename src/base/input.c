@@ -13,6 +13,8 @@
 
 enum { RAW_BYTES = 1 << 17, GZIP_WRAPPER = 15 + 16, PIPE_BYTES = 1 << 20 };
 
+#define FAULT_BYTES ((uintptr_t)1 << 16)
+
 struct input {
     int fd;
     struct stat status;
@@ -224,6 +226,16 @@ bool input_map(struct input *input, uint64_t limit, struct bytes *content, struc
     }
     *content = input->mapping;
     return mapped;
+}
+
+void input_evict(const struct input *input, struct bytes part)
+{
+    /* A fault maps a whole block of pages, so those around the part may be there on its account. */
+    const uintptr_t mapping = (uintptr_t)input->mapping.data, at = (uintptr_t)part.data;
+    const size_t start = MAX(at & -FAULT_BYTES, mapping) - mapping;
+    const size_t end =
+        MIN(((at + part.size + FAULT_BYTES - 1) & -FAULT_BYTES) - mapping, input->mapping.size);
+    madvise((void *)(input->mapping.data + start), end - start, MADV_DONTNEED);
 }
 
 int64_t input_modified_ns(const struct input *input)

@@ -29,5 +29,8 @@ bool input_is_plain_file(const struct input *input);
  */
 MUST_CHECK bool input_map(struct input *input, uint64_t limit, struct bytes *content, struct error *error);
 
+/* Gives back the memory under a part of the mapped content, which stays readable. */
+void input_evict(const struct input *input, struct bytes part);
+
 /* When a regular file was last written, in nanoseconds since 1970; else 0. */
 int64_t input_modified_ns(const struct input *input);

@@ -16,6 +16,13 @@ string_id string_intern(struct string_table *table, const char *text)
     return string_intern_bytes(table, text, strlen(text));
 }
 
+string_id string_find(const struct string_table *table, const char *text)
+{
+    const XXH128_hash_t digest = XXH3_128bits(text, strlen(text));
+    const uint32_t id = table_find(&table->entries, &digest, sizeof digest);
+    return id == NO_ID ? 0 : id + 1;
+}
+
 void string_table_free(struct string_table *table)
 {
     table_free(&table->entries);

@@ -19,6 +19,8 @@ struct string_table {
 
 string_id string_intern_bytes(struct string_table *table, const char *text, size_t length);
 string_id string_intern(struct string_table *table, const char *text);
+/* 0 if the text was never interned. */
+string_id string_find(const struct string_table *table, const char *text);
 void string_table_free(struct string_table *table);
 
 static inline const char *string_text(const struct string_table *table, string_id id)

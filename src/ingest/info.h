@@ -15,7 +15,7 @@ struct event {
     bool is_clock;          /* cpu-clock or task-clock: periods are nanoseconds */
     bool is_tracepoint;     /* or a probe */
     bool is_dummy;          /* only carries maps and names */
-    bool is_off_cpu;        /* periods are nanoseconds asleep */
+    bool is_off_cpu;        /* periods are nanoseconds asleep; a sample that has a time is taken on waking */
     bool is_context_switch; /* each sample is its thread leaving the CPU: context-switches, sched_switch */
     bool is_hybrid;         /* counts on one kind of core only */
 

@@ -1,8 +1,8 @@
 /*
  * Reads a perf.data recording as a sequence of decoded records in time order, in bounded memory.
  *
- * Every container looks alike from here: files, pipes, directories, compression, either byte order. Once a
- * recording is open, reading cannot fail: a cut or damaged one just ends early, and its report says why.
+ * Every container looks alike from here: files, pipes, directories, compression, either byte order. A
+ * recording that is cut, damaged or past a limit just ends early, and its report says why.
  */
 #pragma once
 
@@ -19,6 +19,7 @@ struct recording_report {
     uint64_t skipped;       /* records and header features of unknown kinds */
     uint64_t out_of_order;  /* records that came too late to be sorted into place */
     bool incomplete;        /* cut short or damaged */
+    const char *refusal;    /* NULL, or why what was read must not be used: an error, as of recording_open */
     string_vector warnings; /* each a sentence with the cause and the cure */
 };
 

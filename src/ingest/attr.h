@@ -1,0 +1,28 @@
+/* A perf_event_attr of any age and byte order: how one event was opened, and so how its records are laid out.
+ */
+#pragma once
+
+#include "ingest/format.h"
+
+struct attr {
+    uint32_t type;
+    uint64_t config;
+    uint64_t period; /* or the frequency */
+    uint64_t sample_type, read_format, branch_sample_type, regs_mask;
+    uint64_t breakpoint_address;
+    uint16_t max_stack;
+    int32_t clock_id;
+    unsigned precision;
+    bool inherits, uses_frequency, uses_clock_id, writes_backward, reports_switches;
+    bool excludes_user, excludes_kernel, excludes_hypervisor, excludes_host, chain_excludes_user;
+    bool has_trailer; /* sample_id_all: records other than samples end in ids and a time */
+};
+
+/* Takes as many bytes as the attr says it has. The cursor fails if it is no attr. */
+struct attr attr_take(struct cursor *cursor);
+
+/* The size of those of the 64-bit `fields` that the event's records hold. */
+ALWAYS_INLINE size_t attr_field_bytes(const struct attr *attr, uint64_t fields)
+{
+    return sizeof(uint64_t) * (size_t)__builtin_popcountll(attr->sample_type & fields);
+}

@@ -1,0 +1,80 @@
+/* The numbers of the perf.data format that the kernel's header lacks: perf's own, and recent ones. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "base/cursor.h"
+
+enum {
+    TYPE_CALLCHAIN_DEFERRED = 22,
+    TYPE_LAST_OF_KERNEL = TYPE_CALLCHAIN_DEFERRED,
+
+    /* From here on perf writes them itself, and they have no time. */
+    TYPE_FIRST_OF_PERF = 64,
+    TYPE_ATTR = 64,
+    TYPE_TRACING_DATA = 66,
+    TYPE_BUILD_ID = 67,
+    TYPE_FINISHED_ROUND = 68,
+    TYPE_AUXTRACE_INFO = 70,
+    TYPE_AUXTRACE = 71,
+    TYPE_STAT_CONFIG = 75,
+    TYPE_STAT = 76,
+    TYPE_EVENT_UPDATE = 78,
+    TYPE_TIME_CONV = 79,
+    TYPE_FEATURE = 80,
+    TYPE_COMPRESSED = 81,
+    TYPE_COMPRESSED2 = 83,
+    TYPE_LAST_OF_PERF = 84,
+
+    /* Types are given out one by one, so anything above this is damage and no novelty. */
+    TYPE_LAST_PLAUSIBLE = 0xffff,
+};
+
+enum {
+    FEATURE_BUILD_ID = 2,
+    FEATURE_HOSTNAME = 3,
+    FEATURE_OS_RELEASE = 4,
+    FEATURE_VERSION = 5,
+    FEATURE_ARCH = 6,
+    FEATURE_CPU_ID = 9,
+    FEATURE_COMMAND_LINE = 11,
+    FEATURE_EVENT_DESC = 12,
+    FEATURE_GROUP_DESC = 17,
+    FEATURE_STAT = 19,
+    FEATURE_DIRECTORY = 24,
+    FEATURE_CLOCK_DATA = 29,
+    FEATURE_LAST_KNOWN = 32,
+    FEATURE_BITS = 256,
+};
+
+enum {
+    MISC_BUILD_ID_HAS_SIZE = 1 << 15,
+    MISC_LOST_TO_BPF_FILTER = 1 << 15,
+    BRANCH_HAS_COUNTERS = 1 << 19,
+    FORMAT_LOST = 1 << 4,
+};
+
+/* Ends a chain, before a cookie that names the user part to come. */
+#define CHAIN_USER_DEFERRED ((uint64_t)-640)
+
+/* perf stamps the off-CPU totals that it writes at exit with times from here up. */
+#define OFF_CPU_TOTALS_TIME UINT64_C(0xffffffff00000000)
+
+enum { RECORD_HEADER_BYTES = 8 };
+
+/* A record before decoding. */
+struct raw_record {
+    uint32_t type;
+    uint16_t misc;
+    struct cursor body;
+};
+
+/* Takes one record off `records`, which fails if there is none whole. */
+ALWAYS_INLINE struct raw_record raw_record_take(struct cursor *records)
+{
+    struct raw_record raw;
+    raw.type = cursor_u32(records);
+    raw.misc = cursor_u16(records);
+    raw.body = cursor_take(records, (uint64_t)cursor_u16(records) - RECORD_HEADER_BYTES);
+    return raw;
+}

@@ -1,0 +1,215 @@
+/* container -> source -> rounds -> decode or sideband -> counters -> deferred -> the caller */
+#include "ingest/recording.h"
+
+#include "ingest/container.h"
+#include "ingest/counters.h"
+#include "ingest/deferred.h"
+#include "ingest/metadata.h"
+#include "ingest/sideband.h"
+
+struct recording {
+    struct catalog catalog;
+    struct tally tally;
+    struct container container;
+    struct rounds rounds;
+    struct counters counters;
+    struct deferred deferred;
+
+    struct record record;
+    uint64_t latest_ns;
+    const struct record *first; /* read on opening, and not yet asked for */
+    enum { READING, GIVING_UP, ENDED } state;
+};
+
+bool recording_has_magic(struct bytes start)
+{
+    return container_has_magic(start);
+}
+
+static uint64_t sum(uint64_t a, uint64_t b)
+{
+    return a > INT64_MAX || b > INT64_MAX - a ? INT64_MAX : a + b;
+}
+
+/* Whether the record marks a moment. */
+static bool count_loss(struct tally *tally, struct raw_record raw, const struct record *record)
+{
+    if (raw.type == PERF_RECORD_LOST_SAMPLES && (raw.misc & MISC_LOST_TO_BPF_FILTER))
+        return false;
+    uint64_t *total = raw.type == PERF_RECORD_LOST ? &tally->lost_records
+                      : record->time_ns            ? &tally->lost_by_hardware
+                                                   : &tally->lost_totals;
+    *total = sum(*total, record->lost.count);
+    return total != &tally->lost_totals;
+}
+
+/* Whether the caller should see the record. */
+static bool review_sideband(struct recording *recording, struct raw_record raw,
+                            const struct stored_record *stored)
+{
+    struct record *record = &recording->record;
+    if (record->type == RECORD_LOST)
+        return count_loss(&recording->tally, raw, record);
+    if (record->type == RECORD_MMAP && (raw.misc & PERF_RECORD_MISC_PROC_MAP_PARSE_TIMEOUT))
+        recording->tally.unfinished_map_lists++;
+    if (record->type == RECORD_AUXTRACE) {
+        record->auxtrace.data = stored->payload;
+        record->auxtrace.data_lasts = stored->chunk->mapped_from != NULL;
+    }
+    return true;
+}
+
+/* For what the caller never sees. False if it is malformed. */
+static bool absorb(struct recording *recording, struct raw_record raw)
+{
+    if (raw.type >= TYPE_FIRST_OF_PERF)
+        return metadata_read_record(&recording->catalog, &recording->tally, raw);
+    recording->tally.report.skipped += raw.type > TYPE_LAST_OF_KERNEL;
+    if (raw.type == TYPE_CALLCHAIN_DEFERRED) {
+        const uint64_t cookie = cursor_u64(&raw.body);
+        const struct cursor addresses = cursor_array(&raw.body, cursor_u64(&raw.body), sizeof(uint64_t));
+        if (!raw.body.failed)
+            deferred_complete(&recording->deferred, recording->record.tid, cookie, addresses);
+    }
+    return !raw.body.failed;
+}
+
+static void check_order(struct recording *recording)
+{
+    const uint64_t time_ns = recording->record.time_ns;
+    recording->tally.report.out_of_order += time_ns && time_ns < recording->latest_ns;
+    recording->latest_ns = MAX(recording->latest_ns, time_ns);
+}
+
+/* Whether `recording->record` is now one for the caller. */
+static bool interpret(struct recording *recording, const struct stored_record *stored)
+{
+    struct cursor cursor = cursor_over(stored->bytes, recording->rounds.order.swap);
+    struct raw_record raw = raw_record_take(&cursor);
+    struct record *record = &recording->record;
+    if (raw.type == PERF_RECORD_SAMPLE) {
+        struct counter_values values = {0};
+        if (decode_sample(&recording->catalog, raw, record, &values)) {
+            check_order(recording);
+            recording->counters.unread = values;
+            return !values.entries.left || counters_next(&recording->counters, &recording->catalog, record);
+        }
+    } else {
+        decode_trailer(&recording->catalog, raw, record);
+        if (!sideband_decode(&raw, record)) {
+            if (absorb(recording, raw))
+                return false;
+        } else if (!raw.body.failed && recording->catalog.attrs.count) {
+            check_order(recording);
+            return review_sideband(recording, raw, stored);
+        }
+    }
+    tally_malformed(&recording->tally, chunk_position(stored->chunk, stored->bytes.data));
+    return false;
+}
+
+/* Takes one step, and says whether that made a record. */
+static bool advance(struct recording *recording)
+{
+    if (recording->counters.unread.entries.left) {
+        recording->record.sample.repeats_stack = true;
+        return counters_next(&recording->counters, &recording->catalog, &recording->record);
+    }
+    struct stored_record stored;
+    if (rounds_next(&recording->rounds, &stored))
+        return interpret(recording, &stored);
+    deferred_give_up(&recording->deferred);
+    recording->state = GIVING_UP;
+    return false;
+}
+
+static const struct record *read_record(struct recording *recording)
+{
+    for (;;) {
+        if (deferred_has_released(&recording->deferred))
+            return deferred_take(&recording->deferred);
+        if (recording->state != READING)
+            return NULL;
+        if (advance(recording) && !deferred_hold(&recording->deferred, &recording->record))
+            return &recording->record;
+    }
+}
+
+const struct record *recording_next(struct recording *recording)
+{
+    const struct record *record = recording->first ? recording->first : read_record(recording);
+    recording->first = NULL;
+    if (record) {
+        recording->tally.report.samples += record->type == RECORD_SAMPLE;
+    } else if (recording->state != ENDED) {
+        recording->state = ENDED;
+        tally_finish(&recording->tally);
+    }
+    return record;
+}
+
+/* A pipe describes itself in the records before the first that the caller sees. */
+static bool read_first(struct recording *recording)
+{
+    struct tally *tally = &recording->tally;
+    recording->first = read_record(recording);
+    if (recording->catalog.attrs.count == 0 && !tally_has_refused(tally))
+        error_format(&tally->refusal, "it ends before it describes any event: %s",
+                     tally->report.incomplete ? tally->report.warnings.items[0]
+                                              : "perf record failed to start, or the recording is damaged");
+    return !tally_has_refused(tally);
+}
+
+struct recording *recording_open(struct input *input, const char *path, struct error *error)
+{
+    struct recording *recording = memory_new(1, sizeof *recording);
+    recording->rounds.tally = recording->deferred.tally = &recording->tally;
+    if (container_open(&recording->container, input, path, &recording->catalog, &recording->rounds) &&
+        read_first(recording))
+        return recording;
+    *error = recording->tally.refusal;
+    recording_free(recording);
+    return NULL;
+}
+
+void recording_free(struct recording *recording)
+{
+    if (!recording)
+        return;
+    deferred_free(&recording->deferred);
+    counters_free(&recording->counters);
+    rounds_free(&recording->rounds);
+    container_free(&recording->container);
+    tally_free(&recording->tally);
+    catalog_free(&recording->catalog);
+    free(recording);
+}
+
+const struct recording_info *recording_info(const struct recording *recording)
+{
+    return &recording->catalog.info;
+}
+
+const struct recorded_binary *recording_binary(const struct recording *recording, size_t index)
+{
+    return index < recording->catalog.binaries.count ? &recording->catalog.binaries.items[index] : NULL;
+}
+
+struct build_id recording_build_id(const struct recording *recording, const char *path)
+{
+    const struct recorded_binary *binary = catalog_find_binary(&recording->catalog, path);
+    return binary && !binary->is_ambiguous ? binary->build_id : (struct build_id){0};
+}
+
+struct recording_progress recording_progress(const struct recording *recording)
+{
+    struct recording_progress progress = {.total_bytes = recording->container.total_bytes};
+    vector_each (lane, &recording->rounds.lanes)
+        progress.done_bytes += source_offset(lane->source);
+    return progress;
+}
+
+const struct recording_report *recording_report(const struct recording *recording)
+{
+    return &recording->tally.report;
+}
