@@ -49,6 +49,16 @@ ALWAYS_INLINE void *vector_grown(void *items, size_t needed, size_t *capacity, s
 #define vector_each(item, v)                                                                                 \
     for (__typeof__(*(v)->items) *item = (v)->items; (item) && (item) < (v)->items + (v)->count; (item)++)
 
+/* Removes, keeping the order, each `item` for which the condition is false. */
+#define vector_retain(item, v, condition)                                                                    \
+    do {                                                                                                     \
+        size_t retained = 0;                                                                                 \
+        vector_each (item, v)                                                                                \
+            if (condition)                                                                                   \
+                (v)->items[retained++] = *(item);                                                            \
+        (v)->count = retained;                                                                               \
+    } while (0)
+
 #define vector_sort(v, compare)                                                                              \
     ((v)->count > 1 ? qsort((v)->items, (v)->count, sizeof *(v)->items, compare) : (void)0)
 

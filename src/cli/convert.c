@@ -1,0 +1,105 @@
+#include "cli/convert.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "cli/load.h"
+#include "cli/message.h"
+#include "cli/progress_line.h"
+#include "cli/publish.h"
+#include "cli/targets.h"
+#include "profile/compare.h"
+#include "profile/metric_choice.h"
+
+static bool choose_view(const struct options *options, const struct profile *profile, struct view *view,
+                        struct error *error)
+{
+    *view = options->view;
+    if (!metric_choose(profile, options->event, &view->metric, error))
+        return false;
+    const struct metric *metric = &profile->metrics.items[view->metric];
+    const char *name = profile_text(profile, metric->name);
+    if (view->weight == WEIGHT_SAMPLES && !metric->counts_samples)
+        return FAIL(error, "--weight samples: %s has no count of samples", name);
+    view->base_metric = compare_base_metric(profile, view->metric);
+    if (options->base && view->base_metric == NO_ID)
+        return FAIL(error, "%s has no metric %s to compare with; choose another with -e", options->base,
+                    name);
+    return true;
+}
+
+static void check_gates(const struct gates *gates, struct summary *summary)
+{
+    const struct quality *quality = &summary->profile->quality;
+    struct quality *failures = &summary->failed_gates;
+    if (gates->strict && quality->incomplete)
+        quality_warn(failures, "--strict: the recording is cut short or damaged");
+    if (gates->strict && quality->lost)
+        quality_warn(failures, "--strict: the recording lost %" PRIu64 " samples or records", quality->lost);
+    const double named_percent = coverage_percent(&summary->coverage);
+    if (named_percent < gates->min_symbolized_percent)
+        quality_warn(failures, "--min-symbolized: %.2f%% of the weight has a name, which is less than %g%%",
+                     named_percent, gates->min_symbolized_percent);
+    if (gates->fail_above_percent >= 0 &&
+        compare_gate(summary->profile, &summary->view, gates->fail_above_percent, failures))
+        quality_warn(&summary->notes, "no function grew by more than %g%% of the base",
+                     gates->fail_above_percent);
+}
+
+static bool writes_to_terminal(const struct options *options)
+{
+    vector_each (target, &options->targets)
+        if (target_is_terminal(target))
+            return true;
+    return false;
+}
+
+static void print_outcome(const struct options *options, const struct summary *summary,
+                          const struct progress *progress)
+{
+    if (!options->quiet)
+        summary_print(summary, options->verbose);
+    if (options->verbose)
+        vector_each (stage, &progress->finished)
+            message("%s took %s", stage->name, text_duration((double)stage->elapsed_ns).text);
+    vector_each (failure, &summary->failed_gates.warnings)
+        message("%s", *failure);
+}
+
+enum exit_status convert(const struct options *options)
+{
+    struct error error;
+    if (!targets_check_writable(options, &error)) {
+        message("%s", error.message);
+        return STATUS_FAILED;
+    }
+    struct workers *workers = workers_new(options->jobs);
+    struct progress progress = {0};
+    struct progress_line *line = options->quiet ? NULL : progress_line_start(&progress);
+    struct profile *profile = load_profile(options, workers, &progress, &error);
+    struct summary summary = {profile};
+    bool ok = profile && choose_view(options, profile, &summary.view, &error);
+    if (writes_to_terminal(options)) {
+        progress_line_stop(line);
+        line = NULL;
+    }
+    if (ok) {
+        progress_stage(&progress, "writing");
+        summary.coverage = coverage_measure(profile, &summary.view);
+        check_gates(&options->gates, &summary);
+        ok = publish(options, &summary, workers, &error);
+    }
+    progress_line_stop(line);
+    progress_stage(&progress, NULL);
+    if (ok)
+        print_outcome(options, &summary, &progress);
+    else
+        message("%s", error.message);
+
+    const bool gate_failed = summary.failed_gates.warnings.count > 0;
+    summary_free(&summary);
+    profile_free(profile);
+    progress_free(&progress);
+    workers_free(workers);
+    return !ok ? STATUS_FAILED : gate_failed ? STATUS_GATE_FAILED : STATUS_CONVERTED;
+}

@@ -1,0 +1,68 @@
+#include "cli/option_table.h"
+
+#include <stddef.h>
+
+const struct option_entry option_table[OPTION_COUNT] = {
+    [OPTION_INPUT] = {'i', "input", "FILE", "the same as naming an INPUT", "Input and output"},
+    [OPTION_OUTPUT] = {'o', "output", "FILE",
+                       "write FILE, in the format of its suffix; repeatable; - is standard output"},
+    [OPTION_FORMAT] = {'f', "format", "FORMAT", "overrule the suffix of the one output"},
+    [OPTION_EVENT] = {'e', "event", "EVENT", "the metric to show (default: the first event with samples)"},
+    [OPTION_WEIGHT] = {0, "weight", "period|samples", "what a sample counts for (default: period)"},
+
+    [OPTION_PID] = {0, "pid", "LIST", "keep these processes; a LIST has commas between its items", "Filters"},
+    [OPTION_TID] = {0, "tid", "LIST", "keep these threads"},
+    [OPTION_COMM] = {0, "comm", "LIST", "keep threads of these names"},
+    [OPTION_CPU] = {0, "cpu", "LIST", "keep samples of these CPUs, such as 0,2-3"},
+    [OPTION_TIME] = {0, "time", "FROM,TO",
+                     "keep this span, in seconds from the first sample; either end may be empty"},
+    [OPTION_FOCUS] = {0, "focus", "REGEX", "keep stacks that pass through a matching function"},
+    [OPTION_IGNORE] = {0, "ignore", "REGEX", "drop stacks that pass through a matching function"},
+
+    [OPTION_GROUP] = {0, "group", "comm|pid|tid|none",
+                      "the root frame of folded stacks and flame graphs (default: comm)", "Frames"},
+    [OPTION_NAMES] = {0, "names", "default|short|full|raw",
+                      "short drops template arguments, full adds parameters, raw is not demangled"},
+    [OPTION_NO_INLINE] = {0, "no-inline", NULL, "leave out the frames of inlined functions"},
+    [OPTION_NO_LEAF_CALLER] = {0, "no-leaf-caller", NULL,
+                               "do not put back the callers that frame pointers skip"},
+    [OPTION_LINES] = {0, "lines", NULL, "add file:line to names"},
+    [OPTION_ANNOTATE] = {0, "annotate", NULL, "add _[k], _[i] and _[j] to kernel, inlined and JIT frames"},
+    [OPTION_REVERSE] = {0, "reverse", NULL, "put leaves first"},
+
+    [OPTION_SYMFS] = {0, "symfs", "DIR",
+                      "look for files under DIR, as if it were the recorded machine's root", "Symbols"},
+    [OPTION_BINARY_DIR] = {0, "binary-dir", "DIR", "search DIR by build id, else by base name; repeatable"},
+    [OPTION_KALLSYMS] = {0, "kallsyms", "FILE", "a copy of the recorded kernel's /proc/kallsyms"},
+    [OPTION_VMLINUX] = {0, "vmlinux", "FILE", "the recorded kernel's image, for its inlines and lines"},
+    [OPTION_DEBUGINFOD] = {0, "debuginfod", NULL, "fetch missing files from the servers in DEBUGINFOD_URLS"},
+
+    [OPTION_RESOLUTION] =
+        {0, "resolution", "DURATION",
+         "the finest detail of a timeline, such as 1ms; 0 keeps all (default: what fits 200 MB)",
+         "Timelines"},
+    [OPTION_TIMESTAMPS] = {0, "timestamps", NULL,
+                           "keep each sample's time in pprof, so that timelines can be made from it"},
+
+    [OPTION_SORT] = {0, "sort", "total|self", "the order of its rows (default: total)", "The report"},
+    [OPTION_TOP] = {0, "top", "N", "show N rows"},
+    [OPTION_CALLERS] = {0, "callers", NULL, "show each row's call chains"},
+    [OPTION_PARENT] = {0, "parent", "REGEX", "group cost by the nearest caller that matches"},
+
+    [OPTION_BASE] = {0, "base", "FILE", "show what changed since this profile", "Comparing"},
+    [OPTION_NORMALIZE] = {0, "normalize", NULL, "first scale the base to the same total"},
+    [OPTION_FAIL_ABOVE] = {0, "fail-above", "PERCENT",
+                           "exit 3 if a function grew by more than this share of the base's total"},
+
+    [OPTION_SUMMARY] = {0, "summary", "FILE", "write the quality summary as JSON", "Quality"},
+    [OPTION_STRICT] = {0, "strict", NULL, "exit 3 if a recording is cut short or damaged, or lost data"},
+    [OPTION_MIN_SYMBOLIZED] = {0, "min-symbolized", "PERCENT",
+                               "exit 3 if less of the weight than this has a name"},
+
+    [OPTION_JOBS] = {'j', "jobs", "N", "use N threads (default: one per CPU, up to 8)", "General"},
+    [OPTION_QUIET] = {'q', "quiet", NULL, "print only errors and failed gates"},
+    [OPTION_VERBOSE] = {'v', "verbose", NULL,
+                        "also print the time of each stage, and every module that lacks names"},
+    [OPTION_HELP] = {'h', "help", NULL, "print this help"},
+    [OPTION_VERSION] = {'V', "version", NULL, "print the version"},
+};

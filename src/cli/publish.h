@@ -1,0 +1,9 @@
+/* Writes every output and the JSON summary. If any of them fails, no file is replaced. */
+#pragma once
+
+#include "cli/options.h"
+#include "cli/summary.h"
+
+/* What the writers have to say joins the summary's notes. */
+MUST_CHECK bool publish(const struct options *options, struct summary *summary, struct workers *workers,
+                        struct error *error);

@@ -1,0 +1,63 @@
+#include "cli/signals.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+struct doomed_file {
+    const char *path;
+    struct doomed_file *next;
+};
+
+static _Atomic(struct doomed_file *) doomed_files;
+static atomic_bool spares_interrupt;
+
+static void remove_files(void)
+{
+    for (const struct doomed_file *file = doomed_files; file; file = file->next)
+        unlink(file->path);
+}
+
+static void end_early(int number)
+{
+    static const char shrank[] = "perfconv: a file was cut short while it was being read\n";
+    if (number == SIGINT && atomic_exchange(&spares_interrupt, false))
+        return;
+    remove_files();
+    /* That is what touching a mapped file past its end raises. */
+    if (number == SIGBUS && write(STDERR_FILENO, shrank, sizeof shrank - 1) >= 0)
+        _exit(1);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void signals_install(bool reads_from_recorder)
+{
+    static const int fatal[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGBUS};
+    spares_interrupt = reads_from_recorder;
+    for (size_t i = 0; i < COUNT_OF(fatal); i++) {
+        struct sigaction inherited;
+        if (sigaction(fatal[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            sigaction(fatal[i], &(struct sigaction){.sa_handler = end_early, .sa_flags = SA_RESTART}, NULL);
+    }
+    /* A write past the limit on file sizes then fails like any other. */
+    signal(SIGXFSZ, SIG_IGN);
+    atexit(remove_files);
+}
+
+void signals_remove_on_exit(const char *path)
+{
+    struct doomed_file *file = memory_new(1, sizeof *file);
+    *file = (struct doomed_file){path, doomed_files};
+    doomed_files = file;
+}
+
+void signals_forget_files(void)
+{
+    for (struct doomed_file *file = atomic_exchange(&doomed_files, NULL), *next; file; file = next) {
+        next = file->next;
+        free(file);
+    }
+}

@@ -1,0 +1,15 @@
+/* Ending early without leaving half-written files behind. A handler can only use globals, and these are all.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+/*
+ * When a recording is piped in, Ctrl-C is meant for the recorder, which then closes the pipe. So the first
+ * one is let pass.
+ */
+void signals_install(bool reads_from_recorder);
+
+/* The file is removed if the program ends before signals_forget_files. The path is borrowed until then. */
+void signals_remove_on_exit(const char *path);
+void signals_forget_files(void);

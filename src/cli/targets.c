@@ -1,0 +1,165 @@
+#include "cli/targets.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+#define DEFAULT_FORMAT "report"
+
+struct suffix_match {
+    const struct writer *writer;
+    size_t length;
+    bool gzip;
+};
+
+/* Among all writers, or the suffixes of `only`. */
+static struct suffix_match match_suffix(const char *path, const struct writer *only)
+{
+    const bool further_gz = text_ends_with(path, ".gz");
+    AUTO_FREE char *stem = string_copy(path, strlen(path) - (further_gz ? strlen(".gz") : 0));
+    struct suffix_match best = {only, 0, further_gz || (only && only->binary)};
+    for (const struct writer *const *writer = writers; *writer; writer++) {
+        for (size_t i = 0; i < COUNT_OF((*writer)->suffixes) && (!only || *writer == only); i++) {
+            const char *suffix = (*writer)->suffixes[i].text;
+            if (suffix && strlen(suffix) > best.length &&
+                (text_ends_with(stem, suffix) || text_ends_with(path, suffix)))
+                best =
+                    (struct suffix_match){*writer, strlen(suffix), further_gz || (*writer)->suffixes[i].gzip};
+        }
+    }
+    return best;
+}
+
+static bool find_format(const char *name, const struct writer **found, struct error *error)
+{
+    char_vector names = {0};
+    text_append(&names, "the formats are");
+    for (const struct writer *const *writer = writers; *writer; writer++) {
+        text_append(&names, "%s %s", writer == writers ? "" : ",", (*writer)->name);
+        if (text_equal((*writer)->name, name))
+            *found = *writer;
+    }
+    error_format(error, "unknown format %s; %s", name, names.items);
+    vector_free(&names);
+    return *found != NULL;
+}
+
+static bool fail_unknown_suffix(const char *path, struct error *error)
+{
+    char_vector suffixes = {0};
+    text_append(&suffixes, "use one of");
+    for (const struct writer *const *writer = writers; *writer; writer++)
+        text_append(&suffixes, " %s", (*writer)->suffixes[0].text);
+    error_format(error, "%s: unknown suffix; %s, or name a format with -f", path, suffixes.items);
+    vector_free(&suffixes);
+    return false;
+}
+
+bool target_is_terminal(const struct target *target)
+{
+    return (text_equal(target->path, "-") || text_equal(target->path, "/dev/stdout")) &&
+           isatty(STDOUT_FILENO);
+}
+
+static bool settle_format(const struct options *options, struct target *target, struct error *error)
+{
+    const char *format = options->format                 ? options->format
+                         : text_equal(target->path, "-") ? DEFAULT_FORMAT
+                                                         : NULL;
+    const struct writer *named = NULL;
+    if (format && !find_format(format, &named, error))
+        return false;
+    const struct suffix_match match = match_suffix(target->path, named);
+    if (!match.writer)
+        return fail_unknown_suffix(target->path, error);
+    target->writer = match.writer;
+    target->gzip = match.gzip;
+    if (target->writer->binary && target_is_terminal(target))
+        return FAIL(error, "%s is binary, and standard output is a terminal; name a file with -o",
+                    target->writer->name);
+    if (options->base && !target->writer->compares)
+        return FAIL(error, "the %s format cannot show a comparison; leave out --base", target->writer->name);
+    return true;
+}
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool would_overwrite(const char *output, const char *input)
+{
+    struct stat written, read, folder;
+    if (!input || (text_equal(output, "-") ? fstat(STDOUT_FILENO, &written) : stat(output, &written)) != 0 ||
+        !S_ISREG(written.st_mode))
+        return false;
+    if ((text_equal(input, "-") ? fstat(STDIN_FILENO, &read) : stat(input, &read)) != 0)
+        return false;
+    AUTO_FREE char *directory = path_directory(output);
+    const char *name = path_base_name(output);
+    const bool is_part = text_equal(name, "data") ||
+                         (text_starts_with(name, "data.") && !name[5 + strspn(name + 5, "0123456789")]);
+    return same_file(&written, &read) ||
+           (is_part && stat(directory, &folder) == 0 && same_file(&folder, &read));
+}
+
+static bool check_spares_inputs(const struct options *options, const char *path, struct error *error)
+{
+    bool overwrites = would_overwrite(path, options->base) ||
+                      would_overwrite(path, options->search.kallsyms) ||
+                      would_overwrite(path, options->search.vmlinux);
+    vector_each (input, &options->inputs)
+        overwrites |= would_overwrite(path, *input);
+    return !overwrites ||
+           FAIL(error, "%s is an input, and will not be overwritten; name another output", path);
+}
+
+/* Whether it differs from the first `count` targets. */
+static bool check_is_new(const struct options *options, size_t count, const char *path, struct error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(options->targets.items[i].path, path) && !text_equal(path, "/dev/null"))
+            return FAIL(error, "two outputs go to %s",
+                        text_equal(path, "-") ? "standard output; name a file with -o" : path);
+    return check_spares_inputs(options, path, error);
+}
+
+bool targets_settle(struct options *options, struct error *error)
+{
+    if (options->format && options->targets.count > 1)
+        return FAIL(error, "-f names the format of one output; with several, their suffixes do");
+    if (!options->targets.count)
+        vector_push(&options->targets, (struct target){"-"});
+    options->read.keep_times = options->timestamps;
+    for (size_t i = 0; i < options->targets.count; i++) {
+        struct target *target = &options->targets.items[i];
+        if (!settle_format(options, target, error) || !check_is_new(options, i, target->path, error))
+            return false;
+        options->read.keep_times |= target->writer->uses_times;
+    }
+    return !options->summary_path ||
+           check_is_new(options, options->targets.count, options->summary_path, error);
+}
+
+static bool check_writable(const char *path, struct error *error)
+{
+    AUTO_FREE char *directory = path_directory(path);
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        return FAIL(error, "cannot write %s: %s", path, strerror(EISDIR));
+    if (text_equal(path, "-") || access(exists ? path : directory, W_OK) == 0)
+        return true;
+    return FAIL(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool targets_check_writable(const struct options *options, struct error *error)
+{
+    vector_each (target, &options->targets)
+        if (!check_writable(target->path, error))
+            return false;
+    return !options->summary_path || check_writable(options->summary_path, error);
+}
