@@ -1,0 +1,129 @@
+#!/usr/bin/env python3
+"""Times perfconv beside perf script and samply, and prints a Markdown table of ratios and peak memory.
+
+Missing recordings are made first, which takes about a minute and 1 GB for each unit of --scale.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+RECORDINGS = ["service-fp", "build-fp", "service-dwarf", "python-dwarf"]
+EXTREMES = ["big-dwarf", "many-threads"]
+SUFFIXES = ["folded", "json", "speedscope.json", "html", "svg", "txt"]
+
+
+@dataclass
+class Measure:
+    seconds: float
+    peak_mb: float
+
+
+def run_once(command: list[str], scratch: Path) -> Measure:
+    # GNU time reports the peak, because a child of this process would inherit the interpreter's.
+    peak = scratch / "peak"
+    start = time.perf_counter()
+    subprocess.run(["time", "-f", "%M", "-o", str(peak), *command], check=True, stdout=subprocess.DEVNULL,
+                   stderr=subprocess.DEVNULL)
+    return Measure(time.perf_counter() - start, int(peak.read_text()) * 1024 / 1e6)
+
+
+def measure(commands: dict[str, list[str]], runs: int, scratch: Path) -> dict[str, Measure]:
+    """Medians. The commands take turns, so that a slow spell of the machine falls on all of them."""
+    rounds = [{name: run_once(command, scratch) for name, command in commands.items()} for _ in range(runs)]
+    return {name: Measure(statistics.median(results[name].seconds for results in rounds),
+                          max(results[name].peak_mb for results in rounds)) for name in commands}
+
+
+def print_row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def print_heading(*cells: str) -> None:
+    print()
+    print_row(*cells)
+    print_row("---", *["---:"] * (len(cells) - 1))
+
+
+def compare_with_peers(recording: Path, perfconv: str, runs: int, scratch: Path) -> None:
+    commands = {
+        "read": ["cat", str(recording)],
+        "perfconv": [perfconv, str(recording), "-o", str(scratch / "out.pb.gz")],
+        "perf": ["perf", "script", "-i", str(recording)],
+    }
+    if shutil.which("samply"):
+        commands["samply"] = ["samply", "import", "-s", "-o", str(scratch / "samply.json.gz"), str(recording)]
+    run_once(commands["read"], scratch)
+    results = measure(commands, runs, scratch)
+    ours = results["perfconv"]
+    peers = [f"{results[peer].seconds:.2f} s, {results[peer].peak_mb:.0f} MB" if peer in results else "-"
+             for peer in ("perf", "samply")]
+    ratios = [f"{results[peer].seconds / ours.seconds:.1f}x" if peer in results else "-"
+              for peer in ("perf", "samply")]
+    size = recording.stat().st_size
+    print_row(recording.stem, f"{size / 1e6:.0f} MB", f"{results['read'].seconds:.3f} s",
+              f"{ours.seconds:.3f} s, {ours.peak_mb:.0f} MB", *peers, *ratios,
+              f"1/{size // (scratch / 'out.pb.gz').stat().st_size}")
+
+
+def compare_formats(recording: Path, perfconv: str, runs: int, scratch: Path) -> None:
+    commands = {suffix: [perfconv, str(recording), "-o", str(scratch / f"out.{suffix}")]
+                for suffix in ["pb.gz", *SUFFIXES]}
+    results = measure(commands, runs, scratch)
+    print_row(recording.stem, *(f"{results[suffix].seconds / results['pb.gz'].seconds:.1f}x, "
+                                f"{(scratch / f'out.{suffix}').stat().st_size / 1e6:.1f} MB" for suffix in SUFFIXES))
+
+
+def compare_containers(recording: Path, perfconv: str, runs: int, scratch: Path) -> None:
+    """The same workload as perf writes it into a pipe, and with -z."""
+    piped, compressed = (recording.with_suffix(f".{kind}.data") for kind in ("pipe", "zstd"))
+    output = str(scratch / "out.pb.gz")
+    results = measure({
+        "file": [perfconv, str(recording), "-o", output],
+        "pipe": ["sh", "-c", 'cat "$1" | "$2" - -o "$3"', "sh", str(piped), perfconv, output],
+        "zstd": [perfconv, str(compressed), "-o", output],
+    }, runs, scratch)
+    print_row(recording.stem, *(f"{result.seconds:.2f} s, {result.peak_mb:.0f} MB" for result in results.values()))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("directory", type=Path, help="where the recordings are kept")
+    parser.add_argument("--scale", type=int, default=1, help="multiplies the length of new recordings")
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--perfconv", default=str(HERE.parents[1] / "build/perfconv"))
+    parser.add_argument("--table", choices=["peers", "extremes", "formats", "containers"], default="peers")
+    options = parser.parse_args()
+
+    def record(script: str, *arguments: str) -> None:
+        subprocess.run([HERE / script, options.directory, *arguments], check=True)
+
+    if options.table == "extremes":
+        record("extremes.sh")
+    else:
+        for container in ["file", "pipe", "zstd"] if options.table == "containers" else ["file"]:
+            record("record.sh", str(options.scale), container)
+    os.sync()
+
+    if options.table == "formats":
+        print_heading("Recording", *(f".{suffix}" for suffix in SUFFIXES))
+    elif options.table == "containers":
+        print_heading("Recording", "File", "Pipe", "-z")
+    else:
+        print_heading("Recording", "Size", "Reading it", "perfconv", "perf script", "samply", "Against perf",
+                      "Against samply", "Archive")
+    compare = {"formats": compare_formats, "containers": compare_containers}.get(options.table, compare_with_peers)
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in EXTREMES if options.table == "extremes" else RECORDINGS:
+            compare(options.directory / f"{name}.data", options.perfconv, options.runs, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
