@@ -1,1 +1,1 @@
-perfconv_layer(resolve profile ingest binary)
+perfconv_layer(resolve profile ingest binary capstone)
