@@ -49,7 +49,7 @@ static bool is_in_range(const struct pprof_reading *reading, const struct known_
     const uint64_t time_ns = labels->numbers[LABEL_TIME];
     const uint64_t elapsed_ns = time_ns - MIN(time_ns, reading->facts.first_sample_ns);
     return !options->has_time_range ||
-           (has_time(reading, labels) && elapsed_ns >= options->from_ns && elapsed_ns <= options->to_ns);
+           (has_time(reading, labels) && elapsed_ns >= options->from_ns && elapsed_ns < options->to_ns);
 }
 
 static bool is_on_cpus(const struct pprof_reading *reading, const struct known_labels *labels)

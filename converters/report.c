@@ -1,0 +1,171 @@
+/* The report as plain text. A file gets every row and whole names; a terminal gets what fits. */
+#include "base/text.h"
+#include "converters/report/sheet.h"
+
+enum { GAP = 2, CHAIN_INDENT = 4, SHARE_WIDTH = 7, WIDEST_MODULE = 32, WIDEST_MODULE_ON_TERMINAL = 18 };
+
+/* Weights give way before names are squeezed below this. */
+enum { ROOM_FOR_NAMES = 20 };
+
+static const char BOLD[] = "\033[1m", FAINT[] = "\033[2m", RESET[] = "\033[0m", ELLIPSIS[] = "...";
+static const char *const tone_styles[] = {[TONE_HOT] = "\033[31m", [TONE_GOOD] = "\033[32m"};
+
+struct page {
+    struct output *output;
+    bool colour, is_terminal;
+    size_t width;                     /* of a line */
+    size_t used;                      /* of the current line */
+    size_t widths[SHEET_MAX_COLUMNS]; /* 0: the column is left out */
+    char_vector visible;
+};
+
+/* Valid until the next call. */
+static const char *make_visible(struct page *page, const char *text)
+{
+    page->visible.count = 0;
+    text_append_escaped(&page->visible, text, TEXT_VISIBLE);
+    return page->visible.items;
+}
+
+static void move_to(struct page *page, size_t position)
+{
+    for (; page->used < MIN(position, page->width); page->used++)
+        output_text(page->output, " ");
+}
+
+/* Prints untrusted text in at most `room` columns, and never past the end of the line. `style` may be NULL.
+ */
+static void put(struct page *page, const char *text, size_t room, const char *style)
+{
+    const char *visible = make_visible(page, text);
+    const size_t columns = text_columns(visible);
+    room = MIN(room, page->width - page->used);
+    if (style && page->colour)
+        output_text(page->output, style);
+    if (columns <= room) {
+        output_text(page->output, visible);
+        page->used += columns;
+    } else {
+        const size_t dots = MIN(room, strlen(ELLIPSIS));
+        page->visible.items[text_fit(visible, room - dots)] = '\0';
+        output_format(page->output, "%s%.*s", visible, (int)dots, ELLIPSIS);
+        page->used += text_columns(visible) + dots;
+    }
+    if (style && page->colour)
+        output_text(page->output, RESET);
+}
+
+static void put_right(struct page *page, const char *text, size_t end, const char *style)
+{
+    move_to(page, end - MIN(end, strlen(text)));
+    put(page, text, SIZE_MAX, style);
+}
+
+static void end_line(struct page *page)
+{
+    output_text(page->output, "\n");
+    page->used = 0;
+}
+
+static void put_line(struct page *page, const char *text, const char *style)
+{
+    put(page, text, SIZE_MAX, style);
+    end_line(page);
+}
+
+static void choose_widths(struct page *page, const struct sheet *sheet)
+{
+    size_t before_names = 0;
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        const struct sheet_column *column = &sheet->columns.items[i];
+        size_t width = strlen(column->title);
+        if (column->role != COLUMN_FUNCTION) {
+            vector_each (row, &sheet->rows) {
+                const size_t columns = text_columns(make_visible(page, row->cells[i].text));
+                width = MAX(width, columns);
+            }
+            if (column->role == COLUMN_MODULE)
+                width = MIN(width, page->is_terminal ? WIDEST_MODULE_ON_TERMINAL : WIDEST_MODULE);
+            before_names += width + GAP;
+        }
+        page->widths[i] = width;
+    }
+    const enum column_role spared[] = {COLUMN_DETAIL, COLUMN_MODULE};
+    for (size_t turn = 0; turn < COUNT_OF(spared) && before_names + ROOM_FOR_NAMES > page->width; turn++) {
+        for (size_t i = 0; i < sheet->columns.count; i++) {
+            if (sheet->columns.items[i].role == spared[turn]) {
+                before_names -= page->widths[i] + GAP;
+                page->widths[i] = 0;
+            }
+        }
+    }
+}
+
+/* A NULL row stands for the titles. */
+static void put_row(struct page *page, const struct sheet *sheet, const struct sheet_row *row)
+{
+    size_t start = 0;
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        const struct sheet_column *column = &sheet->columns.items[i];
+        const char *text = row ? row->cells[i].text : column->title;
+        const char *style = row ? tone_styles[row->cells[i].tone] : BOLD;
+        const size_t width = page->widths[i];
+        if (!width)
+            continue;
+        if (column->role == COLUMN_MODULE || column->role == COLUMN_FUNCTION) {
+            move_to(page, MAX(start, page->used + GAP));
+            put(page, text, column->role == COLUMN_MODULE && page->is_terminal ? width : SIZE_MAX, style);
+        } else {
+            put_right(page, text, start + width, style);
+        }
+        start += width + GAP;
+    }
+    end_line(page);
+}
+
+static void put_table(struct page *page, const struct sheet *sheet)
+{
+    choose_widths(page, sheet);
+    put_row(page, sheet, NULL);
+    vector_each (row, &sheet->rows) {
+        put_row(page, sheet, row);
+        for (size_t i = 0; i < row->chain_count; i++) {
+            const struct chain *chain = &sheet->chains.items[row->first_chain + i];
+            put_right(page, chain->share, CHAIN_INDENT + SHARE_WIDTH, FAINT);
+            move_to(page, page->used + GAP);
+            put_line(page, chain->callers, FAINT);
+        }
+    }
+}
+
+static bool write_report(const struct write_request *request, struct output *output, struct error *error)
+{
+    struct page page = {
+        .output = output,
+        .colour = request->colour,
+        .is_terminal = request->columns != 0,
+        .width = request->columns ? request->columns : SIZE_MAX,
+    };
+    struct sheet sheet;
+    if (!sheet_init(&sheet, request, page.is_terminal ? ROWS_AT_A_GLANCE : SIZE_MAX, error))
+        return false;
+    put_line(&page, sheet.title, BOLD);
+    vector_each (note, &sheet.notes)
+        put_line(&page, *note, NULL);
+    end_line(&page);
+    if (sheet.rows.count)
+        put_table(&page, &sheet);
+    if (sheet.footer)
+        put_line(&page, sheet.footer, FAINT);
+    vector_free(&page.visible);
+    sheet_deinit(&sheet);
+    return true;
+}
+
+const struct writer report_writer = {
+    .name = "report",
+    .suffixes = {{".txt"}},
+    .one_metric = true,
+    .compares = true,
+    .write = write_report,
+};

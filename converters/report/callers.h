@@ -1,0 +1,10 @@
+/* The call chains through which each row of a report came by its cost. */
+#pragma once
+
+#include "converters/report/sheet.h"
+#include "profile/costs.h"
+
+/* `shown` has the row of `costs` for each row of the sheet. The chains add up to the cost that is sorted by.
+ */
+void sheet_add_callers(struct sheet *sheet, const struct write_request *request, const struct costs *costs,
+                       const id_vector *shown);

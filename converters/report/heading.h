@@ -1,0 +1,6 @@
+/* The title and notes of a report: what was recorded, and how to read the table. */
+#pragma once
+
+#include "converters/report/sheet.h"
+
+void sheet_add_heading(struct sheet *sheet, const struct write_request *request);
