@@ -3,6 +3,7 @@
 #include <sys/utsname.h>
 
 #include "base/text.h"
+#include "binary/directory_index.h"
 #include "resolve/metrics.h"
 #include "resolve/schedule.h"
 #include "resolve/stack_faults.h"
@@ -124,6 +125,7 @@ static struct search_options search_for(struct search_options search, const stru
     struct utsname here;
     if (uname(&here) == 0) {
         search.same_host = text_equal(info->host, here.nodename);
+        search.other_host = *info->host && !search.same_host;
         search.same_kernel = text_equal(info->kernel_release, here.release);
     }
     return search;
@@ -143,6 +145,7 @@ bool resolve_recording(struct recording *recording, const struct resolve_options
         .selection = {options->read},
         .schedule = {&resolver.machine, &resolver.selection},
     };
+    resolver.search.directory_index = directory_index_new(&resolver.search.binary_dirs);
     modules_init(&resolver.modules);
     resolver.stack_builder = stack_builder_new(&resolver.machine, options->inject_leaf_callers);
     read_records(&resolver, recording, options->progress);
@@ -163,5 +166,6 @@ bool resolve_recording(struct recording *recording, const struct resolve_options
         symbolize(&resolver.modules);
     }
     modules_free(&resolver.modules);
+    directory_index_free(resolver.search.directory_index);
     return ok;
 }
