@@ -1,0 +1,112 @@
+#include "tests/unit/support/unit.h"
+
+#include "base/cursor.h"
+#include "base/string_table.h"
+#include "base/text.h"
+#include "base/workers.h"
+
+TEST(a_table_numbers_keys_by_first_sight_through_growth_and_a_dropped_index)
+{
+    TABLE(uint64_t) table = {0};
+    for (uint64_t round = 0; round < 2; round++) {
+        for (uint64_t i = 0; i < 50000; i++) {
+            const uint64_t key = i << 32;
+            assert_int_equal(table_intern(&table, &key, sizeof key), i);
+        }
+        assert_int_equal(table_find(&table, &(uint64_t){1}, sizeof(uint64_t)), NO_ID);
+        table_drop_index(&table);
+    }
+    assert_int_equal(table.count, 50000);
+    table_free(&table);
+}
+
+TEST(equal_strings_share_an_id_and_the_empty_one_is_zero)
+{
+    struct string_table table = {0};
+    assert_int_equal(string_intern(&table, ""), 0);
+    assert_int_equal(string_intern(&table, "main"), 1);
+    assert_int_equal(string_intern_bytes(&table, "mainly", 4), 1);
+    assert_string_equal(string_text(&table, string_intern(&table, "mainly")), "mainly");
+    string_table_free(&table);
+}
+
+TEST(rank_counts_the_items_at_or_below_a_key)
+{
+    uint64_t items[] = {10, 20, 20, 30};
+    const u64_vector sorted = {items, COUNT_OF(items)};
+    const uint64_t keys[] = {9, 10, 20, 29, UINT64_MAX}, ranks[] = {0, 1, 3, 3, 4};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        assert_int_equal(vector_rank(&sorted, keys[i]), ranks[i]);
+}
+
+TEST(a_cursor_swaps_and_stays_failed_once_it_has_run_out)
+{
+    const uint8_t bytes[] = {1, 2, 3, 4, 0x7f, 0xe5, 0x8e, 0x26, 9};
+    struct cursor cursor = cursor_over((struct bytes){bytes, sizeof bytes}, !HOST_IS_BIG_ENDIAN);
+    assert_int_equal(cursor_u32(&cursor), 0x01020304);
+    assert_int_equal(cursor_sleb128(&cursor), -1);
+    assert_int_equal(cursor_uleb128(&cursor), 624485);
+    assert_false(cursor.failed);
+    assert_true(cursor_array(&cursor, (uint64_t)1 << 61, 8).failed);
+    assert_int_equal(cursor_u8(&cursor), 0);
+    assert_true(cursor.failed);
+}
+
+static void assert_escapes(const char *text, enum text_syntax syntax, const char *expected)
+{
+    AUTO_FREE char *escaped = text_escape(text, syntax);
+    assert_string_equal(escaped, expected);
+}
+
+TEST(names_stay_text_in_each_syntax)
+{
+    assert_escapes("é\xe2\x82", TEXT_PLAIN, "é\uFFFD\uFFFD");
+    assert_escapes("\xed\xa0\x80", TEXT_PLAIN, "\uFFFD\uFFFD\uFFFD");
+    assert_escapes("a\n\x1b\xc2\x9b", TEXT_VISIBLE, "a\\x0a\\x1b\\x9b");
+    assert_escapes("\"\\\n</script>v<int>", TEXT_JSON, "\\\"\\\\\\u000a\\u003c/script>v<int>");
+    assert_escapes("]]><&\x01", TEXT_XML, "]]&gt;&lt;&amp;\\x01");
+    assert_escapes("__a_b|*<", TEXT_MARKDOWN, "\\_\\_a_b\\|\\*&lt;");
+}
+
+TEST(wide_characters_take_two_columns_and_are_never_cut)
+{
+    assert_int_equal(text_columns("a漢"), 3);
+    assert_int_equal(text_fit("a漢", 2), 1);
+    assert_int_equal(text_fit("a漢", 3), 4);
+}
+
+static void increment(void *count)
+{
+    ++*(int *)count;
+}
+
+TEST(every_task_runs_once_with_any_number_of_jobs)
+{
+    enum { TASKS = 200 };
+    for (unsigned jobs = 1; jobs <= 4; jobs++) {
+        struct workers *workers = workers_new(jobs);
+        struct task tasks[TASKS];
+        int counts[TASKS] = {0};
+        for (size_t i = 0; i < TASKS; i++)
+            task_start(workers, &tasks[i], increment, &counts[i]);
+        for (size_t i = TASKS; i-- > 0;) {
+            task_wait(workers, &tasks[i]);
+            assert_int_equal(counts[i], 1);
+        }
+        workers_free(workers);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_table_numbers_keys_by_first_sight_through_growth_and_a_dropped_index),
+        cmocka_unit_test(equal_strings_share_an_id_and_the_empty_one_is_zero),
+        cmocka_unit_test(rank_counts_the_items_at_or_below_a_key),
+        cmocka_unit_test(a_cursor_swaps_and_stays_failed_once_it_has_run_out),
+        cmocka_unit_test(names_stay_text_in_each_syntax),
+        cmocka_unit_test(wide_characters_take_two_columns_and_are_never_cut),
+        cmocka_unit_test(every_task_runs_once_with_any_number_of_jobs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
