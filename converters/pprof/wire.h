@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/vector.h"
+#include "base/varint.h"
 #include "profile.pb-c.h"
 
 /* A field's number and wire type, as they precede its content. */
@@ -19,7 +19,6 @@ enum {
     TAG_PROFILE_SAMPLE = LENGTH_TAG(FIELD_SAMPLE),
     TAG_SAMPLE_LOCATIONS = LENGTH_TAG(1),
     TAG_SAMPLE_VALUES = LENGTH_TAG(2),
-    VARINT_MAX_BYTES = 10,
 };
 
 enum label_key {
@@ -62,21 +61,6 @@ static inline const char *label_key_text(enum label_key key)
 
 /* The column that counts the samples of the default metric; "NAME_samples" does so for the metric NAME. */
 #define SAMPLES_COLUMN "samples"
-
-/* Returns the end of what it wrote, which is at most VARINT_MAX_BYTES. */
-ALWAYS_INLINE uint8_t *varint_put(uint8_t *at, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (uint8_t)(value | 0x80);
-    *at++ = (uint8_t)value;
-    return at;
-}
-
-ALWAYS_INLINE void varint_append(byte_vector *out, uint64_t value)
-{
-    vector_reserve(out, VARINT_MAX_BYTES);
-    out->count = (size_t)(varint_put(out->items + out->count, value) - out->items);
-}
 
 static inline void message_append(byte_vector *out, const ProtobufCMessage *message)
 {

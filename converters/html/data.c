@@ -1,0 +1,147 @@
+#include "converters/html/data.h"
+
+#include "converters/flame_style.h"
+#include "converters/html/weights.h"
+#include "profile/compare.h"
+#include "profile/ipc.h"
+
+static const char *json_bool(bool value)
+{
+    return value ? "true" : "false";
+}
+
+/* A string, and the JSON that comes before it. */
+static void write_string(struct output *output, const char *before, const char *text)
+{
+    output_text(output, before);
+    output_json_string(output, text);
+}
+
+/* -1 stands for none. */
+static int metric_rank(const struct weights *weights, metric_id metric)
+{
+    return metric < weights->metrics.ids.count ? (int)weights->metrics.rank_of_id[metric] : -1;
+}
+
+static void write_heading(const struct write_request *request, struct output *output)
+{
+    const struct profile *profile = request->profile;
+    write_string(output, "\"title\":", flame_title(profile, &request->view));
+    write_string(output, ",\"command\":", profile_text(profile, profile->command_line));
+    write_string(output, ",\"host\":", profile_text(profile, profile->host));
+    output_text(output, ",\"durationNs\":");
+    output_u64(output, profile->duration_ns);
+    output_text(output, ",\n\"warnings\":[");
+    for (size_t index = 0; index < profile->quality.warnings.count; index++)
+        write_string(output, index ? "," : "", profile->quality.warnings.items[index]);
+    output_text(output, "],\n");
+}
+
+static void write_colours(struct output *output)
+{
+    output_format(output, "\"rootColour\":\"#%06x\",\"legend\":[", flame_colour(NULL));
+    for (size_t index = 0; index < FLAME_LEGEND_SIZE; index++)
+        output_format(output, "%s[\"%s\",\"#%06x\"]", index ? "," : "", flame_legend[index].name,
+                      flame_legend[index].colour);
+    output_text(output, "],\"scale\":[");
+    for (size_t index = 0; index < FLAME_SCALE_SIZE; index++)
+        output_format(output, "%s\"#%06x\"", index ? "," : "", flame_scale[index]);
+    output_text(output, "],\n");
+}
+
+static void write_opening_view(const struct view *view, const struct weights *weights, struct output *output)
+{
+    output_format(output, "\"view\":{\"metric\":%d,\"bySamples\":%s,\"inverted\":%s},\n",
+                  metric_rank(weights, view->metric), json_bool(view->weight == WEIGHT_SAMPLES),
+                  json_bool(view->reverse));
+}
+
+static void write_metrics(const struct profile *profile, const struct weights *weights, struct output *output)
+{
+    output_text(output, "\"metrics\":[");
+    vector_each (id, &weights->metrics.ids) {
+        const struct metric *metric = &profile->metrics.items[*id];
+        output_text(output, id == weights->metrics.ids.items ? "" : ",");
+        write_string(output, "{\"name\":", profile_text(profile, metric->name));
+        write_string(output, ",\"unit\":", profile_text(profile, metric->unit));
+        output_format(output, ",\"countsSamples\":%s,\"isBase\":%s,\"base\":%d}",
+                      json_bool(metric->counts_samples), json_bool(metric->is_base),
+                      metric->is_base ? -1 : metric_rank(weights, compare_base_metric(profile, *id)));
+    }
+    output_text(output, "],\n");
+
+    struct ipc_metrics ipc;
+    if (ipc_find_metrics(profile, &ipc))
+        output_format(output, "\"ipc\":{\"cycles\":%d,\"instructions\":%d,\"grouped\":%s},\n",
+                      metric_rank(weights, ipc.cycles), metric_rank(weights, ipc.instructions),
+                      json_bool(ipc.read_together));
+}
+
+static void write_threads(const struct profile *profile, const struct weights *weights, struct output *output)
+{
+    output_text(output, "\"threads\":[");
+    vector_each (id, &weights->threads.ids) {
+        const struct thread *thread = &profile->threads.items[*id];
+        write_string(output, id == weights->threads.ids.items ? "[" : ",[",
+                     profile_text(profile, thread->comm));
+        output_format(output, ",%d,%d]", thread->pid, thread->tid);
+    }
+    output_text(output, "],\n");
+}
+
+/* Modules and files recur, so labels refer to a list of them. */
+static void write_labels(const struct labels *labels, struct output *output)
+{
+    struct string_table paths = {0};
+    output_text(output, "\"labels\":[");
+    vector_each (label, labels) {
+        write_string(output, label == labels->items ? "\n[" : ",\n[", label->text);
+        const string_id module = string_intern(&paths, label->module);
+        const string_id file = string_intern(&paths, label->file);
+        output_format(output, ",\"%s\",\"#%06x\",%u,%u,%u]", frame_kind_name(label->kind),
+                      flame_colour(label), module, file, label->line);
+    }
+    output_text(output, "],\n\"paths\":[");
+    for (string_id id = 0; id < string_count(&paths); id++)
+        write_string(output, id ? "," : "", string_text(&paths, id));
+    output_text(output, "],\n");
+    string_table_free(&paths);
+}
+
+static void pack_nodes(const struct call_tree *tree, struct packed *packed)
+{
+    const struct call_node *nodes = tree->nodes.items;
+    packed_add(packed, tree->nodes.count);
+    for (node_id node = ROOT_NODE + 1; node < tree->nodes.count; node++) {
+        packed_add(packed, nodes[node - 1].depth + 1 - nodes[node].depth);
+        packed_add(packed, nodes[node].label);
+    }
+}
+
+void html_write_data(const struct write_request *request, struct output *output)
+{
+    struct view view = request->view;
+    view.reverse = false; /* the page inverts the tree itself */
+    struct call_tree *tree = call_tree_new(request->profile, &view,
+                                           (struct call_tree_options){.identity = LABEL_BY_TEXT_MODULE_KIND});
+    struct weights weights = weights_collect(tree);
+
+    output_text(output, "{");
+    write_heading(request, output);
+    write_colours(output);
+    write_opening_view(&request->view, &weights, output);
+    write_metrics(request->profile, &weights, output);
+    write_threads(request->profile, &weights, output);
+    write_labels(&tree->labels, output);
+
+    output_text(output, "\"packed\":\"");
+    struct packed packed;
+    packed_start(&packed, output, request->workers);
+    pack_nodes(tree, &packed);
+    weights_pack(&weights, &packed);
+    packed_finish(&packed);
+    output_text(output, "\"}");
+
+    weights_free(&weights);
+    call_tree_free(tree);
+}

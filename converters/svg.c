@@ -1,0 +1,288 @@
+/*
+ * A flame graph as a static picture, with a tooltip on each frame and no script.
+ *
+ * Colours and positions are plain attributes, so that renderers with little CSS draw it too. The root is at
+ * the bottom, or at the top when the stacks are reversed.
+ */
+#include "base/text.h"
+#include "converters/flame_style.h"
+#include "converters/writer.h"
+#include "profile/call_tree.h"
+
+/* In pixels. */
+enum { WIDTH = 1200, MARGIN = 16, HEADER_HEIGHT = 64, ROW_HEIGHT = 17, TEXT_INSET = 3, SWATCH_SIZE = 11 };
+static const double CHARACTER_WIDTH = 6.63, NARROWEST_FRAME = 0.4;
+
+enum { MAX_DEPTH = 512, TITLE_COLUMNS = 64 };
+
+static const char STYLE[] =
+    "<style>\n"
+    "g>text{pointer-events:none}\n"
+    "g:hover>rect{stroke:#1f2328}\n"
+    "@media (prefers-color-scheme:dark){.paper{fill:#14161a}.ink{fill:#e6e8eb}.faint{fill:#9aa2ad}"
+    "g:hover>rect{stroke:#fff}}\n"
+    "</style>\n";
+
+/* A frame that is wide enough to draw. */
+struct box {
+    node_id node;
+    uint64_t start; /* the weight to its left */
+};
+
+struct picture {
+    const struct call_tree *tree;
+    struct output *output;
+    const char *unit;
+    uint64_t *totals, *base_totals; /* by node; the latter may be NULL */
+    double pixels_per_weight;
+    VECTOR(struct box) boxes; /* by depth */
+    uint32_t depth;           /* of the last box */
+    bool too_deep;
+    char_vector text;
+};
+
+static uint64_t *total_weights(const struct call_tree *tree, metric_id metric)
+{
+    uint64_t *weights = call_tree_self_weights(tree, metric);
+    call_tree_accumulate(tree, weights);
+    return weights;
+}
+
+static void lay_out(struct picture *picture)
+{
+    const struct call_tree *tree = picture->tree;
+    if (!picture->totals[ROOT_NODE])
+        return;
+    picture->pixels_per_weight = (WIDTH - 2 * MARGIN) / (double)picture->totals[ROOT_NODE];
+    vector_push(&picture->boxes, (struct box){ROOT_NODE, 0});
+    for (size_t index = 0; index < picture->boxes.count; index++) {
+        const struct box parent = picture->boxes.items[index];
+        uint64_t start = parent.start;
+        picture->depth = tree->nodes.items[parent.node].depth;
+        call_tree_each_child (node, tree, parent.node) {
+            const bool visible =
+                (double)picture->totals[node] * picture->pixels_per_weight >= NARROWEST_FRAME;
+            if (visible && picture->depth == MAX_DEPTH)
+                picture->too_deep = true;
+            else if (visible)
+                vector_push(&picture->boxes, (struct box){node, start});
+            start = weight_add(start, picture->totals[node]);
+        }
+    }
+}
+
+static void write_escaped(struct picture *picture, const char *text)
+{
+    picture->text.count = 0;
+    text_append_escaped(&picture->text, text, TEXT_XML);
+    output_write(picture->output, picture->text.items, picture->text.count);
+}
+
+static void write_fitted(struct picture *picture, const char *text, size_t columns)
+{
+    AUTO_FREE char *visible = text_escape(text, TEXT_VISIBLE);
+    const bool is_cut = visible[text_fit(visible, columns)] != '\0';
+    if (is_cut)
+        visible[text_fit(visible, columns - 1)] = '\0';
+    write_escaped(picture, visible);
+    output_text(picture->output, is_cut ? "…" : "");
+}
+
+static void write_amount(struct picture *picture, uint64_t weight)
+{
+    if (text_equal(picture->unit, "nanoseconds")) {
+        output_text(picture->output, text_duration((double)weight).text);
+        return;
+    }
+    output_u64(picture->output, weight);
+    if (!text_equal(picture->unit, "count")) {
+        output_text(picture->output, " ");
+        write_escaped(picture, picture->unit);
+    }
+}
+
+static void write_change(struct picture *picture, node_id node)
+{
+    const uint64_t base = picture->base_totals[node];
+    if (!base) {
+        output_text(picture->output, ", not in the base");
+        return;
+    }
+    output_format(picture->output, ", %+.1f%% from ",
+                  100 * ((double)picture->totals[node] / (double)base - 1));
+    write_amount(picture, base);
+}
+
+static void write_tooltip(struct picture *picture, node_id node, const struct label *label)
+{
+    struct output *output = picture->output;
+    output_text(output, "<title>");
+    write_escaped(picture, label ? label->text : "all");
+    output_text(output, "\n");
+    write_amount(picture, picture->totals[node]);
+    output_format(output, " (%.2f%%)",
+                  100 * (double)picture->totals[node] / (double)picture->totals[ROOT_NODE]);
+    if (picture->base_totals)
+        write_change(picture, node);
+    if (label && *label->module) {
+        output_text(output, label->kind == FRAME_INLINED ? "\ninlined in " : "\n");
+        write_escaped(picture, label->module);
+    }
+    output_text(output, "</title>");
+}
+
+static void write_box(struct picture *picture, const struct box *box)
+{
+    const struct call_tree *tree = picture->tree;
+    const struct label *label = box->node == ROOT_NODE ? NULL : call_tree_label(tree, box->node);
+    const uint64_t total = picture->totals[box->node];
+    const uint32_t depth = tree->nodes.items[box->node].depth;
+    const uint32_t y = HEADER_HEIGHT + ROW_HEIGHT * (tree->view.reverse ? depth : picture->depth - depth);
+    const double x = MARGIN + (double)box->start * picture->pixels_per_weight;
+    const double width = (double)total * picture->pixels_per_weight;
+    const uint32_t colour = picture->base_totals ? flame_change_colour(picture->base_totals[box->node], total)
+                                                 : flame_colour(label);
+
+    output_text(picture->output, "<g>");
+    write_tooltip(picture, box->node, label);
+    output_format(picture->output,
+                  "<rect x=\"%.1f\" y=\"%u\" width=\"%.1f\" height=\"%d\" rx=\"2\" fill=\"#%06x\"/>", x, y,
+                  width > 2 ? width - 0.7 : width, ROW_HEIGHT - 1, colour);
+    const double columns = (width - 2 * TEXT_INSET) / CHARACTER_WIDTH;
+    if (columns >= 3) {
+        output_format(picture->output, "<text x=\"%.1f\" y=\"%u\">", x + TEXT_INSET, y + ROW_HEIGHT - 5);
+        write_fitted(picture, label ? label->text : "all", (size_t)columns);
+        output_text(picture->output, "</text>");
+    }
+    output_text(picture->output, "</g>\n");
+}
+
+/* The legend is written from right to left: these return where they begin. */
+static double write_legend_word(struct output *output, double end, const char *word)
+{
+    const double x = end - CHARACTER_WIDTH * (double)strlen(word);
+    output_format(output, "<text class=\"faint\" x=\"%.1f\" y=\"30\" fill=\"#636c76\">%s</text>\n", x, word);
+    return x;
+}
+
+static double write_legend_swatch(struct output *output, double end, uint32_t colour)
+{
+    output_format(output, "<rect x=\"%.1f\" y=\"21\" width=\"%d\" height=\"%d\" rx=\"2\" fill=\"#%06x\"/>\n",
+                  end - SWATCH_SIZE, SWATCH_SIZE, SWATCH_SIZE, colour);
+    return end - SWATCH_SIZE;
+}
+
+static void write_legend(const struct picture *picture)
+{
+    struct output *output = picture->output;
+    double x = WIDTH - MARGIN;
+    if (picture->base_totals) {
+        x = write_legend_word(output, x, "grew") - 5;
+        for (size_t step = FLAME_SCALE_SIZE; step-- > 0;)
+            x = write_legend_swatch(output, x, flame_scale[step]) - 1;
+        write_legend_word(output, x - 4, "shrank");
+        return;
+    }
+    for (size_t index = FLAME_LEGEND_SIZE; index-- > 0;) {
+        x = write_legend_word(output, x, flame_legend[index].name) - 5;
+        x = write_legend_swatch(output, x, flame_legend[index].colour) - 14;
+    }
+}
+
+/* What the base spent in frames that have no width now, and so cannot be seen. */
+static uint64_t vanished_weight(const struct picture *picture)
+{
+    uint64_t weight = 0;
+    for (node_id node = ROOT_NODE; node < picture->tree->nodes.count;) {
+        if (picture->totals[node]) {
+            node++;
+        } else {
+            weight = weight_add(weight, picture->base_totals[node]);
+            node = picture->tree->nodes.items[node].end;
+        }
+    }
+    return weight;
+}
+
+static void write_heading(struct picture *picture)
+{
+    const struct profile *profile = picture->tree->profile;
+    const struct view *view = &picture->tree->view;
+    struct output *output = picture->output;
+    output_format(output,
+                  "<g font-family=\"system-ui,Helvetica,Arial,sans-serif\">\n"
+                  "<text class=\"ink\" x=\"%d\" y=\"31\" font-size=\"17\" font-weight=\"bold\">",
+                  MARGIN);
+    write_fitted(picture, flame_title(profile, view), TITLE_COLUMNS);
+    output_format(output,
+                  "</text>\n<text class=\"faint\" x=\"%d\" y=\"50\" font-size=\"12\" fill=\"#636c76\">",
+                  MARGIN);
+    if (view->metric < profile->metrics.count) {
+        write_escaped(picture, profile_text(profile, profile->metrics.items[view->metric].name));
+        output_text(output, ": ");
+    }
+    write_amount(picture, picture->totals[ROOT_NODE]);
+    if (picture->base_totals) {
+        write_change(picture, ROOT_NODE);
+        output_text(output, "; stacks that are gone held ");
+        write_amount(picture, vanished_weight(picture));
+    }
+    output_text(output, picture->too_deep ? "; the deepest frames are not drawn" : "");
+    output_text(output, "</text>\n</g>\n");
+}
+
+static void write_picture(struct picture *picture)
+{
+    const uint32_t height = HEADER_HEIGHT + ROW_HEIGHT * (picture->depth + 1) + MARGIN;
+    output_format(
+        picture->output,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" viewBox=\"0 0 %d %u\" "
+        "font-family=\"ui-monospace,Menlo,DejaVu Sans Mono,monospace\" font-size=\"11\" "
+        "fill=\"#1f2328\">\n%s<rect class=\"paper\" width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
+        WIDTH, height, WIDTH, height, STYLE);
+    write_heading(picture);
+    write_legend(picture);
+    vector_each (box, &picture->boxes)
+        write_box(picture, box);
+    output_text(picture->output, "</svg>\n");
+}
+
+static bool write_svg(const struct write_request *request, struct output *output, struct error *error)
+{
+    (void)error;
+    const struct view *view = &request->view;
+    const metric_id metrics[] = {view->metric, view->base_metric};
+    struct call_tree *tree =
+        call_tree_new(request->profile, view,
+                      (struct call_tree_options){LABEL_BY_TEXT_MODULE_KIND, metrics, COUNT_OF(metrics)});
+    struct picture picture = {
+        .tree = tree,
+        .output = output,
+        .unit = view->metric < request->profile->metrics.count
+                    ? view_unit(view, request->profile, view->metric)
+                    : "samples",
+        .totals = total_weights(tree, view->metric),
+        .base_totals = view->base_metric == NO_ID ? NULL : total_weights(tree, view->base_metric),
+    };
+    lay_out(&picture);
+    write_picture(&picture);
+    if (picture.too_deep)
+        quality_warn(request->notes,
+                     "The SVG leaves out frames more than %d deep; an .html output shows them all.",
+                     MAX_DEPTH);
+    vector_free(&picture.boxes);
+    vector_free(&picture.text);
+    free(picture.totals);
+    free(picture.base_totals);
+    call_tree_free(tree);
+    return true;
+}
+
+const struct writer svg_writer = {
+    .name = "svg",
+    .suffixes = {{".svg"}},
+    .one_metric = true,
+    .compares = true,
+    .write = write_svg,
+};
