@@ -8,6 +8,7 @@
 #include "resolve/schedule.h"
 #include "resolve/stack_faults.h"
 #include "resolve/symbolize.h"
+#include "resolve/trace/trace.h"
 
 enum { RECORDS_PER_PROGRESS = 1024 };
 
@@ -22,6 +23,7 @@ struct resolver {
     struct schedule schedule;
     struct stack_builder *stack_builder;
     struct stack_faults faults;
+    struct trace *trace;
     struct built_stack built; /* of the last sample, for the other members of its group; EMPTY_STACK: none */
     uint64_t end_ns;
 };
@@ -75,6 +77,8 @@ static void apply(struct resolver *resolver, const struct record *record)
     default:
         machine_apply(&resolver->machine, record);
     }
+    if (record->type != RECORD_SAMPLE)
+        trace_note(resolver->trace, record);
 }
 
 static void read_records(struct resolver *resolver, struct recording *recording, struct progress *progress)
@@ -89,6 +93,10 @@ static void read_records(struct resolver *resolver, struct recording *recording,
         }
     }
     schedule_finish(&resolver->schedule, resolver->end_ns);
+    if (trace_is_present(resolver->trace)) {
+        progress_stage(progress, "decoding the trace");
+        trace_decode(resolver->trace, &resolver->selection);
+    }
 }
 
 static void describe(struct resolver *resolver, const struct recording_report *report)
@@ -148,6 +156,7 @@ bool resolve_recording(struct recording *recording, const struct resolve_options
     resolver.search.directory_index = directory_index_new(&resolver.search.binary_dirs);
     modules_init(&resolver.modules);
     resolver.stack_builder = stack_builder_new(&resolver.machine, options->inject_leaf_callers);
+    resolver.trace = trace_new(&resolver.machine);
     read_records(&resolver, recording, options->progress);
     describe(&resolver, recording_report(recording));
     const bool ok =
@@ -156,6 +165,7 @@ bool resolve_recording(struct recording *recording, const struct resolve_options
     /* Names take memory of their own, so all that only served the reading goes first. */
     stack_builder_free(resolver.stack_builder);
     stack_faults_free(&resolver.faults);
+    trace_free(resolver.trace);
     selection_free(&resolver.selection);
     metrics_free(&resolver.metrics);
     machine_free(&resolver.machine);

@@ -221,7 +221,8 @@ static void name_the_rest(struct profile *profile, const struct job *job, const 
             placeholder = profile_placeholder(profile, location);
         add_frame(profile, place->location, placeholder, 0);
     }
-    if (placeholder != NO_ID && job->kind != LOCATION_TRUNCATED)
+    if (placeholder != NO_ID && job->kind != LOCATION_TRUNCATED &&
+        !profile->modules.items[job->module].problem)
         profile->modules.items[job->module].problem = profile_string(
             profile, problem ? problem : "no symbol covers these addresses; install its debug file");
 }
