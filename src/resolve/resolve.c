@@ -118,6 +118,11 @@ static void describe(struct resolver *resolver, const struct recording_report *r
     stack_faults_report(&resolver->faults, info->arch, profile);
 }
 
+static bool check_is_accepted(const struct recording_report *report, struct error *error)
+{
+    return !report->refusal || FAIL(error, "%s", report->refusal);
+}
+
 static bool check_has_samples(const struct profile *profile, struct error *error)
 {
     if (profile->totals.count)
@@ -159,8 +164,9 @@ bool resolve_recording(struct recording *recording, const struct resolve_options
     resolver.trace = trace_new(&resolver.machine);
     read_records(&resolver, recording, options->progress);
     describe(&resolver, recording_report(recording));
-    const bool ok =
-        selection_finish(&resolver.selection, &profile->quality, error) && check_has_samples(profile, error);
+    const bool ok = check_is_accepted(recording_report(recording), error) &&
+                    selection_finish(&resolver.selection, &profile->quality, error) &&
+                    check_has_samples(profile, error);
 
     /* Names take memory of their own, so all that only served the reading goes first. */
     stack_builder_free(resolver.stack_builder);
