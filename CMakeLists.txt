@@ -6,6 +6,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
 endif()
 set(PERFCONV_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(PERFCONV_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
 option(PERFCONV_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 11)
@@ -19,6 +20,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 if(PERFCONV_SANITIZE)
   add_compile_options(-fsanitize=${PERFCONV_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${PERFCONV_SANITIZE})
+endif()
+if(PERFCONV_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 include_directories(src .)
 

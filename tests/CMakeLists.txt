@@ -36,3 +36,5 @@ foreach(script ${scripts})
   set_tests_properties(e2e/${name} PROPERTIES TIMEOUT 600
     ENVIRONMENT "PERFCONV=${PROJECT_BINARY_DIR}/perfconv;PERFCONV_SANITIZE=${PERFCONV_SANITIZE}")
 endforeach()
+
+add_subdirectory(fuzz)

@@ -55,6 +55,13 @@ def terminated(text):
     return padded((text if isinstance(text, bytes) else text.encode()) + b"\0")
 
 
+def zstd_stream(data):
+    """A frame of stored blocks that, like perf's, never ends."""
+    blocks = (data[at:at + 4096] for at in range(0, len(data), 4096))
+    return b"\x28\xb5\x2f\xfd\x00\x50" + b"".join(
+        (len(block) << 3).to_bytes(3, "little") + block for block in blocks)
+
+
 class Recording:
     def __init__(self, *events, arch="x86_64", big_endian=False, attr_size=128):
         self.events = list(events) or [Event()]
@@ -181,6 +188,14 @@ class Recording:
 
     def finish_round(self):
         self.add(68)
+
+    def compress(self, chunk_size=1000, kind=81):
+        """Moves the records so far into compressed records of type 81 or 83, as perf record -z does."""
+        stream = zstd_stream(b"".join(self.records))
+        self.records = []
+        for at in range(0, len(stream), chunk_size):
+            chunk = stream[at:at + chunk_size]
+            self.add(kind, chunk if kind == 81 else self.words([len(chunk)]) + padded(chunk))
 
     # Features
 

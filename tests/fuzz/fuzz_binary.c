@@ -1,0 +1,33 @@
+/* What we read of an ELF file: segments, symbols, PLT stubs, DWARF line tables and scopes, and CFI rows. */
+#include "binary/cfi.h"
+#include "fuzz.h"
+
+enum { ADDRESSES = 128, STEP_BYTES = 36 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const struct search_options search = {.symfs = FIXTURES};
+    struct binary *binary = binary_new_at(fuzz_file(data, size), (struct build_id){0}, &search);
+    uint64_t addresses[ADDRESSES];
+    size_t count = 0;
+    for (size_t i = 0; i < ADDRESSES; i++)
+        count += binary_vaddr_of_offset(binary, i * STEP_BYTES, &addresses[count]);
+    qsort(addresses, count, sizeof *addresses, compare_leading_u64);
+
+    struct symbolization names = {0};
+    binary_symbolize(binary, (struct symbolize_request){addresses, count, NAMES_INLINES}, &names);
+    assert(names.chains.count == count);
+    vector_each (frame, &names.frames)
+        fuzz_touch(names.functions.items[frame->function].file);
+    symbolization_free(&names);
+
+    struct cfi *cfi = cfi_new(binary);
+    for (size_t i = 0; i < count; i++) {
+        struct cfi_row row;
+        if (cfi_find(cfi, addresses[i], CFI_MAX_REGISTERS, &row))
+            assert(row.moved_count <= CFI_MAX_REGISTERS);
+    }
+    cfi_free(cfi);
+    binary_free(binary);
+    return 0;
+}

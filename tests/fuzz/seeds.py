@@ -1,0 +1,134 @@
+"""Writes a fuzz target's first inputs to a folder: fixtures, built files, and all that once made it fail."""
+
+import argparse
+import gzip
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+FIXTURES = HERE.parents[1] / "fixtures"
+sys.path.append(str(HERE.parent / "e2e"))
+
+import perf_data as pd  # noqa: E402
+
+
+def fixtures(*patterns):
+    return [path.read_bytes() for pattern in patterns for path in sorted(FIXTURES.glob(pattern))]
+
+
+def shortened(content, samples=12):
+    """A little-endian recording without its later samples, which would only slow the fuzzer down."""
+    if not content.startswith(b"PERFILE2h"):
+        return content
+    start, size = struct.unpack_from("<QQ", content, 40)
+    kept, at = b"", start
+    while at < start + size:
+        kind, _, length = struct.unpack_from("<IHH", content, at)
+        length += struct.unpack_from("<Q", content, at + 8)[0] if kind == 71 else 0
+        samples -= kind == 9
+        kept += content[at:at + length] if kind != 9 or samples >= 0 else b""
+        at += length
+    count = int.from_bytes(content[72:104], "little").bit_count()
+    table = b"".join(struct.pack("<QQ", offset - size + len(kept), length)
+                     for offset, length in struct.iter_unpack("<QQ", content[at:at + 16 * count]))
+    return content[:48] + struct.pack("<Q", len(kept)) + content[56:start] + kept + table + content[
+        at + len(table):]
+
+
+def built_recording(big_endian):
+    leader = pd.Event(fields=pd.USUAL_FIELDS | pd.READ, read_format=pd.READ_GROUP | pd.READ_ID)
+    member = pd.Event("cpu_core/cycles/ppu", pd.HARDWARE, period=0)
+    rich = pd.Event("sched:sched_switch", pd.TRACEPOINT, 300, 2**17 - 1, read_format=pd.READ_ID, regs_mask=0x1c0,
+                    branch_type=pd.BRANCH_CALL_STACK, flags=("sample_id_all", "context_switch"))
+    off_cpu = pd.Event("offcpu-time", config=10, fields=pd.USUAL_FIELDS | pd.RAW)
+    recording = pd.Recording(leader, member, rich, off_cpu, big_endian=big_endian)
+    recording.build_id("/opt/app", bytes(range(20)))
+    recording.group(leader, 2)
+    recording.kernel_mmap(2**63, 0x10000)
+    recording.comm("app", is_exec=True)
+    recording.mmap(0x1000, 0x1000, "/opt/app", build_id=bytes(range(20)))
+    recording.fork(101)
+    recording.ksymbol(2**63 + 0x20000, 64, "bpf_prog")
+    recording.sample([pd.KERNEL, 2**63 + 8, pd.USER_DEFERRED, 7], counters=[(leader, 5), (member, 9)])
+    recording.switch(out=True)
+    recording.finish_round()
+    recording.deferred_chain(7, [0x1100, 0x1200])
+    recording.sample([pd.USER, 0x1100], event=rich, counters=[(rich, 3)], branches=[(0x1200, 0x1100)],
+                     regs=[0x7010, 0x7000, 0x1100], stack=bytes(32), pid=101)
+    recording.sample(event=off_cpu, raw=recording.pack("IIQQQQQ", 100, 100, 50, 2, pd.USER, 0x1100, 0))
+    recording.lost(3)
+    recording.exit(101)
+    return recording
+
+
+def recordings():
+    built = [built_recording(big_endian) for big_endian in (False, True)]
+    compressed = built_recording(False)
+    compressed.compress(chunk_size=300)
+    return [*(recording.as_file() for recording in built), *(recording.as_pipe() for recording in built),
+            compressed.as_pipe(), gzip.compress(built[0].as_pipe(), mtime=0),
+            *(shortened(content) for content in fixtures("**/*.data"))]
+
+
+def jitdumps():
+    def record(kind, time, body):
+        return struct.pack("<IIQ", kind, 16 + len(body), time) + body
+
+    return [struct.pack("<IIIIIIQQ", 0x4A695444, 1, 40, 62, 0, 100, 1, 0)
+            + record(2, 10, struct.pack("<QQQII", 0x1000, 1, 0x1002, 7, 0) + b"a.js\0")
+            + record(0, 20, struct.pack("<IIQQQQ", 100, 100, 0x1000, 0x1000, 16, 1) + b"f\0" + bytes(16))
+            + record(1, 30, struct.pack("<IIQQQQQ", 100, 100, 0x2000, 0x1000, 0x2000, 16, 1))]
+
+
+def profiles():
+    def message(*fields):
+        """Of (number, small integer or short bytes)."""
+        return b"".join(bytes([number << 3, value]) if isinstance(value, int)
+                        else bytes([number << 3 | 2, len(value)]) + value for number, value in fields)
+
+    strings = [b"", b"samples", b"count", b"cpu", b"nanoseconds", b"main", b"tid", b"comm", b"timestamp_ns"]
+    labels = [(3, message((1, 6), (3, 100))), (3, message((1, 7), (2, 5))), (3, message((1, 8), (3, 99)))]
+    profile = message(
+        (1, message((1, 1), (2, 2))), (1, message((1, 3), (2, 4))),
+        (2, message((1, b"\1\2"), (2, b"\1\x20"), *labels)),
+        (3, message((1, 1), (2, 16), (3, 96), (5, 5))),
+        (4, message((1, 1), (2, 1), (3, 32), (4, message((1, 1), (2, 3))))), (4, message((1, 2), (3, 40))),
+        (5, message((1, 1), (2, 5), (3, 5))), *((6, text) for text in strings), (13, 5), (14, 3))
+    return [profile, gzip.compress(profile, mtime=0),
+            *(gzip.decompress(content) for content in fixtures("**/*.pb.gz"))]
+
+
+SEEDS = {
+    "fuzz_recording": recordings,
+    "fuzz_resolve": recordings,
+    "fuzz_pprof": profiles,
+    "fuzz_jitdump": jitdumps,
+    "fuzz_binary": lambda: fixtures("*/symfs/opt/demo/*", "emulated/arm", "emulated/*64", "emulated/*-clang"),
+    "fuzz_kallsyms": lambda: [*fixtures("*/kallsyms"), b"c000 t a\t[ext4]\nc100 T b\t[ext4]\n0 A c\n"],
+    "fuzz_perf_map": lambda: [b"1000 20 JS:*f a.js:1\n0x1010 0x2000 g\r\n8000 0 h\n"],
+    "fuzz_demangle": lambda: [b"_ZNSt6vectorIiSaIiEE9push_backERKi.cold", b"_ZltIiEbT_S0_@plt",
+                              b"_ZN3foo3bar17h0123456789abcdefE.llvm.12", b"_RNvCs123_3foo3bar",
+                              b"_D3foo3barFiZv", b"a<b<c>>::operator<< <d>(e)::{lambda(f<g>)#1}.isra.0"],
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("target", choices=SEEDS)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--replay", metavar="PROGRAM", help="then run this on them")
+    arguments = parser.parse_args()
+    finds = [path.read_bytes() for path in sorted((HERE / "finds" / arguments.target).glob("*"))]
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    paths = []
+    for index, content in enumerate(SEEDS[arguments.target]() + finds):
+        paths.append(arguments.folder / f"seed-{index}")
+        paths[-1].write_bytes(content)
+    if arguments.replay:
+        subprocess.run([arguments.replay, *paths], check=True, timeout=120)
+
+
+if __name__ == "__main__":
+    main()
