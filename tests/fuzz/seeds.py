@@ -40,8 +40,9 @@ def shortened(content, samples=12):
 def built_recording(big_endian):
     leader = pd.Event(fields=pd.USUAL_FIELDS | pd.READ, read_format=pd.READ_GROUP | pd.READ_ID)
     member = pd.Event("cpu_core/cycles/ppu", pd.HARDWARE, period=0)
-    rich = pd.Event("sched:sched_switch", pd.TRACEPOINT, 300, 2**17 - 1, read_format=pd.READ_ID, regs_mask=0x1c0,
-                    branch_type=pd.BRANCH_CALL_STACK, flags=("sample_id_all", "context_switch"))
+    rich = pd.Event("sched:sched_switch", pd.TRACEPOINT, 300, 2**17 - 1, read_format=pd.READ_ID,
+                    regs_mask=0x1c0, branch_type=pd.BRANCH_CALL_STACK,
+                    flags=("sample_id_all", "context_switch"))
     off_cpu = pd.Event("offcpu-time", config=10, fields=pd.USUAL_FIELDS | pd.RAW)
     recording = pd.Recording(leader, member, rich, off_cpu, big_endian=big_endian)
     recording.build_id("/opt/app", bytes(range(20)))
