@@ -53,7 +53,8 @@ static void collect(const char *piece, size_t length, void *context)
     struct collector *collector = context;
     if (collector->text->count + length > MAX_DEMANGLED_BYTES)
         longjmp(collector->too_long, 1); /* there is no other way to stop a demangler */
-    vector_append(collector->text, piece, length);
+    if (length) /* an empty piece may be NULL */
+        vector_append(collector->text, piece, length);
 }
 
 typedef int demangler(const char *symbol, int options, demangle_callbackref callback, void *context);

@@ -27,8 +27,8 @@ def shortened(content, samples=12):
     while at < start + size:
         kind, _, length = struct.unpack_from("<IHH", content, at)
         length += struct.unpack_from("<Q", content, at + 8)[0] if kind == 71 else 0
-        samples -= kind == 9
-        kept += content[at:at + length] if kind != 9 or samples >= 0 else b""
+        samples -= {9: 1, 81: 6}.get(kind, 0)
+        kept += content[at:at + length] if kind not in (9, 81) or samples >= 0 else b""
         at += length
     count = int.from_bytes(content[72:104], "little").bit_count()
     table = b"".join(struct.pack("<QQ", offset - size + len(kept), length)
