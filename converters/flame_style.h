@@ -23,5 +23,13 @@ uint32_t flame_colour(const struct label *label);
 /* The ends of the scale are a weight that has at least tripled, and one that has fallen to a third. */
 uint32_t flame_change_colour(uint64_t base, uint64_t current);
 
+/* What to draw in a frame that is too narrow for a name such as "std::vector<int>::push_back". */
+struct flame_abbreviation {
+    char *scoped;         /* "std::vector<…>::push_back"; the caller frees it */
+    const char *unscoped; /* "push_back", the end of `scoped` */
+};
+
+struct flame_abbreviation flame_abbreviate(const char *name);
+
 /* The name of the process with the most weight. Borrowed from the profile. */
 const char *flame_title(const struct profile *profile, const struct view *view);

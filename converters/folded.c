@@ -2,7 +2,7 @@
  * Folded stacks: "root;...;leaf weight", sorted by stack. A comparison has two weights, base then current.
  *
  * The text is never held: a walk of the call tree meets the lines in order. A node's own line and the lines
- * below it are sorted apart, because "f" < "f.cold" < "f;g".
+ * below it are sorted apart, because "f" < "f.g" < "f;g".
  */
 #include "converters/writer.h"
 #include "profile/call_tree.h"

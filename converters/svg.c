@@ -2,7 +2,7 @@
  * A flame graph as a static picture, with a tooltip on each frame and no script.
  *
  * Colours and positions are plain attributes, so that renderers with little CSS draw it too. The root is at
- * the bottom, or at the top when the stacks are reversed.
+ * the top, as on the page: deep stacks would push it out of the first screen otherwise.
  */
 #include "base/text.h"
 #include "converters/flame_style.h"
@@ -11,7 +11,10 @@
 
 /* In pixels. */
 enum { WIDTH = 1200, MARGIN = 16, HEADER_HEIGHT = 64, ROW_HEIGHT = 17, TEXT_INSET = 3, SWATCH_SIZE = 11 };
-static const double CHARACTER_WIDTH = 6.63, NARROWEST_FRAME = 0.4;
+static const double CHARACTER_WIDTH = 6.63, NARROWEST_FRAME = 0.5;
+
+/* The picture ends below the last frame this wide, rather than trail a hairline for screens on end. */
+static const double HAIRLINE = 2;
 
 enum { MAX_DEPTH = 512, TITLE_COLUMNS = 64 };
 
@@ -36,7 +39,7 @@ struct picture {
     uint64_t *totals, *base_totals; /* by node; the latter may be NULL */
     double pixels_per_weight;
     VECTOR(struct box) boxes; /* by depth */
-    uint32_t depth;           /* of the last box */
+    uint32_t depth;           /* of the last row */
     bool too_deep;
     char_vector text;
 };
@@ -46,6 +49,11 @@ static uint64_t *total_weights(const struct call_tree *tree, metric_id metric)
     uint64_t *weights = call_tree_self_weights(tree, metric);
     call_tree_accumulate(tree, weights);
     return weights;
+}
+
+static double node_width(const struct picture *picture, node_id node)
+{
+    return (double)picture->totals[node] * picture->pixels_per_weight;
 }
 
 static void lay_out(struct picture *picture)
@@ -58,13 +66,13 @@ static void lay_out(struct picture *picture)
     for (size_t index = 0; index < picture->boxes.count; index++) {
         const struct box parent = picture->boxes.items[index];
         uint64_t start = parent.start;
-        picture->depth = tree->nodes.items[parent.node].depth;
+        const uint32_t depth = tree->nodes.items[parent.node].depth;
+        if (node_width(picture, parent.node) >= HAIRLINE)
+            picture->depth = depth;
         call_tree_each_child (node, tree, parent.node) {
-            const bool visible =
-                (double)picture->totals[node] * picture->pixels_per_weight >= NARROWEST_FRAME;
-            if (visible && picture->depth == MAX_DEPTH)
-                picture->too_deep = true;
-            else if (visible)
+            if (depth == MAX_DEPTH)
+                picture->too_deep |= node_width(picture, node) >= HAIRLINE;
+            else if (node_width(picture, node) >= NARROWEST_FRAME)
                 vector_push(&picture->boxes, (struct box){node, start});
             start = weight_add(start, picture->totals[node]);
         }
@@ -86,6 +94,15 @@ static void write_fitted(struct picture *picture, const char *text, size_t colum
         visible[text_fit(visible, columns - 1)] = '\0';
     write_escaped(picture, visible);
     output_text(picture->output, is_cut ? "…" : "");
+}
+
+static void write_name(struct picture *picture, const char *name, size_t columns)
+{
+    const struct flame_abbreviation shorter = flame_abbreviate(name);
+    if (text_columns(name) > columns)
+        name = text_columns(shorter.scoped) > columns ? shorter.unscoped : shorter.scoped;
+    write_fitted(picture, name, columns);
+    free(shorter.scoped);
 }
 
 static void write_amount(struct picture *picture, uint64_t weight)
@@ -137,9 +154,9 @@ static void write_box(struct picture *picture, const struct box *box)
     const struct label *label = box->node == ROOT_NODE ? NULL : call_tree_label(tree, box->node);
     const uint64_t total = picture->totals[box->node];
     const uint32_t depth = tree->nodes.items[box->node].depth;
-    const uint32_t y = HEADER_HEIGHT + ROW_HEIGHT * (tree->view.reverse ? depth : picture->depth - depth);
+    const uint32_t y = HEADER_HEIGHT + ROW_HEIGHT * depth;
     const double x = MARGIN + (double)box->start * picture->pixels_per_weight;
-    const double width = (double)total * picture->pixels_per_weight;
+    const double width = node_width(picture, box->node);
     const uint32_t colour = picture->base_totals ? flame_change_colour(picture->base_totals[box->node], total)
                                                  : flame_colour(label);
 
@@ -151,7 +168,7 @@ static void write_box(struct picture *picture, const struct box *box)
     const double columns = (width - 2 * TEXT_INSET) / CHARACTER_WIDTH;
     if (columns >= 3) {
         output_format(picture->output, "<text x=\"%.1f\" y=\"%u\">", x + TEXT_INSET, y + ROW_HEIGHT - 5);
-        write_fitted(picture, label ? label->text : "all", (size_t)columns);
+        write_name(picture, label ? label->text : "all", (size_t)columns);
         output_text(picture->output, "</text>");
     }
     output_text(picture->output, "</g>\n");
@@ -244,7 +261,8 @@ static void write_picture(struct picture *picture)
     write_heading(picture);
     write_legend(picture);
     vector_each (box, &picture->boxes)
-        write_box(picture, box);
+        if (picture->tree->nodes.items[box->node].depth <= picture->depth)
+            write_box(picture, box);
     output_text(picture->output, "</svg>\n");
 }
 

@@ -1,5 +1,6 @@
 #include "converters/html/data.h"
 
+#include "base/text.h"
 #include "converters/flame_style.h"
 #include "converters/html/weights.h"
 #include "profile/compare.h"
@@ -89,6 +90,15 @@ static void write_threads(const struct profile *profile, const struct weights *w
     output_text(output, "],\n");
 }
 
+/* A form that is no shorter than the one before it is written as "". */
+static void write_abbreviation(const char *name, struct output *output)
+{
+    const struct flame_abbreviation shorter = flame_abbreviate(name);
+    write_string(output, ",", text_equal(shorter.scoped, name) ? "" : shorter.scoped);
+    write_string(output, ",", shorter.unscoped == shorter.scoped ? "" : shorter.unscoped);
+    free(shorter.scoped);
+}
+
 /* Modules and files recur, so labels refer to a list of them. */
 static void write_labels(const struct labels *labels, struct output *output)
 {
@@ -96,6 +106,7 @@ static void write_labels(const struct labels *labels, struct output *output)
     output_text(output, "\"labels\":[");
     vector_each (label, labels) {
         write_string(output, label == labels->items ? "\n[" : ",\n[", label->text);
+        write_abbreviation(label->text, output);
         const string_id module = string_intern(&paths, label->module);
         const string_id file = string_intern(&paths, label->file);
         output_format(output, ",\"%s\",\"#%06x\",%u,%u,%u]", frame_kind_name(label->kind),

@@ -4,8 +4,9 @@ from perf_data import KERNEL, Recording
 
 FIRST_ADDRESS = 0xffffffffc0000000
 
-HOSTILE_NAMES = [b'say "hi"', b"semi;colon", b"two\nlines", b"</script><script>alert(1)</script>", b"<!--<script>",
-                 b"]]>&amp;", b"\x1b[31mred\x07", b"cut\xe2\x82", b"<img src=x onerror=alert(1)>", "größe→".encode()]
+HOSTILE_NAMES = [b'say "hi"', b"semi;colon", b"two\nlines", b"</script><script>alert(1)</script>",
+                 b"<!--<script>", b"]]>&amp;", b"\x1b[31mred\x07", b"cut\xe2\x82",
+                 b"<img src=x onerror=alert(1)>", "größe→".encode()]
 
 
 class NamedStacks(Recording):

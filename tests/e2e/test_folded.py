@@ -10,7 +10,7 @@ class Folded(Case):
 
     def test_lines_are_sorted_by_the_bytes_of_their_stacks(self):
         # Around the semicolon in byte order, and prefixes of one another.
-        names = ["f", "f.cold", "f2", "f<int>", "f::g", "f g", "fa", "é", "F"]
+        names = ["f", "f.g", "f2", "f<int>", "f::g", "f g", "fa", "é", "F"]
         generator = random.Random(1)
         weights = {";".join(generator.choices(names, k=generator.randint(1, 4))): generator.randint(1, 99)
                    for _ in range(1500)}
@@ -34,15 +34,16 @@ class Folded(Case):
         write_stacks(self.dir / "perf.data", {(b"main", name): 1 for name in HOSTILE_NAMES})
         stacks = self.folded("--group", "none")
         self.assertEqual([len(stack) for stack in stacks], [2] * len(HOSTILE_NAMES))
-        self.assertLessEqual({"semi:colon", "two\\x0alines", "\\x1b[31mred\\x07", "cut\ufffd\ufffd", 'say "hi"'},
-                             {leaf for _, leaf in stacks})
+        self.assertLessEqual({"semi:colon", "two\\x0alines", "\\x1b[31mred\\x07", "cut\ufffd\ufffd",
+                              'say "hi"'}, {leaf for _, leaf in stacks})
 
     def test_names_that_fold_alike_share_a_line(self):
         write_stacks(self.dir / "perf.data", {("a;b",): 1, ("a:b",): 2})
         self.assertEqual(self.lines(), ["app;a:b 3"])
 
     def test_a_number_that_ends_a_name_cannot_pass_for_a_count(self):
-        write_stacks(self.dir / "perf.data", {"stage 2": 1, "v 1.5": 2, "f(int, ...)": 3, "wait ...": 4, "x86": 5})
+        write_stacks(self.dir / "perf.data",
+                     {"stage 2": 1, "v 1.5": 2, "f(int, ...)": 3, "wait ...": 4, "x86": 5})
         self.assertEqual(self.lines("--group", "none"),
                          ["f(int, ...) 3", "stage_2 1", "v_1.5 2", "wait ... 4", "x86 5"])
 

@@ -26,7 +26,8 @@ class InBrowser(Case):
     def use(self, arguments, *steps):
         """What the steps of use_page.js saw."""
         self.perfconv("-o", "page.html", *arguments)
-        result = json.loads(self.command("node", VIEWERS / "use_page.js", "page.html", input=json.dumps(steps)).stdout)
+        printed = self.command("node", VIEWERS / "use_page.js", "page.html", input=json.dumps(steps)).stdout
+        result = json.loads(printed)
         self.assertEqual(result["problems"], [])
         return result["seen"]
 
@@ -37,10 +38,12 @@ class InBrowser(Case):
             ["click", .5, 3], ["hover", .1, 4], ["hover", .95, 4], ["text", "status"],
             ["button", "Reset zoom"], ["hover", .1, 4],
             ["press", "/"], ["type", "^(DRAW|copy)$"], ["text", "matched"],
-            ["press", "Escape", "/"], ["type", "draw|copy"], ["text", "matched"], ["colour", .1, 4], ["colour", .1, 3],
+            ["press", "Escape", "/"], ["type", "draw|copy"], ["text", "matched"],
+            ["colour", .1, 4], ["colour", .1, 3],
             ["type", "("], ["text", "matched"],
             ["button", "Invert"], ["hover", .1, 1], ["hover", .1, 2], ["hover", .25, 2], ["hover", .5, 2])
-        parse, nothing, zoomed_copy, zoomed_draw, status, copy, exact, share, match, other, invalid, *inverted = seen
+        parse, nothing, zoomed_copy, zoomed_draw, status, copy, *seen = seen
+        exact, share, match, other, invalid, *inverted = seen
         self.assertEqual([parse["name"], parse["Total"], parse["Self"], parse["Samples"]],
                          ["parse", ["300 ns", "30.00%"], ["100 ns", "10.00%"], ["2"]])
         self.assertIsNone(nothing)
@@ -50,8 +53,8 @@ class InBrowser(Case):
         self.assertGreater(max(match) - min(match), 80)
         self.assertLess(max(other) - min(other), 10)
         self.assertEqual([(frame["name"], frame["Total"][0], frame["Self"][0]) for frame in inverted],
-                         [("copy", "300 ns", "300 ns"), ("parse", "200 ns", "0 ns"), ("render", "100 ns", "0 ns"),
-                          ("draw", "500 ns", "0 ns")])
+                         [("copy", "300 ns", "300 ns"), ("parse", "200 ns", "0 ns"),
+                          ("render", "100 ns", "0 ns"), ("draw", "500 ns", "0 ns")])
 
     def test_keys_do_what_the_pointer_does_and_the_theme_can_change(self):
         widest, left, zoomed, stepped_out, reset, inverted, light, dark, toggled = self.use(
@@ -61,7 +64,8 @@ class InBrowser(Case):
             ["press", "Escape"], ["text", "status"], ["press", "i", "ArrowDown", "ArrowDown"], ["tooltip"],
             ["background"], ["prefer", "dark"], ["background"], ["press", "t"], ["background"])
         self.assertEqual([widest["name"], left["name"], inverted["name"]], ["render", "parse", "draw"])
-        self.assertEqual([status.split()[-1] for status in (zoomed, stepped_out, reset)], ["parse", "main", "all"])
+        self.assertEqual([status.split()[-1] for status in (zoomed, stepped_out, reset)],
+                         ["parse", "main", "all"])
         self.assertNotEqual(light, dark)
         self.assertEqual(light, toggled)
 
@@ -106,7 +110,8 @@ class InBrowser(Case):
 
     def test_a_real_recording_has_perfs_total_and_source_positions(self):
         self.assertIn("Event count (approx.): 432012096\n", (ALPHA / "dwarf.report.txt").read_text())
-        status, main = self.use([ALPHA / "dwarf.data", "--symfs", ALPHA / "symfs"], ["text", "status"], ["hover", .5, 3])
+        status, main = self.use([ALPHA / "dwarf.data", "--symfs", ALPHA / "symfs"],
+                                ["text", "status"], ["hover", .5, 3])
         self.assertEqual(status, "432,012,096 (100.00%) in all")
         source = (ALPHA / "alpha.c").read_text().splitlines()
         line = next(number for number, text in enumerate(source, 1) if " main(" in text)

@@ -19,25 +19,26 @@ class Svg(Case):
             name, figures, *_ = group.findtext(f"{SVG}title").split("\n")
             rect = group.find(f"{SVG}rect").attrib
             red, _, blue = bytes.fromhex(rect["fill"][1:])
-            boxes[name] = Box(name, figures, float(rect["x"]), float(rect["y"]), float(rect["width"]), red, blue,
-                              group.findtext(f"{SVG}text"))
+            boxes[name] = Box(name, figures, float(rect["x"]), float(rect["y"]), float(rect["width"]),
+                              red, blue, group.findtext(f"{SVG}text"))
         return boxes
 
-    def test_frames_stand_on_their_callers_and_are_as_wide_as_their_weight(self):
+    def test_frames_hang_from_their_callers_and_are_as_wide_as_their_weight(self):
         write_stacks(self.dir / "perf.data", {"main;b": 500, "main;a;leaf": 250, "main": 250})
         boxes = self.boxes()
         whole = boxes["all"]
-        for name, depth, start, share in ("app", 1, 0, 1), ("a", 3, 0, .25), ("b", 3, .25, .5), ("leaf", 4, 0, .25):
+        places = {"app": (1, 0, 1), "a": (3, 0, .25), "b": (3, .25, .5), "leaf": (4, 0, .25)}
+        for name, (depth, start, share) in places.items():
             self.assertAlmostEqual(boxes[name].x, whole.x + start * whole.width, delta=1)
             self.assertAlmostEqual(boxes[name].width, share * whole.width, delta=1)
-            self.assertEqual(whole.y - boxes[name].y, depth * (whole.y - boxes["app"].y))
-        self.assertGreater(whole.y, boxes["app"].y)
+            self.assertEqual(boxes[name].y - whole.y, depth * (boxes["app"].y - whole.y))
+        self.assertLess(whole.y, boxes["app"].y)
         self.assertEqual(boxes["b"].figures, "500 ns (50.00%)")
 
-    def test_reversed_stacks_hang_from_the_top(self):
+    def test_reversed_stacks_begin_with_the_leaf(self):
         write_stacks(self.dir / "perf.data", {"main;leaf": 1})
-        self.assertEqual([box.name for box in sorted(self.boxes("--reverse").values(), key=lambda box: box.y)],
-                         ["all", "leaf", "main", "app"])
+        boxes = self.boxes("--reverse")
+        self.assertEqual(sorted(boxes, key=lambda name: boxes[name].y), ["all", "leaf", "main", "app"])
 
     def test_the_whole_is_that_of_perf_report(self):
         alpha = FIXTURES / "arm64"
@@ -46,10 +47,20 @@ class Svg(Case):
                          "432012096 (100.00%)")
 
     def test_a_long_name_is_cut_in_its_frame_but_not_in_its_tooltip(self):
-        name = "é<" * 200
+        name = "é&" * 200
         write_stacks(self.dir / "perf.data", {name: 1, "other": 9})
         text = self.boxes()[name].text
         self.assertTrue(text.endswith("…") and name.startswith(text[:-1]) and 10 < len(text) < 20, text)
+
+    def test_a_narrow_frame_loses_template_arguments_and_then_scopes(self):
+        long = "x" * 30
+        drawn = {f"a::b<{long}, c<d>>::push": "a::b<…>::push", f"{long}::b<c>::pop": "pop",
+                 "a::b<c>::top": "a::b<c>::top", f"a<{long}>::operator<<": "a<…>::operator<<",
+                 f"{long}::f(a::b)": "f(a::b)", f"<fn() -> {long}>::call": "<…>::call",
+                 f"{long}::f<unclosed": "f<unclosed"}
+        write_stacks(self.dir / "perf.data", dict.fromkeys(drawn, 1))
+        boxes = self.boxes("--names", "raw")
+        self.assertEqual({name: boxes[name].text for name in drawn}, drawn)
 
     def test_any_name_stays_text(self):
         write_stacks(self.dir / "perf.data", {(name,): 1 for name in HOSTILE_NAMES})
@@ -63,7 +74,8 @@ class Svg(Case):
         write_stacks(self.dir / "base.data", {"grew": 100, "shrank": 300, "same": 100, "gone": 70})
         write_stacks(self.dir / "perf.data", {"grew": 300, "shrank": 100, "same": 100, "new": 100})
         boxes = self.boxes("--base", "base.data")
-        redness = {name: round((boxes[name].red - boxes[name].blue) / 130) for name in ("grew", "shrank", "same", "new")}
+        redness = {name: round((boxes[name].red - boxes[name].blue) / 130)
+                   for name in ("grew", "shrank", "same", "new")}
         self.assertEqual(redness, {"grew": 1, "shrank": -1, "same": 0, "new": 1})
         self.assertEqual(boxes["grew"].figures, "300 ns (50.00%), +200.0% from 100 ns")
         self.assertIn("stacks that are gone held 70 ns", (self.dir / "out.svg").read_text())

@@ -60,7 +60,11 @@ const actions = {
   /** Red, green and blue, taken above the frame's text. */
   colour: (fraction, row) =>
     page.locator("#graph").evaluate(
-      (canvas, [x, y]) => [...canvas.getContext("2d").getImageData(x * canvas.width, y, 1, 1).data].slice(0, 3),
+      (canvas, [x, y]) => {
+        const pixel = new OffscreenCanvas(1, 1).getContext("2d");
+        pixel.drawImage(canvas, -Math.round(x * canvas.width), -y);
+        return [...pixel.getImageData(0, 0, 1, 1).data].slice(0, 3);
+      },
       [fraction, row * ROW_HEIGHT + 2],
     ),
 };

@@ -110,8 +110,8 @@ class FlameCanvas {
     }
     const columns = Math.floor((width - 2 * TEXT_INSET) / theme.characterWidth);
     if (columns < 3) return;
-    const { text } = lens.profile.labels[frame.label];
-    const fitted = text.length > columns ? `${text.slice(0, columns - 1)}…` : text;
+    const { forms } = lens.profile.labels[frame.label];
+    const fitted = forms.find(({ length }) => length <= columns) ?? `${forms.at(-1)?.slice(0, columns - 1)}…`;
     context.fillStyle = isMuted ? theme.text : INK;
     context.fillText(fitted, x + TEXT_INSET, y + ROW_HEIGHT / 2, width - TEXT_INSET);
   }

@@ -24,12 +24,22 @@
  * @property {Metric[]} metrics
  * @property {{cycles: number, instructions: number, grouped: boolean}} [ipc]
  * @property {[name: string, pid: number, tid: number][]} threads sorted by name
- * @property {[text: string, kind: string, colour: string, module: number, file: number, line: number][]} labels
+ * @property {[text: string, scoped: string, unscoped: string, kind: string, colour: string, module: number,
+ *   file: number, line: number][]} labels
  * @property {string[]} paths the modules and files of labels
  * @property {string} packed base64 of gzip of varints: the tree (see readTree), then series to the end
  */
 
-/** @typedef {{text: string, kind: string, colour: string, module: string, file: string, line: number}} Label */
+/**
+ * @typedef {object} Label
+ * @property {string} text
+ * @property {string[]} forms the text and then ever shorter forms of it
+ * @property {string} kind
+ * @property {string} colour
+ * @property {string} module
+ * @property {string} file
+ * @property {number} line
+ */
 
 /**
  * Nodes are in preorder, so the subtree of a node is the range from it up to its `end`. Node 0 is the root.
@@ -122,10 +132,11 @@ function readSeries(reader) {
  * @returns {Promise<Profile>}
  */
 async function readProfile(data) {
-  const labels = data.labels.map(([text, kind, colour, module, file, line]) => {
-    return { text, kind, colour, module: data.paths[module], file: data.paths[file], line };
+  const labels = data.labels.map(([text, scoped, unscoped, kind, colour, module, file, line]) => {
+    const forms = [text, scoped, unscoped].filter(Boolean);
+    return { text, forms, kind, colour, module: data.paths[module], file: data.paths[file], line };
   });
-  labels.push({ text: "all", kind: "root", colour: data.rootColour, module: "", file: "", line: 0 });
+  labels.push({ text: "all", forms: ["all"], kind: "root", colour: data.rootColour, module: "", file: "", line: 0 });
   const reader = await unpack(data.packed);
   const tree = readTree(reader, labels.length - 1);
   const series = [];
