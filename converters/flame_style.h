@@ -17,6 +17,13 @@ extern const struct flame_swatch flame_legend[FLAME_LEGEND_SIZE];
 /* From blue (better) through grey to red (worse). */
 extern const uint32_t flame_scale[FLAME_SCALE_SIZE];
 
+/* Frames are told apart by what they show, but between runs a module may be renamed and inlining may differ.
+ */
+static inline enum label_identity flame_identity(const struct view *view)
+{
+    return view->base_metric == NO_ID ? LABEL_BY_TEXT_MODULE_KIND : LABEL_BY_TEXT;
+}
+
 /* The hue tells the kind of frame and the shade follows from the name. NULL stands for the root. */
 uint32_t flame_colour(const struct label *label);
 

@@ -234,10 +234,9 @@ static void write_heading(struct picture *picture)
     output_format(output,
                   "</text>\n<text class=\"faint\" x=\"%d\" y=\"50\" font-size=\"12\" fill=\"#636c76\">",
                   MARGIN);
-    if (view->metric < profile->metrics.count) {
-        write_escaped(picture, profile_text(profile, profile->metrics.items[view->metric].name));
-        output_text(output, ": ");
-    }
+
+    write_escaped(picture, profile_text(profile, profile->metrics.items[view->metric].name));
+    output_text(output, ": ");
     write_amount(picture, picture->totals[ROOT_NODE]);
     if (picture->base_totals) {
         write_change(picture, ROOT_NODE);
@@ -271,15 +270,12 @@ static bool write_svg(const struct write_request *request, struct output *output
     (void)error;
     const struct view *view = &request->view;
     const metric_id metrics[] = {view->metric, view->base_metric};
-    struct call_tree *tree =
-        call_tree_new(request->profile, view,
-                      (struct call_tree_options){LABEL_BY_TEXT_MODULE_KIND, metrics, COUNT_OF(metrics)});
+    struct call_tree *tree = call_tree_new(
+        request->profile, view, (struct call_tree_options){flame_identity(view), metrics, COUNT_OF(metrics)});
     struct picture picture = {
         .tree = tree,
         .output = output,
-        .unit = view->metric < request->profile->metrics.count
-                    ? view_unit(view, request->profile, view->metric)
-                    : "samples",
+        .unit = view_unit(view, request->profile, view->metric),
         .totals = total_weights(tree, view->metric),
         .base_totals = view->base_metric == NO_ID ? NULL : total_weights(tree, view->base_metric),
     };

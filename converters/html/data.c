@@ -133,8 +133,8 @@ void html_write_data(const struct write_request *request, struct output *output)
 {
     struct view view = request->view;
     view.reverse = false; /* the page inverts the tree itself */
-    struct call_tree *tree = call_tree_new(request->profile, &view,
-                                           (struct call_tree_options){.identity = LABEL_BY_TEXT_MODULE_KIND});
+    struct call_tree *tree =
+        call_tree_new(request->profile, &view, (struct call_tree_options){.identity = flame_identity(&view)});
     struct weights weights = weights_collect(tree);
 
     output_text(output, "{");

@@ -130,3 +130,10 @@ class Bytes(Case):
             self.perfconv(recording.write(self.dir / "perf.data"), "-j", jobs, "-o", "a.html", "-o", "a.svg")
             outputs.append([(self.dir / name).read_bytes() for name in ("a.html", "a.svg")])
         self.assertEqual(outputs[0], outputs[1])
+
+    def test_an_archive_gives_the_same_page_and_picture(self):
+        self.perfconv(ALPHA / "ipc.data", "--symfs", ALPHA / "symfs", "-o", "a.pb.gz", "-o", "a.html",
+                      "-o", "a.svg")
+        self.perfconv("a.pb.gz", "-o", "b.html", "-o", "b.svg")
+        for suffix in "html", "svg":
+            self.assertEqual((self.dir / f"a.{suffix}").read_text(), (self.dir / f"b.{suffix}").read_text())

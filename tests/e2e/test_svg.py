@@ -80,6 +80,12 @@ class Svg(Case):
         self.assertEqual(boxes["grew"].figures, "300 ns (50.00%), +200.0% from 100 ns")
         self.assertIn("stacks that are gone held 70 ns", (self.dir / "out.svg").read_text())
 
+    def test_a_comparison_matches_functions_across_a_renamed_binary(self):
+        alpha = FIXTURES / "arm64"
+        boxes = self.boxes(alpha / "pac-fp.data", "--base", alpha / "fp.data", "--symfs", alpha / "symfs",
+                           "--group", "none", "--weight", "samples")
+        self.assertRegex(boxes["heavy_caller"].figures, r"% from \d+ samples$")
+
     def test_frames_too_deep_to_draw_are_reported(self):
         write_stacks(self.dir / "perf.data", {("f",) * 600: 1})
         self.assertIn("more than 512 deep", self.perfconv("-o", "out.svg").stderr)

@@ -25,9 +25,9 @@ class App {
   /** @returns {Scene} */
   newScene() {
     const lens = new Lens(this.profile, {
-      ...(this.metrics.value ?? { metric: -1, bySamples: true }),
-      threads: this.threads.value ?? null,
-      colouring: this.colourings.value ?? "kind",
+      ...this.metrics.value,
+      threads: this.threads.value,
+      colouring: this.colourings.value,
     });
     const graph = this.inverted
       ? new InvertedGraph(this.profile, lens.widths)

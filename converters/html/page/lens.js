@@ -51,15 +51,14 @@ class Lens {
     const { metrics, ipc } = profile.data;
     /** @type {(metric: number, bySamples: boolean) => Column} */
     const column = (metric, bySamples) => new Column(profile, { metric, bySamples, threads: choice.threads });
-    /** @type {Metric | undefined} There is none in an empty profile. */
     const metric = metrics[choice.metric];
 
     this.profile = profile;
-    this.unit = choice.bySamples || !metric ? "samples" : metric.unit;
+    this.unit = choice.bySamples ? "samples" : metric.unit;
     this.widths = column(choice.metric, choice.bySamples);
-    this.samples = metric?.countsSamples && !choice.bySamples ? column(choice.metric, true) : null;
+    this.samples = metric.countsSamples && !choice.bySamples ? column(choice.metric, true) : null;
 
-    const current = metric?.isBase ? metrics.findIndex(({ base }) => base === choice.metric) : choice.metric;
+    const current = metric.isBase ? metrics.findIndex(({ base }) => base === choice.metric) : choice.metric;
     const base = metrics[current]?.base ?? -1;
     this.comparison =
       base < 0 ? null : { base: column(base, choice.bySamples), current: column(current, choice.bySamples) };

@@ -40,9 +40,8 @@ class Menu {
     /** @type {HTMLElement} */ (this.select.parentElement).hidden = entries.length < 2;
   }
 
-  /** @returns {T | undefined} */
   get value() {
-    return this.entries[this.select.selectedIndex]?.[1];
+    return this.entries[this.select.selectedIndex][1];
   }
 }
 
