@@ -15,6 +15,10 @@ enum kernel_fit kernel_fit(const struct kernel_identity *identity, struct kernel
         return KERNEL_FIT_UNKNOWN;
     /* perf ends the map at _etext, and in newer versions at _edata if the kernel lists it. */
     const uint64_t end = landmarks.reference + identity->map_size;
+    /* A map far longer than the text ends at _edata, which a list of functions alone cannot confirm. */
+    const uint64_t text_size = landmarks.text_end - landmarks.reference;
+    if (landmarks.text_end && !landmarks.data_end && identity->map_size > text_size + text_size / 2)
+        return KERNEL_FIT_UNKNOWN;
     return end == landmarks.text_end || end == landmarks.data_end ? KERNEL_FITS : KERNEL_DIFFERS;
 }
 
