@@ -162,6 +162,11 @@ static bool read_fields(struct reader *reader, struct error *error)
     if (reading->options->cpus.count && reading->saw_sample && !reading->saw_cpu)
         return FAIL(error, "--cpu needs the CPU of each sample, and this pprof file has none; "
                            "record with --sample-cpu and write it with --timestamps");
+    if (reading->saw_sample && !reading->kept_sample)
+        return FAIL(error, "no sample matches %s",
+                    !reading->options->has_time_range ? "--cpu"
+                    : reading->options->cpus.count    ? "--cpu and --time"
+                                                      : "--time");
     return true;
 }
 

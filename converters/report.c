@@ -55,6 +55,17 @@ static void put(struct page *page, const char *text, size_t room, const char *st
         output_text(page->output, RESET);
 }
 
+/* A long name loses its middle: after a class's template arguments comes the method, which matters most. */
+static void put_name(struct page *page, const char *name, const char *style)
+{
+    AUTO_FREE char *visible = text_escape(name, TEXT_VISIBLE);
+    const size_t columns = text_columns(visible), room = page->width - page->used;
+    const char *tail = columns <= room ? "" : visible + text_fit(visible, columns - room / 3);
+    put(page, name, room - MIN(room, text_columns(tail)), style);
+    if (*tail)
+        put(page, tail, SIZE_MAX, style);
+}
+
 static void put_right(struct page *page, const char *text, size_t end, const char *style)
 {
     move_to(page, end - MIN(end, strlen(text)));
@@ -112,9 +123,12 @@ static void put_row(struct page *page, const struct sheet *sheet, const struct s
         const size_t width = page->widths[i];
         if (!width)
             continue;
-        if (column->role == COLUMN_MODULE || column->role == COLUMN_FUNCTION) {
+        if (column->role == COLUMN_FUNCTION) {
             move_to(page, MAX(start, page->used + GAP));
-            put(page, text, column->role == COLUMN_MODULE && page->is_terminal ? width : SIZE_MAX, style);
+            put_name(page, text, style);
+        } else if (column->role == COLUMN_MODULE) {
+            move_to(page, start);
+            put(page, text, page->is_terminal ? width : SIZE_MAX, style);
         } else {
             put_right(page, text, start + width, style);
         }

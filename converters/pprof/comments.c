@@ -4,7 +4,10 @@
 
 #include "base/text.h"
 
-enum { FORMAT_VERSION = 1, MAX_FIELDS = 8, MAX_EVENTS = 8192, MAX_WARNINGS = 1000 };
+enum { FORMAT_VERSION = 1, MAX_FIELDS = 8 };
+
+/* Each of these comments costs a search of those before it. */
+enum { MAX_EVENT_COMMENTS = 16384, MAX_WARNINGS = 1000 };
 
 static const char *const metric_kinds[] = {
     [METRIC_SAMPLED] = "sampled",
@@ -64,6 +67,15 @@ static void add_comment(struct comment_list *list, const char *const *fields)
 
 #define ADD_COMMENT(list, ...) add_comment(list, (const char *const[]){__VA_ARGS__, NULL})
 
+static void write_module(struct comment_list *list, const struct profile *profile, module_id id)
+{
+    const struct module *module = &profile->modules.items[id];
+    if (module->kind != MODULE_USER || module->problem)
+        ADD_COMMENT(list, "module", profile_text(profile, module->path),
+                    profile_text(profile, module->build_id), module_kinds[module->kind],
+                    profile_text(profile, module->problem));
+}
+
 static void write_quality(struct comment_list *list, const struct profile *profile, struct arena *arena)
 {
     vector_each (event, &profile->quality.events)
@@ -98,13 +110,9 @@ void comments_write(const struct profile *profile, const struct archive_facts *f
             ADD_COMMENT(&list, "metric", profile_text(profile, metric->name),
                         profile_text(profile, metric->event), metric_kinds[metric->kind],
                         arena_format(&arena, "%" PRIu32, metric->group));
-    vector_each (id, modules) {
-        const struct module *module = &profile->modules.items[*id];
-        if (module->kind != MODULE_USER || module->problem)
-            ADD_COMMENT(&list, "module", profile_text(profile, module->path),
-                        profile_text(profile, module->build_id), module_kinds[module->kind],
-                        profile_text(profile, module->problem));
-    }
+    write_module(&list, profile, NO_MODULE);
+    vector_each (id, modules)
+        write_module(&list, profile, *id);
     write_quality(&list, profile, &arena);
     arena_free(&arena);
 }
@@ -157,7 +165,7 @@ static void read_module(struct profile *profile, const char *const *fields)
     struct module key = {.path = profile_string(profile, fields[1])};
     key.build_id = profile_string(profile, fields[2]);
     const module_id id = table_find(&profile->modules, &key, KEY_THROUGH(struct module, build_id));
-    if (id == NO_ID || id == NO_MODULE)
+    if (id == NO_ID)
         return;
     profile->modules.items[id].kind = parse_kind(fields[3], module_kinds, COUNT_OF(module_kinds));
     profile->modules.items[id].problem = profile_string(profile, fields[4]);
@@ -192,8 +200,9 @@ bool comment_read(const char *comment, struct profile *profile, struct archive_f
     } else if (!facts->ours) {
         return true;
     } else if (text_equal(keyword, "times")) {
+        facts->first_sample_ns =
+            MIN(parse_number(fields[1]), facts->has_times ? facts->first_sample_ns : UINT64_MAX);
         facts->has_times = true;
-        facts->first_sample_ns = parse_number(fields[1]);
     } else if (text_equal(keyword, "metric")) {
         read_metric(profile, fields);
     } else if (text_equal(keyword, "module")) {
@@ -202,13 +211,17 @@ bool comment_read(const char *comment, struct profile *profile, struct archive_f
         quality_count_event(
             quality, (struct event_count){fields[1], parse_number(fields[2]), parse_number(fields[3])});
     } else if (text_equal(keyword, "warning")) {
-        quality_warn(quality, "%s", fields[1]);
+        if (facts->warning_comments++ <= MAX_WARNINGS)
+            quality_warn(quality, "%s",
+                         facts->warning_comments <= MAX_WARNINGS
+                             ? fields[1]
+                             : "the archive has yet more warnings; pprof -comments lists them");
     } else if (text_equal(keyword, "incomplete")) {
         quality->incomplete = true;
     } else {
         read_member(profile, fields);
     }
-    if (quality->events.count > MAX_EVENTS || quality->warnings.count > MAX_WARNINGS)
-        return FAIL(error, "its comments hold more than %d events or %d warnings", MAX_EVENTS, MAX_WARNINGS);
-    return true;
+    facts->event_comments += text_equal(keyword, "event") || text_equal(keyword, "metric");
+    return facts->event_comments <= MAX_EVENT_COMMENTS ||
+           FAIL(error, "its comments on events and metrics exceed the limit of %d", MAX_EVENT_COMMENTS);
 }

@@ -18,6 +18,7 @@ struct archive_facts {
     bool ours;
     bool has_times;
     uint64_t first_sample_ns;
+    size_t event_comments, warning_comments; /* read so far */
 };
 
 /* Interns the comments in `strings` and appends their ids; `modules` are those that the file holds. */

@@ -166,6 +166,7 @@ static bool add_sample(struct pprof_reading *reading, const Pprof__Sample *sampl
     reading->saw_cpu |= labels.has_number[LABEL_CPU];
     if (!is_in_range(reading, &labels) || !is_on_cpus(reading, &labels))
         return true;
+    reading->kept_sample = true;
 
     struct total key = {.thread = read_thread(reading, &labels)};
     if (!read_stack(reading, sample, &key.stack, error))

@@ -40,7 +40,7 @@ struct pprof_reading {
 
     VECTOR(struct recent_frame) recent; /* root first */
     string_id dropped_label;            /* one of those that a profile has no place for */
-    bool saw_cpu, saw_sample;
+    bool saw_sample, saw_cpu, kept_sample;
 };
 
 /* `packed` is a Profile without its samples. */

@@ -1,6 +1,6 @@
 #include "converters/report/callers.h"
 
-enum { CHAINS_PER_ROW = 10, CALLERS_PER_CHAIN = 200 };
+enum { CHAINS_PER_ROW = 10, CHAIN_BYTES = 2000 };
 
 /* A node at which a row of the sheet has some of its cost. */
 struct site {
@@ -23,12 +23,12 @@ static const char *describe_callers(struct sheet *sheet, const struct call_tree 
     const struct call_node *nodes = tree->nodes.items;
     char_vector text = {0};
     node_id node = nodes[callee].parent;
-    for (size_t named = 0; node != ROOT_NODE && named < CALLERS_PER_CHAIN; named++) {
+    while (node != ROOT_NODE && text.count < CHAIN_BYTES) {
         const label_id label = nodes[node].label;
         size_t repeats = 0;
         for (; nodes[node].label == label; node = nodes[node].parent)
             repeats++;
-        text_append(&text, "%s<- %s", named ? " " : "", tree->labels.items[label].text);
+        text_append(&text, "%s<- %s", text.count ? " " : "", tree->labels.items[label].text);
         if (repeats > 1)
             text_append(&text, " (x%zu)", repeats);
     }

@@ -159,7 +159,8 @@ def build(stacks, types=(("samples", "count"), ("cpu", "nanoseconds")), module="
     data = b"".join(field(1, _message(text(kind), text(unit))) for kind, unit in types)
     tags = b"".join(field(3, _message(text(key), text(value))) for key, value in (labels or {}).items())
     for stack, values in stacks.items():
-        frames = [tuple(item.split(">")) for item in stack.split(";")] if isinstance(stack, str) else zip(stack)
+        is_text = isinstance(stack, str)
+        frames = [tuple(item.split(">")) for item in stack.split(";")] if is_text else zip(stack)
         values = (values, values * period) if isinstance(values, int) else values
         ids = [number(locations, frame) for frame in frames]
         data += field(2, b"".join(field(1, key) for key in reversed(ids))

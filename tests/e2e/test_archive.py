@@ -1,0 +1,131 @@
+"""An archive gives what its recording gave: today, and in every later version."""
+
+import json
+import lzma
+import re
+from collections import Counter
+
+import pprof_file
+from harness import FIXTURES, Case, needs
+from perf_data import SOFTWARE, TRACEPOINT, USER, Event, Recording
+
+ARM64 = FIXTURES / "arm64"
+GROUPED = (ARM64 / "ipc.data", "--symfs", ARM64 / "symfs", "--kallsyms", ARM64 / "kallsyms")
+VERSION_1 = FIXTURES / "archive/version-1.pb.gz"
+AGGREGATES = ("out.folded", "out.txt", "out.md", "out.svg", "out.html")
+TIMELINES = ("out.json", "out.speedscope.json")
+
+
+def busy_recording():
+    """Threads that are renamed, sleep and lose records, with three kinds of event."""
+    clock = Event(flags=("sample_id_all", "context_switch"))
+    faults, probe = Event("page-faults", SOFTWARE, 2), Event("probe:tick", TRACEPOINT, 9, period=1)
+    recording = Recording(clock, faults, probe)
+    recording.comm("tab\t\\n\"é")
+    recording.mmap(0x1000, 0x1000, "/missing/a\tpp")
+    recording.fork(100, 101)
+    for step in range(300):
+        origin = {"tid": 100 + step % 2, "cpu": step % 3}
+        recording.sample([USER, 0x1100 + step % 7, 0x1200, *[0x9000] * (step % 3)], period=900 + step,
+                         event=(clock, clock, faults, clock, probe)[step % 5], **origin)
+        if step % 11 == 0:
+            recording.switch(out=True, **origin)
+            recording.switch(out=False, **origin)
+        if step == 100:
+            recording.comm("renamed", tid=101)
+            recording.lost(5)
+    recording.sample([], pid=0)
+    return recording
+
+
+class RoundTrip(Case):
+    def outputs(self, names, *arguments):
+        self.perfconv(*arguments, *(word for name in names for word in ("-o", name)))
+        return {name: (self.dir / name).read_bytes() for name in names}
+
+    def check_round_trip(self, source, *views):
+        self.perfconv(*source, "-o", "plain.pb.gz")
+        self.perfconv(*source, "--timestamps", "-o", "timed.pb.gz")
+        for view in ((), *views):
+            direct = self.outputs(AGGREGATES + TIMELINES, *source, *view)
+            for archive, names in (("plain.pb.gz", AGGREGATES), ("timed.pb.gz", AGGREGATES + TIMELINES)):
+                for name, content in self.outputs(names, archive, *view).items():
+                    self.assertTrue(content == direct[name], f"{name} from {archive} with {view}")
+
+    def test_every_format_has_the_same_bytes_with_inlines_and_the_kernel(self):
+        self.check_round_trip(GROUPED, ("-e", "instructions", "--lines", "--annotate"), ("--no-inline",),
+                              ("--weight", "samples", "--group", "tid", "--names", "raw"))
+
+    def test_every_format_has_the_same_bytes_with_threads_sleeps_and_losses(self):
+        self.check_round_trip([busy_recording().write(self.dir / "perf.data")], ("-e", "page-faults"),
+                              ("--tid", "101", "--group", "tid"))
+
+    def test_the_summary_survives(self):
+        self.perfconv(busy_recording().write(self.dir / "perf.data"), "-o", "a.pb.gz")
+        self.assertEqual(self.summary("a.pb.gz"), self.summary("perf.data"))
+        self.perfconv("a.pb.gz", "--strict", status=3)
+
+    def test_time_and_cpu_select_the_same_samples(self):
+        self.perfconv(busy_recording().write(self.dir / "perf.data"), "--timestamps", "-o", "a.pb.gz")
+        for selection in (("--time", "0.00005,0.0002"), ("--cpu", "0,2")):
+            self.assertEqual(self.folded("a.pb.gz", *selection), self.folded("perf.data", *selection))
+            self.assertNotEqual(self.folded("a.pb.gz", *selection), self.folded("a.pb.gz"))
+        self.assertIn("no sample matches", self.perfconv("a.pb.gz", "--cpu", "9", status=1).stderr)
+
+    def test_the_timelines_of_merged_archives_are_in_order(self):
+        self.perfconv(busy_recording().write(self.dir / "perf.data"), "--timestamps", "-o", "a.pb.gz")
+        self.perfconv("a.pb.gz", "a.pb.gz", "--timestamps", "-o", "twice.pb", "-o", "twice.json")
+        times = [sample.labels["time_ns"] for sample in pprof_file.read(self.dir / "twice.pb").samples
+                 if sample.values[0]]
+        self.assertEqual((len(times), times), (2 * 181, sorted(times)))
+
+    def test_the_bytes_do_not_depend_on_the_run_or_on_jobs(self):
+        stacks = {f"main;f{n % 997};g{n % 991};h{n}": n for n in range(1, 30_000)}
+        (self.dir / "in.pb").write_bytes(pprof_file.build(stacks))
+        for source in (["in.pb"], GROUPED):
+            results = [self.outputs(["out.pb.gz", "out.txt"], *source, "-j", jobs) for jobs in (1, 2, 7)]
+            self.assertTrue(results[0] == results[1] == results[2])
+
+    def test_an_uncompressed_archive_that_is_cut_anywhere_is_refused(self):
+        self.perfconv(*GROUPED, "-o", "whole.pb")
+        whole = (self.dir / "whole.pb").read_bytes()
+        for size in range(len(whole) - 70, len(whole)):
+            self.perfconv("-", input=whole[:size], binary=True, status=1)
+
+    @needs("go")
+    def test_an_archive_that_pprof_has_rewritten_still_gives_the_same(self):
+        direct = self.outputs(["out.folded", "out.txt"], *GROUPED, "--annotate", "-o", "a.pb.gz")
+        self.command("go", "tool", "pprof", "-proto", "-output", "b.pb.gz", "a.pb.gz")
+        self.assertEqual(self.outputs(["out.folded", "out.txt"], "b.pb.gz", "--annotate"), direct)
+
+
+class CommittedArchive(Case):
+    """Expected values come from perf's account of the recording, and from the independent decoder."""
+
+    def test_it_has_perfs_samples_and_periods(self):
+        script = lzma.decompress((ARM64 / "ipc.script.txt.xz").read_bytes()).decode()
+        for event in self.summary(VERSION_1)["events"]:
+            periods = [int(period) for period in re.findall(rf"(\d+) +{event['name']}: *$", script, re.M)]
+            self.assertEqual((event["samples"], event["period"]), (1232, sum(periods)))
+            self.assertEqual(sum(self.folded(VERSION_1, "-e", event["name"]).values()), sum(periods))
+
+    def test_it_opens_whole(self):
+        def content(profile):
+            def place(location):
+                return (location.mapping.file, location.mapping.build_id, location.offset,
+                        *((line.line, *list(vars(line.function).values())[1:]) for line in location.lines))
+            return Counter((*map(place, sample.locations), *sample.values, *sorted(sample.labels.items()))
+                           for sample in profile.samples)
+
+        self.perfconv(VERSION_1, "--timestamps", "-o", "again.pb.gz")
+        old, new = pprof_file.read(VERSION_1), pprof_file.read(self.dir / "again.pb.gz")
+        self.assertEqual(content(new), content(old))
+        self.assertEqual((new.sample_types, new.duration_nanos), (old.sample_types, old.duration_nanos))
+        self.assertLessEqual(set(old.comments[1:]), set(new.comments))
+
+    def test_it_gives_every_view(self):
+        self.assertEqual(self.folded(VERSION_1, "--group", "none"), pprof_file.read(VERSION_1).stacks())
+        self.assertIn("el0_svc_[k]", self.perfconv(VERSION_1, "-f", "folded", "--annotate").stdout)
+        self.assertIn("IPC: 0.50", self.perfconv(VERSION_1).stdout)
+        events = json.loads(self.perfconv(VERSION_1, "-f", "chrome").stdout)["traceEvents"]
+        self.assertIn("shared_leaf", {event["name"] for event in events})

@@ -1,0 +1,166 @@
+"""Merging profiles, comparing them with a base, and the gate."""
+
+import random
+from collections import Counter
+
+import pprof_file
+from harness import FIXTURES, Case, needs
+from perf_data import USER, Recording
+from report_text import parse_report
+
+BASE = {"main;parse": 400, "main;render": 500, "main;idle": 100}
+
+
+class ProfilesCase(Case):
+    def write(self, name, stacks, **options):
+        (self.dir / name).write_bytes(pprof_file.build(stacks, **options))
+        return name
+
+
+class Merging(ProfilesCase):
+    def test_weights_add_up_across_paths_build_ids_hashes_and_clones(self):
+        self.write("a", {"main;f.cold": 1, "main;_ZN3app3run17h0123456789abcdefE": 2},
+                   module="/run/1/app", build_id="aa")
+        self.write("b", {"main;f.isra.0": 4, "main;_ZN3app3run17hfedcba9876543210E": 8, "main;g": 16},
+                   module="/run/2/app", build_id="bb")
+        self.perfconv("a", "b", "-o", "both.pb.gz")
+        both = pprof_file.read(self.dir / "both.pb.gz")
+        self.assertEqual(both.stacks("samples"),
+                         {("main", "f"): 5, ("main", "app::run"): 10, ("main", "g"): 16})
+        self.assertEqual(len(both.mappings), 1)
+
+    @needs("gcc", "nm")
+    def test_two_builds_keep_their_own_names_for_one_address(self):
+        for name in ("old", "new"):
+            (self.dir / "app.c").write_text(f"void {name}(void) {{}}")
+            self.command("gcc", "-shared", "-Wl,-z,noseparate-code", "app.c", "-o", "app")
+            address = next(int(line.split()[0], 16) for line in self.command("nm", "app").stdout.split("\n")
+                           if line.endswith(f" {name}"))
+            recording = Recording()
+            recording.mmap(0x10000, 0x10000, str(self.dir / "app"))
+            recording.sample([USER, 0x10000 + address])
+            self.perfconv(recording.write(self.dir / "perf.data"), "-o", f"{name}.pb.gz")
+        self.assertEqual(self.folded("old.pb.gz", "new.pb.gz", "--group", "none"),
+                         {("old",): 1000, ("new",): 1000})
+
+    def test_metrics_that_cannot_be_added_are_refused_by_name(self):
+        self.write("time", BASE)
+        self.write("cycles", BASE, types=[("samples", "count"), ("cycles", "count")])
+        self.write("ticks", BASE, types=[("samples", "count"), ("cpu", "ticks")])
+        self.assertRegex(self.perfconv("time", "cycles", status=1).stderr, "cycles cannot be added to cpu")
+        self.assertRegex(self.perfconv("time", "ticks", status=1).stderr,
+                         "cpu in ticks .* cpu in nanoseconds")
+        self.assertRegex(self.perfconv("time", "--base", "cycles", status=1).stderr,
+                         "cycles .* compared with cpu")
+
+    def test_a_metric_that_some_inputs_lack_is_kept_with_a_warning(self):
+        self.write("a", {"f": [1, 2]}, types=[("x", "count"), ("y", "count")])
+        self.write("b", {"f": [4]}, types=[("y", "count")])
+        self.assertIn("x is in only some", self.perfconv("b", "a", "-o", "out.pb").stderr)
+        merged = pprof_file.read(self.dir / "out.pb")
+        self.assertEqual((merged.total("x"), merged.total("y")), (1, 6))
+
+    def test_sums_stop_at_the_most_that_pprof_holds(self):
+        self.write("a", {"f": [1, 2**63 - 1]})
+        self.assertEqual(self.folded("a", "a", "a"), {("f",): 2**63 - 1})
+
+
+class Comparing(ProfilesCase):
+    def setUp(self):
+        super().setUp()
+        self.write("base", BASE)
+        self.write("now", {"main;parse": 1200, "main;render": 500, "main;fresh": 300})
+
+    def test_the_report_ranks_what_grew_and_shrank(self):
+        rows = parse_report(self.perfconv("now", "--base", "base").stdout)
+        self.assertEqual([(name, row["Total"], row["Self"]) for name, row in rows.items()], [
+            ("main", "+100.00%", "+0.00%"), ("parse", "+80.00%", "+80.00%"), ("fresh", "+30.00%", "+30.00%"),
+            ("idle", "-10.00%", "-10.00%")])
+        self.assertEqual((rows["parse"]["Self Base"], rows["parse"]["Self Now"]), ("400.00 ms", "1.20 s"))
+
+    def test_normalize_scales_the_base_to_the_same_total(self):
+        text = self.perfconv("now", "--base", "base", "--normalize", "--weight", "samples", "-f",
+                             "folded").stdout
+        self.assertEqual(text,
+                         "main;fresh 0 300\nmain;idle 200 0\nmain;parse 800 1200\nmain;render 1000 500\n")
+
+    def test_normalizing_loses_nothing_to_rounding(self):
+        self.write("dust", {f"f{n}": [1, 1] for n in range(3000)})
+        self.write("little", {"g": [1000, 1000]})
+        text = self.perfconv("little", "--base", "dust", "--normalize", "-f", "folded").stdout
+        self.assertEqual(sum(int(line.split()[1]) for line in text.splitlines()), 1000)
+
+    def test_pprof_output_marks_the_base_and_reads_back_as_a_comparison(self):
+        self.perfconv("now", "--base", "base", "-o", "diff.pb.gz", "-o", "direct.folded")
+        samples = pprof_file.read(self.dir / "diff.pb.gz").samples
+        self.assertEqual(sorted(item.values[0] for item in samples if item.labels.get("pprof::base") == "true"),
+                         [-500, -400, -100])
+        self.assertEqual(self.perfconv("diff.pb.gz", "-f", "folded").stdout,
+                         (self.dir / "direct.folded").read_text())
+        self.assertIn("itself a comparison", self.perfconv("now", "--base", "diff.pb.gz", status=1).stderr)
+
+    @needs("go")
+    def test_pprof_shows_our_comparison_as_it_shows_its_own(self):
+        self.perfconv("now", "--base", "base", "-o", "diff.pb.gz")
+        ours, its = (self.command("go", "tool", "pprof", "-top", *files).stdout.partition("Showing")[2]
+                     for files in (["diff.pb.gz"], ["-diff_base", "base", "now"]))
+        self.assertIn("parse", its)
+        self.assertEqual(ours, its)
+
+
+class Gate(ProfilesCase):
+    def gate(self, stacks, *arguments, status, base=None, percent=10, **options):
+        self.write("base", base or BASE)
+        self.write("now", stacks, **options)
+        return self.perfconv("now", "--base", "base", "--fail-above", percent, "-o", "out.md", *arguments,
+                             status=status).stderr
+
+    def test_a_function_three_times_as_slow_is_named_first_and_the_output_is_written(self):
+        message = self.gate({**BASE, "main;parse": 1200}, status=3)
+        self.assertRegex(message, r"(?s)parse grew by 80\.00% of the base.*main grew")
+        self.assertNotIn("render", message)
+        self.assertIn("+80.00%", (self.dir / "out.md").read_text())
+
+    def test_a_uniform_slowdown_trips_unless_normalized(self):
+        slow = {stack: 3 * samples for stack, samples in BASE.items()}
+        self.gate(slow, status=3)
+        self.gate(slow, "--normalize", status=0)
+
+    def test_an_improvement_passes_although_the_shares_of_the_rest_grow(self):
+        self.gate({**BASE, "main;render": 5}, status=0)
+
+    def test_growth_spread_over_many_callees_trips_on_their_caller(self):
+        base, now = ({f"main;f{n}": samples for n in range(50)} for samples in (100, 130))
+        self.assertRegex(self.gate(now, base=base, status=3), "main grew by 30.00% of the base: total")
+
+    def test_the_threshold_itself_is_allowed(self):
+        self.gate({"f": 110_000}, base={"f": 100_000}, status=0)
+        self.gate({"f": 110_001}, base={"f": 100_000}, status=3)
+
+    def test_growth_within_sampling_noise_passes(self):
+        self.gate({"f": 6}, base={"f": 2}, status=0)
+        self.gate({"f": 600}, base={"f": 200}, status=3)
+
+    def test_scaling_up_a_small_base_does_not_make_it_precise(self):
+        self.gate({"f": 7000, "g": 3000}, "--normalize", base={"f": 5, "g": 5}, status=0)
+        self.gate({"f": 7000, "g": 3000}, "--normalize", base={"f": 5000, "g": 5000}, status=3)
+
+    def test_twenty_samplings_of_one_program_pass_even_at_zero(self):
+        generator, stacks = random.Random(1), [f"main;f{n}" for n in range(30)]
+        runs = [Counter(generator.choices(stacks, range(1, 31), k=3000)) for _ in range(21)]
+        for run in runs[1:]:
+            self.gate(run, base=runs[0], percent=0, status=0)
+
+    def test_a_renamed_module_is_no_growth(self):
+        self.gate(BASE, module="/bin/app-2.0", status=0)
+
+    @needs("gcc")
+    def test_real_recordings_trip_when_slower_and_pass_when_faster(self):
+        self.command("gcc", "-O1", "-g", "-fno-omit-frame-pointer", FIXTURES / "archive/work.c", "-o", "work")
+        for name, *steps in (("base", 40, 40), ("one", 120, 40), ("all", 120, 120), ("faster", 4, 40)):
+            self.perfconv(self.record("-g", "-F", "4000", "./work", *steps), "--no-inline", "-o",
+                          f"{name}.pb.gz")
+        gate = ("--base", "base.pb.gz", "--fail-above", "40")
+        self.assertIn("parse grew", self.perfconv("one.pb.gz", *gate, status=3).stderr)
+        self.assertIn("main grew", self.perfconv("all.pb.gz", *gate, status=3).stderr)
+        self.perfconv("faster.pb.gz", *gate)
