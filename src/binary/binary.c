@@ -112,9 +112,10 @@ static void explain(struct binary *binary)
                          "Only the debug file of %s was found, so its layout is inferred and stacks cannot "
                          "be unwound through it: pass the file that ran with --binary-dir",
                          binary->wanted.path);
-    } else if (!files->symbols && files->refusal) {
-        binary->problem = arena_format(arena, "it is stripped, and %s: pass its debug file with --binary-dir",
-                                       files->refusal);
+    } else if (!files->dwarf && files->link_refusal) {
+        binary->warning = arena_format(arena, "%s: pass the debug file of this build with --binary-dir",
+                                       files->link_refusal);
+        binary->problem = files->symbols ? NULL : binary->warning;
     } else if (!files->symbols) {
         binary->problem = "it is stripped: install its debug symbols, or pass --binary-dir or --debuginfod";
     }

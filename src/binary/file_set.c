@@ -20,7 +20,7 @@ struct search {
     const char *path;
     const char *root;         /* the symfs, or "" */
     struct build_id build_id; /* as recorded, else that of the image */
-    bool wants_only_dwarf;
+    bool wants_only_dwarf, is_following_link;
 };
 
 static bool is_complete(const struct search *search)
@@ -54,8 +54,9 @@ PRINTF_LIKE(3) static void refuse(struct search *search, struct elf_file *file, 
     va_start(arguments, format);
     AUTO_FREE char *reason = string_vformat(format, arguments);
     va_end(arguments);
-    if (!search->set->refusal)
-        search->set->refusal = arena_format(&search->set->arena, "%s %s", file->path, reason);
+    const char **first = search->is_following_link ? &search->set->link_refusal : &search->set->refusal;
+    if (!*first)
+        *first = arena_format(&search->set->arena, "%s %s", file->path, reason);
     elf_file_free(file);
 }
 
@@ -240,10 +241,12 @@ static void try_debuglink(struct search *search)
         arena_format(arena, "%s%s/.debug", search->root, recorded),
         arena_format(arena, "%s" SYSTEM_DEBUG_DIRECTORY "%s", search->root, recorded),
     };
+    search->is_following_link = true;
     for (size_t i = 0; i < COUNT_OF(directories); i++)
         try_linked_path(search, arena_format(arena, "%s/%s", directories[i], name), checksum);
     vector_each (directory, &search->options->binary_dirs)
         try_linked_path(search, arena_format(arena, "%s/%s", *directory, name), checksum);
+    search->is_following_link = false;
 }
 
 /* ---- The searches ---- */

@@ -123,7 +123,7 @@ static int compare_candidates(const void *left, const void *right)
         COMPARE(binding_rank(a->binding), binding_rank(b->binding)),
         COMPARE(strspn(a_name, "_"), strspn(b_name, "_")),
         COMPARE(strcspn(a_name, "@"), strcspn(b_name, "@")),
-        strcmp(b_name, a_name), /* of a constructor, the "C2" that DWARF describes rather than its "C1" */
+        strcmp(b_name, a_name), /* a constructor's "C2", which DWARF describes, before its "C1" */
     };
     for (size_t i = 0; i < COUNT_OF(orders); i++)
         if (orders[i])

@@ -40,7 +40,7 @@ static void claim_addresses(struct dwarf_lookup *lookup, Dwarf_Die *die,
             has_claimed = true;
         }
     }
-    lookup->is_damaged |= covered.next_range < 0;
+    lookup->is_damaged |= covered.next_range < 0 || dwarf_tag(die) == DW_TAG_invalid;
     if (has_claimed)
         vector_push(&lookup->units, (struct unit){.die_offset = dwarf_dieoffset(die)});
 }

@@ -13,7 +13,7 @@ enum { NO_SCOPE = 0 };
 
 struct scope_tree {
     VECTOR(struct scope)
-        scopes;          /* only those that hold an address, parents first, after an unused NO_SCOPE */
+    scopes;              /* only those that hold an address, parents first, after an unused NO_SCOPE */
     uint32_t *innermost; /* per address */
     bool is_damaged;
 };

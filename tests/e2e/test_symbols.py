@@ -1,0 +1,258 @@
+"""Chosen addresses of real ELF files get the names that their sources, or other tools, say they have."""
+
+import json
+import os
+import random
+import re
+import struct
+import sys
+
+import pprof_file
+from graph import LIBRARY, GraphCase
+from harness import FIXTURES, ROOT, needs
+from perf_data import USER, Recording
+
+MAPPED_AT = 1 << 32
+
+
+class SymbolCase(GraphCase):
+    def sections(self, path):
+        """{name: (address, offset, size)}"""
+        rows = re.findall(r"\] (\S+) +\S+ +(\w+) (\w+) (\w+)", self.command("readelf", "-SW", path).stdout)
+        return {name: tuple(int(field, 16) for field in fields) for name, *fields in rows if name[0] == "."}
+
+    def write_samples(self, path, addresses):
+        """One sample at each address, as a thread of its own."""
+        sections = [section for section in self.sections(path).values() if section[0]]
+        recording = Recording()
+        del recording.features[3]  # the host's name
+        recording.mmap(MAPPED_AT, 1 << 30, str(self.dir / path))
+        for index, address in enumerate(addresses):
+            offset = next(address - start + at for start, at, size in sections if 0 <= address - start < size)
+            recording.sample([USER, MAPPED_AT + offset], tid=1000 + index)
+        recording.write(self.dir / "perf.data")
+
+    def chains(self, path, addresses, *options):
+        """The frames of each address, innermost first."""
+        self.write_samples(path, addresses)
+        self.perfconv("-o", "out.pb", *options)
+        samples = sorted(pprof_file.read(self.dir / "out.pb").samples, key=lambda sample: sample.labels["tid"])
+        self.assertEqual(len(samples), len(addresses))
+        return [sample.locations[0].lines for sample in samples]
+
+    def names(self, path, addresses):
+        return [chain[-1].function.name for chain in self.chains(path, addresses)]
+
+    def code_addresses(self, path):
+        start, _, size = self.sections(path)[".text"]
+        return range(start, start + size)
+
+    def source(self, name, text):
+        (self.dir / name).write_text(text)
+        return name
+
+
+@needs("gcc", "clang", "ld.lld", "ld.mold", "llvm-objdump")
+class Symbols(SymbolCase):
+    def assemble(self, text):
+        self.command("gcc", "-shared", "-nostdlib", self.source("code.s", text), "-o", "code.so")
+        return self.names("code.so", self.code_addresses("code.so"))
+
+    def test_of_aliases_a_global_one_wins_and_then_the_one_with_fewest_underscores(self):
+        names = ("a", "b", "__c", "_longer")
+        text = ".weak b; .globl __c, _longer\n"
+        text += "".join(f".type {name}, %function; .size {name}, 1; {name}:\n" for name in names)
+        self.assertEqual(self.assemble(text + ".byte 0\n"), ["_longer"])
+
+    def test_sizes_bound_symbols_and_labels_reach_to_the_next(self):
+        names = self.assemble("""
+            .type outer, %function; .size outer, 4; .type nested, %function; .size nested, 1
+            outer: .byte 0
+            nested: .byte 0
+            label_inside: .byte 0, 0
+            .byte 0
+            unsized: .byte 0, 0
+            last: .byte 0
+            """)
+        self.assertEqual(names, ["outer", "nested", "outer", "outer", "[code.so]", "unsized", "unsized", "last"])
+
+    def test_a_recording_of_another_host_without_ids_is_named_with_a_warning(self):
+        self.build()
+        start, offset, _ = self.sections("app")[".text"]
+        main = int(re.search(r"(\w+) T main", self.command("nm", "app").stdout)[1], 16)
+        recording = Recording()
+        recording.mmap(MAPPED_AT, 1 << 30, str(self.dir / "app"))
+        recording.sample([USER, MAPPED_AT + main - start + offset])
+        recording.write(self.dir / "perf.data")
+        self.assertEqual([frames[1] for frames in self.folded()], ["main"])
+        self.assertIn("another host", self.warnings())
+        self.assertNotIn("another host", self.warnings("--binary-dir", "."))
+
+    def test_folded_functions_take_one_name_whatever_their_order(self):
+        functions = ["int first(int x) { return x * 7; }", "int _second(int x) { return x * 7; }"]
+        for order in (functions, functions[::-1]):
+            self.build("-shared", "-nostdlib", "-ffunction-sections", "-fvisibility=hidden", "-fuse-ld=lld",
+                       "-Wl,--icf=all", compiler="clang", sources=[self.source("same.c", "\n".join(order))])
+            self.assertEqual(set(self.names("app", self.code_addresses("app"))), {"first"})
+
+    def check_stubs(self, *flags, compiler="gcc"):
+        """Each caller calls the function of its own name, so the disassembly shows which stub is whose."""
+        callees = ("alpha", "beta", "gamma")
+        text = "".join(f"int {name}(void); int calls_{name}(void) {{ return {name}() + 1; }}\n" for name in callees)
+        text += "void *takes_address(void) { return beta; }\n"
+        with self.subTest(flags):
+            self.build("-shared", "-fPIC", "-nostdlib", "-fno-builtin", "-g0", *flags, compiler=compiler,
+                       sources=[self.source("calls.c", text)])
+            code = self.command("llvm-objdump", "-d", "app").stdout
+            targets = [int(re.findall(r"\s(?:calll|callq|bl)\s+0x(\w+)", body)[-1], 16)
+                       for body in re.findall(r"<calls_\w+>:\n(.*?)\n\n", code, re.DOTALL)]
+            self.assertEqual(self.names("app", [target + step for target in targets for step in (0, 5)]),
+                             [f"{name}@plt" for name in callees for _ in range(2)])
+
+    def test_plt_stubs_are_named_after_their_targets(self):
+        for linker in ("bfd", "gold", "lld", "mold"):
+            self.check_stubs(f"-fuse-ld={linker}")
+        self.check_stubs("-Wl,-z,now")
+        if os.uname().machine == "x86_64":
+            self.check_stubs("-fcf-protection", "-Wl,-z,ibtplt")
+
+    def test_plt_stubs_of_other_architectures(self):
+        for target in (["--target=i386-linux-gnu"], ["--target=aarch64-linux-gnu"],
+                       ["--target=aarch64-linux-gnu", "-mbranch-protection=standard", "-Wl,-z,pac-plt"]):
+            self.check_stubs(*target, "-fuse-ld=lld", compiler="clang")
+
+    def test_plt_stubs_of_riscv_and_s390x_follow_the_order_of_their_relocations(self):
+        text = "int alpha(void), beta(void); int calls(void) { return alpha() + beta(); }"
+        self.build("--target=riscv64-linux-gnu", "-mno-relax", "-fuse-ld=lld", "-shared", "-fPIC", "-nostdlib",
+                   compiler="clang", sources=[self.source("calls.c", text)])
+        s390x_program = next(path for path in (FIXTURES / "s390x/symfs").rglob("*") if path.is_file())
+        for path, stub_size in (("app", 16), (s390x_program, 32)):
+            targets = re.findall(r"JU?MP_SLOT +\w+ (\w+)", self.command("readelf", "-rW", path).stdout)
+            start, _, size = self.sections(path)[".plt"]
+            self.assertEqual(self.names(path, range(start + 32, start + size, stub_size)),
+                             [f"{target}@plt" for target in targets])
+
+    def test_plt_stubs_of_indirect_functions(self):
+        self.build("-static")
+        start, _, size = self.sections("app")[".plt"]
+        self.assertIn("strlen@plt", self.names("app", range(start, start + size, 8)))
+
+    def test_the_vdso_is_named_from_the_cache_or_from_a_kernel_with_the_same_id(self):
+        text = "#include <time.h>\nint main(void) { while (clock() < 100000) for (int i = 0; i < 9999; i++) time(0); }"
+        self.build(sources=[self.source("clock.c", text)])
+        for cache in (["-N"], []):
+            recording = self.record(*cache, "./app", events=("-e", "cpu-clock:u"))
+            self.assertTrue(any(re.fullmatch(r"__(vdso|kernel)_\w*time", frames[-1]) for frames in self.folded()))
+        vdso_id = re.search(r"(\w+) \[vdso\]", self.command("perf", "buildid-list").stdout)[1]
+        recording.write_bytes(recording.read_bytes().replace(bytes.fromhex(vdso_id), b"x" * 20))
+        leaves = {frames[-1] for frames in self.folded()}
+        self.assertEqual({name for name in leaves if re.match(r"\[vdso|__vdso|__kernel", name)}, {"[vdso]"})
+
+
+@needs("g++", "clang++", "llvm-symbolizer")
+class Inlines(SymbolCase):
+    def check_against_llvm(self, compiler):
+        self.command(compiler, "-std=c++17", "-O2", "-g", "-pthread", ROOT / "scripts/bench/service.cpp", "-o", "app")
+        addresses = random.Random(1).sample(self.code_addresses("app"), 5000)
+        answers = self.command("llvm-symbolizer", "--no-demangle", "--output-style=JSON", "-e", "app",
+                               input="".join(f"{address:#x}\n" for address in addresses)).stdout.splitlines()
+        # Either tool may choose any of a function's aliases.
+        symbols = {name: int(value, 16) for value, name in re.findall(r"(\w+) \w (\S+)", self.command("nm", "app").stdout)}
+        deepest = 0
+        for address, chain, answer in zip(addresses, self.chains("app", addresses), answers, strict=True):
+            # Without a line, llvm-symbolizer takes a file from the symbol table.
+            expected = [(frame["FunctionName"], frame["Line"] and os.path.normpath(frame["FileName"]), frame["Line"],
+                         frame["StartLine"]) for frame in json.loads(answer)["Symbol"]]
+            found = [(frame.function.system_name, frame.line and os.path.normpath(frame.function.file), frame.line,
+                      frame.function.start_line) for frame in chain]
+            for frames in (expected, found):
+                frames[-1] = (symbols.get(frames[-1][0], frames[-1][0]), *frames[-1][1:])
+            if expected[-1][0] or found[-1][0]:
+                self.assertEqual(found, expected, hex(address))
+            deepest = max(deepest, len(chain))
+        self.assertGreater(deepest, 10)
+
+    def test_gccs_chains_and_lines_equal_llvm_symbolizers(self):
+        self.check_against_llvm("g++")
+
+    def test_clangs_chains_and_lines_equal_llvm_symbolizers(self):
+        self.check_against_llvm("clang++")
+
+    def test_inlined_functions_without_linkage_names_are_qualified_by_their_scopes(self):
+        text = """
+            #define INLINED __attribute__((always_inline))
+            volatile int sink;
+            namespace shop {
+            namespace { struct Cart { INLINED inline void add(); }; void Cart::add() { sink = 1; } }
+            void order() {
+                struct Local { __attribute__((noinline)) static void run() { sink = 2; Cart().add(); } };
+                []() INLINED { sink = 3; }();
+                Local::run();
+            }
+            }
+            """
+        self.build("-shared", "-fPIC", "-nostdlib", compiler="g++", sources=[self.source("shop.cpp", text)])
+        chains = {tuple(frame.function.name for frame in chain) for chain in self.chains("app", self.code_addresses("app"))}
+        self.assertIn(("shop::order::{lambda}::operator()", "shop::order"), chains)
+        self.assertIn(("shop::(anonymous namespace)::Cart::add", "shop::order()::Local::run"), chains)
+
+    def test_many_units_give_the_same_output_on_any_number_of_threads(self):
+        copies = [self.source(f"copy{index}.c", f'#define library_entry entry_{index}\n#include "{LIBRARY}"\n')
+                  for index in range(16)]
+        self.build("-shared", "-fPIC", "-gz", sources=copies)
+        outputs = set()
+        for jobs in ("1", "4"):
+            chains = self.chains("app", self.code_addresses("app"), "-j", jobs)
+            outputs.add((self.dir / "out.pb").read_bytes())
+        self.assertEqual(len(outputs), 1)
+        hosts = {chain[-1].function.name for chain in chains if chain[0].function.name == "library_inlined"}
+        self.assertEqual(hosts, {f"entry_{index}" for index in range(16)})
+
+
+@needs("gcc")
+class Damage(SymbolCase):
+    def setUp(self):
+        super().setUp()
+        self.whole = self.build().read_bytes()
+        self.layout = self.sections("app")
+        self.addresses = self.code_addresses("app")[:2000:3]
+        self.write_samples("app", self.addresses)
+
+    def test_unreadable_dwarf_leaves_the_symbols_and_a_warning(self):
+        for name in (".debug_info", ".debug_abbrev", ".debug_line"):
+            with self.subTest(name):
+                _, offset, size = self.layout[name]
+                (self.dir / "app").write_bytes(self.whole[:offset] + b"\xee" * size + self.whole[offset + size:])
+                self.assertIn("through_inlines", {frames[1] for frames in self.folded()})
+                self.assertIn("cannot read all the DWARF", self.warnings())
+
+    def test_a_file_that_is_cut_short_is_named_as_such(self):
+        (self.dir / "app").write_bytes(self.whole[:-100])
+        self.assertIn("cut short", self.warnings())
+
+    def test_a_compressed_section_that_claims_a_huge_size_is_left_out(self):
+        self.command("objcopy", "--compress-debug-sections=zlib", "app")
+        with open(self.dir / "app", "r+b") as file:
+            file.seek(self.sections("app")[".debug_info"][1] + 8)
+            file.write(struct.pack("Q", 1 << 60))
+        self.assertIn("through_inlines", {frames[1] for frames in self.folded()})
+
+    def test_random_damage_never_costs_a_sample(self):
+        """All the damaged copies are modules of one recording, which saves starting for each."""
+        generator = random.Random(1)
+        section_headers = int.from_bytes(self.whole[40:48], sys.byteorder)
+        regions = [(0, 1000), (section_headers, len(self.whole) - section_headers)]
+        regions += [(offset, size) for name, (_, offset, size) in self.layout.items()
+                    if re.match(r"\.(debug|symtab|strtab|dyn|rela|plt|note|shstrtab)", name)]
+        start, offset, _ = self.layout[".text"]
+        recording = Recording()
+        for copy in range(300):
+            damaged = bytearray(self.whole)
+            first, size = regions[copy % len(regions)]
+            for _ in range(generator.choice((1, 4, 30))):
+                damaged[first + generator.randrange(size)] = generator.choice((0, 255, generator.randrange(256)))
+            (self.dir / f"copy{copy}").write_bytes(damaged)
+            recording.mmap(MAPPED_AT, 1 << 30, f"{self.dir}/copy{copy}")
+            recording.sample([USER, *(MAPPED_AT + at - start + offset for at in self.addresses[::6])], period=1)
+        recording.write(self.dir / "perf.data")
+        self.assertEqual(sum(self.folded().values()), 300)
