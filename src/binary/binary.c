@@ -97,7 +97,7 @@ static void explain(struct binary *binary)
     if (!file && files->refusal) {
         binary->problem = binary->warning =
             arena_format(arena, "%s: pass the file that ran with --binary-dir or --symfs", files->refusal);
-    } else if (!file && text_equal(binary->wanted.path, "[vdso]")) {
+    } else if (!file && text_starts_with(binary->wanted.path, "[vdso")) {
         binary->problem = "this kernel's vdso may not be the recorded one: bring it here with perf archive";
     } else if (!file) {
         binary->problem =

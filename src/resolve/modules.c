@@ -115,6 +115,14 @@ static struct mapping map_generated_code(struct modules *modules, const struct k
     return mapping;
 }
 
+/* A 64-bit kernel gives 32-bit processes another vdso under the same name. perf lists it as "[vdso32]". */
+static const char *mapped_path(const struct modules *modules, const struct mmap_record *map)
+{
+    const bool is_narrow_vdso = map->start <= UINT32_MAX && text_equal(map->path, "[vdso]") &&
+                                strstr(recording_info(modules->recording)->arch, "64");
+    return is_narrow_vdso ? "[vdso32]" : map->path;
+}
+
 struct mapping modules_map(struct modules *modules, const struct record *record)
 {
     if (record->type == RECORD_KSYMBOL)
@@ -125,8 +133,9 @@ struct mapping modules_map(struct modules *modules, const struct record *record)
     if (!in_kernel && !map->is_executable)
         return mapping;
 
+    const char *file = mapped_path(modules, map);
     const struct build_id id =
-        map->build_id.size ? map->build_id : recording_build_id(modules->recording, map->path);
+        map->build_id.size ? map->build_id : recording_build_id(modules->recording, file);
     if (in_kernel && text_starts_with(map->path, KERNEL_PATH)) {
         mapping.file_offset = map->start;
         mapping.module = add_kernel(modules, map, mapping);
@@ -142,7 +151,7 @@ struct mapping modules_map(struct modules *modules, const struct record *record)
         mapping.module = intern(modules, SOURCE_PERF_MAP, path, id, mapping);
     } else {
         mapping.module =
-            intern(modules, jitdump_is_path(map->path) ? SOURCE_JITDUMP : SOURCE_ELF, map->path, id, mapping);
+            intern(modules, jitdump_is_path(file) ? SOURCE_JITDUMP : SOURCE_ELF, file, id, mapping);
     }
     return mapping;
 }

@@ -129,7 +129,7 @@ class FindingFiles(GraphCase):
         self.move(self.build(), "kept/first")
         self.move(self.build(*ANOTHER_BUILD), "kept/second")
         script = self.dir / "both"
-        script.write_text("#!/bin/sh\nfor each in kept/*; do cp --remove-destination $each app; ./app; done\n")
+        script.write_text("#!/bin/sh\nfor each in kept/*; do rm -f app; cp $each app; ./app; done\n")
         script.chmod(0o755)
         self.record_graph("-N", "--buildid-mmap", program=script)
         stacks = self.stacks("--binary-dir", "kept")
@@ -157,7 +157,8 @@ class FindingFiles(GraphCase):
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         server = subprocess.Popen(["debuginfod", "-F", "-d", ":memory:", "-p", str(port), directory],
-                                  cwd=self.dir, env=self.env, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+                                  cwd=self.dir, env=self.env, stdout=subprocess.DEVNULL,
+                                  stderr=subprocess.DEVNULL)
         self.addCleanup(server.wait)
         self.addCleanup(server.kill)
         url = f"http://127.0.0.1:{port}"

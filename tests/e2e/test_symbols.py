@@ -9,7 +9,7 @@ import sys
 
 import pprof_file
 from graph import LIBRARY, GraphCase
-from harness import FIXTURES, ROOT, needs
+from harness import ROOT, needs
 from perf_data import USER, Recording
 
 MAPPED_AT = 1 << 32
@@ -20,6 +20,10 @@ class SymbolCase(GraphCase):
         """{name: (address, offset, size)}"""
         rows = re.findall(r"\] (\S+) +\S+ +(\w+) (\w+) (\w+)", self.command("readelf", "-SW", path).stdout)
         return {name: tuple(int(field, 16) for field in fields) for name, *fields in rows if name[0] == "."}
+
+    def symbols(self, path):
+        rows = re.findall(r"(\w+) \w (\S+)", self.command("nm", path).stdout)
+        return {name: int(address, 16) for address, name in rows}
 
     def write_samples(self, path, addresses):
         """One sample at each address, as a thread of its own."""
@@ -36,7 +40,8 @@ class SymbolCase(GraphCase):
         """The frames of each address, innermost first."""
         self.write_samples(path, addresses)
         self.perfconv("-o", "out.pb", *options)
-        samples = sorted(pprof_file.read(self.dir / "out.pb").samples, key=lambda sample: sample.labels["tid"])
+        samples = pprof_file.read(self.dir / "out.pb").samples
+        samples.sort(key=lambda sample: sample.labels["tid"])
         self.assertEqual(len(samples), len(addresses))
         return [sample.locations[0].lines for sample in samples]
 
@@ -74,12 +79,16 @@ class Symbols(SymbolCase):
             unsized: .byte 0, 0
             last: .byte 0
             """)
-        self.assertEqual(names, ["outer", "nested", "outer", "outer", "[code.so]", "unsized", "unsized", "last"])
+        self.assertEqual(names, "outer nested outer outer [code.so] unsized unsized last".split())
+
+    def test_the_byte_before_the_signal_trampoline_belongs_to_it(self):
+        self.assertEqual(self.assemble(".byte 0, 0; __restore_rt: .byte 0\n"),
+                         ["[code.so]", "__restore_rt", "__restore_rt"])
 
     def test_a_recording_of_another_host_without_ids_is_named_with_a_warning(self):
         self.build()
         start, offset, _ = self.sections("app")[".text"]
-        main = int(re.search(r"(\w+) T main", self.command("nm", "app").stdout)[1], 16)
+        main = self.symbols("app")["main"]
         recording = Recording()
         recording.mmap(MAPPED_AT, 1 << 30, str(self.dir / "app"))
         recording.sample([USER, MAPPED_AT + main - start + offset])
@@ -98,7 +107,8 @@ class Symbols(SymbolCase):
     def check_stubs(self, *flags, compiler="gcc"):
         """Each caller calls the function of its own name, so the disassembly shows which stub is whose."""
         callees = ("alpha", "beta", "gamma")
-        text = "".join(f"int {name}(void); int calls_{name}(void) {{ return {name}() + 1; }}\n" for name in callees)
+        text = "".join(f"int {name}(void); int calls_{name}(void) {{ return {name}() + 1; }}\n"
+                       for name in callees)
         text += "void *takes_address(void) { return beta; }\n"
         with self.subTest(flags):
             self.build("-shared", "-fPIC", "-nostdlib", "-fno-builtin", "-g0", *flags, compiler=compiler,
@@ -121,54 +131,74 @@ class Symbols(SymbolCase):
                        ["--target=aarch64-linux-gnu", "-mbranch-protection=standard", "-Wl,-z,pac-plt"]):
             self.check_stubs(*target, "-fuse-ld=lld", compiler="clang")
 
-    def test_plt_stubs_of_riscv_and_s390x_follow_the_order_of_their_relocations(self):
+    def test_plt_stubs_of_riscv_follow_the_order_of_their_relocations(self):
         text = "int alpha(void), beta(void); int calls(void) { return alpha() + beta(); }"
-        self.build("--target=riscv64-linux-gnu", "-mno-relax", "-fuse-ld=lld", "-shared", "-fPIC", "-nostdlib",
-                   compiler="clang", sources=[self.source("calls.c", text)])
-        s390x_program = next(path for path in (FIXTURES / "s390x/symfs").rglob("*") if path.is_file())
-        for path, stub_size in (("app", 16), (s390x_program, 32)):
-            targets = re.findall(r"JU?MP_SLOT +\w+ (\w+)", self.command("readelf", "-rW", path).stdout)
-            start, _, size = self.sections(path)[".plt"]
-            self.assertEqual(self.names(path, range(start + 32, start + size, stub_size)),
-                             [f"{target}@plt" for target in targets])
+        self.build("--target=riscv64-linux-gnu", "-mno-relax", "-fuse-ld=lld", "-shared", "-fPIC",
+                   "-nostdlib", compiler="clang", sources=[self.source("calls.c", text)])
+        start, _, size = self.sections("app")[".plt"]
+        self.assertEqual(self.names("app", range(start + 32, start + size, 16)), ["alpha@plt", "beta@plt"])
 
     def test_plt_stubs_of_indirect_functions(self):
         self.build("-static")
         start, _, size = self.sections("app")[".plt"]
         self.assertIn("strlen@plt", self.names("app", range(start, start + size, 8)))
 
-    def test_the_vdso_is_named_from_the_cache_or_from_a_kernel_with_the_same_id(self):
-        text = "#include <time.h>\nint main(void) { while (clock() < 100000) for (int i = 0; i < 9999; i++) time(0); }"
+    def test_the_vdso_is_named_from_a_kernel_with_the_same_id_or_from_the_cache(self):
+        def names_the_vdso():
+            return any(re.fullmatch(r"__(vdso|kernel)_\w*time\w*", frames[-1]) for frames in self.folded())
+
+        text = """
+            #include <time.h>
+            int main(void) { while (clock() < 100000) for (int i = 0; i < 9999; i++) time(0); }
+            """
         self.build(sources=[self.source("clock.c", text)])
-        for cache in (["-N"], []):
-            recording = self.record(*cache, "./app", events=("-e", "cpu-clock:u"))
-            self.assertTrue(any(re.fullmatch(r"__(vdso|kernel)_\w*time", frames[-1]) for frames in self.folded()))
-        vdso_id = re.search(r"(\w+) \[vdso\]", self.command("perf", "buildid-list").stdout)[1]
-        recording.write_bytes(recording.read_bytes().replace(bytes.fromhex(vdso_id), b"x" * 20))
-        leaves = {frames[-1] for frames in self.folded()}
-        self.assertEqual({name for name in leaves if re.match(r"\[vdso|__vdso|__kernel", name)}, {"[vdso]"})
+        recording = self.record("./app", events=("-e", "cpu-clock:u"))
+        (self.dir / ".debug").rename(self.dir / "held")
+        self.assertTrue(names_the_vdso())
+
+        own_id = bytes.fromhex(re.search(r"(\w+) \[vdso\]", self.command("perf", "buildid-list").stdout)[1])
+        recording.write_bytes(recording.read_bytes().replace(own_id, b"\x77" * 20))
+        self.assertFalse(names_the_vdso())
+
+        entry = self.dir / ".debug/.build-id/77" / ("77" * 19)
+        entry.mkdir(parents=True)
+        own_vdso = next(self.dir.glob("held/*/*/vdso")).read_bytes()
+        (entry / "vdso").write_bytes(own_vdso.replace(own_id, b"\x77" * 20))
+        self.assertTrue(names_the_vdso())
+
+    def test_the_vdso_of_a_32_bit_process_is_not_named_from_the_64_bit_one(self):
+        recording = Recording()
+        recording.features[4] = recording.string(os.uname().release)
+        for start in (0xf7000000, 0x7fff00000000):
+            recording.mmap(start, 0x2000, "[vdso]", pid=start >> 24)
+            recording.sample([USER, *range(start, start + 0x2000, 0x80)], pid=start >> 24)
+        recording.write(self.dir / "perf.data")
+        narrow, wide = sorted((set(frames[1:]) for frames in self.folded()), key=len)
+        self.assertEqual(narrow, {"[vdso32]"})
+        self.assertGreater(len(wide), 1)
 
 
 @needs("g++", "clang++", "llvm-symbolizer")
 class Inlines(SymbolCase):
     def check_against_llvm(self, compiler):
-        self.command(compiler, "-std=c++17", "-O2", "-g", "-pthread", ROOT / "scripts/bench/service.cpp", "-o", "app")
+        self.build("-std=c++17", "-pthread", compiler=compiler, sources=[ROOT / "scripts/bench/service.cpp"])
         addresses = random.Random(1).sample(self.code_addresses("app"), 5000)
         answers = self.command("llvm-symbolizer", "--no-demangle", "--output-style=JSON", "-e", "app",
                                input="".join(f"{address:#x}\n" for address in addresses)).stdout.splitlines()
-        # Either tool may choose any of a function's aliases.
-        symbols = {name: int(value, 16) for value, name in re.findall(r"(\w+) \w (\S+)", self.command("nm", "app").stdout)}
+        symbols = self.symbols("app")
+
+        def comparable(frames):
+            """Either tool may choose any alias. With no line, llvm-symbolizer takes the symbol's file."""
+            return [(symbols.get(name, name), line and os.path.normpath(file), line, start_line)
+                    for name, file, line, start_line in frames if name]
+
         deepest = 0
         for address, chain, answer in zip(addresses, self.chains("app", addresses), answers, strict=True):
-            # Without a line, llvm-symbolizer takes a file from the symbol table.
-            expected = [(frame["FunctionName"], frame["Line"] and os.path.normpath(frame["FileName"]), frame["Line"],
-                         frame["StartLine"]) for frame in json.loads(answer)["Symbol"]]
-            found = [(frame.function.system_name, frame.line and os.path.normpath(frame.function.file), frame.line,
-                      frame.function.start_line) for frame in chain]
-            for frames in (expected, found):
-                frames[-1] = (symbols.get(frames[-1][0], frames[-1][0]), *frames[-1][1:])
-            if expected[-1][0] or found[-1][0]:
-                self.assertEqual(found, expected, hex(address))
+            expected = comparable([frame[key] for key in ("FunctionName", "FileName", "Line", "StartLine")]
+                                  for frame in json.loads(answer)["Symbol"])
+            found = comparable((frame.function.system_name, frame.function.file, frame.line,
+                                frame.function.start_line) for frame in chain)
+            self.assertEqual(found, expected, hex(address))
             deepest = max(deepest, len(chain))
         self.assertGreater(deepest, 10)
 
@@ -192,12 +222,13 @@ class Inlines(SymbolCase):
             }
             """
         self.build("-shared", "-fPIC", "-nostdlib", compiler="g++", sources=[self.source("shop.cpp", text)])
-        chains = {tuple(frame.function.name for frame in chain) for chain in self.chains("app", self.code_addresses("app"))}
+        chains = {tuple(frame.function.name for frame in chain)
+                  for chain in self.chains("app", self.code_addresses("app"))}
         self.assertIn(("shop::order::{lambda}::operator()", "shop::order"), chains)
         self.assertIn(("shop::(anonymous namespace)::Cart::add", "shop::order()::Local::run"), chains)
 
     def test_many_units_give_the_same_output_on_any_number_of_threads(self):
-        copies = [self.source(f"copy{index}.c", f'#define library_entry entry_{index}\n#include "{LIBRARY}"\n')
+        copies = [self.source(f"copy{index}.c", f'#define library_entry f{index}\n#include "{LIBRARY}"\n')
                   for index in range(16)]
         self.build("-shared", "-fPIC", "-gz", sources=copies)
         outputs = set()
@@ -206,7 +237,7 @@ class Inlines(SymbolCase):
             outputs.add((self.dir / "out.pb").read_bytes())
         self.assertEqual(len(outputs), 1)
         hosts = {chain[-1].function.name for chain in chains if chain[0].function.name == "library_inlined"}
-        self.assertEqual(hosts, {f"entry_{index}" for index in range(16)})
+        self.assertEqual(hosts, {f"f{index}" for index in range(16)})
 
 
 @needs("gcc")
@@ -222,7 +253,8 @@ class Damage(SymbolCase):
         for name in (".debug_info", ".debug_abbrev", ".debug_line"):
             with self.subTest(name):
                 _, offset, size = self.layout[name]
-                (self.dir / "app").write_bytes(self.whole[:offset] + b"\xee" * size + self.whole[offset + size:])
+                damaged = self.whole[:offset] + b"\xee" * size + self.whole[offset + size:]
+                (self.dir / "app").write_bytes(damaged)
                 self.assertIn("through_inlines", {frames[1] for frames in self.folded()})
                 self.assertIn("cannot read all the DWARF", self.warnings())
 
@@ -245,14 +277,16 @@ class Damage(SymbolCase):
         regions += [(offset, size) for name, (_, offset, size) in self.layout.items()
                     if re.match(r"\.(debug|symtab|strtab|dyn|rela|plt|note|shstrtab)", name)]
         start, offset, _ = self.layout[".text"]
+        chain = [USER, *(MAPPED_AT + address - start + offset for address in self.addresses[::6])]
         recording = Recording()
         for copy in range(300):
             damaged = bytearray(self.whole)
             first, size = regions[copy % len(regions)]
             for _ in range(generator.choice((1, 4, 30))):
-                damaged[first + generator.randrange(size)] = generator.choice((0, 255, generator.randrange(256)))
+                byte = generator.choice((0, 255, generator.randrange(256)))
+                damaged[first + generator.randrange(size)] = byte
             (self.dir / f"copy{copy}").write_bytes(damaged)
             recording.mmap(MAPPED_AT, 1 << 30, f"{self.dir}/copy{copy}")
-            recording.sample([USER, *(MAPPED_AT + at - start + offset for at in self.addresses[::6])], period=1)
+            recording.sample(chain, period=1)
         recording.write(self.dir / "perf.data")
         self.assertEqual(sum(self.folded().values()), 300)

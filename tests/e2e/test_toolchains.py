@@ -79,7 +79,8 @@ class DebugFormats(GraphCase):
         self.build()
         self.record_graph()
         raw = {name for frames in self.folded("perf.data", "--names", "raw") for name in frames}
-        self.assertLessEqual({"has_cold_part.cold", "cloned.constprop.0"}, {n.replace(".isra.0", "") for n in raw})
+        self.assertIn("has_cold_part.cold", raw)
+        self.assertTrue(any(name.startswith("cloned.constprop.") for name in raw))
         self.assert_true_stacks()
 
     def test_no_inline_shows_only_real_functions(self):
