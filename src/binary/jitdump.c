@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/input.h"
-#include "base/text.h"
 #include "binary/jit.h"
 #include "binary/jit_history.h"
+#include "binary/jitdump_lines.h"
 
 enum {
     JITDUMP_MAGIC = 0x4A695444,
@@ -24,21 +24,10 @@ enum { V8_LINE_BIAS = 0x40 };
 /* The value of a range that code has moved away from. No code lies at the start of the file. */
 enum { VACATED = 0 };
 
-struct line {
-    uint64_t code_offset; /* with the dump's bias */
-    const char *file;
-    uint32_t number, order;
-};
-
-struct line_run {
-    uint64_t runtime_addr; /* the key */
-    size_t first, count;
-};
-
 struct code {
     uint64_t file_offset, size;
     const char *name;
-    struct line_run lines;
+    struct jit_line_run lines;
 };
 
 /* Moves name code by the runtime's own number for it. */
@@ -50,9 +39,8 @@ struct numbered_code {
 struct jitdump {
     struct input *input;
     VECTOR(struct code) codes; /* in the order of the file */
-    VECTOR(struct line) lines;
+    struct jit_lines lines;
     struct jit_history history; /* a range's value is the file offset of its code */
-    uint64_t line_bias;
     bool counts_ticks;
     char *problem;
 };
@@ -60,40 +48,8 @@ struct jitdump {
 struct parser {
     struct jitdump *dump;
     const uint8_t *file_start;
-    TABLE(struct line_run) waiting_lines; /* they precede the load of their code */
     TABLE(struct numbered_code) numbered;
 };
-
-static int compare_lines(const void *a, const void *b)
-{
-    const int by_offset = compare_leading_u64(a, b);
-    return by_offset ? by_offset : COMPARE(((const struct line *)a)->order, ((const struct line *)b)->order);
-}
-
-static bool read_lines(struct parser *parser, struct cursor *body)
-{
-    struct jitdump *dump = parser->dump;
-    struct line_run run = {.runtime_addr = cursor_u64(body), .first = dump->lines.count};
-    const uint64_t count = cursor_u64(body);
-    const char *file = "";
-    for (; run.count < count && !body->failed; run.count++) {
-        const uint64_t code_offset = cursor_u64(body) - run.runtime_addr;
-        const int32_t number = (int32_t)cursor_u32(body);
-        cursor_u32(body); /* the column */
-        const char *name = cursor_string(body);
-        file = text_equal(name, "\xff") ? file : name;
-        vector_push(&dump->lines,
-                    (struct line){code_offset, file, (uint32_t)MAX(number, 0), (uint32_t)run.count});
-    }
-    if (body->failed || run.count == 0)
-        return !body->failed;
-    qsort(dump->lines.items + run.first, run.count, sizeof(struct line), compare_lines);
-    if (dump->lines.items[run.first].code_offset < dump->line_bias)
-        dump->line_bias = 0;
-    const uint32_t id = table_intern(&parser->waiting_lines, &run, sizeof run.runtime_addr);
-    parser->waiting_lines.items[id] = run;
-    return true;
-}
 
 static bool read_load(struct parser *parser, struct cursor *body, uint64_t time)
 {
@@ -108,11 +64,7 @@ static bool read_load(struct parser *parser, struct cursor *body, uint64_t time)
         !jit_history_add(&dump->history, (struct jit_range){time, start, start + size, code.file_offset}))
         return false;
 
-    const uint32_t waiting = table_find(&parser->waiting_lines, &start, sizeof start);
-    if (waiting != NO_ID) {
-        code.lines = parser->waiting_lines.items[waiting];
-        parser->waiting_lines.items[waiting].count = 0;
-    }
+    code.lines = jit_lines_claim(&dump->lines, start, code.name);
     vector_push(&dump->codes, code);
     const uint32_t id = table_intern(&parser->numbered, &numbered, sizeof numbered.number);
     parser->numbered.items[id] = numbered;
@@ -147,7 +99,7 @@ static bool read_record(struct parser *parser, struct cursor *file)
     case CODE_MOVE:
         return read_move(parser, &body, time);
     case DEBUG_INFO:
-        return read_lines(parser, &body);
+        return jit_lines_read(&parser->dump->lines, &body);
     default:
         return true;
     }
@@ -159,7 +111,7 @@ static bool read_header(struct jitdump *dump, struct cursor *file)
     file->swap = magic != JITDUMP_MAGIC;
     const uint32_t version = cursor_u32(file), size = cursor_u32(file);
     cursor_u32(file); /* the machine */
-    dump->line_bias = cursor_u32(file) == V8_PADDING ? V8_LINE_BIAS : 0;
+    dump->lines.bias = cursor_u32(file) == V8_PADDING ? V8_LINE_BIAS : 0;
     cursor_skip(file, 12); /* pid and time */
     const uint64_t flags = cursor_u64(file);
     cursor_skip(file, (uint64_t)size - FILE_HEADER_BYTES);
@@ -182,10 +134,10 @@ struct jitdump *jitdump_parse(struct bytes content)
     while (file.left) {
         const size_t offset = content.size - file.left;
         if (!read_record(&parser, &file) && !dump->problem)
-            dump->problem = string_format("the jitdump is %s at byte %zu; let the runtime exit normally",
+            dump->problem = string_format("the jitdump is %s at byte %zu, so later code may lack its name or "
+                                          "have an older one; let the runtime exit normally",
                                           file.failed ? "cut short" : "damaged", offset);
     }
-    table_free(&parser.waiting_lines);
     table_free(&parser.numbered);
     jit_history_seal(&dump->history);
     return dump;
@@ -216,7 +168,7 @@ void jitdump_free(struct jitdump *dump)
         return;
     input_free(dump->input);
     vector_free(&dump->codes);
-    vector_free(&dump->lines);
+    jit_lines_free(&dump->lines);
     jit_history_free(&dump->history);
     free(dump->problem);
     free(dump);
@@ -243,14 +195,7 @@ bool jitdump_source(const struct jitdump *dump, uint64_t file_offset, struct jit
     if (!code || file_offset - code->file_offset >= code->size || !*code->name)
         return false;
     *source = (struct jit_source){.name = code->name, .file = ""};
-    if (code->lines.count) {
-        /* A prologue has no line, but its file is that of the first. */
-        const struct line *lines = dump->lines.items + code->lines.first;
-        const size_t before = sorted_rank(lines, code->lines.count, sizeof *lines,
-                                          file_offset - code->file_offset + dump->line_bias);
-        source->file = lines[before ? before - 1 : 0].file;
-        source->line = before ? lines[before - 1].number : 0;
-    }
+    jit_lines_find(&dump->lines, code->lines, file_offset - code->file_offset, source);
     return true;
 }
 

@@ -133,11 +133,16 @@ static bool find_vmlinux(struct kernel *kernel)
 static const char *cached_list_path(struct kernel *kernel)
 {
     const struct build_id_text id = build_id_format(&kernel->identity.build_id);
-    const char *homes[] = {kernel->search->symfs, getenv("HOME")};
-    for (size_t i = 0; i < COUNT_OF(homes) && id.hex[0]; i++) {
-        if (!homes[i])
+    const struct {
+        const char *parent, *name;
+    } caches[] = {
+        {getenv("PERF_BUILDID_DIR"), ""}, {getenv("HOME"), "/.debug"}, {kernel->search->symfs, "/.debug"}};
+    for (size_t i = 0; i < COUNT_OF(caches) && id.hex[0]; i++) {
+        if (!caches[i].parent)
             continue;
-        const char *entry = arena_format(&kernel->arena, "%s/.debug/[kernel.kallsyms]/%s", homes[i], id.hex);
+        /* In old caches, the entry is the file itself. */
+        const char *entry = arena_format(&kernel->arena, "%s%s/[kernel.kallsyms]/%s", caches[i].parent,
+                                         caches[i].name, id.hex);
         const char *path =
             file_is_regular(entry) ? entry : arena_format(&kernel->arena, "%s/kallsyms", entry);
         if (file_is_regular(path))

@@ -28,8 +28,10 @@ struct code_address code_find(struct code_map *map, uint64_t runtime_addr)
         (!mapping || map->modules->sources.items[mapping->module]->kind == SOURCE_PERF_MAP)) {
         const struct jitdump *dump = modules_jitdump(map->modules, dump_id);
         uint64_t offset;
-        if (dump && jitdump_locate(dump, runtime_addr, jitdump_time(map, dump), &offset))
+        const uint64_t time = dump ? jitdump_time(map, dump) : 0;
+        if (dump && jitdump_locate(dump, runtime_addr, time, &offset))
             return (struct code_address){.offset = offset, .module = dump_id};
+        map->modules->sources.items[dump_id]->jitdump_lacked_time |= time == JITDUMP_ANY_TIME;
     }
     if (!mapping)
         return (struct code_address){.offset = runtime_addr, .module = NO_MODULE};

@@ -66,7 +66,8 @@ static void catch_up(struct metrics *metrics)
 {
     while (metrics->events.count < metrics->info->events.count) {
         const struct event *event = &metrics->info->events.items[metrics->events.count];
-        const bool only_carries = event->is_dummy || text_starts_with(event->name, "intel_pt");
+        const bool only_carries =
+            event->is_dummy || (metrics->trace_pmu && event->type == metrics->trace_pmu);
         const struct event_tally tally = {.metric = only_carries ? NO_ID : metric_for(metrics, event)};
         vector_push(&metrics->events, tally);
     }

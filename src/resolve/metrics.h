@@ -14,6 +14,7 @@ struct metrics {
     struct profile *profile;
     const struct recording_info *info;
     VECTOR(struct event_tally) events;
+    uint64_t trace_pmu; /* the type of the event that records a hardware trace, or 0 */
 };
 
 /* Counts a sample, and returns its metric. Metrics follow the order of the events, not of their samples. */

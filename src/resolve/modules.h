@@ -28,6 +28,7 @@ struct module_source {
     struct binary *binary;
     struct jitdump *jitdump;
     bool jitdump_was_sought;
+    bool jitdump_lacked_time; /* an address was not found, and the recording is on another clock */
 
     enum name_detail detail;
     struct task warm_up;

@@ -71,6 +71,10 @@ static void apply(struct resolver *resolver, const struct record *record)
     case RECORD_LOST:
         add_loss(resolver, record);
         break;
+    case RECORD_AUXTRACE_INFO:
+        if (record->auxtrace_info.type == AUXTRACE_INTEL_PT)
+            resolver->metrics.trace_pmu = cursor_u64_at(record->auxtrace_info.values, 0);
+        break;
     case RECORD_TIME_CONV:
         resolver->modules.time_conv = record->time_conv;
         break;

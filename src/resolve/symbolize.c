@@ -285,6 +285,11 @@ static void warn_of_jitdumps(struct modules *modules)
                                               : "it is missing; pass its folder with --binary-dir";
         if (source->jitdump_was_sought && problem)
             quality_warn(&modules->profile->quality, "%s: %s", source->path, problem);
+        if (source->jitdump_lacked_time)
+            quality_warn(&modules->profile->quality,
+                         "%s is on another clock than the recording, so addresses that were reused have no "
+                         "names; record with -k mono",
+                         source->path);
     }
 }
 

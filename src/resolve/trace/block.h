@@ -14,7 +14,7 @@ struct block {
     struct instruction last;
 
     location_id function; /* as in struct place */
-    bool is_named, is_entry;
+    bool is_named, is_entry, ends_caller;
 
     /* Caches, for whoever walks the blocks. */
     uint64_t last_walk;

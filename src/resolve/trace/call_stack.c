@@ -14,6 +14,7 @@ static void open_frame(struct call_stack *stack, struct open_frame frame, const 
     struct profile *profile = stack->profile;
     frame.function = place->function;
     frame.is_kernel = place->is_kernel;
+    frame.ends_caller = place->ends_caller;
     frame.at_entry = stack->counts;
     frame.record = profile->calls.count;
     vector_push(&stack->frames, frame);
@@ -28,8 +29,11 @@ static void push(struct call_stack *stack, enum frame_kind kind, struct departur
                  const struct place *to)
 {
     const stack_id callers = profile_stack(stack->profile, call_stack_callers(stack), from.site);
-    open_frame(stack, (struct open_frame){.kind = kind, .return_addr = from.return_addr, .callers = callers},
-               to);
+    open_frame(
+        stack,
+        (struct open_frame){
+            .kind = kind, .return_addr = from.return_addr, .called_from = from.function, .callers = callers},
+        to);
 }
 
 stack_id call_stack_unknown_callers(const struct call_stack *stack)
@@ -97,10 +101,20 @@ static bool unwind_to_return_addr(struct call_stack *stack, const struct place *
     return false;
 }
 
+/* Whether execution can come back to this function in the frame at this index. */
+static bool can_land(const struct call_stack *stack, size_t index, location_id function)
+{
+    const struct open_frame *frame = &stack->frames.items[index];
+    if (frame == vector_last(&stack->frames))
+        return frame->function == function;
+    const struct open_frame *callee = frame + 1;
+    return !callee->ends_caller && (frame->function == function || callee->called_from == function);
+}
+
 static bool unwind_to_function(struct call_stack *stack, const struct place *to, size_t floor)
 {
     for (size_t i = stack->frames.count; i-- > floor;) {
-        if (stack->frames.items[i].function == to->function) {
+        if (can_land(stack, i, to->function)) {
             pop_to(stack, i + 1);
             return true;
         }

@@ -18,12 +18,14 @@ struct place {
     location_id function; /* a LOCATION_FUNCTION: the start of the function, or the place itself if unnamed */
     bool is_entry;        /* the first instruction of a named function */
     bool is_kernel;
+    bool ends_caller; /* it passes an exception on, out of the function that calls it */
 };
 
 /* Where a branch leaves from. */
 struct departure {
     location_id site;     /* what stands for this frame in the stacks of those that it calls */
     uint64_t return_addr; /* where it goes on afterwards */
+    location_id function; /* not that of its frame, if the compiler split this part off as cold */
 };
 
 struct trace_counts {
@@ -40,9 +42,10 @@ enum frame_kind {
 struct open_frame {
     uint64_t return_addr;
     location_id function;
+    location_id called_from; /* the `function` of the departure */
     stack_id callers;
     enum frame_kind kind;
-    bool is_kernel;
+    bool is_kernel, ends_caller;
     size_t record; /* in the profile's `calls` */
     struct trace_counts at_entry;
 };

@@ -1,5 +1,7 @@
 #include "resolve/trace/pt_blocks.h"
 
+#include "base/text.h"
+
 enum { RECENT_COUNT = 1 << 14 };
 
 struct block_entry {
@@ -70,6 +72,8 @@ static struct block *block_new(struct blocks *blocks, struct code_address start,
         block->is_named = symbol != NULL;
         into_function = symbol ? elf_vaddr - symbol->elf_vaddr : 0;
         block->is_entry = symbol && into_function == 0 && !strstr(symbol->name, ".cold");
+        block->ends_caller = block->is_entry && (text_equal(symbol->name, "_Unwind_Resume") ||
+                                                 text_equal(symbol->name, "_Unwind_Resume@plt"));
     }
     block->function =
         modules_locate(blocks->modules, start.module, start.offset - into_function, LOCATION_FUNCTION);

@@ -77,6 +77,8 @@ void pt_clock_cbr(struct pt_clock *clock, uint8_t core_ratio)
 
 void pt_clock_cyc(struct pt_clock *clock, uint64_t cycles)
 {
+    if (!clock->setup->has_cycles)
+        return;
     clock->cycles += cycles;
     advance_to(clock, estimated_tsc(clock));
 }

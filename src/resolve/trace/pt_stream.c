@@ -14,6 +14,7 @@ struct pt_stream {
     struct pt_reader *reader;
     struct pt_signal signal; /* the next to be decoded */
     enum stream_state state;
+    bool was_ever_lost;
     uint64_t space_until_ns; /* when the walk's address space next changes */
     struct replay replay;
     struct walk walk;
@@ -101,6 +102,7 @@ static void lose_track(struct pt_stream *stream, enum stream_state next)
     if (replay->stack)
         call_stack_lose_track(replay->stack);
     walk_forget(&stream->walk);
+    stream->was_ever_lost = true;
     stream->state = next;
 }
 
@@ -158,7 +160,9 @@ static void follow(struct pt_stream *stream)
     } else if (result == WALK_MISSING_CODE) {
         lose_for_missing_code(stream);
     } else {
-        stream->session->faults.counts[FAULT_MISMATCH]++;
+        /* An unseen return follows from a fault that has been counted, if there is one. */
+        const bool is_new_fault = result == WALK_MISMATCH || !stream->was_ever_lost;
+        stream->session->faults.counts[FAULT_MISMATCH] += is_new_fault;
         lose_track(stream, LOST);
     }
     /* An interrupt is timed by the signal after it. */

@@ -98,6 +98,12 @@ static void settle(struct walk *walk, const struct pt_signal *signal)
         replay_settle(walk->replay, (struct moment){signal->time_ns, signal->cycles});
 }
 
+static enum walk_result return_unseen(struct walk *walk)
+{
+    run_part(walk, walk->block->instruction_count, STEP_LEAVES);
+    return WALK_RETURNED_UNSEEN;
+}
+
 /* Uses up to `most` of the waiting outcomes, and stops at an indirect branch. */
 static enum walk_result use_outcomes(struct walk *walk, unsigned most)
 {
@@ -111,10 +117,12 @@ static enum walk_result use_outcomes(struct walk *walk, unsigned most)
                       is_taken ? direct_target(walk) : end_addr(walk));
         else if (walk->block->last.kind != INSTRUCTION_RETURN)
             break;
-        else if (is_taken && walk->return_count)
+        else if (!is_taken)
+            return WALK_MISMATCH;
+        else if (walk->return_count)
             run_block(walk, STEP_RETURNS, pop_return(walk));
         else
-            return WALK_MISMATCH;
+            return return_unseen(walk);
     }
     return WALK_GOES_ON;
 }

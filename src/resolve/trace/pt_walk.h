@@ -15,9 +15,10 @@ enum { RETURN_STACK_DEPTH = 64 };
 
 enum walk_result {
     WALK_GOES_ON,
-    WALK_PAUSED,       /* for a system call or an interrupt, or in a call to code that a filter hides */
-    WALK_LEFT,         /* for such code by another branch, so that its frames may end unseen */
-    WALK_MISSING_CODE, /* at `block` */
+    WALK_PAUSED,          /* for a system call or an interrupt, or in a call to code that a filter hides */
+    WALK_LEFT,            /* for such code by another branch, so that its frames may end unseen */
+    WALK_RETURNED_UNSEEN, /* to a call that was made while we were lost */
+    WALK_MISSING_CODE,    /* at `block` */
     WALK_MISMATCH,
 };
 

@@ -35,7 +35,7 @@ void replay_switch(struct replay *replay, const struct trace_context *context)
 
 static struct place place_of(const struct block *block, uint64_t runtime_addr)
 {
-    return (struct place){runtime_addr, block->function, block->is_entry};
+    return (struct place){runtime_addr, block->function, block->is_entry, .ends_caller = block->ends_caller};
 }
 
 void replay_resume(struct replay *replay, const struct block *block, uint64_t runtime_addr)
@@ -44,17 +44,24 @@ void replay_resume(struct replay *replay, const struct block *block, uint64_t ru
     call_stack_resume(replay->stack, &place);
 }
 
-static struct departure departure_of(struct replay *replay, const struct step *step)
+static location_id site_of(struct replay *replay, const struct step *step)
 {
     struct block *block = step->block;
     struct modules *modules = replay->sink->modules;
     const uint64_t end_offset = block->start.offset + block->offsets[step->instruction_count];
     if (step->end == STEP_INTERRUPTED)
-        return (struct departure){modules_locate(modules, block->start.module, end_offset, LOCATION_CODE),
-                                  step->end_addr};
+        return modules_locate(modules, block->start.module, end_offset, LOCATION_CODE);
+    /* A PLT stub that is not yet bound jumps on through code that has no name. */
+    if (step->end == STEP_JUMPS && !block->is_named)
+        return vector_last(&replay->stack->frames)->function;
     if (block->exit_site == NO_ID)
         block->exit_site = modules_locate(modules, block->start.module, end_offset - 1, LOCATION_CODE);
-    return (struct departure){block->exit_site, step->end_addr};
+    return block->exit_site;
+}
+
+static struct departure departure_of(struct replay *replay, const struct step *step)
+{
+    return (struct departure){site_of(replay, step), step->end_addr, step->block->function};
 }
 
 static struct tally *tally_of(struct replay *replay, struct block *block, uint32_t instruction_count)

@@ -1,0 +1,180 @@
+"""Names of generated code, from perf maps and jitdump files."""
+
+import random
+import struct
+import time
+from collections import Counter
+from pathlib import Path
+
+import pprof_file
+from harness import Case, needs
+from perf_data import USER, Event, Recording
+
+CODE, PID, SECOND = 0x7f0000000000, 4190001, 10**9
+UNNAMED = f"[perf-{PID}.map]"
+
+SCRIPT = """function hotLoop(n) {
+  let sum = 0;
+  for (let i = 0; i < n; i++) sum = (sum * 31 + i) % 1000003;
+  return sum;
+}
+function driver() {
+  let total = 0;
+  for (let round = 0; round < 600; round++) total += hotLoop(100000);
+  return total;
+}
+driver();
+console.log(process.pid);
+"""
+
+
+class Dump:
+    def __init__(self, order="<", flags=0, padding=0):
+        self.order = order
+        self.data = self.pack("6I2Q", 0x4A695444, 1, 40, 62, padding, PID, 0, flags)
+
+    def pack(self, layout, *values):
+        return struct.pack(self.order + layout, *values)
+
+    def record(self, kind, when, body):
+        self.data += self.pack("IIQ", kind, 16 + len(body), when) + body
+
+    def load(self, when, address, name, index=0, size=0x100):
+        fields = self.pack("II4Q", PID, PID, address, address, size, index)
+        self.record(0, when, fields + name + bytes(1 + size))
+
+    def move(self, when, old, new, index):
+        self.record(1, when, self.pack("II5Q", PID, PID, new, old, new, 0x100, index))
+
+    def lines(self, address, *entries):
+        self.record(2, 0, self.pack("QQ", address, len(entries)) + b"".join(
+            self.pack("Qii", address + offset, line, 0) + file + b"\0" for offset, line, file in entries))
+
+
+class JitCase(Case):
+    def hottest_line(self, *options):
+        """The function, file and line of the leaf with most weight."""
+        self.perfconv("-o", "p.pb", *options)
+        weights = Counter()
+        for sample in pprof_file.read(self.dir / "p.pb").samples:
+            for line in sample.locations[0].lines:
+                weights[line.function.name, line.function.file, line.line] += sample.values[-1]
+        return max(weights, key=weights.get)
+
+
+class BuiltRecordings(JitCase):
+    def names(self, samples, *options, dump=None, monotonic=True, ticks_per_ns=None):
+        """The leaf of each sample, which is (time, address)."""
+        flags = ("sample_id_all", "use_clockid") if monotonic else ("sample_id_all",)
+        recording = Recording(Event(flags=flags, clock_id=time.CLOCK_MONOTONIC))
+        if ticks_per_ns:
+            recording.add(79, recording.words([10, 1024 // ticks_per_ns, 0]))
+        recording.mmap(CODE, 0x10000, "//anon", pid=PID, time=1)
+        if dump is not None:
+            (self.dir / f"jit-{PID}.dump").write_bytes(dump)
+            recording.mmap(0x1000, 0x1000, f"/gone/jit-{PID}.dump", pid=PID, time=2)
+        for bit, (when, address) in enumerate(samples):
+            recording.sample([USER, address], period=1 << bit, pid=PID, time=when)
+        recording.write(self.dir / "perf.data")
+        stacks = self.folded("--binary-dir", ".", *options)
+        return [stack[-1] for bit in range(len(samples))
+                for stack, weight in stacks.items() if weight >> bit & 1]
+
+    def warnings(self):
+        return self.perfconv("--binary-dir", ".").stderr
+
+    def write_map(self, text):
+        (self.dir / f"perf-{PID}.map").write_text(text)
+
+    def reusing_dump(self, **options):
+        dump = Dump(**options)
+        dump.load(2 * SECOND, CODE, b"old", index=1)
+        dump.load(2 * SECOND, CODE + 0x1000, b"steady", index=2)
+        dump.load(4 * SECOND, CODE, b"new", index=3)
+        return dump
+
+    def test_the_later_line_of_a_map_wins(self):
+        self.write_map(f"{CODE:x} 100 old\n{CODE:x} 80 new one\n")
+        self.assertEqual(self.names([(SECOND, CODE + offset) for offset in (0, 0x80, 0x100)], "--annotate"),
+                         ["new one_[j]", "old_[j]", UNNAMED + "_[j]"])
+
+    def test_a_missing_or_damaged_map_is_explained(self):
+        self.assertEqual(self.names([(SECOND, CODE)]), [UNNAMED])
+        self.assertIn("--perf-basic-prof", self.warnings())
+        self.write_map(f"{CODE:x} zz lost\n{CODE + 0x100:x} 10 kept\n")
+        self.assertEqual(self.names([(SECOND, CODE), (SECOND, CODE + 0x100)]), [UNNAMED, "kept"])
+        self.assertIn("line 1", self.warnings())
+
+    def test_a_dump_names_a_reused_address_by_time_in_either_byte_order(self):
+        for order in "<>":
+            samples = [(SECOND, CODE), (3 * SECOND, CODE), (5 * SECOND, CODE)]
+            names = self.names(samples, dump=self.reusing_dump(order=order).data)
+            self.assertEqual(names, [UNNAMED, "old", "new"])
+
+    def test_a_dump_may_count_processor_ticks(self):
+        names = self.names([(SECOND + 1, CODE), (2 * SECOND + 1, CODE)], dump=self.reusing_dump(flags=1).data,
+                           monotonic=False, ticks_per_ns=2)
+        self.assertEqual(names, ["old", "new"])
+
+    def test_on_another_clock_only_addresses_that_were_never_reused_are_named(self):
+        names = self.names([(3 * SECOND, CODE), (3 * SECOND, CODE + 0x1000)], dump=self.reusing_dump().data,
+                           monotonic=False)
+        self.assertEqual(names, [UNNAMED, "steady"])
+        self.assertIn("-k mono", self.warnings())
+
+    def test_moved_code_takes_its_name_along(self):
+        dump = self.reusing_dump()
+        dump.move(6 * SECOND, CODE + 0x1000, CODE + 0x2000, index=2)
+        samples = [(when * SECOND, CODE + offset) for when in (5, 7) for offset in (0x1000, 0x2000)]
+        self.assertEqual(self.names(samples, dump=dump.data), ["steady", UNNAMED, UNNAMED, "steady"])
+
+    def test_lines_are_read_with_and_without_the_offset_that_v8_adds(self):
+        for padding, bias in ((0, 0), (0xDEADBEEF, 0x40)):
+            dump = Dump(padding=padding)
+            dump.lines(CODE, (bias, 10, b"a.js"), (bias + 0x20, 11, b"\xff"))
+            dump.load(1, CODE, b"f")
+            names = self.names([(SECOND, CODE + 0x1f), (SECOND, CODE + 0x20)], "--lines", dump=dump.data)
+            self.assertRegex(" ".join(names), r"^f.*a\.js:10\S* f.*a\.js:11")
+
+    def test_a_cut_dump_keeps_what_came_before(self):
+        names = self.names([(3 * SECOND, CODE + 0x1000)], dump=self.reusing_dump().data[:-9])
+        self.assertEqual(names, ["steady"])
+        self.assertIn("cut short", self.warnings())
+
+    def test_lines_survive_the_garbled_file_names_of_node_20(self):
+        dump, garbled = Dump(), b"\x8b\xad\x01\0\0\0\0\0\x15\x8d\xb3\xdd\\\xaei\x94ork.js"
+        dump.lines(CODE, (0, 10, garbled), (0x20, 11, garbled), (0x40, 12, garbled))
+        dump.load(1, CODE, b"JS:*f /home/me/app 1/work.js:9:1")
+        self.names([(SECOND, CODE + 0x20)], dump=dump.data)
+        self.assertEqual(self.hottest_line("--binary-dir", ".")[1:], ("/home/me/app 1/work.js", 11))
+
+    def test_random_damage_costs_only_names(self):
+        choice, dump = random.Random(1), Dump()
+        for index in range(4):
+            dump.lines(CODE, (0, 1, b"a.js"), (4, 2, b"\xff"))
+            dump.load(index, CODE, b"f", index, size=8)
+            dump.move(index, CODE, CODE + 8, index)
+        for _ in range(30):
+            data = bytearray(dump.data)
+            for _ in range(8):
+                data[choice.randrange(len(data))] = choice.choice((0, 1, 0x80, 0xff))
+            self.assertEqual(len(self.names([(SECOND, CODE + 1), (SECOND, CODE + 9)], dump=data)), 2)
+
+
+@needs("node")
+class Node(JitCase):
+    def run_script(self, perf_options, node_option):
+        (self.dir / "work.js").write_text(SCRIPT)
+        with open(self.dir / "pid", "w") as pid:
+            self.record(*perf_options, "node", node_option, "--no-turbo-inlining", "work.js", stdout=pid)
+        self.addCleanup(Path(f"/tmp/perf-{int((self.dir / 'pid').read_text())}.map").unlink, missing_ok=True)
+
+    def test_its_perf_map_names_the_hot_function(self):
+        self.run_script((), "--perf-basic-prof")
+        self.assertRegex(self.hottest_line()[0], r"hotLoop \S*work\.js:1")
+
+    def test_its_jitdump_gives_the_hot_line(self):
+        self.run_script(("-k", "mono"), "--perf-prof")
+        name, file, line = self.hottest_line()
+        self.assertIn("hotLoop", name)
+        self.assertEqual((file, line), (str(self.dir / "work.js"), 3))
