@@ -46,10 +46,10 @@ struct labeller *labeller_new(const struct profile *profile, const struct view *
                               enum label_identity identity, struct labels *labels);
 
 /* One label for each of the location's frames, innermost first; valid until the next call. */
-const label_id *labeller_location(struct labeller *labeller, location_id location);
+const label_id *labeller_location(struct labeller *labeller, location_id id);
 
 /* NO_ID if the thread has no group frame. */
-label_id labeller_group(struct labeller *labeller, thread_id thread);
+label_id labeller_group(struct labeller *labeller, thread_id id);
 
 /* The frame that stands for an empty stack. */
 label_id labeller_unknown(struct labeller *labeller);

@@ -47,7 +47,10 @@ const actions = {
   async choose(id, label) {
     await page.selectOption(`#${id}`, { label });
   },
-  prefer: (colorScheme) => page.emulateMedia({ colorScheme }),
+  async prefer(colorScheme) {
+    await page.emulateMedia({ colorScheme });
+    await page.waitForSelector(`html[data-theme="${colorScheme}"]`);
+  },
 
   async hover(fraction, row) {
     await pointTo(fraction, row);

@@ -2,6 +2,7 @@
 "use strict";
 
 const NOWHERE = { clientX: 0, clientY: 0 };
+const PREFERS_DARK = matchMedia("(prefers-color-scheme: dark)");
 
 class App {
   /** @param {Profile} profile */
@@ -168,8 +169,8 @@ class App {
     }[key];
   }
 
-  switchTheme() {
-    toggleTheme();
+  switchTheme(isDark = document.documentElement.dataset.theme !== "dark") {
+    setTheme(isDark);
     this.flame.paint(this.scene);
   }
 
@@ -184,7 +185,7 @@ class App {
     canvas.onmouseleave = () => this.moveCursor(null, NOWHERE);
     canvas.onclick = (event) => this.zoomTo(this.flame.frameAt(event) ?? this.scene.zoom);
     scroller.onscroll = () => this.flame.paint(this.scene);
-    matchMedia("(prefers-color-scheme: dark)").onchange = () => this.flame.paint(this.scene);
+    PREFERS_DARK.onchange = () => this.switchTheme(PREFERS_DARK.matches);
     window.onresize = () => this.zoomTo(this.scene.zoom);
     document.onkeydown = (event) => {
       const action = this.actionForKey(event);
@@ -194,6 +195,7 @@ class App {
   }
 }
 
+setTheme(PREFERS_DARK.matches);
 document.addEventListener("DOMContentLoaded", async () => {
   try {
     new App(await readProfile(JSON.parse(element("data", HTMLScriptElement).text)));
