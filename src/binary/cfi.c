@@ -123,8 +123,12 @@ static bool read_row(Dwarf_CFI *table, uint64_t elf_vaddr, unsigned register_cou
 
 bool cfi_find(struct cfi *cfi, uint64_t elf_vaddr, unsigned register_count, struct cfi_row *row)
 {
-    return read_row(eh_frame(cfi), elf_vaddr, register_count, row) ||
-           read_row(debug_frame(cfi), elf_vaddr, register_count, row);
+    if (read_row(eh_frame(cfi), elf_vaddr, register_count, row))
+        return true;
+    if (!read_row(debug_frame(cfi), elf_vaddr, register_count, row))
+        return false;
+    row->is_from_debug_frame = true;
+    return true;
 }
 
 const struct cfi_value *cfi_row_moved(const struct cfi_row *row, unsigned target)

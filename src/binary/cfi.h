@@ -35,7 +35,8 @@ struct cfi_row {
     struct cfi_value cfa;
     struct cfi_value return_address; /* undefined in a thread's first function */
     uint32_t moved_count;
-    uint32_t is_signal_frame; /* the caller was interrupted: its address is not that after a call */
+    uint16_t is_from_debug_frame;
+    uint16_t is_signal_frame; /* the caller was interrupted: its address is not that after a call */
     struct cfi_value moved[CFI_MAX_REGISTERS]; /* only the registers that are now kept elsewhere */
 };
 

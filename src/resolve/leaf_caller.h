@@ -24,7 +24,6 @@ struct leaf_caller {
 };
 
 struct leaf_query {
-    const struct arch *arch;          /* NULL: that of the leaf's binary */
     struct code_address leaf;         /* the chain's first user address */
     struct code_address first_caller; /* its next one, minus one; NO_MODULE if there is none */
     const struct user_state *state;   /* NULL if the sample has no registers */

@@ -1,5 +1,6 @@
 #include "resolve/stack_builder.h"
 
+#include "resolve/code_reader.h"
 #include "resolve/unwind.h"
 
 enum { CACHE_BITS = 15 };
@@ -73,10 +74,8 @@ static const struct arch *sample_arch(struct stack_builder *builder, const struc
     const struct arch *arch;
     while (!(arch = arch_for_abi(builder->arch, sample->regs_abi)) &&
            builder->modules_examined < builder->modules->sources.count) {
-        struct binary *binary = modules_binary(builder->modules, (module_id)builder->modules_examined++);
-        const struct binary_identity identity =
-            binary ? binary_identify(binary) : (struct binary_identity){0};
-        const struct arch *found = arch_by_machine(identity.machine, identity.is_64_bit ? 8 : 4);
+        const struct arch *found =
+            arch_of_binary(modules_binary(builder->modules, (module_id)builder->modules_examined++));
         builder->arch = found ? found : builder->arch;
     }
     return arch;
@@ -228,7 +227,7 @@ static void insert_location(struct stack_builder *builder, size_t index, locatio
 static void inject_leaf_caller(struct stack_builder *builder, struct walk *walk, const struct arch *arch)
 {
     const struct user_state state = user_state_of(walk);
-    const struct leaf_query query = {arch, address_at(builder, walk->first_user),
+    const struct leaf_query query = {address_at(builder, walk->first_user),
                                      address_at(builder, walk->first_user + 1), arch ? &state : NULL};
     const struct leaf_caller caller = leaf_caller_find(builder->leaf_finder, &walk->user, &query);
     walk->result.leaf = caller.verdict;

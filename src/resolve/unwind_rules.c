@@ -1,6 +1,7 @@
 #include "resolve/unwind_rules.h"
 
 #include "base/table.h"
+#include "base/text.h"
 #include "resolve/code_reader.h"
 
 struct known_address {
@@ -100,6 +101,20 @@ static bool misses_epilogue(struct code_reader *reader, uint64_t elf_vaddr, cons
            code_reader_behind(reader, elf_vaddr) == INSTRUCTION_UNLINK;
 }
 
+/* These move to a thread's own stack, unknown to Go's tables. What lies above them there is stale. */
+static bool switches_go_stacks(const struct code_reader *reader, uint64_t elf_vaddr)
+{
+    static const char *const names[] = {"runtime.systemstack", "runtime.mcall",     "runtime.morestack",
+                                        "runtime.asmcgocall",  "runtime.nanotime1", "runtime.walltime"};
+    const struct symbol *symbol = binary_symbol_at(reader->binary, elf_vaddr);
+    for (size_t i = 0; symbol && i < COUNT_OF(names); i++) {
+        const char *rest = text_starts_with(symbol->name, names[i]) ? symbol->name + strlen(names[i]) : NULL;
+        if (rest && (!*rest || text_equal(rest, ".abi0")))
+            return true;
+    }
+    return false;
+}
+
 static struct unwind_rule rule_from_binary(struct code_reader *reader, uint64_t elf_vaddr)
 {
     const struct arch *arch = reader->arch;
@@ -112,6 +127,8 @@ static struct unwind_rule rule_from_binary(struct code_reader *reader, uint64_t 
         return symbol && (symbol->is_plt || symbol->elf_vaddr == elf_vaddr) ? entry_rule(arch)
                                                                             : frame_pointer_rule(arch);
     }
+    if (rule.row.is_from_debug_frame && switches_go_stacks(reader, elf_vaddr))
+        rule.row.return_address = (struct cfi_value){.kind = CFI_UNDEFINED};
     if (misses_epilogue(reader, elf_vaddr, &rule.row)) {
         rule = entry_rule(arch);
         rule.loses_stack = true;

@@ -4,9 +4,12 @@ import platform
 import random
 import re
 import unittest
+from collections import Counter
 
+import perf_data
+import pprof_file
 from harness import FIXTURES, needs
-from stack_truth import EMULATED, WORK_STACKS, StackCase, emulated_samples, stack_recording
+from stack_truth import EMULATED, WORK_STACKS, StackCase, emulated_samples, recording_of, stack_recording
 
 on_x86_64 = unittest.skipUnless(platform.machine() == "x86_64", "needs an x86-64 host")
 DWARF = ("--call-graph", "dwarf", "-F", "1000")
@@ -64,6 +67,20 @@ class OtherProcessors(StackCase):
                 self.emulated(name, program=self.dir / name)
 
 
+class BranchRecords(StackCase):
+    def test_only_call_stack_mode_makes_them_a_stack(self):
+        program = FIXTURES / "arm64/symfs/opt/demo/alpha"
+        symbols = (line.split() for line in self.command("readelf", "-sW", program).stdout.splitlines())
+        at = {fields[7]: int(fields[1], 16) for fields in symbols if fields[3:4] == ["FUNC"]}
+        branches = [(at["heavy_caller"], at["shared_leaf"]), (at["churn"], at["heavy_caller"])]
+        for kind, expected in ((perf_data.BRANCH_CALL_STACK, ("churn", "heavy_caller", "shared_leaf")),
+                               (perf_data.BRANCH_ANY, ("main", "shared_leaf"))):
+            recording = recording_of(program, "aarch64", branch_type=kind,
+                                     fields=perf_data.USUAL_FIELDS | perf_data.BRANCH_STACK)
+            recording.sample([perf_data.USER, at["shared_leaf"], at["main"] + 4], branches=branches)
+            self.assertEqual(self.user_stacks(recording.write(self.dir / "perf.data")), {expected: 1})
+
+
 @on_x86_64
 class X86(StackCase):
     def frames(self, kind, *flags, record=DWARF):
@@ -100,6 +117,23 @@ class X86(StackCase):
         (stack,) = (stack for stack in stacks if stack[-1:] == ("leaf",))
         self.assertEqual((stack[0], *stack[-6:-3], stack[-2]), ("_start", "main", "await_signal", "interrupted", "handler"))
 
+    def test_stacks_have_the_addresses_that_perf_finds(self):
+        self.build("stacks/leaves.c")
+        self.record(*DWARF, "./app", events=("-e", "cpu-clock:u"))
+        script = self.command("perf", "script", "--no-inline", "-F", "ip,dso").stdout
+        stacks = (re.findall(r"(\w+) \((.*)\)", sample) for sample in script.split("\n\n"))
+        theirs = Counter(tuple((int(offset, 16), file) for offset, file in stack) for stack in stacks)
+        self.perfconv("-o", "app.pb")
+        ours = Counter()
+        for sample in pprof_file.read(self.dir / "app.pb").samples:
+            ours[tuple((frame.offset, frame.mapping and frame.mapping.file) for frame in sample.locations)] += sample.values[0]
+        # Where perf stops early, it is no guide.
+        whole = Counter({stack: count for stack, count in theirs.items()
+                         if len(stack) > 3 and stack[-1][1].endswith("/app") and "libc" in stack[-2][1]})
+        if not whole:
+            self.skipTest("this perf cannot unwind")
+        self.assertEqual(whole - ours, {})
+
     def test_debug_frame_stands_in_for_eh_frame(self):
         self.assert_reaches_leaf_by(self.frames("shallow", "-fno-asynchronous-unwind-tables"), "deep deep deep")
 
@@ -122,7 +156,10 @@ class X86(StackCase):
     def test_go_is_unwound_to_the_start_of_the_goroutine(self):
         self.command("go", "build", "-o", "app", FIXTURES / "stacks/calls.go")
         self.record(*DWARF, "./app")
-        self.assertEqual({" ".join(stack[1:]) for stack, _ in self.user_stacks().most_common(2)},
+        stacks, hot = self.user_stacks(), [("main.leaf",), ("main.framed",)]
+        for stack in stacks:
+            self.assertNotRegex(" ".join(stack), r" runtime\.(systemstack|mcall|nanotime1)\b")
+        self.assertEqual({" ".join(stack[1:]) for stack, _ in stacks.most_common() if stack[-1:] in hot},
                          {"runtime.main main.main main.caller main.leaf", "runtime.main main.main main.framed main.framed"})
 
     def test_a_32_bit_process_is_unwound_by_its_own_table(self):
