@@ -30,10 +30,12 @@ def code_segment(path):
     if image[4] == 2:
         table, entry_size, count = struct.unpack_from("<Q14xHH", image, 32)
         segments = (struct.unpack_from("<IIQQ8xQ", image, table + i * entry_size) for i in range(count))
-        return next((start, size, offset) for kind, flags, offset, start, size in segments if kind & flags & 1)
+        return next((start, size, offset) for kind, flags, offset, start, size in segments
+                    if kind & flags & 1)
     table, entry_size, count = struct.unpack_from("<I10xHH", image, 28)
     segments = (struct.unpack_from("<III4xI4xI", image, table + i * entry_size) for i in range(count))
-    return next((start, size, offset) for kind, offset, start, size, flags in segments if kind == 1 and flags & 1)
+    return next((start, size, offset) for kind, offset, start, size, flags in segments
+                if kind == 1 and flags & 1)
 
 
 def recording_of(program, arch, **event):
@@ -54,7 +56,8 @@ class StackCase(Case):
     def user_stacks(self, *arguments):
         """Samples by stack, root first, without kernel frames. Inline frames end in _[i]."""
         stacks = Counter()
-        for stack, count in self.folded("--group", "none", "--weight", "samples", "--annotate", *arguments).items():
+        options = ("--group", "none", "--weight", "samples", "--annotate")
+        for stack, count in self.folded(*options, *arguments).items():
             stacks[tuple(frame for frame in stack if not frame.endswith("_[k]"))] += count
         return stacks
 

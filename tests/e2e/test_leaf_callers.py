@@ -14,7 +14,8 @@ FRAME_POINTERS = ("-fno-omit-frame-pointer", "-momit-leaf-frame-pointer")
 
 # Every deepest stack of leaves.c below main, apart from those through libc.
 LEAVES = [stack.split() for stack in (
-    "heavy shared_leaf", "light shared_leaf", "one_site inlined_site_[i] leaf", "two_sites inlined_site_[i] leaf",
+    "heavy shared_leaf", "light shared_leaf", "one_site inlined_site_[i] leaf",
+    "two_sites inlined_site_[i] leaf",
     "two_ways inlined_site_[i] leaf", "two_ways trampoline", "tail_direct brief", "tail_indirect brief",
     "heir heir_leaf", "by_pointer leaf", "switcher brief", "switcher leaf", "recurse recurse recurse leaf",
     "churn short_frame brief", "measure", "sort")]
@@ -27,14 +28,16 @@ def is_subsequence(short, long):
 
 class Arm64(StackCase):
     def test_no_stack_is_impossible_where_the_link_register_was_sampled(self):
-        for name, samples in (("fp", 1728), ("pac-fp", 1760), ("pacleaf-fp", 1278), ("ipc", 1232), ("ipc-user", 1232)):
+        for name, samples in (("fp", 1728), ("pac-fp", 1760), ("pacleaf-fp", 1278), ("ipc", 1232),
+                              ("ipc-user", 1232)):
             with self.subTest(name):
                 stacks, impossible = self.alpha("arm64", name)
                 self.assertEqual((stacks.total(), impossible), (samples, {}))
 
     def test_a_shared_leaf_is_split_between_its_callers_as_perf_splits_it(self):
         stacks, _ = self.alpha("arm64", "fp")
-        self.assertEqual([stacks["_start", "main", caller, "shared_leaf"] for caller in ("heavy_caller", "light_caller")],
+        self.assertEqual([stacks["_start", "main", caller, "shared_leaf"]
+                          for caller in ("heavy_caller", "light_caller")],
                          [388, 128])
 
     def test_the_code_stands_in_for_a_link_register_that_was_not_sampled(self):
@@ -49,12 +52,14 @@ class Arm64(StackCase):
     def test_clang_tables_that_lag_behind_the_code_neither_lose_nor_repeat_a_frame(self):
         recording = recording_of(FIXTURES / "emulated/arm64-clang", "aarch64", regs_mask=1 << 30,
                                  fields=perf_data.USUAL_FIELDS | perf_data.REGS_USER)
-        samples = [(registers, stack) for registers, stack in emulated_samples("arm64-clang") if len(stack) < 4096]
+        samples = [(registers, stack) for registers, stack in emulated_samples("arm64-clang")
+                   if len(stack) < 4096]
         for registers, stack in samples:
             frame_pointer, link, stack_pointer, pc = registers[29:]
             chain = [perf_data.USER, pc]
             while frame_pointer:
-                frame_pointer, return_address = struct.unpack_from("<QQ", stack, frame_pointer - stack_pointer)
+                frame_pointer, return_address = struct.unpack_from("<QQ", stack,
+                                                                   frame_pointer - stack_pointer)
                 chain.append(return_address)
             recording.sample(chain, regs=[link])
         stacks = self.user_stacks(recording.write(self.dir / "perf.data"))
@@ -76,14 +81,16 @@ class X86(StackCase):
                 self.assertLessEqual(ours & set(stack), {"measure", "sort"}, stack)
 
         def callers(leaf):
-            return Counter({" ".join(stack[1:-1]): count for stack, count in stacks.items() if stack[-1] == leaf})
+            return Counter({" ".join(stack[1:-1]): count for stack, count in stacks.items()
+                            if stack[-1] == leaf})
 
         shared = callers("shared_leaf")
         self.assertEqual(set(shared), {"heavy", "light"})
         self.assertAlmostEqual(shared["heavy"] / shared.total(), 0.75, delta=0.1)
         # Only one_site proves its inline frame. by_pointer and heir were not reached by a direct call.
         self.assertEqual(set(callers("leaf")),
-                         {"one_site inlined_site_[i]", "two_sites", "two_ways", "", "switcher", "recurse recurse recurse"})
+                         {"one_site inlined_site_[i]", "two_sites", "two_ways", "", "switcher",
+                          "recurse recurse recurse"})
         self.assertEqual(set(callers("heir_leaf")), {""})
         self.assertEqual(set(callers("short_frame")), {"churn"})
         self.assertTrue(any(stack[1:2] == ("measure",) and len(stack) > 2 for stack in stacks))
@@ -107,4 +114,5 @@ class X86(StackCase):
         self.record("-g", "./app")
         stacks = self.stacks_below("main.main")
         self.assertEqual({stack for stack, _ in stacks.most_common(2)},
-                         {("main.main", "main.caller", "main.leaf"), ("main.main", "main.framed", "main.framed")})
+                         {("main.main", "main.caller", "main.leaf"),
+                          ("main.main", "main.framed", "main.framed")})

@@ -18,7 +18,8 @@ DWARF = ("--call-graph", "dwarf", "-F", "1000")
 class OtherProcessors(StackCase):
     def emulated(self, name, change=lambda registers, stack: (registers, stack), program=None):
         samples = emulated_samples(name)
-        recording = stack_recording(program or FIXTURES / "emulated" / name, EMULATED[name], len(samples[0][0]))
+        recording = stack_recording(program or FIXTURES / "emulated" / name, EMULATED[name],
+                                    len(samples[0][0]))
         for sample in samples:
             registers, stack = change(*sample)
             recording.sample(ip=1, regs=registers, stack=stack, stack_capacity=len(stack) + -len(stack) % 8)
@@ -27,7 +28,8 @@ class OtherProcessors(StackCase):
         return stacks
 
     def test_real_recordings_have_no_impossible_stack(self):
-        for arch, name, samples in (("arm64", "dwarf", 1728), ("arm64", "pac-dwarf", 1761), ("s390x", "dwarf", 944)):
+        for arch, name, samples in (("arm64", "dwarf", 1728), ("arm64", "pac-dwarf", 1761),
+                                    ("s390x", "dwarf", 944)):
             with self.subTest(arch=arch, name=name):
                 stacks, impossible = self.alpha(arch, name)
                 self.assertEqual((stacks.total(), impossible), (samples, {}))
@@ -35,7 +37,8 @@ class OtherProcessors(StackCase):
     def test_arm_and_riscv64_unwind_from_every_instruction(self):
         for name in ("arm", "riscv64"):
             with self.subTest(name):
-                self.assertEqual(set(self.emulated(name)), {("_start", "run", *stack) for stack in WORK_STACKS})
+                self.assertEqual(set(self.emulated(name)),
+                                 {("_start", "run", *stack) for stack in WORK_STACKS})
 
     def test_arm64_unwinds_through_undescribed_epilogues_and_signal_frames(self):
         expected = {*WORK_STACKS, ("faulty", "trampoline", "handler")}
@@ -58,7 +61,8 @@ class OtherProcessors(StackCase):
             self.emulated(name, scramble)
             image = (FIXTURES / "emulated" / name).read_bytes()
             sections = self.command("readelf", "-SW", FIXTURES / "emulated" / name).stdout
-            start, size = (int(field, 16) for field in re.search(r"\.debug_frame +\S+ +\S+ (\S+) (\S+)", sections).groups())
+            fields = re.search(r"\.debug_frame +\S+ +\S+ (\S+) (\S+)", sections).groups()
+            start, size = (int(field, 16) for field in fields)
             for _ in range(10):
                 damaged = bytearray(image)
                 for _ in range(8):
@@ -115,7 +119,8 @@ class X86(StackCase):
     def test_a_signal_handler_stands_on_the_very_instruction_that_it_interrupted(self):
         stacks = self.frames("signal", record=("--call-graph", "dwarf,32768", "-F", "500"))
         (stack,) = (stack for stack in stacks if stack[-1:] == ("leaf",))
-        self.assertEqual((stack[0], *stack[-6:-3], stack[-2]), ("_start", "main", "await_signal", "interrupted", "handler"))
+        self.assertEqual((stack[0], *stack[-6:-3], stack[-2]),
+                         ("_start", "main", "await_signal", "interrupted", "handler"))
 
     def test_stacks_have_the_addresses_that_perf_finds(self):
         self.build("stacks/leaves.c")
@@ -126,7 +131,8 @@ class X86(StackCase):
         self.perfconv("-o", "app.pb")
         ours = Counter()
         for sample in pprof_file.read(self.dir / "app.pb").samples:
-            ours[tuple((frame.offset, frame.mapping and frame.mapping.file) for frame in sample.locations)] += sample.values[0]
+            stack = tuple((frame.offset, frame.mapping and frame.mapping.file) for frame in sample.locations)
+            ours[stack] += sample.values[0]
         # Where perf stops early, it is no guide.
         whole = Counter({stack: count for stack, count in theirs.items()
                          if len(stack) > 3 and stack[-1][1].endswith("/app") and "libc" in stack[-2][1]})
@@ -135,7 +141,8 @@ class X86(StackCase):
         self.assertEqual(whole - ours, {})
 
     def test_debug_frame_stands_in_for_eh_frame(self):
-        self.assert_reaches_leaf_by(self.frames("shallow", "-fno-asynchronous-unwind-tables"), "deep deep deep")
+        self.assert_reaches_leaf_by(self.frames("shallow", "-fno-asynchronous-unwind-tables"),
+                                    "deep deep deep")
 
     def test_frame_pointers_stand_in_for_both(self):
         stacks = self.frames("shallow", "-O0", "-g0", "-fno-asynchronous-unwind-tables")
@@ -146,11 +153,13 @@ class X86(StackCase):
     def test_plt_stubs_and_the_vdso_keep_their_callers(self):
         for linker in ("bfd", "lld"):  # only the first describes its stubs
             with self.subTest(linker):
-                stacks = self.frames("library", f"-fuse-ld={linker}", record=("--call-graph", "dwarf,1024", "-F", "10000"))
+                stacks = self.frames("library", f"-fuse-ld={linker}",
+                                     record=("--call-graph", "dwarf,1024", "-F", "10000"))
                 stubs = {stack[-3:-1] for stack in stacks if stack[-1:] == ("strlen@plt",)}
                 self.assertEqual(stubs, {("main", "library_calls")})
                 clocks = [stack for stack in stacks if any("clock_gettime" in frame for frame in stack)]
-                self.assertEqual({(stack[0], "library_calls" in stack) for stack in clocks}, {("_start", True)})
+                self.assertEqual({(stack[0], "library_calls" in stack) for stack in clocks},
+                                 {("_start", True)})
 
     @needs("go")
     def test_go_is_unwound_to_the_start_of_the_goroutine(self):
@@ -160,7 +169,8 @@ class X86(StackCase):
         for stack in stacks:
             self.assertNotRegex(" ".join(stack), r" runtime\.(systemstack|mcall|nanotime1)\b")
         self.assertEqual({" ".join(stack[1:]) for stack, _ in stacks.most_common() if stack[-1:] in hot},
-                         {"runtime.main main.main main.caller main.leaf", "runtime.main main.main main.framed main.framed"})
+                         {"runtime.main main.main main.caller main.leaf",
+                          "runtime.main main.main main.framed main.framed"})
 
     def test_a_32_bit_process_is_unwound_by_its_own_table(self):
         self.build("emulated/calls.c", "-m32", "-ffreestanding", "-nostdlib", "-static", "-fno-pie")
