@@ -41,6 +41,13 @@ static const char *base_name(struct arena *arena, const struct attr *attr)
     return arena_format(arena, "pmu%" PRIu32 "/config=0x%" PRIx64 "/", attr->type, attr->config);
 }
 
+/* The type of the one PMU that counts a generic event, or 0. */
+static uint32_t hybrid_pmu_type(const struct attr *attr)
+{
+    const bool is_generic = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+    return is_generic ? attr->config >> PERF_PMU_TYPE_SHIFT : 0;
+}
+
 const char *event_name_from_attr(struct arena *arena, const struct attr *attr)
 {
     const bool is_restricted = attr->excludes_kernel || attr->excludes_user || attr->excludes_hypervisor;
@@ -49,6 +56,9 @@ const char *event_name_from_attr(struct arena *arena, const struct attr *attr)
                       is_restricted && !attr->excludes_user ? "u" : "",
                       is_restricted && !attr->excludes_hypervisor ? "h" : "", (int)attr->precision, "ppp",
                       attr->excludes_host ? "G" : "");
+    if (hybrid_pmu_type(attr))
+        return arena_format(arena, "pmu%" PRIu32 "/%s/%s", hybrid_pmu_type(attr), base_name(arena, attr),
+                            modifiers);
     return arena_format(arena, "%s%s%s", base_name(arena, attr), *modifiers ? ":" : "", modifiers);
 }
 
@@ -57,8 +67,7 @@ bool event_is_hybrid(const struct attr *attr, const char *name)
     for (size_t i = 0; i < COUNT_OF(hybrid_pmu_prefixes); i++)
         if (text_starts_with(name, hybrid_pmu_prefixes[i]))
             return true;
-    const bool is_generic = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
-    return is_generic && attr->config >> PERF_PMU_TYPE_SHIFT;
+    return hybrid_pmu_type(attr) != 0;
 }
 
 static bool are_modifiers(const char *text)

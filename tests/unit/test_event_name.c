@@ -34,7 +34,7 @@ TEST(unnamed_events_are_named_as_on_the_command_line_of_perf)
         const char *name;
     } cases[] = {
         {{PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES}, "branch-misses"},
-        {{PERF_TYPE_HARDWARE, UINT64_C(8) << 32, .precision = 2}, "cycles:pp"},
+        {{PERF_TYPE_HARDWARE, UINT64_C(8) << 32, .precision = 2}, "pmu8/cycles/pp"},
         {{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, .excludes_kernel = true,
           .excludes_hypervisor = true},
          "page-faults:u"},
