@@ -64,9 +64,8 @@ ALWAYS_INLINE struct cursor cursor_array(struct cursor *cursor, uint64_t count, 
     uint64_t size;
     if (__builtin_mul_overflow(count, item_size, &size))
         size = UINT64_MAX;
-    struct cursor part = cursor_over(cursor_bytes(cursor, size), cursor->swap);
-    part.failed = cursor->failed;
-    return part;
+    const struct bytes part = cursor_bytes(cursor, size);
+    return (struct cursor){part.data, part.size, cursor->swap, cursor->failed};
 }
 
 static inline struct cursor cursor_take(struct cursor *cursor, uint64_t size)

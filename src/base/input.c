@@ -18,6 +18,7 @@ enum { RAW_BYTES = 1 << 17, GZIP_WRAPPER = 15 + 16, PIPE_BYTES = 1 << 20 };
 struct input {
     int fd;
     struct stat status;
+    uint64_t raw_total; /* bytes read from `fd` */
     enum { PLAIN, GZIP, ZSTD } coding;
     z_stream gzip;
     ZSTD_DStream *zstd;
@@ -39,7 +40,8 @@ static size_t read_some(struct input *input, void *buffer, size_t size)
     while (got < 0 && errno == EINTR);
     if (got < 0)
         error_format(&input->failure, "%s", strerror(errno));
-    return got < 0 ? 0 : (size_t)got;
+    input->raw_total += (size_t)MAX(got, 0);
+    return (size_t)MAX(got, 0);
 }
 
 /* Each of these steps consumes what it can of `raw` and returns how much it produced. */
@@ -200,6 +202,9 @@ static bool copy_and_map(struct input *input, int fd, uint64_t limit, struct err
     for (size_t got; (got = input_read(input, buffer, RAW_BYTES)) > 0; size += got) {
         if (size + got > limit)
             return FAIL(error, "it unpacks to more than the limit of %" PRIu64 " MiB", limit >> 20);
+        if (input_is_bomb(input->raw_total, size))
+            return FAIL(error, "it unpacks to more than the limit of %d times its size",
+                        INPUT_MOST_UNPACK_RATIO);
         errno = ENOSPC; /* what a short write means */
         if (write(fd, buffer, got) != (ssize_t)got)
             return FAIL(error, "cannot unpack it into a temporary file: %s; set TMPDIR", strerror(errno));

@@ -20,12 +20,19 @@ size_t input_read(struct input *input, void *buffer, size_t size);
 /* Why the content ended early, or NULL. */
 const char *input_failure(const struct input *input);
 
+/* Whether this much has been unpacked from so little that no real data could account for it. */
+enum { INPUT_MOST_UNPACK_RATIO = 4096, INPUT_UNPACK_ALLOWANCE_BYTES = 64 << 20 };
+static inline bool input_is_bomb(uint64_t packed_bytes, uint64_t unpacked_bytes)
+{
+    return unpacked_bytes > INPUT_UNPACK_ALLOWANCE_BYTES + INPUT_MOST_UNPACK_RATIO * packed_bytes;
+}
+
 /* Whether input_map would need no copy. */
 bool input_is_plain_file(const struct input *input);
 
 /*
  * All of the content, valid until input_free; only before the first read. Anything but a plain file is first
- * copied to an unnamed file in $TMPDIR, and refused past `limit` bytes.
+ * copied to an unnamed file in $TMPDIR, and refused past `limit` bytes or if input_is_bomb.
  */
 MUST_CHECK bool input_map(struct input *input, uint64_t limit, struct bytes *content, struct error *error);
 

@@ -21,8 +21,17 @@ struct attr {
 /* Takes as many bytes as the attr says it has. The cursor fails if it is no attr. */
 struct attr attr_take(struct cursor *cursor);
 
+/* The size of one 64-bit number for each bit. The bits are few, and a popcount is a call on x86-64. */
+ALWAYS_INLINE size_t bytes_of_fields(uint64_t bits)
+{
+    size_t size = 0;
+    for (; bits; bits &= bits - 1)
+        size += sizeof(uint64_t);
+    return size;
+}
+
 /* The size of those of the 64-bit `fields` that the event's records hold. */
 ALWAYS_INLINE size_t attr_field_bytes(const struct attr *attr, uint64_t fields)
 {
-    return sizeof(uint64_t) * (size_t)__builtin_popcountll(attr->sample_type & fields);
+    return bytes_of_fields(attr->sample_type & fields);
 }

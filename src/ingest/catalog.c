@@ -6,7 +6,8 @@
 
 void catalog_init(struct catalog *catalog, bool is_big_endian)
 {
-    *catalog = (struct catalog){.info.is_big_endian = is_big_endian};
+    *catalog =
+        (struct catalog){.info.is_big_endian = is_big_endian, .swap = is_big_endian != HOST_IS_BIG_ENDIAN};
     struct recording_info *info = &catalog->info;
     info->arch = info->host = info->kernel_release = info->perf_version = "";
     info->command_line = info->cpu_id = info->directory = "";

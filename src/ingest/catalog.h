@@ -16,6 +16,7 @@ struct catalog {
     struct recording_info info;
     VECTOR(struct attr) attrs; /* parallel to info.events */
     TABLE(struct event_id) ids;
+    bool swap;            /* its byte order is not the host's */
     bool layouts_differ;  /* so that a record's time cannot be found without its event */
     bool writes_backward; /* --overwrite */
     struct string_table paths;

@@ -42,7 +42,7 @@ bool container_has_magic(struct bytes start)
 static struct source_options source_options(const struct opening *opening, struct position start)
 {
     return (struct source_options){.start = start,
-                                   .swap = opening->rounds->order.swap,
+                                   .swap = opening->catalog->swap,
                                    .usage = &opening->rounds->usage,
                                    .tally = opening->tally};
 }
@@ -126,8 +126,7 @@ static bool open_file(const struct opening *opening, struct input *input)
     struct bytes content;
     struct file_layout layout;
     if (!map_whole(opening, input, &content) ||
-        !header_read(cursor_over(content, opening->rounds->order.swap), opening->catalog, opening->tally,
-                     &layout))
+        !header_read(cursor_over(content, opening->catalog->swap), opening->catalog, opening->tally, &layout))
         return false;
     struct source_options options = source_options(opening, (struct position){"", layout.records_offset});
     options.is_cut = layout.is_cut;
@@ -161,7 +160,7 @@ bool container_open(struct container *container, struct input *input, const char
     const struct bytes start = input_peek(input);
     const bool is_big_endian = starts_with(start, big_endian_magic);
     catalog_init(catalog, is_big_endian);
-    rounds->order = (struct order){.catalog = catalog, .swap = is_big_endian != HOST_IS_BIG_ENDIAN};
+    rounds->order.catalog = catalog;
     if (text_equal(path_base_name(path), "data")) {
         AUTO_FREE char *directory = path_directory(path);
         catalog->info.directory = arena_string(&catalog->arena, directory);
@@ -171,7 +170,7 @@ bool container_open(struct container *container, struct input *input, const char
         return FAIL(opening.error, "it is not a perf recording");
     if (is_first_version(start))
         return FAIL(opening.error, "it is in perf's first format (PERFFILE), which is not supported");
-    struct cursor cursor = cursor_over(start, rounds->order.swap);
+    struct cursor cursor = cursor_over(start, catalog->swap);
     cursor_skip(&cursor, MAGIC_BYTES);
     const uint64_t header_size = cursor_u64(&cursor);
     if (cursor.failed)

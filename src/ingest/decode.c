@@ -16,7 +16,7 @@ ALWAYS_INLINE uint64_t u64_at_offset(struct cursor body, size_t offset)
 }
 
 /* NO_ID if the sample's id is unknown. What perf synthesizes has id 0. */
-static uint32_t event_of_sample(const struct catalog *catalog, struct cursor body)
+ALWAYS_INLINE uint32_t event_of_sample(const struct catalog *catalog, struct cursor body)
 {
     if (catalog->attrs.count <= 1)
         return catalog->attrs.count ? 0 : NO_ID;
@@ -29,7 +29,7 @@ static uint32_t event_of_sample(const struct catalog *catalog, struct cursor bod
     return id ? catalog_event_of_id(catalog, id) : 0;
 }
 
-static uint32_t event_of_trailer(const struct catalog *catalog, struct cursor body)
+ALWAYS_INLINE uint32_t event_of_trailer(const struct catalog *catalog, struct cursor body)
 {
     const struct attr *first = &catalog->attrs.items[0];
     if (!first->has_trailer || !(first->sample_type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
@@ -46,8 +46,9 @@ static uint64_t known_time(uint64_t time_ns)
     return time_ns == UINT64_MAX ? 0 : time_ns;
 }
 
-uint64_t decode_time(const struct catalog *catalog, struct raw_record raw)
+uint64_t decode_time(const struct catalog *catalog, struct bytes records)
 {
+    const struct raw_record raw = raw_record_at(records, catalog->swap);
     if (raw.type > TYPE_LAST_OF_KERNEL || catalog->attrs.count == 0)
         return 0;
     const bool is_sample = raw.type == PERF_RECORD_SAMPLE;
@@ -64,7 +65,7 @@ uint64_t decode_time(const struct catalog *catalog, struct raw_record raw)
                                           : raw.body.left - attr_field_bytes(attr, TRAILER_FROM_TIME)));
 }
 
-static void start_record(struct record *record, struct raw_record raw)
+ALWAYS_INLINE void start_record(struct record *record, struct raw_record raw)
 {
     const unsigned mode = raw.misc & PERF_RECORD_MISC_CPUMODE_MASK;
     record->mode = mode <= CPU_MODE_GUEST_USER ? mode : CPU_MODE_UNKNOWN;
@@ -108,11 +109,11 @@ void decode_trailer(const struct catalog *catalog, struct raw_record raw, struct
 
 static size_t format_bytes(const struct attr *attr, uint64_t fields)
 {
-    return sizeof(uint64_t) * (size_t)__builtin_popcountll(attr->read_format & fields);
+    return bytes_of_fields(attr->read_format & fields);
 }
 
 /* Values without ids cannot be told apart, and are passed over. */
-static struct counter_values take_counters(struct cursor *body, const struct attr *attr)
+ALWAYS_INLINE struct counter_values take_counters(struct cursor *body, const struct attr *attr)
 {
     const size_t times = format_bytes(attr, PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING);
     struct counter_values values = {.id_offset = sizeof(uint64_t)};
@@ -144,7 +145,7 @@ static bool unpack_off_cpu(struct cursor raw_data, struct record *record)
     return !raw_data.failed;
 }
 
-static void take_branches(struct cursor *body, const struct attr *attr, struct sample_record *sample)
+ALWAYS_INLINE void take_branches(struct cursor *body, const struct attr *attr, struct sample_record *sample)
 {
     const uint64_t count = cursor_u64(body);
     if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
@@ -156,7 +157,7 @@ static void take_branches(struct cursor *body, const struct attr *attr, struct s
         sample->lbr_calls = branches;
 }
 
-static void take_user_state(struct cursor *body, const struct attr *attr, struct sample_record *sample)
+ALWAYS_INLINE void take_user_state(struct cursor *body, const struct attr *attr, struct sample_record *sample)
 {
     const uint64_t abi = attr->sample_type & PERF_SAMPLE_REGS_USER ? cursor_u64(body) : 0;
     if (abi) {
@@ -171,9 +172,10 @@ static void take_user_state(struct cursor *body, const struct attr *attr, struct
     }
 }
 
-bool decode_sample(const struct catalog *catalog, struct raw_record raw, struct record *record,
+bool decode_sample(const struct catalog *catalog, struct bytes bytes, struct record *record,
                    struct counter_values *counters)
 {
+    struct raw_record raw = raw_record_at(bytes, catalog->swap);
     start_record(record, raw);
     record->type = RECORD_SAMPLE;
     record->event = event_of_sample(catalog, raw.body);
@@ -183,14 +185,14 @@ bool decode_sample(const struct catalog *catalog, struct raw_record raw, struct 
     const uint64_t fields = attr->sample_type;
     struct cursor *body = &raw.body;
     struct sample_record *sample = &record->sample;
-    *sample = (struct sample_record){.period = attr->period};
+    static const struct sample_record empty; /* copying it is faster than the loop that compilers zero with */
+    *sample = empty;
 
     cursor_skip(body, attr_field_bytes(attr, PERF_SAMPLE_IDENTIFIER));
     if (fields & PERF_SAMPLE_IP)
         sample->ip = cursor_u64(body);
     take_origin(body, attr, PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID, record);
-    if (fields & PERF_SAMPLE_PERIOD)
-        sample->period = cursor_u64(body);
+    sample->period = fields & PERF_SAMPLE_PERIOD ? cursor_u64(body) : attr->period;
     if (fields & PERF_SAMPLE_READ)
         *counters = take_counters(body, attr);
     if (fields & PERF_SAMPLE_CALLCHAIN)

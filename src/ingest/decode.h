@@ -4,8 +4,8 @@
 #include "ingest/catalog.h"
 #include "ingest/record.h"
 
-/* 0 if it has none. */
-uint64_t decode_time(const struct catalog *catalog, struct raw_record raw);
+/* Of the first of these records; 0 if it has none. */
+uint64_t decode_time(const struct catalog *catalog, struct bytes records);
 
 /* The running totals that a sample read, if it did: of its own counter, or of each in its group. */
 struct counter_values {
@@ -14,7 +14,7 @@ struct counter_values {
 };
 
 /* False if the record is malformed, or belongs to no event. */
-MUST_CHECK bool decode_sample(const struct catalog *catalog, struct raw_record raw, struct record *record,
+MUST_CHECK bool decode_sample(const struct catalog *catalog, struct bytes bytes, struct record *record,
                               struct counter_values *counters);
 
 /* Fills in what all of the kernel's other records have: mode, event, thread, cpu and time. */

@@ -72,9 +72,15 @@ struct raw_record {
 /* Takes one record off `records`, which fails if there is none whole. */
 ALWAYS_INLINE struct raw_record raw_record_take(struct cursor *records)
 {
-    struct raw_record raw;
-    raw.type = cursor_u32(records);
-    raw.misc = cursor_u16(records);
-    raw.body = cursor_take(records, (uint64_t)cursor_u16(records) - RECORD_HEADER_BYTES);
-    return raw;
+    const uint32_t type = cursor_u32(records);
+    const uint16_t misc = cursor_u16(records), size = cursor_u16(records);
+    return (struct raw_record){type, misc, cursor_take(records, (uint64_t)size - RECORD_HEADER_BYTES)};
+}
+
+/* The first of these records. Hot paths pass bytes and call this again: that is cheaper than passing the
+ * result. */
+ALWAYS_INLINE struct raw_record raw_record_at(struct bytes records, bool swap)
+{
+    struct cursor cursor = cursor_over(records, swap);
+    return raw_record_take(&cursor);
 }

@@ -5,14 +5,12 @@
 
 #define MEBIBYTES(n) ((uint64_t)(n) << 20)
 
-/* Past these a recording is refused. */
+/* Past these a recording is refused, as it is if input_is_bomb. */
 #define LIMIT_EVENTS 16384
 #define LIMIT_EVENT_IDS (1 << 24)
 #define LIMIT_DIRECTORY_FILES 8192
 #define LIMIT_SPOOLED_BYTES MEBIBYTES(64 << 10)
 #define LIMIT_TRACE_PIECE_BYTES MEBIBYTES(1024)
-#define LIMIT_UNPACK_RATIO 4096
-#define LIMIT_UNPACK_ALLOWANCE_BYTES MEBIBYTES(64)
 
 /* Past these, records stop waiting: for their turn, or for their user stack. */
 #define LIMIT_WAITING_BYTES MEBIBYTES(1024)

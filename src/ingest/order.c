@@ -53,12 +53,12 @@ bool order_take(struct order *order, uint64_t until_ns, struct stored_record *re
     if (order->heap.count == 0 || run->time_ns > until_ns)
         return false;
 
-    struct cursor rest = cursor_over(run->records, order->swap);
+    struct cursor rest = cursor_over(run->records, order->catalog->swap);
     raw_record_take(&rest);
     *record = (struct stored_record){{run->records.data, run->records.size - rest.left}, run->chunk};
     if (rest.left) {
         run->records = (struct bytes){rest.at, rest.left};
-        const uint64_t next_ns = decode_time(order->catalog, raw_record_take(&rest));
+        const uint64_t next_ns = decode_time(order->catalog, run->records);
         run->time_ns = MAX(run->time_ns, next_ns);
     } else {
         chunk_release(order->lent);

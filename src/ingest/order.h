@@ -16,10 +16,9 @@ struct run {
     struct chunk *chunk;
 };
 
-/* Set `catalog` and `swap`; the rest starts as zero. */
+/* Set `catalog`; the rest starts as zero. */
 struct order {
     const struct catalog *catalog;
-    bool swap;
     VECTOR(struct run) heap;
     struct run growing;      /* not in the heap yet; it has no chunk if there is none */
     uint64_t growing_end_ns; /* the time of its last record */

@@ -81,31 +81,36 @@ static void check_order(struct recording *recording)
     recording->latest_ns = MAX(recording->latest_ns, time_ns);
 }
 
-/* Whether `recording->record` is now one for the caller. */
-static bool interpret(struct recording *recording, const struct stored_record *stored)
+static bool skip_malformed(struct recording *recording, const struct stored_record *stored)
 {
-    struct cursor cursor = cursor_over(stored->bytes, recording->rounds.order.swap);
-    struct raw_record raw = raw_record_take(&cursor);
-    struct record *record = &recording->record;
-    if (raw.type == PERF_RECORD_SAMPLE) {
-        struct counter_values values = {0};
-        if (decode_sample(&recording->catalog, raw, record, &values)) {
-            check_order(recording);
-            recording->counters.unread = values;
-            return !values.entries.left || counters_next(&recording->counters, &recording->catalog, record);
-        }
-    } else {
-        decode_trailer(&recording->catalog, raw, record);
-        if (!sideband_decode(&raw, record)) {
-            if (absorb(recording, raw))
-                return false;
-        } else if (!raw.body.failed && recording->catalog.attrs.count) {
-            check_order(recording);
-            return review_sideband(recording, raw, stored);
-        }
-    }
     tally_malformed(&recording->tally, chunk_position(stored->chunk, stored->bytes.data));
     return false;
+}
+
+/* These two say whether `recording->record` is now one for the caller. */
+
+static bool read_sample(struct recording *recording, const struct stored_record *stored)
+{
+    struct counter_values *values = &recording->counters.unread;
+    if (!decode_sample(&recording->catalog, stored->bytes, &recording->record, values)) {
+        *values = (struct counter_values){0};
+        return skip_malformed(recording, stored);
+    }
+    check_order(recording);
+    return !values->entries.left ||
+           counters_next(&recording->counters, &recording->catalog, &recording->record);
+}
+
+static bool read_other(struct recording *recording, const struct stored_record *stored)
+{
+    struct raw_record raw = raw_record_at(stored->bytes, recording->catalog.swap);
+    decode_trailer(&recording->catalog, raw, &recording->record);
+    if (!sideband_decode(&raw, &recording->record))
+        return absorb(recording, raw) ? false : skip_malformed(recording, stored);
+    if (raw.body.failed || recording->catalog.attrs.count == 0)
+        return skip_malformed(recording, stored);
+    check_order(recording);
+    return review_sideband(recording, raw, stored);
 }
 
 /* Takes one step, and says whether that made a record. */
@@ -117,7 +122,9 @@ static bool advance(struct recording *recording)
     }
     struct stored_record stored;
     if (rounds_next(&recording->rounds, &stored))
-        return interpret(recording, &stored);
+        return raw_record_at(stored.bytes, recording->catalog.swap).type == PERF_RECORD_SAMPLE
+                   ? read_sample(recording, &stored)
+                   : read_other(recording, &stored);
     deferred_give_up(&recording->deferred);
     recording->state = GIVING_UP;
     return false;

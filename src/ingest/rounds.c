@@ -42,14 +42,13 @@ static bool read_round(struct rounds *rounds, struct stored_record *record)
         lane->has_ended = !source_next(lane->source, record);
         if (lane->has_ended)
             break;
-        struct cursor cursor = cursor_over(record->bytes, rounds->order.swap);
-        const struct raw_record raw = raw_record_take(&cursor);
-        if (raw.type == TYPE_FINISHED_ROUND)
+        const uint32_t type = raw_record_at(record->bytes, rounds->order.catalog->swap).type;
+        if (type == TYPE_FINISHED_ROUND)
             break;
 
-        uint64_t time_ns = decode_time(rounds->order.catalog, raw);
+        uint64_t time_ns = decode_time(rounds->order.catalog, record->bytes);
         /* A sample without a time must still not overtake the maps that were written before it. */
-        if (!time_ns && raw.type == PERF_RECORD_SAMPLE)
+        if (!time_ns && type == PERF_RECORD_SAMPLE)
             time_ns = lane->latest_ns;
         if (!time_ns)
             return true;

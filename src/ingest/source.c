@@ -1,6 +1,5 @@
 #include "ingest/source.h"
 
-#include <inttypes.h>
 #include <zstd.h>
 
 #include "ingest/limits.h"
@@ -35,9 +34,9 @@ static void fail(struct source *source, const struct feed *feed, const char *cau
 static size_t unpack(void *context, void *buffer, size_t size)
 {
     struct source *source = context;
-    if (source->unpacked_bytes > LIMIT_UNPACK_ALLOWANCE_BYTES + LIMIT_UNPACK_RATIO * source->packed_bytes) {
+    if (input_is_bomb(source->packed_bytes, source->unpacked_bytes)) {
         error_format(&source->options.tally->refusal,
-                     "it unpacks to more than the limit of %d times its size", LIMIT_UNPACK_RATIO);
+                     "it unpacks to more than the limit of %d times its size", INPUT_MOST_UNPACK_RATIO);
         source->has_failed = true;
     }
     ZSTD_outBuffer out = {buffer, size, 0};

@@ -118,7 +118,8 @@ class Fixtures(Case):
             # The header and the features are small, but most of the parsing is there.
             start, end = chance.choice(((0, 1000), (0, len(content)), (-4000, 0)))
             for _ in range(chance.choice((1, 8, 64))):
-                content[chance.randrange(start, end) % len(content)] = chance.choice((0, 255, chance.randrange(256)))
+                at = chance.randrange(start, end) % len(content)
+                content[at] = chance.choice((0, 255, chance.randrange(256)))
             return content
 
         self.survive(spoil)

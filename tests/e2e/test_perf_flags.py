@@ -31,8 +31,8 @@ class Fresh(Case):
         folder = Path(tempfile.mkdtemp(prefix="perfconv-test-"))
         cls.addClassCleanup(shutil.rmtree, folder)
         cls.workload = folder / "workload"
-        subprocess.run(["gcc", "-O1", "-fno-omit-frame-pointer", "-pthread", FIXTURES / "recordings/workload.c",
-                        "-o", cls.workload], check=True)
+        subprocess.run(["gcc", "-O1", "-fno-omit-frame-pointer", "-pthread",
+                        FIXTURES / "recordings/workload.c", "-o", cls.workload], check=True)
 
     def setUp(self):
         super().setUp()
@@ -130,11 +130,11 @@ class Fresh(Case):
         self.assert_agrees(only_module=str(self.workload))
 
     def test_a_live_compressed_pipe(self):
-        self.record_with("-z")
-        self.command("bash", "-o", "pipefail", "-c", 'perf record -q --no-bpf-event -e cpu-clock -g -z -o - "$0" '
+        self.command("bash", "-o", "pipefail", "-c",
+                     'perf record -q --no-bpf-event -e cpu-clock -g -z -o - "$0" '
                      '| tee perf.data | "$1" - -o out.folded --summary live.json', self.workload, PERFCONV)
         self.assertIn('"incomplete": false', (self.dir / "live.json").read_text())
-        self.assertEqual(self.folded("perf.data"), parse_folded((self.dir / "out.folded").read_text()))
+        self.assertEqual(parse_folded((self.dir / "out.folded").read_text()), self.folded("perf.data"))
         self.assert_totals(self.summary("perf.data"), self.perf_samples())
 
     def test_losses_are_counted_once(self):
@@ -151,8 +151,8 @@ class Fresh(Case):
     def test_a_killed_perf_leaves_its_samples(self):
         path = self.dir / "perf.data"
         loop = "while kill -0 $PPID; do :; done"
-        with subprocess.Popen(["perf", "record", "-q", "--no-bpf-event", "-e", "cpu-clock", "-m", "4", "-o", path,
-                               "sh", "-c", loop], env=self.env, stderr=subprocess.DEVNULL) as perf:
+        with subprocess.Popen(["perf", "record", "-q", "--no-bpf-event", "-e", "cpu-clock", "-m", "4",
+                               "-o", path, "sh", "-c", loop], env=self.env, stderr=subprocess.DEVNULL) as perf:
             while perf.poll() is None and not (path.exists() and path.stat().st_size > 30000):
                 time.sleep(0.01)
             perf.send_signal(signal.SIGKILL)
@@ -169,5 +169,6 @@ class Fresh(Case):
     def test_counts_of_perf_stat_are_refused_by_name(self):
         self.command("perf", "stat", "record", "-e", "cpu-clock", "-o", "perf.data", "true")
         self.assertIn("perf stat record", self.perfconv(status=1).stderr)
-        piped = self.command("perf", "stat", "record", "-e", "cpu-clock", "-o", "-", "true", binary=True).stdout
-        self.assertIn(b"perf stat record", self.perfconv("-", input=piped, binary=True, status=1).stderr)
+        piped = self.command("perf", "stat", "record", "-e", "cpu-clock", "-o", "-", "true", binary=True)
+        refusal = self.perfconv("-", input=piped.stdout, binary=True, status=1).stderr
+        self.assertIn(b"perf stat record", refusal)

@@ -41,7 +41,8 @@ class Built(Case):
         return "perf.data"
 
     def stacks(self, content, *options):
-        return {";".join(stack): weight for stack, weight in self.folded(self.store(content), *options).items()}
+        folded = self.folded(self.store(content), *options)
+        return {";".join(stack): weight for stack, weight in folded.items()}
 
     def totals(self, content):
         events = self.summary(self.store(content))["events"]
@@ -124,7 +125,8 @@ class Containers(Built):
     def test_the_files_of_a_directory_are_merged_by_time(self):
         self.directory()
         for path in ("threads", "threads/data"):
-            self.assertEqual(self.folded(path, "--strict"), {(f"turn{turn}", "[a]"): 1000 for turn in range(12)})
+            self.assertEqual(self.folded(path, "--strict"),
+                             {(f"turn{turn}", "[a]"): 1000 for turn in range(12)})
 
     def test_files_missing_from_a_directory_are_noticed(self):
         self.directory()
@@ -171,14 +173,16 @@ class Samples(Built):
         self.assertEqual(self.stacks(recording, "-e", "page-faults"), {"app;[b]": 7, "app;[a]": 2})
 
     def test_inherited_counters_advance_in_each_thread(self):
-        event = Event(fields=pd.USUAL_FIELDS | pd.READ, read_format=pd.READ_ID, flags=("sample_id_all", "inherit"))
+        event = Event(fields=pd.USUAL_FIELDS | pd.READ, read_format=pd.READ_ID,
+                      flags=("sample_id_all", "inherit"))
         recording = application(event)
         for tid, total in ((100, 50), (101, 60), (100, 70), (101, 65)):
             recording.sample([USER, A], tid=tid, counters=[(event, total)])
         self.assertEqual(self.totals(recording), {"cpu-clock": (4, 135)})
 
     def test_a_hybrid_event_is_one_metric_even_without_its_names(self):
-        events = [Event(f"cpu_{kind}/cycles/P", pd.HARDWARE, pmu << 32) for kind, pmu in (("atom", 8), ("core", 4))]
+        events = [Event(f"cpu_{kind}/cycles/P", pd.HARDWARE, pmu << 32)
+                  for kind, pmu in (("atom", 8), ("core", 4))]
         recording = application(*events)
         recording.sample([USER, A], period=1)
         recording.sample([USER, B], period=2, event=events[1])
@@ -247,3 +251,9 @@ class Limits(Built):
         frames = self.command("zstd", "-19", "-c", "filler", binary=True).stdout * 300
         recording.add(81, frames)
         self.assertIn("limit of 4096 times", self.perfconv(self.store(recording), status=1).stderr)
+
+    @needs("zstd")
+    def test_a_file_that_unpacks_beyond_all_reason(self):
+        start, zeros = (self.command("zstd", input=content, binary=True).stdout
+                        for content in (busy().as_file(), bytes(1 << 24)))
+        self.assertIn("limit of 4096 times", self.perfconv(self.store(start + zeros * 20), status=1).stderr)
