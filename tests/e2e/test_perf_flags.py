@@ -1,5 +1,6 @@
 """Fresh recordings, across perf record's flags, against perf script."""
 
+import json
 import re
 import shutil
 import signal
@@ -69,10 +70,10 @@ class Fresh(Case):
     def assert_agrees(self, only_module=None):
         """On totals, and on how many samples each thread has under each name in each leaf module."""
         samples = self.perf_samples()
-        summary = self.summary("perf.data")
+        self.perfconv("--no-inline", "-o", "out.pb", "--summary", "summary.json")
+        summary = json.loads((self.dir / "summary.json").read_text())
         self.assert_totals(summary, samples)
         self.assertFalse(summary["incomplete"])
-        self.perfconv("perf.data", "--no-inline", "-o", "out.pb")
         profile = pprof_file.read(self.dir / "out.pb")
         columns = [index for index, (name, _) in enumerate(profile.sample_types) if name.endswith("samples")]
         ours = Counter()
@@ -133,9 +134,10 @@ class Fresh(Case):
         self.command("bash", "-o", "pipefail", "-c",
                      'perf record -q --no-bpf-event -e cpu-clock -g -z -o - "$0" '
                      '| tee perf.data | "$1" - -o out.folded --summary live.json', self.workload, PERFCONV)
-        self.assertIn('"incomplete": false', (self.dir / "live.json").read_text())
+        summary = json.loads((self.dir / "live.json").read_text())
+        self.assertFalse(summary["incomplete"])
         self.assertEqual(parse_folded((self.dir / "out.folded").read_text()), self.folded("perf.data"))
-        self.assert_totals(self.summary("perf.data"), self.perf_samples())
+        self.assert_totals(summary, self.perf_samples())
 
     def test_losses_are_counted_once(self):
         """The workload stops perf for a while, so that its one small buffer overflows."""
@@ -152,7 +154,8 @@ class Fresh(Case):
         path = self.dir / "perf.data"
         loop = "while kill -0 $PPID; do :; done"
         with subprocess.Popen(["perf", "record", "-q", "--no-bpf-event", "-e", "cpu-clock", "-m", "4",
-                               "-o", path, "sh", "-c", loop], env=self.env, stderr=subprocess.DEVNULL) as perf:
+                               "-o", path, "sh", "-c", loop],
+                              env=self.env, stderr=subprocess.DEVNULL) as perf:
             while perf.poll() is None and not (path.exists() and path.stat().st_size > 30000):
                 time.sleep(0.01)
             perf.send_signal(signal.SIGKILL)
