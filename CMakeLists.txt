@@ -35,7 +35,7 @@ function(perfconv_layer name)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-foreach(layer src/base src/profile src/ingest src/binary src/resolve proto converters src/cli tests)
+foreach(layer src/base src/profile src/ingest src/binary src/resolve proto converters src/cli packaging tests)
   if(EXISTS ${CMAKE_SOURCE_DIR}/${layer}/CMakeLists.txt)
     enable_testing()
     add_subdirectory(${layer})
