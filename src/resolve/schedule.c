@@ -22,8 +22,10 @@ void schedule_add_sample(struct schedule *schedule, struct machine_thread *threa
                          const struct record *record)
 {
     const struct profile *profile = profile_of(schedule);
-    if (!add(schedule, amount, record->time_ns, record->cpu) ||
-        profile->metrics.items[amount.metric].kind != METRIC_SAMPLED)
+    const enum metric_kind kind = profile->metrics.items[amount.metric].kind;
+    /* perf record --off-cpu reports a sleep as it ends. */
+    const uint64_t earlier_ns = kind == METRIC_OFF_CPU ? MIN(amount.weight, record->time_ns) : 0;
+    if (!add(schedule, amount, record->time_ns - earlier_ns, record->cpu) || kind != METRIC_SAMPLED)
         return;
     const uint32_t newest = (uint32_t)profile->samples.count - 1;
     vector_each (open, &thread->open_samples) {
