@@ -33,7 +33,8 @@ class Installed(Case):
         self.command("cmake", "--install", build, "--prefix", self.prefix)
 
     def package(self, generator, pattern):
-        self.command("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", self.dir / "out")
+        config = BUILD / "CPackConfig.cmake"
+        self.command("cpack", "--config", config, "-G", generator, "-B", self.dir / "out")
         [package] = (self.dir / "out").glob(pattern)
         return package
 
@@ -61,7 +62,8 @@ class Installed(Case):
         deb = self.package("DEB", "perfconv_*.deb")
         self.command("dpkg-deb", "--extract", deb, self.dir)
         self.assert_works()
-        depends = {item.split()[0] for item in self.command("dpkg-deb", "-f", deb, "Depends").stdout.split(",")}
+        field = self.command("dpkg-deb", "--field", deb, "Depends").stdout
+        depends = {item.split()[0] for item in field.split(",")}
         libraries = re.findall(r"NEEDED +(\S+)", self.command("objdump", "-p", self.prefix / FILES[0]).stdout)
         self.assertIn("libdw.so.1", libraries)
         for library in libraries:
