@@ -158,5 +158,7 @@ static inline const char *cursor_string(struct cursor *cursor)
         cursor_fail(cursor);
         return "";
     }
-    return (const char *)cursor_bytes(cursor, (size_t)(end - cursor->at) + 1).data;
+    const char *text = (const char *)cursor->at;
+    cursor_skip(cursor, (size_t)(end - cursor->at) + 1);
+    return text;
 }
