@@ -135,6 +135,9 @@ static char *source_name(const char *symbol, int options, const char *otherwise)
 
 char *demangle(const char *symbol, enum symbol_dialect dialect)
 {
+    /* Go's linker marks functions of the assembly calling convention, but its own profiles do not. */
+    if (dialect == DIALECT_GO && text_ends_with(symbol, ".abi0"))
+        return string_copy(symbol, strlen(symbol) - strlen(".abi0"));
     /* Through cgo, a Go program may hold mangled names as well. */
     return source_name(symbol, DMGL_NO_OPTS, dialect == DIALECT_GO ? symbol : NULL);
 }

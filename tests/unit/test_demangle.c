@@ -60,6 +60,8 @@ TEST(other_names_are_left_alone)
     AUTO_FREE char *go = demangle("pkg.cold", DIALECT_GO);
     AUTO_FREE char *full = demangle_restyle(NAMES_FULL, go, "pkg.cold");
     assert_string_equal(full, "pkg.cold");
+    AUTO_FREE char *assembly = demangle("runtime.morestack.abi0", DIALECT_GO);
+    assert_string_equal(assembly, "runtime.morestack");
     AUTO_FREE char *placeholder = demangle_restyle(NAMES_RAW, "[libc.so.6]", "");
     assert_string_equal(placeholder, "[libc.so.6]");
 }
