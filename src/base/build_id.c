@@ -1,7 +1,5 @@
 #include "base/build_id.h"
 
-#include <stdio.h>
-
 struct build_id build_id_from(struct bytes bytes)
 {
     struct build_id id = {0};
@@ -15,9 +13,10 @@ struct build_id build_id_from(struct bytes bytes)
 
 struct build_id_text build_id_format(const struct build_id *id)
 {
+    /* Every mmap record comes through here, and printf would be most of its cost. */
     struct build_id_text text = {""};
-    for (size_t i = 0; i < id->size; i++)
-        snprintf(text.hex + 2 * i, 3, "%02x", id->bytes[i]);
+    for (size_t i = 0; i < 2 * (size_t)id->size; i++)
+        text.hex[i] = "0123456789abcdef"[i % 2 ? id->bytes[i / 2] % 16 : id->bytes[i / 2] / 16];
     return text;
 }
 
