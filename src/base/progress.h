@@ -12,9 +12,9 @@ struct stage_time {
 
 /* A zeroed one is ready. */
 struct progress {
+    uint64_t stage_start_ns;
     _Atomic(const char *) stage;
     _Atomic uint64_t done_bytes, total_bytes; /* within the stage; 0: unknown */
-    uint64_t stage_start_ns;
     VECTOR(struct stage_time) finished;
 };
 

@@ -63,7 +63,16 @@ location_id profile_location(struct profile *profile, module_id module, uint64_t
 
 stack_id profile_stack(struct profile *profile, stack_id parent, location_id location)
 {
+    /*
+     * New stacks come as whole branches, each frame right after its caller. Such a frame is found by its
+     * place, which spares it the index and the cache miss that comes with that.
+     */
     const struct stack stack = {parent, location};
+    const stack_id next = parent + 1;
+    if (next == profile->stacks.count)
+        vector_push(&profile->stacks, stack);
+    if (memcmp(&profile->stacks.items[next], &stack, sizeof stack) == 0)
+        return next;
     return table_intern(&profile->stacks, &stack, sizeof stack);
 }
 

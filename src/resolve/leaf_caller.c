@@ -176,6 +176,9 @@ static enum frame_state leaf_state(struct leaf_finder *finder, struct code_map *
 struct leaf_caller leaf_caller_find(struct leaf_finder *finder, struct code_map *code,
                                     const struct leaf_query *query)
 {
+    /* With no caller and no register to reason from, the leaf's code is not worth reading. */
+    if (query->first_caller.module == NO_MODULE && !query->state)
+        return locate(finder, code, query->leaf).code ? unproven : not_needed;
     const enum frame_state state = leaf_state(finder, code, query->leaf);
     if (state == FRAME_LINKED || state == FRAME_CLOBBERED)
         return state == FRAME_LINKED ? not_needed : unproven;
