@@ -76,7 +76,7 @@ char *name_without_templates(const char *name, bool has_turbofish)
         at += MAX(length, 1);
         const char *arguments = takes_arguments ? arguments_after(at, has_turbofish) : NULL;
         if (arguments && !(at = skip_arguments(arguments)))
-            return memcpy(result, name, strlen(name));
+            return memcpy(result, name, strlen(name) + 1);
     }
     return result;
 }

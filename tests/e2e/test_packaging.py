@@ -1,5 +1,6 @@
 """perfconv works once it is installed, whichever way it got there."""
 
+import os
 import re
 import shutil
 import unittest
@@ -75,12 +76,12 @@ class Installed(Case):
         self.command("tar", "-xf", self.package("TGZ", "*.tar.gz"), "--strip-components=1", "-C", self.prefix)
         self.assert_works()
 
-    @needs("git", "ninja")
+    @needs("git")
     @unittest.skipUnless((ROOT / ".git").exists(), "not a git checkout")
     def test_a_fresh_clone_builds_and_installs(self):
         self.command("git", "clone", "--quiet", "--depth=1", ROOT.as_uri(), "clone")
-        self.command("cmake", "-G", "Ninja", "-S", "clone", "-B", "clone/build", "-DCMAKE_BUILD_TYPE=None")
-        self.command("cmake", "--build", "clone/build")
+        self.command("cmake", "-S", "clone", "-B", "clone/build", "-DCMAKE_BUILD_TYPE=None")
+        self.command("cmake", "--build", "clone/build", "--parallel", os.cpu_count())
         self.install(self.dir / "clone/build")
         shutil.rmtree(self.dir / "clone")
         self.assert_works()

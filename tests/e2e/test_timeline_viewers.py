@@ -6,7 +6,7 @@ import unittest
 
 from harness import ROOT, SANITIZED, Case, needs
 from perf_data import SOFTWARE, Event
-from timelines import MS, START, Script, plain
+from timelines import MS, START, Script, ledger_calls, ledger_trace, plain
 
 VIEWERS = ROOT / "tests/viewers"
 
@@ -76,3 +76,9 @@ class Viewers(Case):
                         for thread in seen["threads"])
         self.assertEqual(main, [("main", 0, MS), ("main lost records", 5, 5)])
         self.assertEqual(worker, expected)
+
+    def test_devtools_keeps_every_traced_call_even_with_a_coarse_clock(self):
+        self.perfconv("-o", "trace.json", *ledger_trace("nocyc"))
+        [thread] = self.view("parse_trace.js", "trace.json")["threads"]
+        self.assertEqual([(len(item["stack"]) - 1, item["stack"][-1]) for item in thread["slices"]],
+                         ledger_calls())

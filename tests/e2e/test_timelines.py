@@ -5,7 +5,8 @@ import random
 
 from harness import Case
 from perf_data import HARDWARE, KERNEL, TIME, TRACEPOINT, USER, USUAL_FIELDS, Event
-from timelines import MS, START, US, Script, chrome_slices, self_times, speedscope_samples, summed
+from timelines import (MS, START, US, Script, chrome_slices, ledger_calls, ledger_trace, self_times,
+                       speedscope_samples, summed)
 
 CLOCK = Event(period=MS)
 
@@ -178,6 +179,30 @@ class Tracks(Timelines):
                 with self.subTest(form=form, options=options):
                     self.assertEqual(self.perfconv("-f", form, *options, "archive.pb.gz").stdout.split("\n"),
                                      self.perfconv("-f", form, *options).stdout.split("\n"))
+
+
+class Calls(Case):
+    def test_speedscope_has_the_calls_in_order_and_all_threads_in_the_metric(self):
+        for trace in ("cyc", "nocyc"):
+            document = json.loads(self.perfconv("-f", "speedscope", *ledger_trace(trace)).stdout)
+            frames, events = document["shared"]["frames"], document["profiles"][1]["events"]
+            stack, calls = [], []
+            for event in events:
+                if event["type"] == "O":
+                    calls.append((len(stack), frames[event["frame"]]["name"]))
+                    stack.append(event)
+                else:
+                    self.assertEqual(stack[-1]["frame"], event["frame"])
+                    self.assertLess(stack.pop()["at"], event["at"])
+            self.assertEqual((calls, stack), (ledger_calls(), []))
+            self.assertEqual([event["at"] for event in events], sorted(event["at"] for event in events))
+            self.assertEqual(summed(speedscope_samples(document, 0)).total(), 84_397)  # steps taken
+
+    def test_short_calls_are_left_to_their_callers(self):
+        whole, coarse = (chrome_slices(self.perfconv("-f", "chrome", *ledger_trace("cyc"), *options).stdout)
+                         for options in ([], ["--resolution", "1us"]))
+        self.assertTrue(2 < len(coarse) < len(whole))
+        self.assertEqual(coarse, [item for item in whole if item.end - item.start >= US])
 
 
 class Coarsening(Timelines):

@@ -1,8 +1,11 @@
 """Recordings whose timelines are known by construction, and strict readers of the two timeline formats."""
 
+import csv
 import json
+import lzma
 from collections import Counter, namedtuple
 
+from harness import FIXTURES
 from perf_data import USER, Recording
 
 US, MS = 10**3, 10**6
@@ -33,6 +36,17 @@ class Script(Recording):
         """`stack` is a list, or names with spaces between them, root first."""
         names = stack.split() if isinstance(stack, str) else stack
         self.sample([USER, *map(self.address, reversed(names))], time=START + time_ns, **fields)
+
+
+def ledger_trace(name):
+    """The arguments that read one of the Intel PT fixtures."""
+    return FIXTURES / f"intel-pt/ledger/{name}.data", "--symfs", FIXTURES / "intel-pt/symfs"
+
+
+def ledger_calls():
+    """[(depth, function)] in the order in which single-stepping saw them entered"""
+    with lzma.open(FIXTURES / "intel-pt/ledger/calls.tsv.xz", "rt") as file:
+        return [(int(row["depth"]), row["function"]) for row in csv.DictReader(file, delimiter="\t")]
 
 
 def plain(frames):
