@@ -23,7 +23,7 @@ struct merge {
     bool as_base;
     struct importer importer;
     /* Each by an id of `from`: the id in `into`. */
-    id_vector metrics, modules, functions, locations, stacks, threads, totals;
+    uint32_t *metrics, *modules, *functions, *locations, *stacks, *threads, *totals;
 };
 
 static string_id copy_string(struct merge *merge, string_id id)
@@ -100,10 +100,8 @@ static metric_id merge_metric(struct merge *merge, struct metric metric)
 static void merge_metrics(struct merge *merge)
 {
     const size_t known = merge->into->metrics.count;
-    vector_each (metric, &merge->from->metrics) {
-        const metric_id id = merge_metric(merge, *metric);
-        vector_push(&merge->metrics, id);
-    }
+    for (metric_id id = 0; id < merge->from->metrics.count; id++)
+        merge->metrics[id] = merge_metric(merge, merge->from->metrics.items[id]);
     for (metric_id id = 0; id < merge->into->metrics.count && !merge->as_base; id++) {
         const struct metric *metric = &merge->into->metrics.items[id];
         const char *name = profile_text(merge->into, metric->name);
@@ -136,10 +134,10 @@ static void merge_modules(struct merge *merge)
         const bool is_known =
             table_find(&into->modules, &module, KEY_THROUGH(struct module, build_id)) != NO_ID;
         const module_id id =
-            is_known || alias == NO_ID ? profile_module(into, module) : aliases.items[alias].module;
+            is_known || alias >= aliases.count ? profile_module(into, module) : aliases.items[alias].module;
         if (!into->modules.items[id].problem)
             into->modules.items[id].problem = module.problem;
-        vector_push(&merge->modules, id);
+        merge->modules[source - merge->from->modules.items] = id;
     }
     table_free(&aliases);
 }
@@ -167,9 +165,9 @@ static void merge_functions(struct merge *merge)
         const struct function_alias key = function_alias(merge, function, NO_ID);
         const uint32_t alias = table_find(&aliases, &key, key_size);
         const bool is_known = table_find(&into->functions, &function, sizeof function) != NO_ID;
-        const function_id id =
-            is_known || alias == NO_ID ? profile_function(into, function) : aliases.items[alias].function;
-        vector_push(&merge->functions, id);
+        const function_id id = is_known || alias >= aliases.count ? profile_function(into, function)
+                                                                  : aliases.items[alias].function;
+        merge->functions[source - merge->from->functions.items] = id;
     }
     table_free(&aliases);
 }
@@ -181,17 +179,16 @@ static void merge_stacks(struct merge *merge)
         const struct frame *frames = location_frames(from, source);
         for (uint32_t i = 0; i < source->frame_count; i++)
             vector_push(&merge->importer.frames,
-                        (struct frame){merge->functions.items[frames[i].function], frames[i].line});
+                        (struct frame){merge->functions[frames[i].function], frames[i].line});
         struct location key = *source;
-        key.module = merge->modules.items[source->module];
-        vector_push(&merge->locations, import_location(&merge->importer, key));
+        key.module = merge->modules[source->module];
+        merge->locations[source - merge->from->locations.items] = import_location(&merge->importer, key);
     }
-    vector_push(&merge->stacks, EMPTY_STACK);
+    merge->stacks[EMPTY_STACK] = EMPTY_STACK;
     for (stack_id id = 1; id < from->stacks.count; id++) {
         const struct stack source = from->stacks.items[id];
-        const stack_id stack = profile_stack(merge->into, merge->stacks.items[source.parent],
-                                             merge->locations.items[source.location]);
-        vector_push(&merge->stacks, stack);
+        merge->stacks[id] =
+            profile_stack(merge->into, merge->stacks[source.parent], merge->locations[source.location]);
     }
 }
 
@@ -201,14 +198,15 @@ static void merge_totals(struct merge *merge)
         struct thread thread = *source;
         thread.comm = copy_string(merge, source->comm);
         thread.process_name = copy_string(merge, source->process_name);
-        vector_push(&merge->threads, profile_thread(merge->into, thread));
+        merge->threads[source - merge->from->threads.items] = profile_thread(merge->into, thread);
     }
     vector_each (source, &merge->from->totals) {
         struct total total = *source;
-        total.thread = merge->threads.items[source->thread];
-        total.stack = merge->stacks.items[source->stack];
-        total.metric = merge->metrics.items[source->metric];
-        vector_push(&merge->totals, total.metric == NO_ID ? NO_ID : profile_add(merge->into, total));
+        total.thread = merge->threads[source->thread];
+        total.stack = merge->stacks[source->stack];
+        total.metric = merge->metrics[source->metric];
+        merge->totals[source - merge->from->totals.items] =
+            total.metric == NO_ID ? NO_ID : profile_add(merge->into, total);
     }
 }
 
@@ -225,16 +223,16 @@ static void merge_times(struct merge *merge)
                                      "write archives with --timestamps");
     vector_each (sample, &merge->from->samples) {
         vector_push(&into->samples, *sample);
-        vector_last(&into->samples)->total = merge->totals.items[sample->total];
+        vector_last(&into->samples)->total = merge->totals[sample->total];
     }
     vector_each (call, &merge->from->calls) {
         vector_push(&into->calls, *call);
-        vector_last(&into->calls)->thread = merge->threads.items[call->thread];
-        vector_last(&into->calls)->stack = merge->stacks.items[call->stack];
+        vector_last(&into->calls)->thread = merge->threads[call->thread];
+        vector_last(&into->calls)->stack = merge->stacks[call->stack];
     }
     vector_each (loss, &merge->from->losses) {
         vector_push(&into->losses, *loss);
-        vector_last(&into->losses)->thread = merge->threads.items[loss->thread];
+        vector_last(&into->losses)->thread = merge->threads[loss->thread];
     }
 }
 
@@ -252,11 +250,35 @@ static void merge_description(struct merge *merge)
     quality_merge(&into->quality, &from->quality);
 }
 
+static void merge_init(struct merge *merge)
+{
+    merge->importer.profile = merge->into;
+    merge->metrics = memory_new(merge->from->metrics.count, sizeof(uint32_t));
+    merge->modules = memory_new(merge->from->modules.count, sizeof(uint32_t));
+    merge->functions = memory_new(merge->from->functions.count, sizeof(uint32_t));
+    merge->locations = memory_new(merge->from->locations.count, sizeof(uint32_t));
+    merge->stacks = memory_new(merge->from->stacks.count, sizeof(uint32_t));
+    merge->threads = memory_new(merge->from->threads.count, sizeof(uint32_t));
+    merge->totals = memory_new(merge->from->totals.count, sizeof(uint32_t));
+}
+
+static void merge_deinit(struct merge *merge)
+{
+    import_finish(&merge->importer);
+    free(merge->metrics);
+    free(merge->modules);
+    free(merge->functions);
+    free(merge->locations);
+    free(merge->stacks);
+    free(merge->threads);
+    free(merge->totals);
+}
+
 static bool merge_run(struct merge *merge, struct error *error)
 {
     if (!check_metrics(merge, error))
         return false;
-    merge->importer.profile = merge->into;
+    merge_init(merge);
     merge_metrics(merge);
     merge_modules(merge);
     merge_functions(merge);
@@ -269,11 +291,7 @@ static bool merge_run(struct merge *merge, struct error *error)
         merge_times(merge);
         merge_description(merge);
     }
-    import_finish(&merge->importer);
-    id_vector *maps[] = {&merge->metrics, &merge->modules, &merge->functions, &merge->locations,
-                         &merge->stacks,  &merge->threads, &merge->totals};
-    for (size_t i = 0; i < COUNT_OF(maps); i++)
-        vector_free(maps[i]);
+    merge_deinit(merge);
     return true;
 }
 

@@ -60,6 +60,12 @@ class RoundTrip(Case):
         self.check_round_trip([busy_recording().write(self.dir / "perf.data")], ("-e", "page-faults"),
                               ("--tid", "101", "--group", "tid"))
 
+    def test_every_format_has_the_same_bytes_with_the_calls_of_a_branch_trace(self):
+        trace = (FIXTURES / "intel-pt/relay/percpu.data", "--symfs", FIXTURES / "intel-pt/symfs")
+        if "libipt" in self.perfconv(*trace, status=None).stderr:
+            self.skipTest("built without libipt")
+        self.check_round_trip(trace)
+
     def test_the_summary_survives(self):
         self.perfconv(busy_recording().write(self.dir / "perf.data"), "-o", "a.pb.gz")
         self.assertEqual(self.summary("a.pb.gz"), self.summary("perf.data"))

@@ -93,8 +93,8 @@ class Comparing(ProfilesCase):
     def test_pprof_output_marks_the_base_and_reads_back_as_a_comparison(self):
         self.perfconv("now", "--base", "base", "-o", "diff.pb.gz", "-o", "direct.folded")
         samples = pprof_file.read(self.dir / "diff.pb.gz").samples
-        self.assertEqual(sorted(item.values[0] for item in samples if item.labels.get("pprof::base") == "true"),
-                         [-500, -400, -100])
+        base = [item.values[0] for item in samples if item.labels.get("pprof::base") == "true"]
+        self.assertCountEqual(base, [-500, -400, -100])
         self.assertEqual(self.perfconv("diff.pb.gz", "-f", "folded").stdout,
                          (self.dir / "direct.folded").read_text())
         self.assertIn("itself a comparison", self.perfconv("now", "--base", "diff.pb.gz", status=1).stderr)
