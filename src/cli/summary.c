@@ -34,7 +34,8 @@ static void print_headline(const struct summary *summary)
         text_append(&line, " in %" PRIu64 " sample%s", coverage->samples, coverage->samples == 1 ? "" : "s");
     text_append(&line, ", %.1f%% named", coverage_percent(coverage));
     if (profile->quality.leaf_callers_injected)
-        text_append(&line, "; leaf callers restored in %" PRIu64, profile->quality.leaf_callers_injected);
+        text_append(&line, "; %" PRIu64 " leaf callers injected%s", profile->quality.leaf_callers_injected,
+                    profile->metrics.count > 1 ? " over all events" : "");
     message("%s", line.items);
     vector_free(&line);
 }

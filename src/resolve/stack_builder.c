@@ -257,7 +257,9 @@ static void add_frames(struct stack_builder *builder, struct walk *walk, enum cp
         add_unwound(builder, walk, arch);
     } else if (walk->first_user != SIZE_MAX) {
         walk->result.is_broken = address_at(builder, builder->locations.count - 1).module == NO_MODULE;
-        if (builder->leaf_finder)
+        /* Newer kernels put the caller back themselves at a probe on a function's first instruction. */
+        const bool is_uprobe = walk->event->is_tracepoint && mode == CPU_MODE_USER;
+        if (builder->leaf_finder && !is_uprobe)
             inject_leaf_caller(builder, walk, arch);
     }
     if (builder->locations.count == 0 && sample->ip)
