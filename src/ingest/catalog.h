@@ -30,7 +30,7 @@ void catalog_free(struct catalog *catalog);
 /* `ids` holds 64-bit numbers. Fails past a limit. */
 MUST_CHECK bool catalog_add_event(struct catalog *catalog, const struct attr *attr, struct cursor ids,
                                   struct error *error);
-void catalog_name_event(struct catalog *catalog, uint32_t event, const char *name);
+void catalog_name_event(struct catalog *catalog, uint32_t index, const char *name);
 void catalog_group_events(struct catalog *catalog, uint32_t leader, uint32_t count);
 
 /* NO_ID if no event has this id. */

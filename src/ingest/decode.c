@@ -58,7 +58,8 @@ uint64_t decode_time(const struct catalog *catalog, struct bytes records)
     if (event == NO_ID)
         return 0;
     const struct attr *attr = &catalog->attrs.items[event];
-    if (!(attr->sample_type & PERF_SAMPLE_TIME) || !(is_sample || attr->has_trailer))
+    /* Without trailers maps have no times, so only the order of the file keeps samples among them. */
+    if (!(attr->sample_type & PERF_SAMPLE_TIME) || !attr->has_trailer)
         return 0;
     return known_time(
         u64_at_offset(raw.body, is_sample ? attr_field_bytes(attr, SAMPLE_BEFORE_TIME)

@@ -4,7 +4,7 @@
 #include "ingest/catalog.h"
 #include "ingest/record.h"
 
-/* Of the first of these records; 0 if it has none. */
+/* The time by which to sort the first of these records; 0 if there is none. */
 uint64_t decode_time(const struct catalog *catalog, struct bytes records);
 
 /* The running totals that a sample read, if it did: of its own counter, or of each in its group. */

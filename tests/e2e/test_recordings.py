@@ -162,6 +162,13 @@ class Samples(Built):
         recording.sample([USER, A], event=events[1])
         self.assertEqual(self.stacks(recording), {"app;[a]": 1000})
 
+    def test_maps_without_times_apply_in_the_order_of_the_file(self):
+        recording = application(Event(flags=()))
+        recording.sample([USER, A], period=1)
+        recording.mmap(A, 0x1000, "/absent/later")
+        recording.sample([USER, A], period=2)
+        self.assertEqual(self.stacks(recording), {"app;[a]": 1, "app;[later]": 2})
+
     def test_a_group_read_gives_each_member_its_advance(self):
         leader = Event(fields=pd.USUAL_FIELDS | pd.READ, read_format=31)
         member = Event("page-faults", config=2, period=0)

@@ -1,4 +1,5 @@
-/* From perf.data to a profile: processes, call chains, unwinding and Intel PT, over the fixtures' binaries.
+/* From perf.data to every format: processes, call chains, unwinding and Intel PT, over the fixtures'
+ * binaries.
  */
 #include "base/text.h"
 #include "fuzz.h"
@@ -25,8 +26,7 @@ static void resolve(struct recording *recording)
     struct profile *profile = profile_new();
     struct error error;
     if (resolve_recording(recording, &options, profile, &error))
-        vector_each (location, &profile->locations)
-            assert(location->frame_count > 0);
+        fuzz_show(profile, profile->totals.items[0].metric);
     profile_free(profile);
     workers_free(options.workers);
     progress_free(&progress);
