@@ -14,7 +14,7 @@ static const char *symfs_for(const char *arch)
 
 static void resolve(struct recording *recording)
 {
-    struct progress progress = {NULL};
+    struct progress progress = {0};
     const struct resolve_options options = {
         .read = &(struct read_options){.keep_times = true},
         .search = {.symfs = symfs_for(recording_info(recording)->arch),
