@@ -33,7 +33,7 @@ struct code {
 /* Moves name code by the runtime's own number for it. */
 struct numbered_code {
     uint64_t number; /* the key */
-    size_t index;
+    uint64_t file_offset, size;
 };
 
 struct jitdump {
@@ -56,7 +56,7 @@ static bool read_load(struct parser *parser, struct cursor *body, uint64_t time)
     struct jitdump *dump = parser->dump;
     cursor_skip(body, 16); /* pid, tid and the address of the mapping */
     const uint64_t start = cursor_u64(body), size = cursor_u64(body);
-    const struct numbered_code numbered = {cursor_u64(body), dump->codes.count};
+    const uint64_t number = cursor_u64(body);
     struct code code = {.size = size, .name = cursor_string(body)};
     code.file_offset = (uint64_t)(body->at - parser->file_start);
     cursor_skip(body, size);
@@ -66,6 +66,7 @@ static bool read_load(struct parser *parser, struct cursor *body, uint64_t time)
 
     code.lines = jit_lines_claim(&dump->lines, start, code.name);
     vector_push(&dump->codes, code);
+    const struct numbered_code numbered = {number, code.file_offset, size};
     const uint32_t id = table_intern(&parser->numbered, &numbered, sizeof numbered.number);
     parser->numbered.items[id] = numbered;
     return true;
@@ -81,7 +82,7 @@ static bool read_move(struct parser *parser, struct cursor *body, uint64_t time)
     const uint32_t id = table_find(&parser->numbered, &number, sizeof number);
     if (body->failed || id == NO_ID)
         return false;
-    const struct code *code = &dump->codes.items[parser->numbered.items[id].index];
+    const struct numbered_code *code = &parser->numbered.items[id];
     return jit_history_add(&dump->history, (struct jit_range){time, from, from + code->size, VACATED}) &&
            jit_history_add(&dump->history, (struct jit_range){time, to, to + code->size, code->file_offset});
 }

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "binary/hex_field.h"
+#include "binary/symbol_text.h"
 
 /* What a symbol is, from the worst name for an address to the best. */
 enum symbol_class { NO_FUNCTION, WEAK_FUNCTION, LOCAL_FUNCTION, GLOBAL_FUNCTION };
@@ -127,10 +127,7 @@ struct kallsyms *kallsyms_open(const char *path)
 
 struct kallsyms *kallsyms_parse(struct bytes text)
 {
-    char *copy = memory_new(text.size + 1, 1);
-    if (text.size)
-        memcpy(copy, text.data, text.size);
-    return kallsyms_new(copy, text.size);
+    return kallsyms_new(terminated_copy(text), text.size);
 }
 
 void kallsyms_free(struct kallsyms *list)

@@ -1,8 +1,8 @@
 #include "base/file.h"
 #include "base/text.h"
-#include "binary/hex_field.h"
 #include "binary/jit.h"
 #include "binary/jit_history.h"
+#include "binary/symbol_text.h"
 
 struct perf_map {
     char *text;                 /* cut into lines */
@@ -12,6 +12,8 @@ struct perf_map {
 
 static bool add_line(struct perf_map *map, char *line)
 {
+    for (char *end = strchr(line, '\0'); end > line && !*skip_blanks(end - 1);)
+        *--end = '\0';
     uint64_t start, size;
     return take_hex_field(&line, &start) && take_hex_field(&line, &size) && *line &&
            jit_history_add(&map->history, (struct jit_range){.start = start,
@@ -50,10 +52,7 @@ struct perf_map *perf_map_open(const char *path)
 
 struct perf_map *perf_map_parse(struct bytes text)
 {
-    char *copy = memory_new(text.size + 1, 1);
-    if (text.size)
-        memcpy(copy, text.data, text.size);
-    return perf_map_new(copy, text.size);
+    return perf_map_new(terminated_copy(text), text.size);
 }
 
 void perf_map_free(struct perf_map *map)

@@ -198,6 +198,21 @@ class BrokenTraces(TraceCase):
 
         self.assert_recovers(self.edited("ledger/percpu", spoil_second_piece), "could not be decoded")
 
+    def test_a_buffer_that_is_full_at_the_end_is_reported(self):
+        def truncate(data):
+            data[records(data, AUX)[-1] + 24] = 1
+
+        path = self.edited("ledger/cyc", truncate)
+        self.assertIn("did not collect all", self.perfconv(path, *SYMFS).stderr)
+
+    def test_a_thread_that_ran_unseen_on_another_cpu_keeps_no_stale_frame(self):
+        def spoil_second_cpu(data):
+            start = records(data, AUXTRACE)[1]
+            size = struct.unpack_from("<Q", data, start + 8)[0]
+            data[start + 48:start + 48 + size] = b"\xff" * size
+
+        self.assert_recovers(self.edited("ledger/percpu", spoil_second_cpu), "could not be decoded")
+
     def test_overlapping_snapshots_count_once(self):
         def repeat_first_piece(data):
             first, second = records(data, AUXTRACE)[:2]

@@ -53,7 +53,7 @@ TEST(a_later_line_wins_only_where_it_overlaps)
 TEST(map_lines_are_read_as_runtimes_write_them)
 {
     struct perf_map *map =
-        map_of("0x00001000 0x0000000000000010 void A.b(int, long)\r\n\n20A0\t1F\tJS:*f a.js:1");
+        map_of("0x00001000 0x0000000000000010 void A.b(int, long) \r\n\n20A0\t1F\tJS:*f a.js:1");
     assert_string_equal(perf_map_name(map, 0x1000), "void A.b(int, long)");
     assert_string_equal(perf_map_name(map, 0x20be), "JS:*f a.js:1");
     assert_null(perf_map_problem(map));

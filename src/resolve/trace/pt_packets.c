@@ -13,6 +13,7 @@ enum fup_meaning { FUP_INTERRUPT, FUP_POSITION, FUP_IGNORED };
 struct pt_reader {
     const struct pt_piece *next_piece, *end_piece;
     uint64_t reference_tsc;
+    bool lacks_start;   /* and has not said so yet */
     byte_vector window; /* a piece, after what was left of the one before */
     size_t offset;
     struct pt_packet_decoder *decoder; /* over the window, at `offset`; NULL while looking for a PSB packet */
@@ -26,10 +27,20 @@ struct pt_reader {
     uint64_t repeat_until_ns; /* snapshots overlap: up to this time, this one repeats the last */
 };
 
+/* A stream that is whole begins with a PSB packet, perhaps after padding. */
+static bool begins_whole(struct bytes data)
+{
+    size_t start = 0;
+    while (start < data.size && data.data[start] == 0)
+        start++;
+    return memcmp(data.data + start, PSB_PACKET, MIN(data.size - start, PSB_BYTES)) == 0;
+}
+
 struct pt_reader *pt_reader_new(const struct pt_setup *setup, const struct pt_piece *pieces, size_t count)
 {
     struct pt_reader *reader = memory_new(1, sizeof *reader);
     *reader = (struct pt_reader){.next_piece = pieces, .end_piece = pieces + count, .clock.setup = setup};
+    reader->lacks_start = count > 0 && !setup->is_snapshot && !begins_whole(pieces->data);
     return reader;
 }
 
@@ -97,6 +108,11 @@ static bool load_piece(struct pt_reader *reader)
 /* False if there is something else to tell, which is then in `*trouble`. */
 static bool next_packet(struct pt_reader *reader, struct pt_packet *packet, enum signal_kind *trouble)
 {
+    if (reader->lacks_start) {
+        reader->lacks_start = false;
+        *trouble = SIGNAL_GAP;
+        return false;
+    }
     for (;;) {
         const int size = reader->decoder || synchronise(reader)
                              ? pt_pkt_next(reader->decoder, packet, sizeof *packet)

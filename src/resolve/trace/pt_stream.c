@@ -196,7 +196,8 @@ static void cross_hole(struct pt_stream *stream)
     lose_track(stream, kind == SIGNAL_OVERFLOW && stream->state != UNTRACED ? LOST : UNTRACED);
     pass_time(stream);
     pt_reader_next(stream->reader, &stream->signal);
-    sideband_mark_blind(stream->session->sideband, stream->owner, from_ns, stream->signal.time_ns);
+    const uint64_t until_ns = stream->signal.kind == SIGNAL_END ? UINT64_MAX : stream->signal.time_ns;
+    sideband_mark_blind(stream->session->sideband, stream->owner, from_ns, until_ns);
 }
 
 void pt_stream_run(struct pt_stream *stream, uint64_t until_ns)

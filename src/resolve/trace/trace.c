@@ -90,6 +90,12 @@ bool trace_is_present(const struct trace *trace)
     return trace->type != 0;
 }
 
+static bool was_full_at(const struct trace *trace, const struct pt_source *source, uint64_t offset)
+{
+    const struct truncation place = {offset, trace->setup.is_per_cpu ? source->owner.cpu : source->owner.tid};
+    return table_find(&trace->truncations, &place, sizeof place) != NO_ID;
+}
+
 /* Cuts the padding from pieces that join up, and marks those that do not. */
 static void join_pieces(const struct trace *trace, struct pt_source *source)
 {
@@ -99,11 +105,14 @@ static void join_pieces(const struct trace *trace, struct pt_source *source)
         const bool adjoins = distance <= before->data.size && before->data.size - distance < PIECE_ALIGNMENT;
         if (adjoins)
             before->data.size = distance;
-        const struct truncation here = {piece->offset,
-                                        trace->setup.is_per_cpu ? source->owner.cpu : source->owner.tid};
-        piece->follows_gap = !adjoins || trace->setup.is_snapshot ||
-                             table_find(&trace->truncations, &here, sizeof here) != NO_ID;
+        piece->follows_gap =
+            !adjoins || trace->setup.is_snapshot || was_full_at(trace, source, piece->offset);
     }
+    /* A gap at the very end is marked by an empty piece. */
+    const struct pt_piece last = *vector_last(&source->pieces);
+    for (size_t padding = 0; padding < PIECE_ALIGNMENT; padding++)
+        if (was_full_at(trace, source, last.offset + last.data.size - padding))
+            vector_push(&source->pieces, (struct pt_piece){{last.data.data, 0}, .follows_gap = true});
 }
 
 static const char *why_undecodable(const struct trace *trace)

@@ -1,8 +1,15 @@
-/* The numbers in perf maps and kallsyms files. */
+/* What the readers of perf maps and kallsyms files share. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/cursor.h"
+#include "base/memory.h"
+
+/* All the bytes, NULs among them too, and then a NUL. The caller frees it. */
+static inline char *terminated_copy(struct bytes text)
+{
+    char *copy = memory_new(text.size + 1, 1);
+    return text.size ? memcpy(copy, text.data, text.size) : copy;
+}
 
 static inline char *skip_blanks(char *text)
 {
