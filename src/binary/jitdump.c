@@ -80,7 +80,7 @@ static bool read_move(struct parser *parser, struct cursor *body, uint64_t time)
     cursor_u64(body); /* the size, which cannot change */
     const uint64_t number = cursor_u64(body);
     const uint32_t id = table_find(&parser->numbered, &number, sizeof number);
-    if (body->failed || id == NO_ID)
+    if (body->failed || id >= parser->numbered.count)
         return false;
     const struct numbered_code *code = &parser->numbered.items[id];
     return jit_history_add(&dump->history, (struct jit_range){time, from, from + code->size, VACATED}) &&
