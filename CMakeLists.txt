@@ -35,9 +35,8 @@ function(perfconv_layer name)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-foreach(layer src/base src/profile src/ingest src/binary src/resolve proto converters src/cli packaging tests)
-  if(EXISTS ${CMAKE_SOURCE_DIR}/${layer}/CMakeLists.txt)
-    enable_testing()
-    add_subdirectory(${layer})
-  endif()
+enable_testing()
+foreach(folder src/base src/profile src/ingest src/binary src/resolve proto converters src/cli
+               scripts/packaging tests)
+  add_subdirectory(${folder})
 endforeach()

@@ -102,9 +102,7 @@ static bool read_tables(struct reader *reader, struct error *error)
     if (!pprof_read_tables(reading, (struct bytes){reader->tables.items, reader->tables.count}, error))
         return false;
     vector_free(&reader->tables);
-    if (reading->options->has_time_range && !reading->facts.has_times)
-        return FAIL(error, "--time needs the times of samples, and this pprof file has none; "
-                           "write it with --timestamps");
+    reading->selection.first_ns = reading->facts.has_times ? reading->facts.first_sample_ns : 0;
     return true;
 }
 
@@ -156,18 +154,10 @@ static bool read_fields(struct reader *reader, struct error *error)
     }
     if (!reader->streaming && !(read_tables(reader, error) && read_held_samples(reader, error)))
         return false;
-    const struct pprof_reading *reading = &reader->reading;
+    struct pprof_reading *reading = &reader->reading;
     if (reading->facts.ours && !reader->saw_period)
         return DAMAGED(error, "it is cut short");
-    if (reading->options->cpus.count && reading->saw_sample && !reading->saw_cpu)
-        return FAIL(error, "--cpu needs the CPU of each sample, and this pprof file has none; "
-                           "record with --sample-cpu and write it with --timestamps");
-    if (reading->saw_sample && !reading->kept_sample)
-        return FAIL(error, "no sample matches %s",
-                    !reading->options->has_time_range ? "--cpu"
-                    : reading->options->cpus.count    ? "--cpu and --time"
-                                                      : "--time");
-    return true;
+    return selection_finish(&reading->selection, &reading->profile->quality, error);
 }
 
 /* What our own files say in their comments. */
@@ -194,6 +184,7 @@ static void reader_deinit(struct reader *reader)
 {
     struct pprof_reading *reading = &reader->reading;
     import_finish(&reading->importer);
+    selection_free(&reading->selection);
     vector_free(&reading->strings);
     table_free(&reading->locations);
     vector_free(&reading->metrics);
@@ -206,7 +197,7 @@ static void reader_deinit(struct reader *reader)
 bool pprof_read(struct input *input, const struct read_options *options, struct profile *profile,
                 enum pprof_origin *origin, struct error *error)
 {
-    struct reader reader = {.reading = {profile, options, {profile}}, .input = input};
+    struct reader reader = {.reading = {profile, {options}, {profile}}, .input = input};
     bool ok = read_fields(&reader, error);
     if (input_failure(input))
         ok = FAIL(error, "%s", input_failure(input));

@@ -5,18 +5,11 @@ if(NOT CMOCKA OR NOT Python3_FOUND)
   return()
 endif()
 
-set(layers)
-foreach(layer resolve converters binary ingest profile)
-  if(TARGET ${layer})
-    list(APPEND layers ${layer})
-  endif()
-endforeach()
-
 # The tests are not part of the default build: `cmake --build build --target tests` adds them.
 add_custom_target(tests)
 file(GLOB support CONFIGURE_DEPENDS unit/support/*.c)
 add_library(test_support STATIC EXCLUDE_FROM_ALL ${support})
-target_link_libraries(test_support PUBLIC ${layers} ${CMOCKA})
+target_link_libraries(test_support PUBLIC resolve converters ${CMOCKA})
 target_compile_definitions(test_support PUBLIC FIXTURES="${PROJECT_SOURCE_DIR}/fixtures")
 
 file(GLOB units CONFIGURE_DEPENDS unit/test_*.c)

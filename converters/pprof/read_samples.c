@@ -43,23 +43,6 @@ static bool has_time(const struct pprof_reading *reading, const struct known_lab
     return reading->facts.has_times && labels->has_number[LABEL_TIME];
 }
 
-static bool is_in_range(const struct pprof_reading *reading, const struct known_labels *labels)
-{
-    const struct read_options *options = reading->options;
-    const uint64_t time_ns = labels->numbers[LABEL_TIME];
-    const uint64_t elapsed_ns = time_ns - MIN(time_ns, reading->facts.first_sample_ns);
-    return !options->has_time_range ||
-           (has_time(reading, labels) && elapsed_ns >= options->from_ns && elapsed_ns < options->to_ns);
-}
-
-static bool is_on_cpus(const struct pprof_reading *reading, const struct known_labels *labels)
-{
-    vector_each (cpu, &reading->options->cpus)
-        if (labels->has_number[LABEL_CPU] && labels->numbers[LABEL_CPU] == *cpu)
-            return true;
-    return reading->options->cpus.count == 0;
-}
-
 static thread_id read_thread(struct pprof_reading *reading, const struct known_labels *labels)
 {
     const struct thread thread = {
@@ -126,7 +109,7 @@ static void add_values(struct pprof_reading *reading, const int64_t *values,
             .total = profile_add(reading->profile, total),
             .cpu = small_number(labels, LABEL_CPU),
         };
-        if (reading->options->keep_times && has_time(reading, labels) && total.metric == id)
+        if (reading->selection.options->keep_times && has_time(reading, labels) && total.metric == id)
             vector_push(&reading->profile->samples, sample);
     }
 }
@@ -162,17 +145,15 @@ static bool add_sample(struct pprof_reading *reading, const Pprof__Sample *sampl
     struct known_labels labels;
     if (!read_labels(reading, sample, &labels, error))
         return false;
-    reading->saw_sample = true;
-    reading->saw_cpu |= labels.has_number[LABEL_CPU];
-    if (!is_in_range(reading, &labels) || !is_on_cpus(reading, &labels))
+    const uint64_t time_ns = has_time(reading, &labels) ? labels.numbers[LABEL_TIME] : 0;
+    if (!selection_offer(&reading->selection, small_number(&labels, LABEL_CPU), time_ns))
         return true;
-    reading->kept_sample = true;
 
     struct total key = {.thread = read_thread(reading, &labels)};
     if (!read_stack(reading, sample, &key.stack, error))
         return false;
     add_values(reading, sample->value, &labels, key);
-    return !reading->options->keep_times || !has_time(reading, &labels) ||
+    return !reading->selection.options->keep_times || !has_time(reading, &labels) ||
            add_call_or_loss(reading, &labels, key, error);
 }
 

@@ -5,6 +5,7 @@
 #include "converters/pprof/comments.h"
 #include "converters/pprof/wire.h"
 #include "profile/import.h"
+#include "profile/selection.h"
 
 /* Ids in a file are any 64-bit numbers. */
 struct id_entry {
@@ -28,7 +29,7 @@ struct recent_frame {
 /* Zeroed but for the first three members, it is ready for use. */
 struct pprof_reading {
     struct profile *profile;
-    const struct read_options *options;
+    struct selection selection;
     struct importer importer;
 
     struct archive_facts facts;
@@ -40,7 +41,6 @@ struct pprof_reading {
 
     VECTOR(struct recent_frame) recent; /* root first */
     string_id dropped_label;            /* one of those that a profile has no place for */
-    bool saw_sample, saw_cpu, kept_sample;
 };
 
 /* `packed` is a Profile without its samples. */

@@ -25,6 +25,9 @@ class Measure:
     seconds: float
     peak_mb: float
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.peak_mb:.0f} MB"
+
 
 def run_once(command: list[str], scratch: Path) -> Measure:
     # GNU time reports the peak, because a child of this process would inherit the interpreter's.
@@ -63,13 +66,12 @@ def compare_with_peers(recording: Path, perfconv: str, runs: int, scratch: Path)
     run_once(commands["read"], scratch)
     results = measure(commands, runs, scratch)
     ours = results["perfconv"]
-    peers = [f"{results[peer].seconds:.2f} s, {results[peer].peak_mb:.0f} MB" if peer in results else "-"
-             for peer in ("perf", "samply")]
+    peers = [str(results.get(peer, "-")) for peer in ("perf", "samply")]
     ratios = [f"{results[peer].seconds / ours.seconds:.1f}x" if peer in results else "-"
               for peer in ("perf", "samply")]
     size = recording.stat().st_size
     print_row(recording.stem, f"{size / 1e6:.0f} MB", f"{results['read'].seconds:.3f} s",
-              f"{ours.seconds:.3f} s, {ours.peak_mb:.0f} MB", *peers, *ratios,
+              str(ours), *peers, *ratios,
               f"1/{size // (scratch / 'out.pb.gz').stat().st_size}")
 
 
@@ -78,7 +80,8 @@ def compare_formats(recording: Path, perfconv: str, runs: int, scratch: Path) ->
                 for suffix in ["pb.gz", *SUFFIXES]}
     results = measure(commands, runs, scratch)
     print_row(recording.stem, *(f"{results[suffix].seconds / results['pb.gz'].seconds:.1f}x, "
-                                f"{(scratch / f'out.{suffix}').stat().st_size / 1e6:.1f} MB" for suffix in SUFFIXES))
+                                f"{(scratch / f'out.{suffix}').stat().st_size / 1e6:.1f} MB"
+                                for suffix in SUFFIXES))
 
 
 def compare_containers(recording: Path, perfconv: str, runs: int, scratch: Path) -> None:
@@ -90,7 +93,7 @@ def compare_containers(recording: Path, perfconv: str, runs: int, scratch: Path)
         "pipe": ["sh", "-c", 'cat "$1" | "$2" - -o "$3"', "sh", str(piped), perfconv, output],
         "zstd": [perfconv, str(compressed), "-o", output],
     }, runs, scratch)
-    print_row(recording.stem, *(f"{result.seconds:.2f} s, {result.peak_mb:.0f} MB" for result in results.values()))
+    print_row(recording.stem, *map(str, results.values()))
 
 
 def main() -> None:
@@ -119,7 +122,8 @@ def main() -> None:
     else:
         print_heading("Recording", "Size", "Reading it", "perfconv", "perf script", "samply", "Against perf",
                       "Against samply", "Archive")
-    compare = {"formats": compare_formats, "containers": compare_containers}.get(options.table, compare_with_peers)
+    tables = {"formats": compare_formats, "containers": compare_containers}
+    compare = tables.get(options.table, compare_with_peers)
     with tempfile.TemporaryDirectory() as scratch:
         for name in EXTREMES if options.table == "extremes" else RECORDINGS:
             compare(options.directory / f"{name}.data", options.perfconv, options.runs, Path(scratch))

@@ -47,7 +47,7 @@ static void note_metrics_left_out(struct summary *summary, const struct writer *
     const struct profile *profile = summary->profile;
     AUTO_FREE char *others = metric_list(profile, summary->view.metric);
     if (others)
-        quality_warn(&summary->notes, "the %s output shows %s and leaves out %s; choose with -e",
+        quality_warn(&summary->notes, "the %s output is weighted by %s, not by %s; choose with -e",
                      writer->name, profile_text(profile, profile->metrics.items[summary->view.metric].name),
                      others);
 }

@@ -6,8 +6,8 @@
  */
 #pragma once
 
+#include "profile/selection.h"
 #include "resolve/machine.h"
-#include "resolve/selection.h"
 
 /* Zero but for the first two fields, it is ready. */
 struct schedule {

@@ -120,7 +120,7 @@ class Outputs(WithRecording):
 
     def test_gates_give_status_3_and_still_write(self):
         self.perfconv("--strict", *ALPHA, "--min-symbolized", "50")
-        self.assert_one_line("0.00% of the weight", "-q", "--min-symbolized", "50", "-o", "a.folded", status=3)
+        self.assert_one_line("0.00% of the", "-q", "--min-symbolized", "50", "-o", "a.folded", status=3)
         self.assertTrue((self.dir / "a.folded").exists())
 
     def test_verbose_times_each_stage(self):

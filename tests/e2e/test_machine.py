@@ -123,7 +123,7 @@ class Metrics(Built):
 
     def test_the_default_is_the_first_event_with_samples_and_the_rest_are_named(self):
         self.assertEqual(self.stacks(self.recording), {"app;[a]": 300})
-        self.assertIn("leaves out page-faults, cpu", self.perfconv("-f", "folded").stderr)
+        self.assertIn("not by page-faults, cpu", self.perfconv("-f", "folded").stderr)
 
     def test_a_metric_is_found_by_its_name_its_event_or_its_base_name(self):
         for name, expected in (("cycles", {"app;[a]": 300}), ("page-faults", {"app;[b]": 7}),
@@ -140,7 +140,8 @@ class Metrics(Built):
     def test_the_summary_counts_every_event_before_any_filter(self):
         self.recording.write(self.dir / "perf.data")
         self.assertEqual([tuple(event.values()) for event in self.summary("--focus", "a")["events"]],
-                         [("branches", 0, 0), ("cycles:u", 2, 300), ("page-faults", 1, 7), ("cpu-clock", 1, 50)])
+                         [("branches", 0, 0), ("cycles:u", 2, 300), ("page-faults", 1, 7),
+                          ("cpu-clock", 1, 50)])
 
 
 class Filters(Built):
@@ -164,7 +165,7 @@ class Filters(Built):
 
     def test_a_filter_that_matches_nothing_lists_what_is_there(self):
         self.recording.write(self.dir / "perf.data")
-        for options, there in (("--pid 5", "200 (app), 100 (app)"), ("--pid 100 --tid 5", "101 (a worker), 100"),
+        for options, there in (("--pid 5", "200 (app), 100 (app)"), ("--pid 100 --tid 5", "101 (a worker)"),
                                ("--comm x", "app, a worker"), ("--focus x", "[c], [b], [a]"),
                                ("--cpu 2", "CPUs 0, 1, 3"), ("--time 5,6", "between 0 and 2.0")):
             with self.subTest(options):

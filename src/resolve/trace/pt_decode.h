@@ -1,7 +1,7 @@
 /* Decodes all the streams of an Intel PT recording into the profile. */
 #pragma once
 
-#include "resolve/selection.h"
+#include "profile/selection.h"
 #include "resolve/trace/pt_packets.h"
 #include "resolve/trace/sideband.h"
 

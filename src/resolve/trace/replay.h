@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "resolve/selection.h"
+#include "profile/selection.h"
 #include "resolve/trace/sideband.h"
 #include "resolve/trace/tallies.h"
 

@@ -9,8 +9,8 @@
  */
 #pragma once
 
+#include "profile/selection.h"
 #include "resolve/machine.h"
-#include "resolve/selection.h"
 
 struct trace;
 

@@ -1,4 +1,4 @@
-#include "resolve/selection.h"
+#include "profile/selection.h"
 
 #include <inttypes.h>
 
@@ -63,7 +63,8 @@ static bool fail_listing_what_is_there(struct selection *selection, struct error
 bool selection_finish(struct selection *selection, struct quality *quality, struct error *error)
 {
     if (selection->without_cpu && !selection->cpus_seen.count)
-        return FAIL(error, "--cpu needs the CPU of each sample; record with perf record --sample-cpu");
+        return FAIL(error, "--cpu needs the CPU of each sample; record with perf record --sample-cpu, and "
+                           "archive with --timestamps");
     if (selection->without_time && !selection->first_ns)
         return FAIL(error, "--time needs the time of each sample; record with perf record -T, and archive "
                            "with --timestamps");

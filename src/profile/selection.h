@@ -12,7 +12,8 @@ struct selection {
     uint64_t kept, without_cpu, without_time;
 };
 
-/* Offer samples in time order. A cpu of -1 and a time of 0 were not recorded. */
+/* Unless `first_ns` is set beforehand, offer samples in time order. A cpu of -1 and a time of 0 were not
+ * recorded. */
 bool selection_offer(struct selection *selection, int32_t cpu, uint64_t time_ns);
 
 /* The same test, for what is not a sample of the recording. */

@@ -1,0 +1,43 @@
+"""A pipeline of real programs, with kernel frames, system libraries and every worker thread in play."""
+
+import sys
+from collections import Counter
+
+import pprof_file
+from harness import Case
+
+WORK = ("sh", "-c", f"'{sys.executable}' -c 'import ast, inspect, argparse; "
+        "[print(ast.dump(ast.parse(inspect.getsource(argparse)))) for _ in range(5)]' | gzip | wc")
+
+
+class WholePrograms(Case):
+    def test_frame_pointer_stacks_have_the_addresses_of_perf_script(self):
+        self.record("-g", "-F", "4000", "--", *WORK)
+        script = self.command("perf", "script", "--no-inline", "-F", "tid,ip,dso").stdout
+        expected = Counter()
+        for sample in filter(str.strip, script.split("\n\n")):
+            tid, *lines = sample.strip().split("\n")
+            frames = [(int(line.split()[0], 16), line.split()[1]) for line in lines]
+            in_kernel = [address >= 2**63 for address, _ in frames]
+            first_user = in_kernel.index(False) if False in in_kernel else None
+            expected[int(tid), tuple(address - (depth not in (0, first_user) and address != 0)
+                                     for depth, (address, module) in enumerate(frames)
+                                     if module.startswith("(/") and not module.endswith(".ko)"))] += 1
+
+        self.perfconv("--no-leaf-caller", "-o", "out.pb")
+        found = Counter()
+        for sample in pprof_file.read(self.dir / "out.pb").samples:
+            offsets = tuple(place.offset for place in sample.locations
+                            if place.mapping and place.mapping.file.startswith("/")
+                            and ".ko" not in place.mapping.file)
+            found[sample.labels["tid"], offsets] += sample.values[0]
+        self.assertGreater(len(expected), 100)
+        self.assertEqual(found, expected)
+
+    def test_threads_change_no_byte(self):
+        self.record("--call-graph", "dwarf", "-F", "4000", "--", *WORK)
+        suffixes = ("pb.gz", "folded.gz", "json.gz", "html")
+        for jobs in ("1", "4"):
+            self.perfconv("-j", jobs, *(f"-o{jobs}.{suffix}" for suffix in suffixes))
+        for suffix in suffixes:
+            self.assertEqual((self.dir / f"1.{suffix}").read_bytes(), (self.dir / f"4.{suffix}").read_bytes())
