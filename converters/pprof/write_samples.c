@@ -206,6 +206,18 @@ static void write_stack_totals(struct sample_writer *writer, total_id *ids, size
     }
 }
 
+/* In the order of the tree, each total and its stack would be a cache miss. */
+static void prefetch_ahead(const struct sample_writer *writer, size_t place)
+{
+    enum { DISTANCE = 8 };
+    const struct profile *profile = writer->profile;
+    const id_vector *order = &writer->layout->totals;
+    if (place + 2 * DISTANCE >= order->count)
+        return;
+    __builtin_prefetch(&profile->totals.items[order->items[place + 2 * DISTANCE]]);
+    __builtin_prefetch(&profile->stacks.items[profile->totals.items[order->items[place + DISTANCE]].stack]);
+}
+
 void sample_writer_run(struct sample_writer *writer, struct output *output)
 {
     writer->output = output;
@@ -216,6 +228,7 @@ void sample_writer_run(struct sample_writer *writer, struct output *output)
     const struct total *totals = writer->profile->totals.items;
     const id_vector *order = &writer->layout->totals;
     for (size_t start = 0, end = 0; start < order->count; start = end) {
+        prefetch_ahead(writer, start);
         while (end < order->count && totals[order->items[end]].stack == totals[order->items[start]].stack)
             end++;
         write_stack_totals(writer, order->items + start, end - start);

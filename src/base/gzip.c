@@ -5,8 +5,8 @@
 
 #include "base/vector.h"
 
-/* The highest level that does no lazy matching: on profiles the next ones cost far more than they save. */
-enum { LEVEL = 3, RAW_DEFLATE = -15, MEMORY_LEVEL = 8, FLUSH_BYTES = 16, BLOCKS_IN_FLIGHT = 8 };
+/* Profiles repeat themselves so plainly that higher levels cost far more time than they save space. */
+enum { LEVEL = 1, RAW_DEFLATE = -15, MEMORY_LEVEL = 8, FLUSH_BYTES = 16, BLOCKS_IN_FLIGHT = 8 };
 
 struct block {
     struct task task;

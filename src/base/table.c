@@ -11,7 +11,9 @@ void table_index_rebuild(struct table_index *index, const void *items, size_t co
     if (slot_count > UINT32_MAX)
         memory_exhausted();
     free(index->slots);
-    index->slots = memory_new(slot_count, sizeof *index->slots);
+    /* Written at once: a fresh page that is read first faults twice. */
+    index->slots =
+        memset(memory_resize(NULL, slot_count, sizeof *index->slots), 0, slot_count * sizeof *index->slots);
     index->mask = (uint32_t)(slot_count - 1);
 
     /* Hashing runs ahead of insertion so that the cache misses on the slots overlap. */

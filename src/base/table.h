@@ -87,6 +87,12 @@ ALWAYS_INLINE uint32_t table_enter(struct table_index *index, void *items, size_
 #define table_intern(t, item, key_size)                                                                      \
     (vector_reserve(t, 1), table_enter(&(t)->index, (t)->items, &(t)->count, TABLE_LAYOUT(t, key_size), item))
 
+/* Starts fetching what a later look-up of this key will read first. */
+#define table_prefetch(t, key, key_size)                                                                     \
+    ((t)->index.slots                                                                                        \
+         ? __builtin_prefetch(&(t)->index.slots[table_hash(&(t)->index, key, key_size) & (t)->index.mask])   \
+         : (void)0)
+
 /* Frees the index alone, to save memory or because keys have changed. The next table_intern rebuilds it. */
 #define table_drop_index(t) (free((t)->index.slots), (void)((t)->index = (struct table_index){0}))
 

@@ -161,6 +161,12 @@ thread_id profile_thread(struct profile *profile, struct thread thread);
 /* Adds to the total with the same key. Sums stop at INT64_MAX, the most that pprof can hold. */
 total_id profile_add(struct profile *profile, struct total amount);
 
+/* Makes a coming profile_add of that total faster. */
+static inline void profile_expect(const struct profile *profile, const struct total *amount)
+{
+    table_prefetch(&profile->totals, amount, KEY_THROUGH(struct total, metric));
+}
+
 static inline uint64_t weight_add(uint64_t a, uint64_t b)
 {
     return a > INT64_MAX || b > INT64_MAX - a ? INT64_MAX : a + b;

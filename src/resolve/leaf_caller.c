@@ -141,11 +141,12 @@ static struct leaf_caller from_call(struct place leaf, struct place caller)
 {
     uint64_t start = 0;
     if (!caller.code ||
-        code_reader_call_before(caller.code->reader, caller.elf_vaddr + 1, &start) != INSTRUCTION_CALL)
+        code_reader_call_before(caller.code->reader, caller.elf_vaddr + 1, &start) != INSTRUCTION_CALL ||
+        !leaf_code_links_frame(caller.code, start))
         return unproven;
     /* A function that leaves by a jump hands its return address on, and the frame may be anyone's. */
     const struct survey *owner = leaf_code_survey(caller.code, start);
-    if (!owner || owner->start != start || !owner->links_frame || owner->may_leave_by_jump)
+    if (owner->start != start || owner->may_leave_by_jump)
         return unproven;
 
     const uint64_t leaf_start = leaf.module == caller.module ? function_start(leaf) : 0;

@@ -24,6 +24,7 @@ void leaf_code_free(struct leaf_code *code)
         vector_free(&survey->exits);
     }
     table_free(&code->surveys);
+    table_free(&code->glances);
     code_reader_free(code->reader);
     free(code);
 }
@@ -85,8 +86,7 @@ enum frame_state leaf_code_frame_state(struct leaf_code *code, uint64_t elf_vadd
     const enum frame_state state = local_state(code, elf_vaddr);
     if (state != FRAME_UNDESCRIBED)
         return state;
-    const struct survey *survey = leaf_code_survey(code, elf_vaddr);
-    return survey && survey->links_frame ? FRAME_LINKED : FRAME_UNLINKED;
+    return leaf_code_links_frame(code, elf_vaddr) ? FRAME_LINKED : FRAME_UNLINKED;
 }
 
 /* ---- Whole functions ---- */
@@ -157,6 +157,22 @@ const struct survey *leaf_code_survey(struct leaf_code *code, uint64_t elf_vaddr
     survey->may_leave_by_jump |= survey->exits.count > 0;
     vector_sort(&survey->calls, compare_leading_u64);
     return survey;
+}
+
+bool leaf_code_links_frame(struct leaf_code *code, uint64_t elf_vaddr)
+{
+    const struct instruction_set *set = code->reader->arch->instructions;
+    const struct symbol *function = binary_symbol_at(code->reader->binary, elf_vaddr);
+    if (!function)
+        return false;
+    const size_t known = code->glances.count;
+    const uint32_t id = table_intern(&code->glances, &(struct glance){function->elf_vaddr}, sizeof(uint64_t));
+    if (id == known) {
+        struct bytes bytes = binary_code(code->reader->binary, function->elf_vaddr);
+        bytes.size = MIN(bytes.size, MIN(function->size, MAX_FUNCTION_BYTES));
+        code->glances.items[id].may_link = !set->may_link || set->may_link(bytes);
+    }
+    return code->glances.items[id].may_link && leaf_code_survey(code, elf_vaddr)->links_frame;
 }
 
 unsigned survey_calls_to(const struct survey *survey, uint64_t target, uint64_t *last_byte)

@@ -20,9 +20,15 @@ struct survey {
     VECTOR(struct branch) exits;
 };
 
+struct glance {
+    uint64_t start; /* the key */
+    bool may_link;
+};
+
 struct leaf_code {
     struct code_reader *reader;
     TABLE(struct survey) surveys;
+    TABLE(struct glance) glances;
 };
 
 /* NULL for no binary, or one whose instructions cannot be read. */
@@ -44,6 +50,9 @@ enum frame_state leaf_code_frame_state(struct leaf_code *code, uint64_t elf_vadd
 /* Of the function that holds the address, or NULL. The pointer, but not its vectors' items, is valid only
  * until the next call. */
 const struct survey *leaf_code_survey(struct leaf_code *code, uint64_t elf_vaddr);
+
+/* Whether that function links a frame. Most that do not are ruled out without a survey. */
+bool leaf_code_links_frame(struct leaf_code *code, uint64_t elf_vaddr);
 
 /* How many direct calls a function has to `target`, counting no further than two, and the last of them. */
 unsigned survey_calls_to(const struct survey *survey, uint64_t target, uint64_t *last_byte);

@@ -8,12 +8,24 @@ static struct profile *profile_of(const struct schedule *schedule)
     return schedule->machine->modules->profile;
 }
 
+static void add_pending(struct schedule *schedule)
+{
+    if (schedule->pending.samples)
+        profile_add(profile_of(schedule), schedule->pending);
+    schedule->pending.samples = 0;
+}
+
+/* True if the sample is also kept apart. */
 static bool add(struct schedule *schedule, struct total amount, uint64_t time_ns, int32_t cpu)
 {
     struct profile *profile = profile_of(schedule);
-    const total_id total = profile_add(profile, amount);
-    if (!schedule->selection->options->keep_times || !time_ns)
+    add_pending(schedule);
+    if (!schedule->selection->options->keep_times || !time_ns) {
+        schedule->pending = amount;
+        profile_expect(profile, &amount);
         return false;
+    }
+    const total_id total = profile_add(profile, amount);
     vector_push(&profile->samples, (struct sample){time_ns, 0, weight_add(0, amount.weight), total, cpu});
     return true;
 }
@@ -103,4 +115,5 @@ void schedule_finish(struct schedule *schedule, uint64_t end_ns)
     vector_each (entry, &schedule->machine->threads)
         if (!entry->thread->has_exited)
             end_sleep(schedule, entry->thread, end_ns);
+    add_pending(schedule);
 }

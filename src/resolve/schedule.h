@@ -13,6 +13,7 @@
 struct schedule {
     struct machine *machine;
     const struct selection *selection;
+    struct total pending; /* the last sample, added only with the next so that its cache miss costs no wait */
     bool samples_switches;
     bool has_off_cpu_metric;
     metric_id off_cpu_metric;
@@ -28,5 +29,5 @@ void schedule_note_switch_sample(struct schedule *schedule, struct machine_threa
 
 void schedule_apply_switch(struct schedule *schedule, const struct record *record);
 
-/* Ends the sleeps that outlast the recording. */
+/* Adds what is pending, and ends the sleeps that outlast the recording. */
 void schedule_finish(struct schedule *schedule, uint64_t end_ns);

@@ -3,7 +3,7 @@
 #include "resolve/code_reader.h"
 #include "resolve/unwind.h"
 
-enum { CACHE_BITS = 15 };
+enum { CACHE_BITS = 13 };
 
 /* The kernel's map ends with its permanent code. What runs at boot, and stays on idle stacks, follows it. */
 #define KERNEL_IMAGE_BYTES ((uint64_t)128 << 20)

@@ -67,5 +67,15 @@ static bool decode(struct decoder *decoder, struct bytes code, struct instructio
     return true;
 }
 
+/* The two spellings of "mov %rsp, %rbp", and the start of any "lea ..., %rbp" that has an index byte. */
+static bool may_link(struct bytes code)
+{
+    for (const uint8_t *at = code.data; code.size >= 3; at++, code.size--)
+        if (at[0] == 0x48 && ((at[1] == 0x89 && at[2] == 0xe5) || (at[1] == 0x8b && at[2] == 0xec) ||
+                              (at[1] == 0x8d && (at[2] & 0x3f) == 0x2c)))
+            return true;
+    return false;
+}
+
 /* Not counting prefixes, without which a call is still a call. */
-const struct instruction_set x86_64_instructions = {decode, .shortest_call = 2, .longest_call = 7};
+const struct instruction_set x86_64_instructions = {decode, may_link, .shortest_call = 2, .longest_call = 7};
