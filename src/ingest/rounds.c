@@ -3,7 +3,7 @@
 #include "ingest/decode.h"
 #include "ingest/limits.h"
 
-enum { ONE_BUFFER_ROUND_BYTES = 1 << 18 };
+enum { ONE_BUFFER_ROUND_BYTES = 1 << 18, PREFETCH_RECORDS = 8 };
 
 /* The lane that holds the others back, or NULL when all have ended. */
 static struct lane *slowest_lane(const struct rounds *rounds)
@@ -42,6 +42,8 @@ static bool read_round(struct rounds *rounds, struct stored_record *record)
         lane->has_ended = !source_next(lane->source, record);
         if (lane->has_ended)
             break;
+        /* Reading only headers, we jump too far for the processor to see the next ones coming. */
+        __builtin_prefetch(record->bytes.data + PREFETCH_RECORDS * record->bytes.size);
         const uint32_t type = raw_record_at(record->bytes, rounds->order.catalog->swap).type;
         if (type == TYPE_FINISHED_ROUND)
             break;
