@@ -107,18 +107,28 @@ void task_start(struct workers *workers, struct task *task, void (*run)(void *),
     pthread_mutex_unlock(&workers->lock);
 }
 
-void task_wait(struct workers *workers, struct task *task)
+static void finish(struct workers *workers, struct task *task, bool helps_others)
 {
     pthread_mutex_lock(&workers->lock);
     while (task->state != TASK_IDLE) {
         if (task->state == TASK_QUEUED)
             run_queued(workers, task);
-        else if (workers->queue.next != &workers->queue)
+        else if (helps_others && workers->queue.next != &workers->queue)
             run_queued(workers, workers->queue.next);
         else
             pthread_cond_wait(&workers->finished, &workers->lock);
     }
     pthread_mutex_unlock(&workers->lock);
+}
+
+void task_wait(struct workers *workers, struct task *task)
+{
+    finish(workers, task, true);
+}
+
+void task_join(struct workers *workers, struct task *task)
+{
+    finish(workers, task, false);
 }
 
 void task_cancel(struct workers *workers, struct task *task)

@@ -29,3 +29,6 @@ void task_start(struct workers *workers, struct task *task, void (*run)(void *),
  */
 void task_wait(struct workers *workers, struct task *task);
 void task_cancel(struct workers *workers, struct task *task);
+
+/* Waits without taking on other tasks, which could take far longer than this one. */
+void task_join(struct workers *workers, struct task *task);

@@ -123,10 +123,11 @@ struct profile {
     TABLE(struct module) modules; /* the main program is the first after NO_MODULE that is not the kernel */
     TABLE(struct function) functions;
     TABLE(struct location) locations;
-    VECTOR(struct frame) frames;
-    TABLE(struct stack) stacks;
     TABLE(struct thread) threads;
     VECTOR(struct metric) metrics;
+    VECTOR(struct frame) frames;
+    /* A thread of their own may fill these two, so they lie apart from what is read for every sample. */
+    TABLE(struct stack) stacks;
     TABLE(struct total) totals;
 
     /* Empty unless they were asked for and the input has times. */

@@ -97,9 +97,7 @@ static void apply_fork(struct machine *machine, const struct record *record)
 /* Its name and maps are kept, because a thread goes on being sampled while the kernel takes it apart. */
 static void apply_exit(struct machine *machine, const struct record *record)
 {
-    struct machine_thread *thread = machine_thread(machine, record->pid, record->tid);
-    thread->has_exited = true;
-    vector_free(&thread->last_stack);
+    machine_thread(machine, record->pid, record->tid)->has_exited = true;
 }
 
 void machine_apply(struct machine *machine, const struct record *record)
@@ -117,7 +115,6 @@ void machine_apply(struct machine *machine, const struct record *record)
 void machine_free(struct machine *machine)
 {
     vector_each (entry, &machine->threads) {
-        vector_free(&entry->thread->last_stack);
         vector_free(&entry->thread->open_samples);
         free(entry->thread);
     }

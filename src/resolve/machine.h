@@ -13,11 +13,6 @@ struct process {
     string_id name;
 };
 
-struct stack_step {
-    location_id location;
-    stack_id stack;
-};
-
 struct machine_thread {
     int32_t pid, tid;
     struct process *process;
@@ -25,7 +20,6 @@ struct machine_thread {
     bool has_exited;
     thread_id profile_id; /* as of its last sample; NO_ID before the first */
 
-    VECTOR(struct stack_step) last_stack; /* root first: the next one will mostly begin the same way */
     id_vector open_samples; /* its latest of each metric since it took the CPU, as indexes into `samples` */
     struct {
         uint64_t since_ns; /* 0 while it runs */

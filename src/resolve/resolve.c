@@ -24,7 +24,7 @@ struct resolver {
     struct stack_builder *stack_builder;
     struct stack_faults faults;
     struct trace *trace;
-    struct built_stack built; /* of the last sample, for the other members of its group; EMPTY_STACK: none */
+    struct built_stack built; /* of the last sample, for the other members of its group */
     uint64_t end_ns;
 };
 
@@ -32,19 +32,19 @@ static void add_sample(struct resolver *resolver, const struct record *record)
 {
     const metric_id metric = metrics_count(&resolver->metrics, record);
     if (!record->sample.repeats_stack)
-        resolver->built.stack = EMPTY_STACK;
+        resolver->built.locations = NULL;
     if (!selection_offer(&resolver->selection, record->cpu, record->time_ns))
         return;
     struct machine_thread *thread = machine_thread(&resolver->machine, record->pid, record->tid);
-    if (resolver->built.stack == EMPTY_STACK)
+    if (!resolver->built.locations)
         resolver->built = stack_build(resolver->stack_builder, thread, record);
     stack_faults_count(&resolver->faults, &resolver->built, &record->sample);
 
-    const struct total amount = {machine_profile_thread(&resolver->machine, thread), resolver->built.stack,
-                                 metric, 1, record->sample.period};
-    schedule_add_sample(&resolver->schedule, thread, amount, record);
-    if (resolver->info->events.items[record->event].is_context_switch && !record->sample.repeats_stack)
-        schedule_note_switch_sample(&resolver->schedule, thread, amount.stack, record->time_ns);
+    const bool leaves_cpu =
+        resolver->info->events.items[record->event].is_context_switch && !record->sample.repeats_stack;
+    schedule_add_sample(&resolver->schedule,
+                        (struct scheduled_sample){thread, resolver->built.locations, metric, leaves_cpu},
+                        record);
 }
 
 static void add_loss(struct resolver *resolver, const struct record *record)
@@ -160,7 +160,7 @@ bool resolve_recording(struct recording *recording, const struct resolve_options
         .machine = {&resolver.modules},
         .metrics = {profile, info},
         .selection = {options->read},
-        .schedule = {&resolver.machine, &resolver.selection},
+        .schedule = {&resolver.machine, &resolver.selection, stack_queue_new(profile, options->workers)},
     };
     resolver.search.directory_index = directory_index_new(&resolver.search.binary_dirs);
     modules_init(&resolver.modules);
@@ -174,6 +174,7 @@ bool resolve_recording(struct recording *recording, const struct resolve_options
 
     /* Names take memory of their own, so all that only served the reading goes first. */
     stack_builder_free(resolver.stack_builder);
+    stack_queue_free(resolver.schedule.queue);
     stack_faults_free(&resolver.faults);
     trace_free(resolver.trace);
     selection_free(&resolver.selection);

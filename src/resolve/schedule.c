@@ -8,40 +8,25 @@ static struct profile *profile_of(const struct schedule *schedule)
     return schedule->machine->modules->profile;
 }
 
-static void add_pending(struct schedule *schedule)
+static bool keeps_apart(const struct schedule *schedule, uint64_t time_ns)
 {
-    if (schedule->pending.samples)
-        profile_add(profile_of(schedule), schedule->pending);
-    schedule->pending.samples = 0;
+    return schedule->selection->options->keep_times && time_ns;
 }
 
-/* True if the sample is also kept apart. */
-static bool add(struct schedule *schedule, struct total amount, uint64_t time_ns, int32_t cpu)
+/* The queue must be drained. */
+static void add(struct schedule *schedule, struct total amount, uint64_t time_ns, int32_t cpu)
 {
     struct profile *profile = profile_of(schedule);
-    add_pending(schedule);
-    if (!schedule->selection->options->keep_times || !time_ns) {
-        schedule->pending = amount;
-        profile_expect(profile, &amount);
-        return false;
-    }
     const total_id total = profile_add(profile, amount);
-    vector_push(&profile->samples, (struct sample){time_ns, 0, weight_add(0, amount.weight), total, cpu});
-    return true;
+    if (keeps_apart(schedule, time_ns))
+        vector_push(&profile->samples, (struct sample){time_ns, 0, weight_add(0, amount.weight), total, cpu});
 }
 
-void schedule_add_sample(struct schedule *schedule, struct machine_thread *thread, struct total amount,
-                         const struct record *record)
+static void open_newest_sample(const struct profile *profile, struct machine_thread *thread, metric_id metric)
 {
-    const struct profile *profile = profile_of(schedule);
-    const enum metric_kind kind = profile->metrics.items[amount.metric].kind;
-    /* perf record --off-cpu reports a sleep as it ends. */
-    const uint64_t earlier_ns = kind == METRIC_OFF_CPU ? MIN(amount.weight, record->time_ns) : 0;
-    if (!add(schedule, amount, record->time_ns - earlier_ns, record->cpu) || kind != METRIC_SAMPLED)
-        return;
     const uint32_t newest = (uint32_t)profile->samples.count - 1;
     vector_each (open, &thread->open_samples) {
-        if (profile->totals.items[profile->samples.items[*open].total].metric == amount.metric) {
+        if (profile->totals.items[profile->samples.items[*open].total].metric == metric) {
             *open = newest;
             return;
         }
@@ -64,12 +49,28 @@ static void stop_open_samples(struct schedule *schedule, struct machine_thread *
     thread->open_samples.count = 0;
 }
 
-void schedule_note_switch_sample(struct schedule *schedule, struct machine_thread *thread, stack_id stack,
-                                 uint64_t time_ns)
+void schedule_add_sample(struct schedule *schedule, struct scheduled_sample sample,
+                         const struct record *record)
 {
-    schedule->samples_switches = true;
-    thread->sleep.stack = stack;
-    stop_open_samples(schedule, thread, time_ns);
+    const struct profile *profile = profile_of(schedule);
+    struct total amount = {machine_profile_thread(schedule->machine, sample.thread), .metric = sample.metric,
+                           .samples = 1, .weight = record->sample.period};
+    if (!sample.leaves_cpu && !keeps_apart(schedule, record->time_ns)) {
+        stack_queue_add(schedule->queue, sample.locations, amount);
+        return;
+    }
+    amount.stack = stack_queue_intern(schedule->queue, amount.thread, sample.locations);
+    const enum metric_kind kind = profile->metrics.items[sample.metric].kind;
+    /* perf record --off-cpu reports a sleep as it ends. */
+    const uint64_t earlier_ns = kind == METRIC_OFF_CPU ? MIN(amount.weight, record->time_ns) : 0;
+    add(schedule, amount, record->time_ns - earlier_ns, record->cpu);
+    if (sample.leaves_cpu) {
+        schedule->samples_switches = true;
+        sample.thread->sleep.stack = amount.stack;
+        stop_open_samples(schedule, sample.thread, record->time_ns);
+    } else if (kind == METRIC_SAMPLED) {
+        open_newest_sample(profile, sample.thread, sample.metric);
+    }
 }
 
 static void end_sleep(struct schedule *schedule, struct machine_thread *thread, uint64_t time_ns)
@@ -83,10 +84,12 @@ static void end_sleep(struct schedule *schedule, struct machine_thread *thread, 
                 metrics_add(profile, "off-cpu", "nanoseconds",
                             (struct metric){.kind = METRIC_OFF_CPU, .counts_samples = true});
         schedule->has_off_cpu_metric = true;
+        stack_queue_drain(schedule->queue);
         /* Not every switch is sampled unless the period is 1, and an earlier sleep's stack would be a guess.
          */
-        const stack_id stack =
-            thread->sleep.stack != EMPTY_STACK ? thread->sleep.stack : stack_unknown(profile);
+        const stack_id stack = thread->sleep.stack != EMPTY_STACK
+                                   ? thread->sleep.stack
+                                   : profile_stack(profile, EMPTY_STACK, location_unknown(profile));
         if (thread->sleep.stack == EMPTY_STACK)
             quality_warn(&profile->quality, "some sleeps have no stack, because their switch was not "
                                             "sampled; record context-switches with -c 1");
@@ -115,5 +118,5 @@ void schedule_finish(struct schedule *schedule, uint64_t end_ns)
     vector_each (entry, &schedule->machine->threads)
         if (!entry->thread->has_exited)
             end_sleep(schedule, entry->thread, end_ns);
-    add_pending(schedule);
+    stack_queue_drain(schedule->queue);
 }

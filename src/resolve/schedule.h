@@ -8,26 +8,30 @@
 
 #include "profile/selection.h"
 #include "resolve/machine.h"
+#include "resolve/stack_queue.h"
 
-/* Zero but for the first two fields, it is ready. */
+/* Zero but for the first three fields, it is ready. */
 struct schedule {
     struct machine *machine;
     const struct selection *selection;
-    struct total pending; /* the last sample, added only with the next so that its cache miss costs no wait */
+    struct stack_queue *queue;
     bool samples_switches;
     bool has_off_cpu_metric;
     metric_id off_cpu_metric;
 };
 
-/* Adds a sample to the totals, and to the profile's samples if times are kept. */
-void schedule_add_sample(struct schedule *schedule, struct machine_thread *thread, struct total amount,
-                         const struct record *record);
+struct scheduled_sample {
+    struct machine_thread *thread;
+    const id_vector *locations;
+    metric_id metric;
+    bool leaves_cpu; /* it is a sample of the thread's switching out */
+};
 
-/* The thread was sampled as it left its CPU. */
-void schedule_note_switch_sample(struct schedule *schedule, struct machine_thread *thread, stack_id stack,
-                                 uint64_t time_ns);
+/* Adds a sample to the totals, and to the profile's samples if times are kept. */
+void schedule_add_sample(struct schedule *schedule, struct scheduled_sample sample,
+                         const struct record *record);
 
 void schedule_apply_switch(struct schedule *schedule, const struct record *record);
 
-/* Adds what is pending, and ends the sleeps that outlast the recording. */
+/* Drains the queue, and ends the sleeps that outlast the recording. */
 void schedule_finish(struct schedule *schedule, uint64_t end_ns);

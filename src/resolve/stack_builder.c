@@ -274,27 +274,9 @@ static module_id last_known_module(const struct stack_builder *builder, const st
     return NO_MODULE;
 }
 
-/* Only the frames below the part shared with the thread's last stack need a look-up. */
-static stack_id intern_stack(struct stack_builder *builder, struct machine_thread *thread)
+location_id location_unknown(struct profile *profile)
 {
-    const size_t depth = builder->locations.count;
-    const location_id *root = vector_last(&builder->locations);
-    size_t shared = 0;
-    while (shared < MIN(depth, thread->last_stack.count) &&
-           thread->last_stack.items[shared].location == *(root - shared))
-        shared++;
-    thread->last_stack.count = shared;
-    stack_id stack = shared ? vector_last(&thread->last_stack)->stack : EMPTY_STACK;
-    for (size_t i = shared; i < depth; i++) {
-        stack = profile_stack(builder->profile, stack, *(root - i));
-        vector_push(&thread->last_stack, (struct stack_step){*(root - i), stack});
-    }
-    return stack;
-}
-
-stack_id stack_unknown(struct profile *profile)
-{
-    return profile_stack(profile, EMPTY_STACK, profile_location(profile, NO_MODULE, 0, LOCATION_CODE));
+    return profile_location(profile, NO_MODULE, 0, LOCATION_CODE);
 }
 
 struct built_stack stack_build(struct stack_builder *builder, struct machine_thread *thread,
@@ -308,13 +290,14 @@ struct built_stack stack_build(struct stack_builder *builder, struct machine_thr
         .user = {builder->modules, &thread->process->space, record->time_ns},
         .kernel = {builder->modules, &builder->machine->kernel, record->time_ns},
         .first_user = SIZE_MAX,
+        .result = {&builder->locations},
     };
     if (mode == CPU_MODE_USER && thread->process->before_exec.root)
         address_space_clear(&thread->process->before_exec);
     builder->locations.count = 0;
     add_frames(builder, &walk, mode);
     if (builder->locations.count == 0)
-        return (struct built_stack){.stack = stack_unknown(builder->profile)};
+        vector_push(&builder->locations, location_unknown(builder->profile));
 
     if (walk.result.truncation != NOT_TRUNCATED) {
         const location_id root = profile_location(builder->profile, NO_MODULE, 0, LOCATION_TRUNCATED);
@@ -323,6 +306,5 @@ struct built_stack stack_build(struct stack_builder *builder, struct machine_thr
     }
     if (walk.result.is_broken)
         walk.result.broken_in = last_known_module(builder, &walk);
-    walk.result.stack = intern_stack(builder, thread);
     return walk.result;
 }

@@ -1,4 +1,4 @@
-/* From what a sample holds (a call chain, branch records, a copy of the stack) to a stack of the profile. */
+/* From what a sample holds (a call chain, branch records, a copy of the stack) to its locations. */
 #pragma once
 
 #include "resolve/leaf_caller.h"
@@ -11,7 +11,7 @@ enum truncation {
 };
 
 struct built_stack {
-    stack_id stack;
+    const id_vector *locations; /* leaf first; valid until the next stack_build */
     enum truncation truncation;
     enum leaf_verdict leaf;
     bool was_unwound;
@@ -26,5 +26,5 @@ void stack_builder_free(struct stack_builder *builder);
 struct built_stack stack_build(struct stack_builder *builder, struct machine_thread *thread,
                                const struct record *record);
 
-/* That one-frame stack. */
-stack_id stack_unknown(struct profile *profile);
+/* That frame. */
+location_id location_unknown(struct profile *profile);

@@ -7,10 +7,9 @@ struct place {
     location_id location;
 };
 
-/* The locations of one kind in one module. Workers touch nothing but their job and its binary. */
+/* The locations of one module. Workers touch nothing but their job and its binary. */
 struct job {
     module_id module;
-    enum location_kind kind;
     VECTOR(struct place) places;
 
     struct binary *binary; /* NULL: named by another source, on the main thread */
@@ -22,29 +21,21 @@ struct job {
     struct task task;
 };
 
-struct job_entry {
-    module_id module;
-    enum location_kind kind;
-    struct job *job;
-};
+typedef VECTOR(struct job) job_vector;
 
-typedef TABLE(struct job_entry) job_table;
-
-static job_table gather_jobs(const struct profile *profile)
+static job_vector gather_jobs(const struct profile *profile)
 {
-    job_table jobs = {0};
+    job_vector jobs = {0};
+    AUTO_FREE uint32_t *job_numbers = memory_new(profile->modules.count, sizeof *job_numbers); /* from 1 */
     for (location_id id = 0; id < profile->locations.count; id++) {
         const struct location *location = &profile->locations.items[id];
-        const struct job_entry key = {location->module, location->kind};
-        const uint32_t index = table_intern(&jobs, &key, KEY_THROUGH(struct job_entry, kind));
-        struct job_entry *entry = &jobs.items[index];
-        if (!entry->job) {
-            entry->job = memory_new(1, sizeof *entry->job);
-            *entry->job = (struct job){key.module, key.kind};
+        uint32_t *number = &job_numbers[location->module];
+        if (!*number) {
+            vector_push(&jobs, (struct job){location->module});
+            *number = (uint32_t)jobs.count;
         }
-        vector_push(&entry->job->places, (struct place){location->offset, id});
+        vector_push(&jobs.items[*number - 1].places, (struct place){location->offset, id});
     }
-    table_drop_index(&jobs);
     return jobs;
 }
 
@@ -71,9 +62,7 @@ static void run_job(void *argument)
 
 static void start_job(struct modules *modules, struct job *job)
 {
-    const bool is_vague = job->kind == LOCATION_FUNCTION && modules->detail == NAMES_INLINES;
-    job->request = (struct symbolize_request){.detail = is_vague ? NAMES_OUTERMOST : modules->detail,
-                                              .workers = modules->workers};
+    job->request = (struct symbolize_request){.detail = modules->detail, .workers = modules->workers};
     task_start(modules->workers, &job->task, run_job, job);
 }
 
@@ -102,7 +91,9 @@ static const char *take_result(struct profile *profile, const struct job *job)
         functions[i] = add_function(profile, &result->functions.items[i]);
     for (size_t i = 0; i < result->chains.count; i++) {
         const struct source_chain chain = result->chains.items[i];
-        for (uint32_t depth = 0; depth < chain.frame_count; depth++) {
+        const bool wants_inlines = profile->locations.items[job->named.items[i]].kind == LOCATION_CODE;
+        for (uint32_t depth = wants_inlines || !chain.frame_count ? 0 : chain.frame_count - 1;
+             depth < chain.frame_count; depth++) {
             const struct source_frame frame = result->frames.items[chain.first_frame + depth];
             add_frame(profile, job->named.items[i], functions[frame.function], frame.line);
         }
@@ -217,12 +208,15 @@ static void name_the_rest(struct profile *profile, const struct job *job, const 
         const struct location *location = &profile->locations.items[place->location];
         if (location->frame_count)
             continue;
+        if (location->kind == LOCATION_TRUNCATED) {
+            add_frame(profile, place->location, profile_placeholder(profile, location), 0);
+            continue;
+        }
         if (placeholder == NO_ID)
             placeholder = profile_placeholder(profile, location);
         add_frame(profile, place->location, placeholder, 0);
     }
-    if (placeholder != NO_ID && job->kind != LOCATION_TRUNCATED &&
-        !profile->modules.items[job->module].problem)
+    if (placeholder != NO_ID)
         profile->modules.items[job->module].problem = profile_string(
             profile, problem ? problem : "no symbol covers these addresses; install its debug file");
 }
@@ -232,10 +226,7 @@ static void cover_places(struct modules *modules, const struct job *job)
 {
     struct module *module = &modules->profile->modules.items[job->module];
     const struct mapping *first = &modules->sources.items[job->module]->first_mapping;
-    const bool is_placed = module->runtime_end > module->runtime_start;
-    const uint64_t start = is_placed ? module->runtime_start : first->start;
-    const uint64_t size = is_placed ? module->runtime_end - start : first->end - start;
-    const uint64_t anchor = is_placed ? module->file_offset : first->file_offset;
+    const uint64_t start = first->start, size = first->end - start, anchor = first->file_offset;
     uint64_t low = size ? anchor : UINT64_MAX, last = size ? anchor + MIN(size - 1, UINT64_MAX - anchor) : 0;
     vector_each (place, &job->places) {
         low = MIN(low, place->offset);
@@ -251,21 +242,20 @@ static void cover_places(struct modules *modules, const struct job *job)
 
 static int compare_larger_first(const void *a, const void *b)
 {
-    const struct job *left = ((const struct job_entry *)a)->job, *right = ((const struct job_entry *)b)->job;
+    const struct job *left = a, *right = b;
     if (left->places.count != right->places.count)
         return COMPARE(right->places.count, left->places.count);
     return COMPARE(left->places.items[0].location, right->places.items[0].location);
 }
 
 /* The kernel goes last, so that the others are under way while its symbols are still being read. */
-static void start_jobs(struct modules *modules, const job_table *jobs)
+static void start_jobs(struct modules *modules, const job_vector *jobs)
 {
-    vector_each (entry, jobs)
-        if ((entry->job->binary = modules_binary(modules, entry->module)))
-            start_job(modules, entry->job);
+    vector_each (job, jobs)
+        if ((job->binary = modules_binary(modules, job->module)))
+            start_job(modules, job);
     task_wait(modules->workers, &modules->kernel_warm_up);
-    vector_each (entry, jobs) {
-        struct job *job = entry->job;
+    vector_each (job, jobs) {
         const enum source_kind kind = modules->sources.items[job->module]->kind;
         if (kind == SOURCE_KERNEL_MODULE)
             modules_kernel(modules);
@@ -296,18 +286,16 @@ static void warn_of_jitdumps(struct modules *modules)
 void symbolize(struct modules *modules)
 {
     struct profile *profile = modules->profile;
-    job_table jobs = gather_jobs(profile);
+    job_vector jobs = gather_jobs(profile);
     vector_sort(&jobs, compare_larger_first);
     start_jobs(modules, &jobs);
-    vector_each (entry, &jobs) {
-        struct job *job = entry->job;
+    vector_each (job, &jobs) {
         name_the_rest(profile, job, finish_job(modules, job));
         if (job->module != NO_MODULE)
             cover_places(modules, job);
         symbolization_free(&job->result);
         vector_free(&job->places);
         vector_free(&job->named);
-        free(job);
     }
     vector_free(&jobs);
     warn_of_jitdumps(modules);
