@@ -29,9 +29,9 @@ static void print_headline(const struct summary *summary)
     if (text_equal(unit, "nanoseconds"))
         text_append(&line, " %s", text_duration((double)coverage->weight).text);
     else
-        text_append(&line, " %" PRIu64 " %s", coverage->weight, text_equal(unit, "count") ? "counted" : unit);
+        text_append(&line, " %" PRIu64 " %s", coverage->weight, text_equal(unit, "count") ? "in all" : unit);
     if (metric->counts_samples && summary->view.weight != WEIGHT_SAMPLES)
-        text_append(&line, " in %" PRIu64 " sample%s", coverage->samples, coverage->samples == 1 ? "" : "s");
+        text_append(&line, ", %" PRIu64 " sample%s", coverage->samples, coverage->samples == 1 ? "" : "s");
     text_append(&line, ", %.1f%% named", coverage_percent(coverage));
     if (profile->quality.leaf_callers_injected)
         text_append(&line, "; %" PRIu64 " leaf callers injected%s", profile->quality.leaf_callers_injected,
