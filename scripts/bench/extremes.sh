@@ -5,9 +5,9 @@ set -eu
 here=$(dirname "$(readlink -f "$0")")
 mkdir -p "$1" && cd "$1"
 
-# The service, linked with 300 more copies of itself that never run: some 400 MB of DWARF.
+# The service, linked with 300 more copies of itself that never run: about 500 MB of DWARF.
 if [ ! -s big-dwarf.data ]; then
-    g++ -std=c++17 -O2 -g -fno-omit-frame-pointer -c "$here/service.cpp" -o service.o
+    g++ -std=c++17 -O2 -g -fno-omit-frame-pointer -fno-gnu-unique -c "$here/service.cpp" -o service.o
     # Without their groups and their global names, the linker cannot fold the copies into one.
     objcopy --wildcard --localize-symbol='*' --remove-section=.group service.o idle.o
     # shellcheck disable=SC2046 # a list of words
