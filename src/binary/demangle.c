@@ -53,7 +53,7 @@ static void collect(const char *piece, size_t length, void *context)
     struct collector *collector = context;
     if (collector->text->count + length > MAX_DEMANGLED_BYTES)
         longjmp(collector->too_long, 1); /* there is no other way to stop a demangler */
-    if (length) /* an empty piece may be NULL */
+    if (length)                          /* an empty piece may be NULL */
         vector_append(collector->text, piece, length);
 }
 
