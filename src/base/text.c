@@ -49,7 +49,8 @@ static bool is_separator(uint32_t code)
 
 static bool append_escape(char_vector *out, const char *at, uint32_t code, enum text_syntax syntax)
 {
-    if (syntax == TEXT_JSON && (code == '"' || code == '\\'))
+    const char *after_backslash = syntax == TEXT_JSON ? "\"\\" : syntax == TEXT_MARKDOWN ? "\\`*[]|~$" : "";
+    if (code < 0x80 && strchr(after_backslash, *at))
         text_append(out, "\\%c", *at);
     /* Only "</" and "<!" mean anything inside a script element, and C++ names are full of other "<". */
     else if (is_separator(code) ||
@@ -59,8 +60,6 @@ static bool append_escape(char_vector *out, const char *at, uint32_t code, enum 
         text_append(out, "\\x%02x", code);
     else if ((syntax == TEXT_XML || syntax == TEXT_MARKDOWN) && code < 0x80 && strchr("<>&\"", *at))
         text_append(out, "&%s;", code == '<' ? "lt" : code == '>' ? "gt" : code == '&' ? "amp" : "quot");
-    else if (syntax == TEXT_MARKDOWN && code < 0x80 && strchr("\\`*[]|~$", *at))
-        text_append(out, "\\%c", *at);
     else
         return false;
     return true;

@@ -103,19 +103,23 @@ bool parse_ids(const char *text, id_vector *ids, struct error *error)
 
 void parse_names(const char *text, string_vector *names, struct arena *arena)
 {
-    for (const char *at = text, *end = NULL; !end || *end; at = end + 1) {
-        end = strchrnul(at, ',');
-        vector_push(names, arena_copy(arena, at, (size_t)(end - at)));
+    for (const char *at = text;; at++) {
+        const size_t length = strcspn(at, ",");
+        vector_push(names, arena_copy(arena, at, length));
+        at += length;
+        if (!*at)
+            return;
     }
 }
 
 bool parse_choice(const char *text, const char *choices, unsigned *position, struct error *error)
 {
     *position = 0;
-    for (const char *at = choices, *end = NULL; !end || *end; at = end + 1, ++*position) {
-        end = strchrnul(at, '|');
-        if (strlen(text) == (size_t)(end - at) && text_starts_with(at, text))
+    for (const char *at = choices; *at; ++*position) {
+        const size_t length = strcspn(at, "|");
+        if (strlen(text) == length && text_starts_with(at, text))
             return true;
+        at += length + (at[length] == '|');
     }
     return FAIL(error, "expected one of %s", choices);
 }

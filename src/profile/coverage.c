@@ -40,6 +40,7 @@ struct coverage coverage_measure(const struct profile *profile, const struct vie
     AUTO_FREE bool *unnamed = find_unnamed_locations(profile);
     AUTO_FREE module_id *obscuring = find_obscuring_modules(profile, unnamed);
     struct coverage coverage = {0};
+    vector_reserve(&coverage.modules, profile->modules.count);
     for (module_id id = 0; id < profile->modules.count; id++)
         vector_push(&coverage.modules, (struct module_coverage){id});
     vector_each (total, &profile->totals) {
