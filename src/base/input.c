@@ -13,7 +13,8 @@
 
 enum { RAW_BYTES = 1 << 17, GZIP_WRAPPER = 15 + 16, PIPE_BYTES = 1 << 20 };
 
-#define FAULT_BYTES ((uintptr_t)1 << 16)
+/* The most that one fault maps: the page cache may hold a file in blocks as large as a huge page. */
+#define FAULT_BYTES ((uintptr_t)1 << 21)
 
 struct input {
     int fd;

@@ -2,6 +2,8 @@
 
 #include "ingest/decode.h"
 
+enum { PREFETCH_BYTES = 512, CACHE_LINE_BYTES = 64 };
+
 static bool precedes(const struct run *a, const struct run *b)
 {
     return a->time_ns != b->time_ns ? a->time_ns < b->time_ns : a->sequence < b->sequence;
@@ -58,6 +60,9 @@ bool order_take(struct order *order, uint64_t until_ns, struct stored_record *re
     *record = (struct stored_record){{run->records.data, run->records.size - rest.left}, run->chunk};
     if (rest.left) {
         run->records = (struct bytes){rest.at, rest.left};
+        /* A round is larger than the cache, so these bytes have left it since they were sorted. */
+        __builtin_prefetch(rest.at + MIN(PREFETCH_BYTES, rest.left));
+        __builtin_prefetch(rest.at + MIN(PREFETCH_BYTES + CACHE_LINE_BYTES, rest.left));
         const uint64_t next_ns = decode_time(order->catalog, run->records);
         run->time_ns = MAX(run->time_ns, next_ns);
     } else {
