@@ -14,7 +14,7 @@ struct pprof_file {
     struct output *output;
     struct pprof_layout layout;
     struct string_table strings; /* only those that the file uses */
-    byte_vector packed;
+    byte_vector packed, location, line;
 };
 
 static string_id file_string(struct pprof_file *file, string_id id)
@@ -95,21 +95,20 @@ static void write_location(struct pprof_file *file, location_id id)
     const struct location *source = &file->profile->locations.items[id];
     const struct module *module = &file->profile->modules.items[source->module];
     const struct frame *frames = location_frames(file->profile, source);
-    AUTO_FREE Pprof__Line *lines = memory_new(source->frame_count, sizeof *lines);
-    AUTO_FREE Pprof__Line **line_list = memory_new(source->frame_count, sizeof(Pprof__Line *));
+    byte_vector *location = &file->location, *line = &file->line;
+    location->count = file->packed.count = 0;
+    number_append(location, LOCATION_FIELD_ID, file->layout.locations.ids.items[id]);
+    number_append(location, LOCATION_FIELD_MAPPING, file->layout.modules.ids.items[source->module]);
+    number_append(location, LOCATION_FIELD_ADDRESS,
+                  source->offset - module->file_offset + module->runtime_start);
     for (uint32_t i = 0; i < source->frame_count; i++) {
-        lines[i] = (Pprof__Line)PPROF__LINE__INIT;
-        lines[i].function_id = file->layout.functions.ids.items[frames[i].function];
-        lines[i].line = frames[i].line;
-        line_list[i] = &lines[i];
+        line->count = 0;
+        number_append(line, LINE_FIELD_FUNCTION, file->layout.functions.ids.items[frames[i].function]);
+        number_append(line, LINE_FIELD_NUMBER, frames[i].line);
+        nested_append(location, LOCATION_FIELD_LINE, line);
     }
-    Pprof__Location location = PPROF__LOCATION__INIT, *locations[] = {&location};
-    location.id = file->layout.locations.ids.items[id];
-    location.mapping_id = file->layout.modules.ids.items[source->module];
-    location.address = source->offset - module->file_offset + module->runtime_start;
-    location.n_line = source->frame_count;
-    location.line = line_list;
-    write_part(file, (Pprof__Profile){.n_location = 1, .location = locations});
+    nested_append(&file->packed, FIELD_LOCATION, location);
+    output_write(file->output, file->packed.items, file->packed.count);
 }
 
 static void write_function(struct pprof_file *file, function_id id)
@@ -180,6 +179,8 @@ static bool write_pprof(const struct write_request *request, struct output *outp
     pprof_layout_deinit(&file.layout);
     string_table_free(&file.strings);
     vector_free(&file.packed);
+    vector_free(&file.location);
+    vector_free(&file.line);
     return true;
 }
 

@@ -1,8 +1,8 @@
 /*
  * What pprof's writer and reader agree on beyond the schema.
  *
- * A protobuf message is its fields end to end. So samples, which can outnumber all else a thousandfold, are
- * framed here and pass one at a time, while protobuf-c packs and unpacks the rest.
+ * A protobuf message is its fields end to end. So samples and locations, which outnumber all else, are framed
+ * here and pass one at a time, while protobuf-c packs the rest and unpacks everything.
  */
 #pragma once
 
@@ -13,7 +13,10 @@
 #define LENGTH_TAG(number) ((number) << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
 
 /* Of a Profile. */
-enum { FIELD_SAMPLE = 2, FIELD_PERIOD = 12, FIELD_COMMENT = 13 };
+enum { FIELD_SAMPLE = 2, FIELD_LOCATION = 4, FIELD_PERIOD = 12, FIELD_COMMENT = 13 };
+
+enum { LOCATION_FIELD_ID = 1, LOCATION_FIELD_MAPPING, LOCATION_FIELD_ADDRESS, LOCATION_FIELD_LINE };
+enum { LINE_FIELD_FUNCTION = 1, LINE_FIELD_NUMBER };
 
 enum {
     TAG_PROFILE_SAMPLE = LENGTH_TAG(FIELD_SAMPLE),
@@ -61,6 +64,23 @@ static inline const char *label_key_text(enum label_key key)
 
 /* The column that counts the samples of the default metric; "NAME_samples" does so for the metric NAME. */
 #define SAMPLES_COLUMN "samples"
+
+/* Zero is every number's default, and is left out. */
+static inline void number_append(byte_vector *out, unsigned field, uint64_t number)
+{
+    if (!number)
+        return;
+    varint_append(out, field << 3 | PROTOBUF_C_WIRE_TYPE_VARINT);
+    varint_append(out, number);
+}
+
+static inline void nested_append(byte_vector *out, unsigned field, const byte_vector *message)
+{
+    varint_append(out, LENGTH_TAG(field));
+    varint_append(out, message->count);
+    if (message->count)
+        vector_append(out, message->items, message->count);
+}
 
 static inline void message_append(byte_vector *out, const ProtobufCMessage *message)
 {

@@ -88,6 +88,7 @@ def compare_containers(recording: Path, perfconv: str, runs: int, scratch: Path)
     """The same workload as perf writes it into a pipe, and with -z."""
     piped, compressed = (recording.with_suffix(f".{kind}.data") for kind in ("pipe", "zstd"))
     output = str(scratch / "out.pb.gz")
+    run_once(["cat", str(recording), str(piped), str(compressed)], scratch)
     results = measure({
         "file": [perfconv, str(recording), "-o", output],
         "pipe": ["sh", "-c", 'cat "$1" | "$2" - -o "$3"', "sh", str(piped), perfconv, output],

@@ -8,6 +8,8 @@
 /* Profiles repeat themselves so plainly that higher levels cost far more time than they save space. */
 enum { LEVEL = 1, RAW_DEFLATE = -15, MEMORY_LEVEL = 8, FLUSH_BYTES = 16, BLOCKS_IN_FLIGHT = 8 };
 
+enum { GOOD_MATCH = 8, LONGEST_INDEXED_MATCH = 3, MATCHES_TRIED = 1 };
+
 struct block {
     struct task task;
     byte_vector plain, deflated;
@@ -30,6 +32,8 @@ static void deflate_block(void *argument)
     z_stream stream = {.next_in = block->plain.items, .avail_in = (uInt)block->plain.count};
     if (deflateInit2(&stream, LEVEL, Z_DEFLATED, RAW_DEFLATE, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
         memory_exhausted();
+    /* The first match that is found is nearly as good as the best. */
+    deflateTune(&stream, GOOD_MATCH, LONGEST_INDEXED_MATCH, GOOD_MATCH, MATCHES_TRIED);
     block->deflated.count = 0;
     vector_reserve(&block->deflated, deflateBound(&stream, block->plain.count) + FLUSH_BYTES);
     stream.next_out = block->deflated.items;

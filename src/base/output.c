@@ -11,7 +11,7 @@
 #include "base/gzip.h"
 #include "base/text.h"
 
-enum { BUFFER_BYTES = 1 << 19, MOST_LINKS = 40 };
+enum { BUFFER_BYTES = 1 << 18, MOST_LINKS = 40 };
 
 struct output {
     char *name;               /* for messages */
