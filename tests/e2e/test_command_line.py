@@ -85,6 +85,8 @@ class Failures(WithRecording):
         self.assert_one_line("--symfs nowhere: No such file", "-o", "old.folded", "--symfs", "nowhere")
 
     def test_a_signal_leaves_nothing_behind(self):
+        if "thread" in self.env.get("PERFCONV_SANITIZE", ""):
+            self.skipTest("ThreadSanitizer holds a signal back until the blocked open returns")
         os.mkfifo(self.dir / "first.txt")
         os.mkfifo(self.dir / "blocks.txt")
         with subprocess.Popen([PERFCONV, "-o", "old.folded", "-o", "first.txt", "-o", "blocks.txt"],
