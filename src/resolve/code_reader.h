@@ -1,7 +1,7 @@
 /* One binary's instructions and call frame information, for one thread. Addresses are ELF ones. */
 #pragma once
 
-#include "binary/cfi.h"
+#include "binary/cfi/cfi.h"
 #include "resolve/arch/arch.h"
 #include "resolve/arch/instruction.h"
 

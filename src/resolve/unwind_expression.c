@@ -8,6 +8,7 @@ enum { MAX_DEPTH = 32, MAX_STEPS = 256 };
 
 struct machine {
     struct unwind_frame *frame;
+    struct cursor whole, code; /* the expression, and what is left of it */
     uint64_t stack[MAX_DEPTH];
     size_t depth;
     bool failed;
@@ -39,11 +40,13 @@ static int64_t as_signed(const struct machine *machine, uint64_t value)
     return machine->frame->arch->word_size == 8 ? (int64_t)value : (int32_t)value;
 }
 
-static void push_register(struct machine *machine, uint64_t number, uint64_t offset)
+static void push_register(struct machine *machine, uint64_t number)
 {
-    uint64_t value = 0;
-    machine->failed |= !frame_register(machine->frame, number, &value);
-    push(machine, value + offset);
+    /* x86 numbers its program counter next after the general registers. */
+    uint64_t value = machine->frame->pc;
+    if (number != machine->frame->arch->register_count)
+        machine->failed |= !frame_register(machine->frame, number, &value);
+    push(machine, value + (uint64_t)cursor_sleb128(&machine->code));
 }
 
 static void dereference(struct machine *machine)
@@ -96,21 +99,43 @@ static uint64_t combine(struct machine *machine, unsigned atom)
     return 0;
 }
 
-static void execute(struct machine *machine, const Dwarf_Op *operation)
+/* Branches count in bytes from their own end. */
+static void branch(struct machine *machine, bool is_taken)
 {
-    const unsigned atom = operation->atom;
-    const uint64_t number = operation->number;
+    const int16_t distance = (int16_t)cursor_u16(&machine->code);
+    if (!is_taken || machine->code.failed)
+        return;
+    const uint64_t target = machine->whole.left - machine->code.left + (uint64_t)distance;
+    machine->code = machine->whole;
+    cursor_skip(&machine->code, target);
+}
+
+static void execute(struct machine *machine)
+{
+    struct cursor *code = &machine->code;
+    const unsigned atom = cursor_u8(code);
     switch (atom) {
-    case DW_OP_call_frame_cfa: push(machine, machine->frame->cfa); return;
-    case DW_OP_bregx:          push_register(machine, number, operation->number2); return;
+    case DW_OP_const1u:        push(machine, cursor_u8(code)); return;
+    case DW_OP_const1s:        push(machine, (uint64_t)(int8_t)cursor_u8(code)); return;
+    case DW_OP_const2u:        push(machine, cursor_u16(code)); return;
+    case DW_OP_const2s:        push(machine, (uint64_t)(int16_t)cursor_u16(code)); return;
+    case DW_OP_const4u:        push(machine, cursor_u32(code)); return;
+    case DW_OP_const4s:        push(machine, (uint64_t)(int32_t)cursor_u32(code)); return;
+    case DW_OP_const8u:
+    case DW_OP_const8s:        push(machine, cursor_u64(code)); return;
+    case DW_OP_constu:
+    case DW_OP_consts:         push(machine, cursor_leb128(code, atom == DW_OP_consts)); return;
+    case DW_OP_bregx:          push_register(machine, cursor_uleb128(code)); return;
+    case DW_OP_skip:           branch(machine, true); return;
+    case DW_OP_bra:            branch(machine, pop(machine) != 0); return;
     case DW_OP_deref:          dereference(machine); return;
     case DW_OP_dup:            push(machine, peek(machine, 0)); return;
     case DW_OP_over:           push(machine, peek(machine, 1)); return;
-    case DW_OP_pick:           push(machine, peek(machine, number)); return;
+    case DW_OP_pick:           push(machine, peek(machine, cursor_u8(code))); return;
     case DW_OP_drop:           pop(machine); return;
     case DW_OP_swap:           sink(machine, 1); return;
     case DW_OP_rot:            sink(machine, 2); return;
-    case DW_OP_plus_uconst:    push(machine, pop(machine) + number); return;
+    case DW_OP_plus_uconst:    push(machine, pop(machine) + cursor_uleb128(code)); return;
     case DW_OP_neg:            push(machine, -pop(machine)); return;
     case DW_OP_not:            push(machine, ~pop(machine)); return;
     case DW_OP_nop:            return;
@@ -119,13 +144,8 @@ static void execute(struct machine *machine, const Dwarf_Op *operation)
     // clang-format on
     if (atom >= DW_OP_lit0 && atom <= DW_OP_lit31) {
         push(machine, atom - DW_OP_lit0);
-    } else if (atom >= DW_OP_const1u && atom <= DW_OP_consts) {
-        push(machine, number);
-    } else if (atom - DW_OP_breg0 == machine->frame->arch->register_count) {
-        /* x86 numbers its program counter next after the general registers. */
-        push(machine, machine->frame->pc + number);
     } else if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31) {
-        push_register(machine, atom - DW_OP_breg0, number);
+        push_register(machine, atom - DW_OP_breg0);
     } else if (atom == DW_OP_abs) {
         const uint64_t value = pop(machine);
         push(machine, as_signed(machine, value) < 0 ? -value : value);
@@ -134,26 +154,16 @@ static void execute(struct machine *machine, const Dwarf_Op *operation)
     }
 }
 
-/* Branches count in bytes from their own end. */
-static size_t branch_target(const struct cfi_value *value, const Dwarf_Op *branch)
-{
-    const uint64_t offset = branch->offset + 3 + (uint64_t)(int16_t)branch->number;
-    size_t index = 0;
-    while (index < value->operation_count && value->operations[index].offset != offset)
-        index++;
-    return index;
-}
-
 bool frame_evaluate(struct unwind_frame *frame, const struct cfi_value *value, uint64_t *result)
 {
-    struct machine machine = {.frame = frame};
-    for (size_t next = 0, steps = 0; next < value->operation_count && !machine.failed; steps++) {
-        const Dwarf_Op *operation = &value->operations[next++];
-        if (operation->atom != DW_OP_skip && operation->atom != DW_OP_bra)
-            execute(&machine, operation);
-        else if (operation->atom == DW_OP_skip || pop(&machine))
-            next = branch_target(value, operation);
-        machine.failed |= steps == MAX_STEPS;
+    const struct cursor code =
+        cursor_over((struct bytes){value->expression, value->expression_size}, value->swap);
+    struct machine machine = {.frame = frame, .whole = code, .code = code};
+    /* A register's expression starts from the CFA. The CFA's own never looks that deep. */
+    push(&machine, frame->cfa);
+    for (size_t steps = 0; machine.code.left && !machine.failed; steps++) {
+        execute(&machine);
+        machine.failed |= machine.code.failed || steps == MAX_STEPS;
     }
     *result = pop(&machine);
     return !machine.failed;

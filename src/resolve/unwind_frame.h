@@ -1,7 +1,7 @@
 /* The registers of one frame, and the copy of the stack from which its callers' are restored. */
 #pragma once
 
-#include "binary/cfi.h"
+#include "binary/cfi/row.h"
 #include "resolve/arch/arch.h"
 
 struct unwind_registers {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "binary/cfi.h"
+#include "binary/cfi/row.h"
 #include "resolve/arch/arch.h"
 #include "resolve/code.h"
 

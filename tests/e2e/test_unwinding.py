@@ -141,8 +141,14 @@ class X86(StackCase):
         self.assertEqual(whole - ours, {})
 
     def test_debug_frame_stands_in_for_eh_frame(self):
-        self.assert_reaches_leaf_by(self.frames("shallow", "-fno-asynchronous-unwind-tables"),
-                                    "deep deep deep")
+        for compression in ("none", "zlib", "zlib-gnu", "zstd"):
+            with self.subTest(compression):
+                stacks = self.frames("shallow", "-fno-asynchronous-unwind-tables",
+                                     f"-Wl,--compress-debug-sections={compression}")
+                self.assert_reaches_leaf_by(stacks, "deep deep deep")
+
+    def test_eh_frame_is_read_without_the_linkers_index(self):
+        self.assert_reaches_leaf_by(self.frames("shallow", "-g0", "-Wl,--no-eh-frame-hdr"), "deep deep deep")
 
     def test_frame_pointers_stand_in_for_both(self):
         stacks = self.frames("shallow", "-O0", "-g0", "-fno-asynchronous-unwind-tables")

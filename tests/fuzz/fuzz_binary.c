@@ -1,18 +1,8 @@
 /* What we read of an ELF file: segments, symbols, PLT stubs, DWARF line tables and scopes, and CFI rows. */
-#include "binary/cfi.h"
+#include "binary/cfi/cfi.h"
 #include "fuzz.h"
 
 enum { ADDRESSES = 128, STEP_BYTES = 36 };
-
-/*
- * libdw 0.188 allocates up to 2 GiB for a CFI rule that names an absurd register, which would end every run.
- * It copes with being refused; if our own code is, the program exits and the fuzzer reports that.
- */
-const char *__asan_default_options(void);
-const char *__asan_default_options(void)
-{
-    return "max_allocation_size_mb=64:allocator_may_return_null=1";
-}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -5,12 +5,12 @@
 #include "support/unit.h"
 
 #define FAILS UINT64_C(0xbad)
-#define EVALUATE(frame, ...)                                                                                 \
-    evaluate(frame, (Dwarf_Op[]){__VA_ARGS__}, sizeof((Dwarf_Op[]){__VA_ARGS__}) / sizeof(Dwarf_Op))
+#define EVALUATE(frame, ...) evaluate(frame, (uint8_t[]){__VA_ARGS__}, sizeof((uint8_t[]){__VA_ARGS__}))
 
-static uint64_t evaluate(struct unwind_frame *frame, const Dwarf_Op *operations, size_t count)
+static uint64_t evaluate(struct unwind_frame *frame, const uint8_t *expression, uint32_t size)
 {
-    const struct cfi_value value = {.operations = operations, .operation_count = (uint8_t)count};
+    const struct cfi_value value = {
+        .expression = expression, .expression_size = size, .swap = HOST_IS_BIG_ENDIAN};
     uint64_t result;
     return frame_evaluate(frame, &value, &result) ? result : FAILS;
 }
@@ -30,54 +30,68 @@ TEST(a_plt_stub_has_pushed_a_word_from_its_eleventh_byte_on)
 {
     struct unwind_frame frame = small_frame("x86_64");
     for (frame.pc = 0x400020; frame.pc < 0x400030; frame.pc++)
-        assert_int_equal(EVALUATE(&frame, {DW_OP_breg7, 8}, {DW_OP_breg16}, {DW_OP_lit15}, {DW_OP_and},
-                                  {DW_OP_lit11}, {DW_OP_ge}, {DW_OP_lit3}, {DW_OP_shl}, {DW_OP_plus}),
+        assert_int_equal(EVALUATE(&frame, DW_OP_breg7, 8, DW_OP_breg16, 0, DW_OP_lit15, DW_OP_and,
+                                  DW_OP_lit11, DW_OP_ge, DW_OP_lit3, DW_OP_shl, DW_OP_plus),
                          frame.pc < 0x40002b ? 0x1008 : 0x1010);
 }
 
 TEST(expressions_read_only_what_was_sampled)
 {
     struct unwind_frame frame = small_frame("x86_64");
-    assert_int_equal(EVALUATE(&frame, {DW_OP_breg7, 8}, {DW_OP_deref}), 22);
-    assert_int_equal(EVALUATE(&frame, {DW_OP_breg3}), FAILS);
-    assert_int_equal(EVALUATE(&frame, {DW_OP_bregx, 1000}), FAILS);
+    assert_int_equal(EVALUATE(&frame, DW_OP_breg7, 8, DW_OP_deref), 22);
+    assert_int_equal(EVALUATE(&frame, DW_OP_breg3, 0), FAILS);
+    assert_int_equal(EVALUATE(&frame, DW_OP_bregx, 0xe8, 7, 0), FAILS);
     assert_false(frame.ran_out);
-    assert_int_equal(EVALUATE(&frame, {DW_OP_breg7, 9}, {DW_OP_deref}), FAILS);
-    assert_int_equal(EVALUATE(&frame, {DW_OP_breg7, -8}, {DW_OP_deref}), FAILS);
+    assert_int_equal(EVALUATE(&frame, DW_OP_breg7, 9, DW_OP_deref), FAILS);
+    assert_int_equal(EVALUATE(&frame, DW_OP_breg7, 0x78 /* -8 */, DW_OP_deref), FAILS);
     assert_true(frame.ran_out);
 }
 
 TEST(arithmetic_is_in_the_words_of_the_process)
 {
     struct unwind_frame frame = small_frame("i686");
-    assert_int_equal(EVALUATE(&frame, {DW_OP_lit0}, {DW_OP_lit1}, {DW_OP_minus}), UINT32_MAX);
-    assert_int_equal(EVALUATE(&frame, {DW_OP_const1s, -6}, {DW_OP_lit2}, {DW_OP_div}, {DW_OP_abs}), 3);
-    assert_int_equal(EVALUATE(&frame, {DW_OP_const1s, -1}, {DW_OP_lit0}, {DW_OP_lt}), 1);
+    assert_int_equal(EVALUATE(&frame, DW_OP_lit0, DW_OP_lit1, DW_OP_minus), UINT32_MAX);
+    assert_int_equal(EVALUATE(&frame, DW_OP_const1s, (uint8_t)-6, DW_OP_lit2, DW_OP_div, DW_OP_abs), 3);
+    assert_int_equal(EVALUATE(&frame, DW_OP_const1s, (uint8_t)-1, DW_OP_lit0, DW_OP_lt), 1);
 }
 
 TEST(stack_operations_and_branches_follow_the_standard)
 {
     struct unwind_frame frame = small_frame("x86_64");
-    assert_int_equal(EVALUATE(&frame, {DW_OP_lit1}, {DW_OP_lit2}, {DW_OP_lit3}, {DW_OP_rot}), 2);
-    assert_int_equal(EVALUATE(&frame, {DW_OP_lit1}, {DW_OP_lit2}, {DW_OP_lit3}, {DW_OP_rot}, {DW_OP_pick, 2}),
-                     3);
-    assert_int_equal(EVALUATE(&frame, {DW_OP_lit1}, {DW_OP_lit5}, {DW_OP_swap}, {DW_OP_minus}), 4);
-    for (uint64_t taken = 0; taken < 2; taken++)
-        assert_int_equal(EVALUATE(&frame, {DW_OP_lit7}, {DW_OP_constu, taken, .offset = 1},
-                                  {DW_OP_bra, 1, .offset = 3}, {DW_OP_lit9, .offset = 6},
-                                  {DW_OP_nop, .offset = 7}),
-                         taken ? 7 : 9);
+    assert_int_equal(EVALUATE(&frame, DW_OP_lit1, DW_OP_lit2, DW_OP_lit3, DW_OP_rot), 2);
+    assert_int_equal(EVALUATE(&frame, DW_OP_lit1, DW_OP_lit2, DW_OP_lit3, DW_OP_rot, DW_OP_pick, 2), 3);
+    assert_int_equal(EVALUATE(&frame, DW_OP_lit1, DW_OP_lit5, DW_OP_swap, DW_OP_minus), 4);
+    for (uint8_t taken = 0; taken < 2; taken++)
+        assert_int_equal(
+            EVALUATE(&frame, DW_OP_lit7, DW_OP_constu, taken, DW_OP_bra, 1, 0, DW_OP_lit9, DW_OP_nop),
+            taken ? 7 : 9);
+}
+
+TEST(operands_have_their_size_and_sign)
+{
+    struct unwind_frame frame = small_frame("x86_64");
+    frame.cfa = 0x2000;
+    assert_int_equal(EVALUATE(&frame, DW_OP_plus_uconst, 0x80, 1), 0x2080);
+    assert_int_equal(EVALUATE(&frame, DW_OP_const2u, 0xfe, 0xff), 0xfffe);
+    assert_int_equal(EVALUATE(&frame, DW_OP_const2s, 0xfe, 0xff), -2);
+    assert_int_equal(EVALUATE(&frame, DW_OP_const4s, 0xfd, 0xff, 0xff, 0xff), -3);
+    assert_int_equal(EVALUATE(&frame, DW_OP_const8u, 1, 0, 0, 0, 0, 0, 0, 2), 0x0200000000000001);
+    assert_int_equal(EVALUATE(&frame, DW_OP_consts, 0x7c), -4);
+    assert_int_equal(EVALUATE(&frame, DW_OP_constu, 0x7c), 0x7c);
+    assert_int_equal(EVALUATE(&frame, DW_OP_bregx, 7, 0x7f), 0xfff);
 }
 
 TEST(faulty_expressions_fail)
 {
     struct unwind_frame frame = small_frame("x86_64");
-    assert_int_equal(EVALUATE(&frame, {DW_OP_skip, -3}), FAILS);
-    assert_int_equal(EVALUATE(&frame, {DW_OP_lit1}, {DW_OP_skip, -4, .offset = 1}), FAILS);
-    assert_int_equal(EVALUATE(&frame, {DW_OP_lit1}, {DW_OP_plus}), FAILS);
-    assert_int_equal(EVALUATE(&frame, {DW_OP_lit1}, {DW_OP_rot}), FAILS);
-    assert_int_equal(EVALUATE(&frame, {DW_OP_lit1}, {DW_OP_lit0}, {DW_OP_mod}), FAILS);
-    assert_int_equal(EVALUATE(&frame, {DW_OP_lit1}, {DW_OP_lit1}, {DW_OP_xderef}), FAILS);
+    assert_int_equal(EVALUATE(&frame, DW_OP_const4u, 1, 2), FAILS);
+    assert_int_equal(EVALUATE(&frame, DW_OP_skip, 1, 0), FAILS);
+    assert_int_equal(EVALUATE(&frame, DW_OP_skip, 0xfd, 0xff), FAILS);
+    assert_int_equal(EVALUATE(&frame, DW_OP_lit1, DW_OP_skip, 0xfc, 0xff), FAILS);
+    assert_int_equal(EVALUATE(&frame, DW_OP_plus), FAILS);
+    assert_int_equal(EVALUATE(&frame, DW_OP_lit1, DW_OP_rot), FAILS);
+    assert_int_equal(EVALUATE(&frame, DW_OP_lit1, DW_OP_lit0, DW_OP_mod), FAILS);
+    assert_int_equal(EVALUATE(&frame, DW_OP_lit1, DW_OP_lit1, DW_OP_xderef), FAILS);
 }
 
 struct example {
@@ -145,6 +159,7 @@ int main(void)
         cmocka_unit_test(expressions_read_only_what_was_sampled),
         cmocka_unit_test(arithmetic_is_in_the_words_of_the_process),
         cmocka_unit_test(stack_operations_and_branches_follow_the_standard),
+        cmocka_unit_test(operands_have_their_size_and_sign),
         cmocka_unit_test(faulty_expressions_fail),
         cmocka_unit_test(x86_64_branches_and_frame_links_are_recognized),
         cmocka_unit_test(arm64_branches_and_frame_links_are_recognized),

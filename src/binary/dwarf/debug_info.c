@@ -1,44 +1,17 @@
 #include "binary/dwarf/debug_info.h"
 
 #include <unistd.h>
-#include <zlib.h>
-#include <zstd.h>
 
 #include "base/text.h"
-#include "binary/dwarf_open.h"
-
-enum {
-    COMPRESSION_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which glibc names from 2.37 */
-    /* The most that deflate can reach. A header that claims more is taken to be damaged. */
-    HIGHEST_COMPRESSION_RATIO = 1032,
-};
-
-static bool inflate_into(byte_vector *out, struct bytes packed, const GElf_Chdr *header)
-{
-    /* The size comes from the file, so failing to get it must not end the program. */
-    if (header->ch_size / HIGHEST_COMPRESSION_RATIO > packed.size || header->ch_size > SIZE_MAX / 2 ||
-        !(out->items = malloc(header->ch_size)))
-        return false;
-    uLongf size = out->count = out->capacity = header->ch_size;
-    if (header->ch_type == COMPRESSION_ZSTD)
-        return ZSTD_decompress(out->items, size, packed.data, packed.size) == size;
-    return header->ch_type == ELFCOMPRESS_ZLIB &&
-           uncompress(out->items, &size, packed.data, packed.size) == Z_OK && size == out->count;
-}
+#include "binary/dwarf/open.h"
+#include "binary/inflate.h"
 
 static void inflate_sections(struct debug_file *debug_file, Elf *elf)
 {
     for (struct elf_section section = {0}; elf_next_section(elf, &section);) {
-        GElf_Chdr header;
-        if (!dwarf_section_is_used(section.name, DWARF_FOR_NAMES) || !gelf_getchdr(section.handle, &header))
-            continue;
-        struct cursor packed = cursor_over(elf_section_bytes(section.handle), false);
-        cursor_skip(&packed, gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT));
         struct inflated_section inflated = {.index = elf_ndxscn(section.handle)};
-        if (inflate_into(&inflated.bytes, cursor_bytes(&packed, packed.left), &header))
+        if (dwarf_section_is_used(section.name) && inflate_section(elf, section.handle, &inflated.bytes))
             vector_push(&debug_file->inflated, inflated);
-        else
-            vector_free(&inflated.bytes);
     }
 }
 
@@ -123,7 +96,7 @@ static Dwarf *begin_dwarf(const struct debug_file *debug_file, Elf **elf)
     *elf = elf_file_reopen(debug_file->file, &fd);
     vector_each (inflated, &debug_file->inflated)
         lend_section(*elf, inflated);
-    Dwarf *dwarf = dwarf_open(*elf, DWARF_FOR_NAMES);
+    Dwarf *dwarf = dwarf_open(*elf);
     if (fd >= 0) {
         elf_cntl(*elf, ELF_C_FDDONE);
         close(fd);
@@ -136,8 +109,8 @@ static struct cursor section_cursor(const struct dwarf_handle *handle, const cha
 {
     struct bytes bytes = {0};
     for (struct elf_section section = {0}; elf_next_section(handle->elf, &section);)
-        if (dwarf_section_is_used(section.name, DWARF_FOR_NAMES) &&
-            !(section.header.sh_flags & SHF_COMPRESSED) && text_equal(strchr(section.name, '_') + 1, suffix))
+        if (dwarf_section_is_used(section.name) && !(section.header.sh_flags & SHF_COMPRESSED) &&
+            text_equal(strchr(section.name, '_') + 1, suffix))
             bytes = elf_section_bytes(section.handle);
     return elf_file_cursor(handle->info->main.file, bytes);
 }

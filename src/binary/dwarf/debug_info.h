@@ -2,7 +2,7 @@
  * The DWARF of one binary, ready to be read by several threads.
  *
  * A libdw handle serves one thread, and would inflate its own copy of every compressed section. So sections
- * are inflated here, once, and lent to each handle. This also reads zstd, which libdw 0.188 does not.
+ * are inflated here, once, and lent to each handle.
  */
 #pragma once
 

@@ -1,0 +1,36 @@
+/* The entries of .eh_frame and .debug_frame: an FDE for each function, and the CIEs that they share. */
+#pragma once
+
+#include "binary/binary.h"
+
+/* A position is an ELF address for .eh_frame, which may be in several pieces, and else an offset. */
+struct cfi_section {
+    struct binary *image; /* holds .eh_frame; NULL for .debug_frame */
+    struct bytes debug_frame;
+    bool swap;
+    uint8_t address_size;
+};
+
+/* From that position to the end of whatever holds it. */
+struct cursor cfi_section_at(const struct cfi_section *section, uint64_t position);
+
+/* An address in one of the DW_EH_PE encodings. `position` is the cursor's. */
+uint64_t cfi_read_address(const struct cfi_section *section, struct cursor *cursor, uint8_t encoding,
+                          uint64_t position);
+
+/* An FDE together with its CIE. */
+struct cfi_entry {
+    uint64_t start, size; /* of the code that it describes */
+    uint64_t code_factor, data_factor;
+    uint64_t return_column;
+    uint8_t address_encoding;
+    bool has_sized_extras, is_signal_frame;
+    struct cursor common_program, program;
+    uint64_t program_end; /* a position */
+};
+
+/* False for a CIE, and for anything damaged. */
+MUST_CHECK bool cfi_entry_read(const struct cfi_section *section, uint64_t position, struct cfi_entry *entry);
+
+/* The position of the next entry; UINT64_MAX if this one is cut short. */
+uint64_t cfi_entry_next(const struct cfi_section *section, uint64_t position);
