@@ -18,17 +18,22 @@ def fixtures(*patterns):
     return [path.read_bytes() for pattern in patterns for path in sorted(FIXTURES.glob(pattern))]
 
 
-def shortened(content, samples=12):
-    """A little-endian recording without its later samples, which would only slow the fuzzer down."""
+def shortened(content, samples=12, trace_bytes=512):
+    """A little-endian recording without its later samples and trace, which would only slow the fuzzer down."""
     if not content.startswith(b"PERFILE2h"):
         return content
     start, size = struct.unpack_from("<QQ", content, 40)
     kept, at = b"", start
     while at < start + size:
         kind, _, length = struct.unpack_from("<IHH", content, at)
-        length += struct.unpack_from("<Q", content, at + 8)[0] if kind == 71 else 0
-        samples -= {9: 1, 81: 6}.get(kind, 0)
-        kept += content[at:at + length] if kind not in (9, 81) or samples >= 0 else b""
+        record = content[at:at + length]
+        if kind == 71:
+            trace = content[at + length:][:struct.unpack_from("<Q", record, 8)[0]]
+            length += len(trace)
+            trace = trace[:trace_bytes]
+            record = record[:8] + struct.pack("<Q", len(trace)) + record[16:] + trace
+        samples -= {9: 1, 71: 3, 81: 6}.get(kind, 0)
+        kept += record if kind not in (9, 71, 81) or samples >= 0 else b""
         at += length
     count = int.from_bytes(content[72:104], "little").bit_count()
     table = b"".join(struct.pack("<QQ", offset - size + len(kept), length)
