@@ -1,6 +1,7 @@
+#include <capstone/capstone.h>
 #include <dwarf.h>
 
-#include "resolve/arch/instruction.h"
+#include "resolve/arch/x86_64_common.h"
 #include "resolve/unwind_frame.h"
 #include "support/unit.h"
 
@@ -134,6 +135,47 @@ TEST(x86_64_branches_and_frame_links_are_recognized)
     check_examples(&x86_64_instructions, examples, COUNT_OF(examples));
 }
 
+static void check_against_capstone(csh capstone, cs_insn *theirs, struct bytes code, struct instruction ours)
+{
+    uint64_t address = 0;
+    assert_true(cs_disasm_iter(capstone, &code.data, &code.size, &address, theirs));
+    assert_int_equal(ours.size, theirs->size);
+    assert_int_equal(ours.kind, theirs->id == X86_INS_CALL   ? INSTRUCTION_CALL
+                                : theirs->mnemonic[0] == 'j' ? INSTRUCTION_JUMP
+                                                             : INSTRUCTION_OTHER);
+    assert_int_equal(ours.distance, ours.kind == INSTRUCTION_OTHER ? 0 : strtoull(theirs->op_str, NULL, 0));
+    assert_false(theirs->id == X86_INS_MOV && strcmp(theirs->op_str, "rbp, rsp") == 0);
+    assert_false(theirs->id == X86_INS_LEA && strncmp(theirs->op_str, "rbp", 3) == 0);
+}
+
+TEST(common_x86_64_forms_are_read_as_capstone_reads_them)
+{
+    csh capstone;
+    assert_int_equal(cs_open(CS_ARCH_X86, CS_MODE_64, &capstone), CS_ERR_OK);
+    cs_insn *theirs = cs_malloc(capstone);
+    uint64_t seed = 1, accepted = 0;
+    /* Every opcode with every ModRM byte, with and without the escape, bare and after each REX prefix. */
+    for (uint32_t form = 0; form < 17 << 17; form++) {
+        uint64_t words[] = {random_next(&seed), random_next(&seed)};
+        uint8_t *at = (uint8_t *)words;
+        if (form >> 17 < 16)
+            *at++ = (uint8_t)(0x40 | form >> 17);
+        if (form >> 16 & 1)
+            *at++ = 0x0f;
+        *at++ = (uint8_t)(form >> 8);
+        *at = (uint8_t)form;
+        const struct bytes code = {(const uint8_t *)words, sizeof words};
+        struct instruction ours;
+        if (x86_64_decode_common(code, &ours)) {
+            check_against_capstone(capstone, theirs, code, ours);
+            accepted++;
+        }
+    }
+    assert_true(accepted > 100000);
+    cs_free(theirs, 1);
+    cs_close(&capstone);
+}
+
 TEST(arm64_branches_and_frame_links_are_recognized)
 {
     static const struct example examples[] = {
@@ -162,6 +204,7 @@ int main(void)
         cmocka_unit_test(operands_have_their_size_and_sign),
         cmocka_unit_test(faulty_expressions_fail),
         cmocka_unit_test(x86_64_branches_and_frame_links_are_recognized),
+        cmocka_unit_test(common_x86_64_forms_are_read_as_capstone_reads_them),
         cmocka_unit_test(arm64_branches_and_frame_links_are_recognized),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

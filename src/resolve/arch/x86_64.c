@@ -1,7 +1,7 @@
 #include <capstone/capstone.h>
 
 #include "base/memory.h"
-#include "resolve/arch/instruction.h"
+#include "resolve/arch/x86_64_common.h"
 
 void decoder_free(struct decoder *decoder)
 {
@@ -38,6 +38,8 @@ static bool links_frame(const cs_insn *decoded, int64_t *distance)
 
 static bool decode(struct decoder *decoder, struct bytes code, struct instruction *instruction)
 {
+    if (x86_64_decode_common(code, instruction))
+        return true;
     if (!decoder->decoded)
         start_decoder(decoder);
     /* At address zero, a branch's target is its distance. */
