@@ -74,13 +74,25 @@ static int compare_uses(const void *a, const void *b, void *context)
     return uses[left] != uses[right] ? COMPARE(uses[right], uses[left]) : COMPARE(left, right);
 }
 
-static void number_locations(struct pprof_layout *layout, const struct profile *profile, const uint64_t *uses)
+/* Most locations are used only a few times, and picking those out is faster than sorting them. */
+static id_vector most_used_first(const struct profile *profile, const uint64_t *uses)
 {
+    enum { FEW_USES = 4 };
     id_vector used = {0};
     for (location_id location = 0; location < profile->locations.count; location++)
-        if (uses[location])
+        if (uses[location] > FEW_USES)
             vector_push(&used, location);
     vector_sort_with(&used, compare_uses, uses);
+    for (uint64_t count = FEW_USES; count > 0; count--)
+        for (location_id location = 0; location < profile->locations.count; location++)
+            if (uses[location] == count)
+                vector_push(&used, location);
+    return used;
+}
+
+static void number_locations(struct pprof_layout *layout, const struct profile *profile, const uint64_t *uses)
+{
+    id_vector used = most_used_first(profile, uses);
     vector_extend(&layout->locations.ids, profile->locations.count);
     vector_extend(&layout->functions.ids, profile->functions.count);
     vector_each (id, &used) {

@@ -15,14 +15,9 @@
 /* Of a Profile. */
 enum { FIELD_SAMPLE = 2, FIELD_LOCATION = 4, FIELD_PERIOD = 12, FIELD_COMMENT = 13 };
 
+enum { SAMPLE_FIELD_LOCATIONS = 1, SAMPLE_FIELD_VALUES };
 enum { LOCATION_FIELD_ID = 1, LOCATION_FIELD_MAPPING, LOCATION_FIELD_ADDRESS, LOCATION_FIELD_LINE };
 enum { LINE_FIELD_FUNCTION = 1, LINE_FIELD_NUMBER };
-
-enum {
-    TAG_PROFILE_SAMPLE = LENGTH_TAG(FIELD_SAMPLE),
-    TAG_SAMPLE_LOCATIONS = LENGTH_TAG(1),
-    TAG_SAMPLE_VALUES = LENGTH_TAG(2),
-};
 
 enum label_key {
     LABEL_PID,
@@ -74,12 +69,28 @@ static inline void number_append(byte_vector *out, unsigned field, uint64_t numb
     varint_append(out, number);
 }
 
-static inline void nested_append(byte_vector *out, unsigned field, const byte_vector *message)
+ALWAYS_INLINE void header_append(byte_vector *out, unsigned field, size_t length)
 {
     varint_append(out, LENGTH_TAG(field));
-    varint_append(out, message->count);
-    if (message->count)
-        vector_append(out, message->items, message->count);
+    varint_append(out, length);
+}
+
+ALWAYS_INLINE void fields_append(byte_vector *out, const byte_vector *fields)
+{
+    if (fields->count)
+        vector_append(out, fields->items, fields->count);
+}
+
+ALWAYS_INLINE void nested_append(byte_vector *out, unsigned field, const byte_vector *message)
+{
+    header_append(out, field, message->count);
+    fields_append(out, message);
+}
+
+/* What nested_append adds for a field below 16, whose tag is one byte. */
+static inline size_t nested_size(const byte_vector *message)
+{
+    return 1 + varint_size(message->count) + message->count;
 }
 
 static inline void message_append(byte_vector *out, const ProtobufCMessage *message)

@@ -2,6 +2,8 @@
 
 #include "converters/pprof/wire.h"
 
+enum { BATCH_BYTES = 1 << 13 };
+
 struct packed_frame {
     stack_id stack;
     size_t size; /* of the tail of the bytes that is this stack */
@@ -23,6 +25,7 @@ struct sample_writer {
     const struct profile *profile;
     struct pprof_layout *layout;
     struct output *output;
+    byte_vector packed; /* whole samples on their way there */
     string_id keys[LABEL_KEY_COUNT];
     byte_vector *thread_labels; /* by thread */
     byte_vector base_label;
@@ -93,11 +96,10 @@ static void add_amount(struct sample_writer *writer, metric_id id, struct amount
         writer->values[column - 1] = sign * (int64_t)MIN(amount.samples, INT64_MAX);
 }
 
-/* Writes the tag and length of a field at `header`, and returns their size. */
-static size_t put_header(uint8_t header[1 + VARINT_MAX_BYTES], uint8_t tag, size_t length)
+static void flush(struct sample_writer *writer)
 {
-    header[0] = tag;
-    return (size_t)(varint_put(header + 1, length) - header);
+    output_write(writer->output, writer->packed.items, writer->packed.count);
+    writer->packed.count = 0;
 }
 
 /* Writes the values and labels that have been added, and clears them. */
@@ -109,26 +111,17 @@ static void write_sample(struct sample_writer *writer, thread_id thread, stack_i
         varint_append(values, (uint64_t)writer->values[column]);
         writer->values[column] = 0;
     }
-    uint8_t headers[3][1 + VARINT_MAX_BYTES];
     const byte_vector *locations = &writer->stack.bytes, *thread_labels = &writer->thread_labels[thread];
-    const struct {
-        const uint8_t *data;
-        size_t size;
-    } parts[] = {
-        {headers[1], put_header(headers[1], TAG_SAMPLE_LOCATIONS, locations->count)},
-        {locations->items, locations->count},
-        {headers[2], put_header(headers[2], TAG_SAMPLE_VALUES, values->count)},
-        {values->items, values->count},
-        {thread_labels->items, thread_labels->count},
-        {writer->labels.items, writer->labels.count},
-    };
-    size_t size = 0;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        size += parts[i].size;
-    output_write(writer->output, headers[0], put_header(headers[0], TAG_PROFILE_SAMPLE, size));
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        output_write(writer->output, parts[i].data, parts[i].size);
+    byte_vector *out = &writer->packed;
+    header_append(out, FIELD_SAMPLE,
+                  nested_size(locations) + nested_size(values) + thread_labels->count + writer->labels.count);
+    nested_append(out, SAMPLE_FIELD_LOCATIONS, locations);
+    nested_append(out, SAMPLE_FIELD_VALUES, values);
+    fields_append(out, thread_labels);
+    fields_append(out, &writer->labels);
     values->count = writer->labels.count = 0;
+    if (out->count >= BATCH_BYTES)
+        flush(writer);
 }
 
 static void write_timed_samples(struct sample_writer *writer)
@@ -233,6 +226,7 @@ void sample_writer_run(struct sample_writer *writer, struct output *output)
             end++;
         write_stack_totals(writer, order->items + start, end - start);
     }
+    flush(writer);
 }
 
 static void pack_thread_labels(struct sample_writer *writer, thread_id id, struct string_table *strings)
@@ -281,6 +275,7 @@ void sample_writer_free(struct sample_writer *writer)
         vector_free(&writer->thread_labels[thread]);
     free(writer->thread_labels);
     vector_free(&writer->base_label);
+    vector_free(&writer->packed);
     free(writer->timed);
     vector_free(&writer->stack.bytes);
     vector_free(&writer->stack.spare);

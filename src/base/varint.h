@@ -5,6 +5,11 @@
 
 enum { VARINT_MAX_BYTES = 10 };
 
+static inline size_t varint_size(uint64_t value)
+{
+    return (size_t)(63 - __builtin_clzll(value | 1)) / 7 + 1;
+}
+
 /* Returns the end of what it wrote, which is at most VARINT_MAX_BYTES. */
 ALWAYS_INLINE uint8_t *varint_put(uint8_t *at, uint64_t value)
 {
