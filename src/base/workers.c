@@ -1,7 +1,6 @@
 #include "base/workers.h"
 
 #include <pthread.h>
-#include <stdbool.h>
 
 #include "base/vector.h"
 
@@ -129,6 +128,14 @@ void task_wait(struct workers *workers, struct task *task)
 void task_join(struct workers *workers, struct task *task)
 {
     finish(workers, task, false);
+}
+
+bool task_is_finished(struct workers *workers, const struct task *task)
+{
+    pthread_mutex_lock(&workers->lock);
+    const bool is_finished = task->state == TASK_IDLE;
+    pthread_mutex_unlock(&workers->lock);
+    return is_finished;
 }
 
 void task_cancel(struct workers *workers, struct task *task)

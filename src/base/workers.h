@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct workers;
@@ -29,6 +30,9 @@ void task_start(struct workers *workers, struct task *task, void (*run)(void *),
  */
 void task_wait(struct workers *workers, struct task *task);
 void task_cancel(struct workers *workers, struct task *task);
+
+/* Whether a wait would return at once. */
+bool task_is_finished(struct workers *workers, const struct task *task);
 
 /* Waits without taking on other tasks, which could take far longer than this one. */
 void task_join(struct workers *workers, struct task *task);
