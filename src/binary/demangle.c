@@ -124,12 +124,12 @@ static char *source_name(const char *symbol, int options, const char *otherwise)
 
     char_vector text = {0};
     if (!demangle_any(bare, options, &text)) {
+        const char *plain = otherwise ? otherwise : bare;
         text.count = 0;
-        text_append(&text, "%s", otherwise ? otherwise : bare);
-        if (otherwise)
-            return text.items;
+        vector_append(&text, plain, strlen(plain));
+        tag = otherwise ? "" : tag;
     }
-    text_append(&text, "%s", tag);
+    vector_append(&text, tag, strlen(tag) + 1);
     return text.items;
 }
 

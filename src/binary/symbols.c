@@ -2,6 +2,7 @@
 
 #include <lzma.h>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "binary/plt.h"
 
@@ -110,12 +111,9 @@ static int binding_rank(uint8_t binding)
     return binding == STB_LOCAL ? 2 : binding == STB_WEAK;
 }
 
-/* By address; of aliases, the one that a programmer would have written comes first. */
-static int compare_candidates(const void *left, const void *right)
+/* The one that a programmer would have written comes first. */
+static int compare_aliases(const struct candidate *a, const struct candidate *b)
 {
-    const struct candidate *a = left, *b = right;
-    if (a->symbol.elf_vaddr != b->symbol.elf_vaddr)
-        return COMPARE(a->symbol.elf_vaddr, b->symbol.elf_vaddr);
     const char *a_name = a->symbol.name, *b_name = b->symbol.name;
     const int orders[] = {
         COMPARE(a->symbol.size == 0, b->symbol.size == 0),
@@ -145,9 +143,11 @@ static void choose(struct symbol_table *table, const candidate_vector *candidate
     uint64_t covered_end = 0;
     for (size_t i = 0, next = 0; i < candidates->count; i = next) {
         const struct candidate *best = &candidates->items[i];
+        while (++next < candidates->count &&
+               candidates->items[next].symbol.elf_vaddr == best->symbol.elf_vaddr)
+            if (compare_aliases(&candidates->items[next], best) < 0)
+                best = &candidates->items[next];
         struct symbol symbol = best->symbol;
-        while (next < candidates->count && candidates->items[next].symbol.elf_vaddr == symbol.elf_vaddr)
-            next++;
         if (symbol.size == 0) {
             if (symbol.elf_vaddr < covered_end)
                 continue;
@@ -238,7 +238,7 @@ void symbol_table_load(struct symbol_table *table, const struct file_set *files)
         gather(&candidates, table->mini_debug_info, SHT_SYMTAB);
     if (files->image && !(files->symbols && files->symbols->has_dwarf && candidates.count))
         gather(&candidates, files->image, SHT_DYNSYM);
-    vector_sort(&candidates, compare_candidates);
+    vector_sort_by_key(&candidates);
     choose(table, &candidates);
     vector_free(&candidates);
     widen_signal_trampolines(table);

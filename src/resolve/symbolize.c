@@ -1,5 +1,6 @@
 #include "resolve/symbolize.h"
 
+#include "base/sort.h"
 #include "binary/demangle.h"
 
 struct place {
@@ -48,7 +49,7 @@ static void run_job(void *argument)
         if (job->is_vmlinux || binary_vaddr_of_offset(job->binary, place->offset, &elf_vaddr))
             vector_push(&by_vaddr, (struct place){elf_vaddr, place->location});
     }
-    vector_sort(&by_vaddr, compare_leading_u64);
+    vector_sort_by_key(&by_vaddr);
     AUTO_FREE uint64_t *elf_vaddrs = memory_new(by_vaddr.count, sizeof *elf_vaddrs);
     vector_each (place, &by_vaddr) {
         elf_vaddrs[job->named.count] = place->offset;

@@ -1,8 +1,11 @@
 #include "tests/unit/support/unit.h"
 
 #include "base/cursor.h"
+#include "base/sort.h"
 #include "base/string_table.h"
+#include "base/table.h"
 #include "base/text.h"
+#include "base/varint.h"
 #include "base/workers.h"
 
 TEST(a_table_numbers_keys_by_first_sight_through_growth_and_a_dropped_index)
@@ -37,6 +40,35 @@ TEST(rank_counts_the_items_at_or_below_a_key)
     const uint64_t keys[] = {9, 10, 20, 29, UINT64_MAX}, ranks[] = {0, 1, 3, 3, 4};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         assert_int_equal(vector_rank(&sorted, keys[i]), ranks[i]);
+}
+
+TEST(sorting_by_key_keeps_every_item_and_the_order_of_equals)
+{
+    struct item {
+        uint64_t key, number;
+    };
+    uint64_t seed = 1, keys[500];
+    for (size_t count = 0; count < COUNT_OF(keys); count++) {
+        VECTOR(struct item) items = {0};
+        const uint64_t mask = random_next(&seed) >> count % 64 << count % 23;
+        for (size_t i = 0; i < count; i++)
+            vector_push(&items, (struct item){keys[i] = random_next(&seed) & mask, i});
+        vector_sort_by_key(&items);
+        vector_each (item, &items) {
+            assert_int_equal(item->key, keys[item->number]);
+            assert_true(item == items.items || item[-1].key < item->key ||
+                        (item[-1].key == item->key && item[-1].number < item->number));
+        }
+        vector_free(&items);
+    }
+}
+
+TEST(a_varint_is_as_long_as_foretold)
+{
+    uint8_t bytes[VARINT_MAX_BYTES];
+    for (unsigned bit = 0; bit < 64; bit++)
+        for (uint64_t value = (UINT64_C(1) << bit) - 1; value <= UINT64_C(1) << bit; value++)
+            assert_int_equal(varint_size(value), varint_put(bytes, value) - bytes);
 }
 
 TEST(a_cursor_swaps_and_stays_failed_once_it_has_run_out)
@@ -103,6 +135,8 @@ int main(void)
         cmocka_unit_test(a_table_numbers_keys_by_first_sight_through_growth_and_a_dropped_index),
         cmocka_unit_test(equal_strings_share_an_id_and_the_empty_one_is_zero),
         cmocka_unit_test(rank_counts_the_items_at_or_below_a_key),
+        cmocka_unit_test(sorting_by_key_keeps_every_item_and_the_order_of_equals),
+        cmocka_unit_test(a_varint_is_as_long_as_foretold),
         cmocka_unit_test(a_cursor_swaps_and_stays_failed_once_it_has_run_out),
         cmocka_unit_test(names_stay_text_in_each_syntax),
         cmocka_unit_test(wide_characters_take_two_columns_and_are_never_cut),

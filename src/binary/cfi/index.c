@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "base/sort.h"
+
 enum { HEADER_VERSION = 1, TABLE_ENCODING = DW_EH_PE_datarel | DW_EH_PE_sdata4, PAIR_BYTES = 8 };
 
 bool cfi_index_adopt(struct cfi_index *index, uint64_t header_vaddr)
@@ -26,7 +28,7 @@ void cfi_index_scan(struct cfi_index *index, uint64_t from, uint64_t to)
         if (cfi_entry_read(&index->section, position, &entry) && entry.start && entry.size)
             vector_push(&index->entries, (struct indexed_entry){entry.start, position});
     }
-    vector_sort(&index->entries, compare_leading_u64);
+    vector_sort_by_key(&index->entries);
 }
 
 static struct indexed_entry table_pair(const struct cfi_index *index, size_t number)
