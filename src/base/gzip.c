@@ -6,9 +6,12 @@
 #include "base/vector.h"
 
 /* Profiles repeat themselves so plainly that higher levels cost far more time than they save space. */
-enum { LEVEL = 1, RAW_DEFLATE = -15, MEMORY_LEVEL = 8, FLUSH_BYTES = 16, BLOCKS_IN_FLIGHT = 8 };
+enum { LEVEL = 1, RAW_DEFLATE = -15, MEMORY_LEVEL = 9, FLUSH_BYTES = 16, BLOCKS_IN_FLIGHT = 8 };
 
-enum { GOOD_MATCH = 8, LONGEST_INDEXED_MATCH = 3, MATCHES_TRIED = 1 };
+enum { GOOD_MATCH = 16, LONGEST_INDEXED_MATCH = 0, MATCHES_TRIED = 2 };
+
+/* Starting afresh before zlib's window is full spares it sliding its tables, and costs under 1% in size. */
+enum { PIECE_BYTES = 60 << 10 };
 
 struct block {
     struct task task;
@@ -29,17 +32,20 @@ struct gzip {
 static void deflate_block(void *argument)
 {
     struct block *block = argument;
-    z_stream stream = {.next_in = block->plain.items, .avail_in = (uInt)block->plain.count};
+    z_stream stream = {.next_in = block->plain.items};
     if (deflateInit2(&stream, LEVEL, Z_DEFLATED, RAW_DEFLATE, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
         memory_exhausted();
-    /* The first match that is found is nearly as good as the best. */
+    /* The first matches that are found are nearly as good as the best. */
     deflateTune(&stream, GOOD_MATCH, LONGEST_INDEXED_MATCH, GOOD_MATCH, MATCHES_TRIED);
     block->deflated.count = 0;
-    vector_reserve(&block->deflated, deflateBound(&stream, block->plain.count) + FLUSH_BYTES);
-    stream.next_out = block->deflated.items;
-    stream.avail_out = (uInt)block->deflated.capacity;
-    deflate(&stream, Z_SYNC_FLUSH);
-    block->deflated.count = stream.total_out;
+    while (stream.total_in < block->plain.count) {
+        stream.avail_in = (uInt)MIN(block->plain.count - stream.total_in, PIECE_BYTES);
+        stream.avail_out = (uInt)deflateBound(&stream, stream.avail_in) + FLUSH_BYTES;
+        vector_reserve(&block->deflated, stream.avail_out);
+        stream.next_out = block->deflated.items + block->deflated.count;
+        deflate(&stream, Z_FULL_FLUSH);
+        block->deflated.count = stream.total_out;
+    }
     deflateEnd(&stream);
     block->crc = crc32_z(0, block->plain.items, block->plain.count);
 }
