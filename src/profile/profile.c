@@ -9,7 +9,7 @@ struct profile *profile_new(void)
 {
     struct profile *profile = memory_new(1, sizeof *profile);
     profile_module(profile, (struct module){0});
-    profile_stack(profile, NO_ID, NO_ID);
+    vector_push(&profile->stacks, (struct stack){NO_ID, NO_ID});
     return profile;
 }
 
@@ -22,7 +22,8 @@ void profile_free(struct profile *profile)
     table_free(&profile->functions);
     table_free(&profile->locations);
     vector_free(&profile->frames);
-    table_free(&profile->stacks);
+    vector_free(&profile->stacks);
+    table_free(&profile->branch_starts);
     table_free(&profile->threads);
     vector_free(&profile->metrics);
     table_free(&profile->totals);
@@ -73,7 +74,12 @@ stack_id profile_stack(struct profile *profile, stack_id parent, location_id loc
         vector_push(&profile->stacks, stack);
     if (memcmp(&profile->stacks.items[next], &stack, sizeof stack) == 0)
         return next;
-    return table_intern(&profile->stacks, &stack, sizeof stack);
+    const struct branch_start start = {stack, (stack_id)profile->stacks.count};
+    const uint32_t at = table_intern(&profile->branch_starts, &start, sizeof stack);
+    const stack_id id = profile->branch_starts.items[at].id;
+    if (id == start.id)
+        vector_push(&profile->stacks, stack);
+    return id;
 }
 
 thread_id profile_thread(struct profile *profile, struct thread thread)

@@ -56,6 +56,12 @@ struct stack {
     location_id location;
 };
 
+/* A stack that does not come right after its parent. */
+struct branch_start {
+    struct stack stack; /* the key */
+    stack_id id;
+};
+
 /* A thread under one name: renaming it starts another. */
 struct thread {
     int32_t pid, tid; /* -1: not recorded */
@@ -126,8 +132,9 @@ struct profile {
     TABLE(struct thread) threads;
     VECTOR(struct metric) metrics;
     VECTOR(struct frame) frames;
-    /* A thread of their own may fill these two, so they lie apart from what is read for every sample. */
-    TABLE(struct stack) stacks;
+    /* A thread of their own may fill these three, so they lie apart from what is read for every sample. */
+    VECTOR(struct stack) stacks;
+    TABLE(struct branch_start) branch_starts;
     TABLE(struct total) totals;
 
     /* Empty unless they were asked for and the input has times. */

@@ -180,7 +180,7 @@ bool resolve_recording(struct recording *recording, const struct resolve_options
     selection_free(&resolver.selection);
     metrics_free(&resolver.metrics);
     machine_free(&resolver.machine);
-    table_drop_index(&profile->stacks);
+    table_drop_index(&profile->branch_starts);
     table_drop_index(&profile->totals);
     if (ok) {
         progress_stage(options->progress, "naming");

@@ -3,7 +3,7 @@
 enum { REMEMBERED_THREADS = 256, LOOKAHEAD = 8 };
 
 /* While the other threads are busy, as they are with symbols at first, a batch grows and reading goes on. */
-enum { BATCH_LOCATIONS = 1 << 15, LARGEST_BATCH_LOCATIONS = 1 << 19 };
+enum { BATCH_LOCATIONS = 1 << 15, LARGEST_BATCH_LOCATIONS = 1 << 18 };
 
 struct step {
     location_id location;
