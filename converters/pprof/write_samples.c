@@ -207,8 +207,10 @@ static void prefetch_ahead(const struct sample_writer *writer, size_t place)
     const id_vector *order = &writer->layout->totals;
     if (place + 2 * DISTANCE >= order->count)
         return;
-    __builtin_prefetch(&profile->totals.items[order->items[place + 2 * DISTANCE]]);
-    __builtin_prefetch(&profile->stacks.items[profile->totals.items[order->items[place + DISTANCE]].stack]);
+    const struct total *totals = profile->totals.items;
+    const total_id *ahead = order->items + place;
+    __builtin_prefetch(&totals[ahead[2 * DISTANCE]]);
+    __builtin_prefetch(&profile->stacks.items[totals[ahead[DISTANCE]].stack]);
 }
 
 void sample_writer_run(struct sample_writer *writer, struct output *output)
@@ -221,9 +223,8 @@ void sample_writer_run(struct sample_writer *writer, struct output *output)
     const struct total *totals = writer->profile->totals.items;
     const id_vector *order = &writer->layout->totals;
     for (size_t start = 0, end = 0; start < order->count; start = end) {
-        prefetch_ahead(writer, start);
         while (end < order->count && totals[order->items[end]].stack == totals[order->items[start]].stack)
-            end++;
+            prefetch_ahead(writer, end++);
         write_stack_totals(writer, order->items + start, end - start);
     }
     flush(writer);

@@ -1,7 +1,5 @@
 #include "cli/convert.h"
 
-#include <inttypes.h>
-
 #include "base/text.h"
 #include "cli/load.h"
 #include "cli/message.h"
@@ -26,24 +24,6 @@ static bool choose_view(const struct options *options, const struct profile *pro
         return FAIL(error, "%s has no metric %s to compare with; choose another with -e", options->base,
                     name);
     return true;
-}
-
-static void check_gates(const struct gates *gates, struct summary *summary)
-{
-    const struct quality *quality = &summary->profile->quality;
-    struct quality *failures = &summary->failed_gates;
-    if (gates->strict && quality->incomplete)
-        quality_warn(failures, "--strict: the recording is cut short or damaged");
-    if (gates->strict && quality->lost)
-        quality_warn(failures, "--strict: the recording lost %" PRIu64 " samples or records", quality->lost);
-    const double named_percent = coverage_percent(&summary->coverage);
-    if (named_percent < gates->min_symbolized_percent)
-        quality_warn(failures, "--min-symbolized: %.2f%% of the weight has a name, which is less than %g%%",
-                     named_percent, gates->min_symbolized_percent);
-    if (gates->fail_above_percent >= 0 &&
-        compare_gate(summary->profile, &summary->view, gates->fail_above_percent, failures))
-        quality_warn(&summary->notes, "no function grew by more than %g%% of the base",
-                     gates->fail_above_percent);
 }
 
 static bool writes_to_terminal(const struct options *options)
@@ -85,8 +65,6 @@ enum exit_status convert(const struct options *options)
     }
     if (ok) {
         progress_stage(&progress, "writing");
-        summary.coverage = coverage_measure(profile, &summary.view);
-        check_gates(&options->gates, &summary);
         ok = publish(options, &summary, workers, &error);
     }
     progress_line_stop(line);

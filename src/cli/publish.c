@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/gates.h"
 #include "cli/signals.h"
 #include "cli/targets.h"
 #include "profile/metric_choice.h"
@@ -83,13 +84,23 @@ static bool write_summary(struct publisher *publisher, const char *path)
     return output_finish(output, publisher->error);
 }
 
+static void measure_coverage(void *argument)
+{
+    struct summary *summary = argument;
+    summary->coverage = coverage_measure(summary->profile, &summary->view);
+}
+
 bool publish(const struct options *options, struct summary *summary, struct workers *workers,
              struct error *error)
 {
     struct publisher publisher = {options, summary, workers, .error = error};
+    struct task measuring;
+    task_start(workers, &measuring, measure_coverage, summary);
     bool ok = true;
     vector_each (target, &options->targets)
         ok = ok && write_target(&publisher, target);
+    task_wait(workers, &measuring);
+    gates_check(&options->gates, summary);
     ok = ok && (!options->summary_path || write_summary(&publisher, options->summary_path));
     signals_forget_files();
     vector_each (output, &publisher.outputs) {

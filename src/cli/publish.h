@@ -4,6 +4,6 @@
 #include "cli/options.h"
 #include "cli/summary.h"
 
-/* What the writers have to say joins the summary's notes. */
+/* Completes the summary: its coverage, the gates that failed, and what the writers have to say. */
 MUST_CHECK bool publish(const struct options *options, struct summary *summary, struct workers *workers,
                         struct error *error);

@@ -1,32 +1,24 @@
 #include "profile/coverage.h"
 
-/* All that is needed of a location, so that those of a large profile stay in the processor's cache. */
-struct leaf {
-    module_id module : 31;
-    module_id is_unnamed : 1;
-};
-
-static struct leaf *describe_locations(const struct profile *profile)
+static bool *find_unnamed_locations(const struct profile *profile)
 {
-    struct leaf *leaves = memory_new(profile->locations.count, sizeof *leaves);
+    bool *unnamed = memory_new(profile->locations.count, sizeof *unnamed);
     for (size_t i = 0; i < profile->locations.count; i++) {
-        const struct location *location = &profile->locations.items[i];
-        const struct function *function =
-            &profile->functions.items[location_frames(profile, location)->function];
-        leaves[i] = (struct leaf){location->module, function_is_placeholder(profile, function)};
+        const struct frame *leaf = location_frames(profile, &profile->locations.items[i]);
+        unnamed[i] = function_is_placeholder(profile, &profile->functions.items[leaf->function]);
     }
-    return leaves;
+    return unnamed;
 }
 
 /* Unmapped callers are left out: they are where a chain broke, which no file would cure. */
-static module_id *find_obscuring_modules(const struct profile *profile, const struct leaf *leaves)
+static module_id *find_obscuring_modules(const struct profile *profile, const bool *unnamed)
 {
     module_id *modules = memory_new(profile->stacks.count, sizeof *modules);
     for (stack_id id = EMPTY_STACK + 1; id < profile->stacks.count; id++) {
         const struct stack *stack = &profile->stacks.items[id];
-        const struct leaf leaf = leaves[stack->location];
-        const module_id inherited = modules[stack->parent];
-        modules[id] = leaf.is_unnamed & (leaf.module != NO_MODULE) ? leaf.module : inherited;
+        const module_id own =
+            unnamed[stack->location] ? profile->locations.items[stack->location].module : NO_MODULE;
+        modules[id] = own != NO_MODULE ? own : modules[stack->parent];
     }
     return modules;
 }
@@ -45,8 +37,8 @@ static void add(uint64_t *sum, uint64_t amount)
 
 struct coverage coverage_measure(const struct profile *profile, const struct view *view)
 {
-    AUTO_FREE struct leaf *leaves = describe_locations(profile);
-    AUTO_FREE module_id *obscuring = find_obscuring_modules(profile, leaves);
+    AUTO_FREE bool *unnamed = find_unnamed_locations(profile);
+    AUTO_FREE module_id *obscuring = find_obscuring_modules(profile, unnamed);
     struct coverage coverage = {0};
     vector_reserve(&coverage.modules, profile->modules.count);
     for (module_id id = 0; id < profile->modules.count; id++)
@@ -54,11 +46,9 @@ struct coverage coverage_measure(const struct profile *profile, const struct vie
     vector_each (total, &profile->totals) {
         if (total->metric != view->metric)
             continue;
-        const struct leaf leaf = total->stack == EMPTY_STACK
-                                     ? (struct leaf){NO_MODULE, true}
-                                     : leaves[profile->stacks.items[total->stack].location];
-        const bool is_named = !leaf.is_unnamed;
-        const module_id own = leaf.module;
+        const location_id leaf = profile->stacks.items[total->stack].location;
+        const bool is_named = total->stack != EMPTY_STACK && !unnamed[leaf];
+        const module_id own = total->stack != EMPTY_STACK ? profile->locations.items[leaf].module : NO_MODULE;
         const uint64_t weight = view_weight(view, total);
         add(&coverage.modules.items[own].samples, total->samples);
         add(&coverage.modules.items[own].weight, weight);

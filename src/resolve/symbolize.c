@@ -110,18 +110,32 @@ static const char *take_result(struct profile *profile, const struct job *job)
     return binary_problem(job->binary);
 }
 
-static void add_symbol(struct profile *profile, location_id location, const char *symbol)
+static function_id function_of_symbol(struct profile *profile, const char *symbol)
 {
-    if (!symbol || !*symbol)
-        return;
     AUTO_FREE char *name = demangle(symbol, DIALECT_NATIVE);
-    add_frame(profile, location, add_function(profile, &(struct source_function){name, symbol, ""}), 0);
+    return add_function(profile, &(struct source_function){name, symbol, ""});
 }
 
-static const char *name_kernel(struct modules *modules, const struct job *job)
+static void add_symbol(struct profile *profile, location_id location, const char *symbol)
 {
-    vector_each (place, &job->places)
-        add_symbol(modules->profile, place->location, kernel_symbol(modules->kernel, place->offset));
+    if (symbol && *symbol)
+        add_frame(profile, location, function_of_symbol(profile, symbol), 0);
+}
+
+/* In the order of addresses, each function is demangled once. */
+static const char *name_kernel(struct modules *modules, struct job *job)
+{
+    vector_sort_by_key(&job->places);
+    const char *last_symbol = NULL;
+    function_id function = NO_ID;
+    vector_each (place, &job->places) {
+        const char *symbol = kernel_symbol(modules->kernel, place->offset);
+        if (!symbol || !*symbol)
+            continue;
+        if (symbol != last_symbol)
+            function = function_of_symbol(modules->profile, last_symbol = symbol);
+        add_frame(modules->profile, place->location, function, 0);
+    }
     return kernel_problem(modules->kernel);
 }
 
