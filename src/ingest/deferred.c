@@ -18,7 +18,13 @@ static size_t chain_length(const struct record *record)
 static bool awaits_user_part(const struct record *record)
 {
     const size_t length = chain_length(record);
-    return length >= 2 && cursor_u64_at(record->sample.chain, length - 2) == CHAIN_USER_DEFERRED;
+    if (length < 2 || cursor_u64_at(record->sample.chain, length - 2) != CHAIN_USER_DEFERRED)
+        return false;
+    /* Among user frames it is only a number that a broken chain ran into. */
+    for (size_t i = 0; i + 3 < length; i++)
+        if (cursor_u64_at(record->sample.chain, i) == CHAIN_USER)
+            return false;
+    return true;
 }
 
 static uint8_t *move_bytes(struct cursor *cursor, uint8_t *to)

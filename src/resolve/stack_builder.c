@@ -143,6 +143,15 @@ static void enter_user(struct stack_builder *builder, struct walk *walk, uint64_
         walk->user.space = old;
 }
 
+/*
+ * User frames come last, and where their chain is broken any small negative number may turn up. Only powerpc
+ * puts a marker among them: the same one again, after a signal frame.
+ */
+static bool is_marker(uint64_t entry, bool among_user_frames)
+{
+    return entry >= CHAIN_FIRST_MARKER && (!among_user_frames || entry == CHAIN_USER);
+}
+
 static enum cpu_mode marker_mode(uint64_t marker)
 {
     if (marker == CHAIN_KERNEL)
@@ -159,15 +168,17 @@ static void add_chain(struct stack_builder *builder, struct walk *walk, enum cpu
     bool is_caller = false;
     for (struct cursor chain = walk->sample->chain; chain.left;) {
         const uint64_t entry = cursor_u64(&chain);
-        if (entry >= CHAIN_FIRST_MARKER) {
+        if (is_marker(entry, is_caller && mode == CPU_MODE_USER)) {
             mode = marker_mode(entry);
             is_caller = false;
-        } else if (with_user || mode != CPU_MODE_USER) {
-            if (!is_caller && mode == CPU_MODE_USER)
+            continue;
+        }
+        if (with_user || mode != CPU_MODE_USER) {
+            if (mode == CPU_MODE_USER && walk->first_user == SIZE_MAX)
                 enter_user(builder, walk, entry);
             add_address(builder, walk, mode, entry - (is_caller && entry));
-            is_caller = true;
         }
+        is_caller = true;
     }
     if (walk->event->max_stack && builder->locations.count - start >= walk->event->max_stack)
         walk->result.truncation = TRUNCATED_CHAIN;

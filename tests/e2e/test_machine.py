@@ -1,7 +1,8 @@
 """Processes, threads, chains and metrics, on built recordings whose frames are told apart by module."""
 
 from harness import Case
-from perf_data import HARDWARE, IDENTIFIER, KERNEL, MODE_KERNEL, USER, Event, Recording
+from perf_data import (HARDWARE, IDENTIFIER, KERNEL, MODE_KERNEL, MODE_USER, USER, USER_DEFERRED, Event,
+                       Recording)
 
 A, B, C = 0x10000, 0x20000, 0x30000
 TEXT = 0xffffffff81000000
@@ -100,6 +101,16 @@ class Chains(Built):
         summary = self.summary()
         self.assertEqual((summary["truncated_stacks"], summary["broken_stacks"]), (1, 1))
         self.assertRegex("\n".join(summary["warnings"]), r"perf_event_max_stack(.|\n)*broken off in b \(1\)")
+
+    def test_a_stray_number_among_user_frames_is_no_marker(self):
+        for stray in (2**64 - 1, KERNEL, USER_DEFERRED, 2**64 - 32):
+            with self.subTest(hex(stray)):
+                recording = application()
+                recording.sample([USER, A, stray], period=1, mode=MODE_USER)
+                recording.sample([KERNEL, TEXT, USER, A, stray, B + 1], period=2)
+                self.assertEqual(self.stacks(recording),
+                                 {"app;[unknown];[a]": 1, "app;[b];[unknown];[a];[kernel.kallsyms]": 2})
+                self.assertEqual(self.summary()["broken_stacks"], 1)
 
     def test_a_sample_keeps_its_weight_whatever_it_lacks(self):
         recording = application()
