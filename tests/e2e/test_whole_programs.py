@@ -10,6 +10,11 @@ WORK = ("sh", "-c", f"'{sys.executable}' -c 'import ast, inspect, argparse; "
         "[print(ast.dump(ast.parse(inspect.getsource(argparse)))) for _ in range(5)]' | gzip | wc")
 
 
+def comparable(frames):
+    """In a kernel module, perf prints run-time addresses and perfconv keeps offsets."""
+    return tuple(address for address, module in frames if ".ko" not in module)
+
+
 class WholePrograms(Case):
     def test_frame_pointer_stacks_have_the_addresses_of_perf_script(self):
         self.record("-g", "-F", "4000", "--", *WORK)
@@ -17,22 +22,24 @@ class WholePrograms(Case):
         expected = Counter()
         for sample in filter(str.strip, script.split("\n\n")):
             tid, *lines = sample.strip().split("\n")
-            frames = [(int(line.split()[0], 16), line.split()[1]) for line in lines]
+            frames = [(int(line.split()[0], 16), line.split()[1].strip("()")) for line in lines]
             in_kernel = [address >= 2**63 for address, _ in frames]
             first_user = in_kernel.index(False) if False in in_kernel else None
-            expected[int(tid), tuple(address - (depth not in (0, first_user) and address != 0)
-                                     for depth, (address, module) in enumerate(frames)
-                                     if module.startswith("(/") and not module.endswith(".ko)"))] += 1
+            expected[int(tid), comparable((address - (depth not in (0, first_user) and address != 0), module)
+                                          for depth, (address, module) in enumerate(frames))] += 1
 
         self.perfconv("--no-leaf-caller", "-o", "out.pb")
         found = Counter()
         for sample in pprof_file.read(self.dir / "out.pb").samples:
-            offsets = tuple(place.offset for place in sample.locations
-                            if place.mapping and place.mapping.file.startswith("/")
-                            and ".ko" not in place.mapping.file)
-            found[sample.labels["tid"], offsets] += sample.values[0]
+            frames = ((place.offset, place.mapping.file if place.mapping else "")
+                      for place in sample.locations if place.lines[0].function.name != "[truncated]")
+            found[sample.labels["tid"], comparable(frames)] += sample.values[0]
         self.assertGreater(len(expected), 100)
-        self.assertEqual(found, expected)
+        self.assertEqual(found.total(), expected.total())
+        # A broken chain ends in stray numbers. For a small negative one perf prints no frame at all, and now
+        # and then it finds one in a mapping that exec has removed.
+        differing = [stack for _, stack in (expected - found).elements() if stack]
+        self.assertLessEqual(len(differing), expected.total() // 500, differing)
 
     def test_threads_change_no_byte(self):
         self.record("--call-graph", "dwarf", "-F", "4000", "--", *WORK)
