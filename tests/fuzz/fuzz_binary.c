@@ -1,8 +1,18 @@
-/* What we read of an ELF file: segments, symbols, PLT stubs, DWARF line tables and scopes, and CFI rows. */
+/* What we read of an ELF file: segments, symbols, PLT stubs, DWARF line tables and scopes, and CFI. */
 #include "binary/cfi/cfi.h"
 #include "fuzz.h"
+#include "resolve/unwind_frame.h"
 
 enum { ADDRESSES = 128, STEP_BYTES = 36 };
+
+static bool evaluate(const struct cfi_value *value, struct bytes stack)
+{
+    struct unwind_frame frame = {
+        .arch = arch_by_name("x86_64"), .registers.known = UINT32_MAX, .stack = cursor_over(stack, false)};
+    uint64_t result;
+    return (value->kind == CFI_EXPRESSION || value->kind == CFI_SAVED_AT_EXPRESSION) &&
+           frame_evaluate(&frame, value, &result);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -24,8 +34,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct cfi *cfi = cfi_new(binary);
     for (size_t i = 0; i < count; i++) {
         struct cfi_row row;
-        if (cfi_find(cfi, addresses[i], CFI_MAX_REGISTERS, &row))
-            assert(row.moved_count <= CFI_MAX_REGISTERS);
+        if (!cfi_find(cfi, addresses[i], CFI_MAX_REGISTERS, &row))
+            continue;
+        assert(row.moved_count <= CFI_MAX_REGISTERS);
+        evaluate(&row.cfa, (struct bytes){data, size});
+        for (size_t j = 0; j < row.moved_count; j++)
+            evaluate(&row.moved[j], (struct bytes){data, size});
     }
     cfi_free(cfi);
     binary_free(binary);
