@@ -19,7 +19,7 @@ def fixtures(*patterns):
 
 
 def shortened(content, samples=12, trace_bytes=512):
-    """A little-endian recording without its later samples and trace, which would only slow the fuzzer down."""
+    """A little-endian recording without its later samples and trace, which would only slow the fuzzer."""
     if not content.startswith(b"PERFILE2h"):
         return content
     start, size = struct.unpack_from("<QQ", content, 40)
