@@ -69,28 +69,30 @@ static inline void number_append(byte_vector *out, unsigned field, uint64_t numb
     varint_append(out, number);
 }
 
-ALWAYS_INLINE void header_append(byte_vector *out, unsigned field, size_t length)
+/* These four are for fields below 16, whose tag is one byte. Those that put return the end of what they
+ * wrote. */
+
+static inline size_t nested_size(size_t length)
 {
-    varint_append(out, LENGTH_TAG(field));
-    varint_append(out, length);
+    return 1 + varint_size(length) + length;
 }
 
-ALWAYS_INLINE void fields_append(byte_vector *out, const byte_vector *fields)
+ALWAYS_INLINE uint8_t *header_put(uint8_t *at, unsigned field, size_t length)
 {
-    if (fields->count)
-        vector_append(out, fields->items, fields->count);
+    *at = (uint8_t)LENGTH_TAG(field);
+    return varint_put(at + 1, length);
 }
 
-ALWAYS_INLINE void nested_append(byte_vector *out, unsigned field, const byte_vector *message)
+ALWAYS_INLINE uint8_t *fields_put(uint8_t *at, const byte_vector *fields)
 {
-    header_append(out, field, message->count);
-    fields_append(out, message);
+    return fields->count ? mempcpy(at, fields->items, fields->count) : at;
 }
 
-/* What nested_append adds for a field below 16, whose tag is one byte. */
-static inline size_t nested_size(const byte_vector *message)
+static inline void nested_append(byte_vector *out, unsigned field, const byte_vector *message)
 {
-    return 1 + varint_size(message->count) + message->count;
+    vector_reserve(out, nested_size(message->count));
+    fields_put(header_put(out->items + out->count, field, message->count), message);
+    out->count += nested_size(message->count);
 }
 
 static inline void message_append(byte_vector *out, const ProtobufCMessage *message)

@@ -34,7 +34,7 @@ struct sample_writer {
     /* The sample in the making. */
     struct packed_stack stack;
     int64_t *values;
-    byte_vector labels, packed_values;
+    byte_vector labels;
 };
 
 static void pack_stack(struct sample_writer *writer, stack_id stack)
@@ -105,21 +105,28 @@ static void flush(struct sample_writer *writer)
 /* Writes the values and labels that have been added, and clears them. */
 static void write_sample(struct sample_writer *writer, thread_id thread, stack_id stack)
 {
-    pack_stack(writer, stack);
-    byte_vector *values = &writer->packed_values;
-    for (size_t column = 0; column < writer->layout->columns.count; column++) {
-        varint_append(values, (uint64_t)writer->values[column]);
+    if (vector_last(&writer->stack.frames)->stack != stack)
+        pack_stack(writer, stack);
+    const size_t columns = writer->layout->columns.count;
+    size_t values_size = 0;
+    for (size_t column = 0; column < columns; column++)
+        values_size += varint_size((uint64_t)writer->values[column]);
+    const byte_vector *locations = &writer->stack.bytes, *thread_labels = &writer->thread_labels[thread];
+    const size_t size = nested_size(locations->count) + nested_size(values_size) + thread_labels->count +
+                        writer->labels.count;
+
+    byte_vector *out = &writer->packed;
+    vector_reserve(out, nested_size(size));
+    uint8_t *at = header_put(out->items + out->count, FIELD_SAMPLE, size);
+    at = fields_put(header_put(at, SAMPLE_FIELD_LOCATIONS, locations->count), locations);
+    at = header_put(at, SAMPLE_FIELD_VALUES, values_size);
+    for (size_t column = 0; column < columns; column++) {
+        at = varint_put(at, (uint64_t)writer->values[column]);
         writer->values[column] = 0;
     }
-    const byte_vector *locations = &writer->stack.bytes, *thread_labels = &writer->thread_labels[thread];
-    byte_vector *out = &writer->packed;
-    header_append(out, FIELD_SAMPLE,
-                  nested_size(locations) + nested_size(values) + thread_labels->count + writer->labels.count);
-    nested_append(out, SAMPLE_FIELD_LOCATIONS, locations);
-    nested_append(out, SAMPLE_FIELD_VALUES, values);
-    fields_append(out, thread_labels);
-    fields_append(out, &writer->labels);
-    values->count = writer->labels.count = 0;
+    fields_put(fields_put(at, thread_labels), &writer->labels);
+    out->count += nested_size(size);
+    writer->labels.count = 0;
     if (out->count >= BATCH_BYTES)
         flush(writer);
 }
@@ -284,6 +291,5 @@ void sample_writer_free(struct sample_writer *writer)
     vector_free(&writer->stack.fresh);
     free(writer->values);
     vector_free(&writer->labels);
-    vector_free(&writer->packed_values);
     free(writer);
 }
