@@ -20,6 +20,12 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 if(PERFCONV_SANITIZE)
   add_compile_options(-fsanitize=${PERFCONV_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${PERFCONV_SANITIZE})
+else()
+  # Each sample passes through dozens of small functions in as many files.
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT can_link_whole_program)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO ${can_link_whole_program})
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${can_link_whole_program})
 endif()
 if(PERFCONV_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
