@@ -72,6 +72,7 @@ struct candidate {
     struct symbol symbol;
     uint64_t section_end;
     uint8_t binding, type;
+    bool is_dynamic; /* its version is kept apart from its name */
 };
 
 typedef VECTOR(struct candidate) candidate_vector;
@@ -102,7 +103,8 @@ static void gather(candidate_vector *candidates, const struct elf_file *file, GE
         vector_push(candidates, (struct candidate){{start, MIN(raw.entry.st_size, room), raw.name},
                                                    start + room,
                                                    GELF_ST_BIND(raw.entry.st_info),
-                                                   GELF_ST_TYPE(raw.entry.st_info)});
+                                                   GELF_ST_TYPE(raw.entry.st_info),
+                                                   table_type == SHT_DYNSYM});
     }
 }
 
@@ -156,7 +158,8 @@ static void choose(struct symbol_table *table, const candidate_vector *candidate
             symbol.size = MIN(following, best->section_end) - symbol.elf_vaddr;
         }
         covered_end = MAX(covered_end, symbol.elf_vaddr + symbol.size);
-        symbol.name = without_version(table, symbol.name);
+        if (!best->is_dynamic)
+            symbol.name = without_version(table, symbol.name);
         vector_push(&table->symbols, symbol);
     }
 }

@@ -11,7 +11,7 @@ static struct process *find_process(struct machine *machine, int32_t pid)
     return entry->process;
 }
 
-struct machine_thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid)
+static struct machine_thread *find_thread(struct machine *machine, int32_t pid, int32_t tid)
 {
     const struct thread_entry key = {pid, tid};
     const uint32_t id = table_intern(&machine->threads, &key, KEY_THROUGH(struct thread_entry, tid));
@@ -21,6 +21,14 @@ struct machine_thread *machine_thread(struct machine *machine, int32_t pid, int3
         *entry->thread = (struct machine_thread){pid, tid, find_process(machine, pid), .profile_id = NO_ID};
     }
     return entry->thread;
+}
+
+struct machine_thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid)
+{
+    struct machine_thread **recent = &machine->recent[(uint32_t)tid % RECENT_THREADS];
+    if (!*recent || (*recent)->tid != tid || (*recent)->pid != pid)
+        *recent = find_thread(machine, pid, tid);
+    return *recent;
 }
 
 /* What perf calls a thread that no record names. */

@@ -38,11 +38,14 @@ struct process_entry {
     struct process *process;
 };
 
+enum { RECENT_THREADS = 64 };
+
 /* Zero but for `modules`, it is an empty machine. Threads and processes stay in place until machine_free. */
 struct machine {
     struct modules *modules;
     TABLE(struct thread_entry) threads;
     TABLE(struct process_entry) processes;
+    struct machine_thread *recent[RECENT_THREADS]; /* by tid: few threads run at a time */
     struct address_space kernel;
     uint64_t last_version;
 };
