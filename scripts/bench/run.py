@@ -104,6 +104,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--perfconv", default=str(HERE.parents[1] / "build/perfconv"))
     parser.add_argument("--table", choices=["peers", "extremes", "formats", "containers"], default="peers")
+    parser.add_argument("--only", choices=RECORDINGS + EXTREMES, help="times just this recording")
     options = parser.parse_args()
 
     def record(script: str, *arguments: str) -> None:
@@ -125,8 +126,9 @@ def main() -> None:
                       "Against samply", "Archive")
     tables = {"formats": compare_formats, "containers": compare_containers}
     compare = tables.get(options.table, compare_with_peers)
+    names = EXTREMES if options.table == "extremes" else RECORDINGS
     with tempfile.TemporaryDirectory() as scratch:
-        for name in EXTREMES if options.table == "extremes" else RECORDINGS:
+        for name in [options.only] if options.only else names:
             compare(options.directory / f"{name}.data", options.perfconv, options.runs, Path(scratch))
 
 
