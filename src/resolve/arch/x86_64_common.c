@@ -61,7 +61,7 @@ bool x86_64_decode_common(struct bytes code, struct instruction *instruction)
 
     *instruction = (struct instruction){opcode == 0xe8 ? INSTRUCTION_CALL : INSTRUCTION_JUMP};
     if (opcode == 0xeb || opcode >> 4 == 7) {
-        instruction->distance = (int8_t)cursor_u8(&rest);
+        instruction->distance = (int64_t)(int8_t)cursor_u8(&rest);
     } else if (opcode == 0xe8 || opcode == 0xe9 || opcode >> 4 == (ESCAPE << 4 | 8)) {
         instruction->distance = (int32_t)cursor_u32(&rest);
     } else if (take_plain(&rest, opcode, rex & REX_WIDE)) {
