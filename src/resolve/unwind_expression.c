@@ -159,8 +159,8 @@ bool frame_evaluate(struct unwind_frame *frame, const struct cfi_value *value, u
     const struct cursor code =
         cursor_over((struct bytes){value->expression, value->expression_size}, value->swap);
     struct machine machine = {.frame = frame, .whole = code, .code = code};
-    /* A register's expression starts from the CFA. The CFA's own never looks that deep. */
-    push(&machine, frame->cfa);
+    if (value->starts_from_cfa)
+        push(&machine, frame->cfa);
     for (size_t steps = 0; machine.code.left && !machine.failed; steps++) {
         execute(&machine);
         machine.failed |= machine.code.failed || steps == MAX_STEPS;

@@ -20,11 +20,14 @@ static void check_value(const struct cfi_value *ours, enum cfi_kind kind, uint64
     assert_int_equal(ours->offset, (int64_t)offset);
 }
 
-static void check_expression(const struct cfi_value *ours, enum cfi_kind kind, const Dwarf_Op *first)
+/* libdw spells out the push of the CFA. */
+static void check_expression(const struct cfi_value *ours, enum cfi_kind kind, const Dwarf_Op *operations)
 {
+    const bool starts_from_cfa = operations->atom == DW_OP_call_frame_cfa;
     assert_non_null(ours);
     assert_int_equal(ours->kind, kind);
-    assert_int_equal(ours->expression[0], first->atom);
+    assert_int_equal(ours->starts_from_cfa, starts_from_cfa);
+    assert_int_equal(ours->expression[0], operations[starts_from_cfa].atom);
 }
 
 /* `ours` is NULL for a register that has not moved. */
@@ -39,8 +42,7 @@ static void check_register(const struct cfi_value *ours, Dwarf_Frame *frame, int
     else if (count == 0)
         assert_true(!ours || (ours->kind == CFI_REGISTER && ours->base == number));
     else if (operations != simple)
-        check_expression(ours, is_value ? CFI_EXPRESSION : CFI_SAVED_AT_EXPRESSION,
-                         operations + (operations->atom == DW_OP_call_frame_cfa));
+        check_expression(ours, is_value ? CFI_EXPRESSION : CFI_SAVED_AT_EXPRESSION, operations);
     else if (simple[0].atom == DW_OP_regx && simple[0].number < CFI_MAX_REGISTERS)
         check_value(ours, CFI_REGISTER, simple[0].number, 0);
     else if (simple[0].atom == DW_OP_regx)

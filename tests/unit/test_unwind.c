@@ -10,8 +10,10 @@
 
 static uint64_t evaluate(struct unwind_frame *frame, const uint8_t *expression, uint32_t size)
 {
-    const struct cfi_value value = {
-        .expression = expression, .expression_size = size, .swap = HOST_IS_BIG_ENDIAN};
+    const struct cfi_value value = {.expression = expression,
+                                    .expression_size = size,
+                                    .starts_from_cfa = frame->cfa != 0,
+                                    .swap = HOST_IS_BIG_ENDIAN};
     uint64_t result;
     return frame_evaluate(frame, &value, &result) ? result : FAILS;
 }
@@ -89,7 +91,7 @@ TEST(faulty_expressions_fail)
     assert_int_equal(EVALUATE(&frame, DW_OP_skip, 1, 0), FAILS);
     assert_int_equal(EVALUATE(&frame, DW_OP_skip, 0xfd, 0xff), FAILS);
     assert_int_equal(EVALUATE(&frame, DW_OP_lit1, DW_OP_skip, 0xfc, 0xff), FAILS);
-    assert_int_equal(EVALUATE(&frame, DW_OP_plus), FAILS);
+    assert_int_equal(EVALUATE(&frame, DW_OP_lit1, DW_OP_plus), FAILS);
     assert_int_equal(EVALUATE(&frame, DW_OP_lit1, DW_OP_rot), FAILS);
     assert_int_equal(EVALUATE(&frame, DW_OP_lit1, DW_OP_lit0, DW_OP_mod), FAILS);
     assert_int_equal(EVALUATE(&frame, DW_OP_lit1, DW_OP_lit1, DW_OP_xderef), FAILS);

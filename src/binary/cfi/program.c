@@ -35,11 +35,14 @@ static struct cfi_value offset_value(enum cfi_kind kind, uint64_t base, uint64_t
     return (struct cfi_value){.kind = kind, .base = (uint8_t)base, .offset = (int32_t)offset};
 }
 
-static struct cfi_value read_expression(struct cursor *code, enum cfi_kind kind)
+static struct cfi_value read_expression(struct cursor *code, enum cfi_kind kind, bool starts_from_cfa)
 {
     const struct bytes bytes = cursor_bytes(code, cursor_uleb128(code));
-    return (struct cfi_value){
-        .kind = kind, .expression = bytes.data, .expression_size = (uint32_t)bytes.size, .swap = code->swap};
+    return (struct cfi_value){.kind = kind,
+                              .expression = bytes.data,
+                              .expression_size = (uint32_t)bytes.size,
+                              .starts_from_cfa = starts_from_cfa,
+                              .swap = code->swap};
 }
 
 static uint64_t read_factored(struct machine *machine, bool is_signed)
@@ -120,8 +123,8 @@ static struct cfi_value read_rule(struct machine *machine, uint8_t opcode, uint6
                                     return offset_value(CFI_SAVED, 0, -read_factored(machine, false));
     case DW_CFA_val_offset:         return offset_value(CFI_CFA, 0, read_factored(machine, false));
     case DW_CFA_val_offset_sf:      return offset_value(CFI_CFA, 0, read_factored(machine, true));
-    case DW_CFA_expression:         return read_expression(code, CFI_SAVED_AT_EXPRESSION);
-    case DW_CFA_val_expression:     return read_expression(code, CFI_EXPRESSION);
+    case DW_CFA_expression:         return read_expression(code, CFI_SAVED_AT_EXPRESSION, true);
+    case DW_CFA_val_expression:     return read_expression(code, CFI_EXPRESSION, true);
     default:                        cursor_fail(code); return undefined;
     }
 }
@@ -143,7 +146,8 @@ static void execute(struct machine *machine)
     case DW_CFA_def_cfa_offset:     state->cfa_offset = cursor_uleb128(code); return;
     case DW_CFA_def_cfa_sf:         set_cfa_register(machine); /* fall through */
     case DW_CFA_def_cfa_offset_sf:  state->cfa_offset = read_factored(machine, true); return;
-    case DW_CFA_def_cfa_expression: state->cfa_expression = read_expression(code, CFI_EXPRESSION); return;
+    case DW_CFA_def_cfa_expression: state->cfa_expression = read_expression(code, CFI_EXPRESSION, false);
+                                    return;
     case DW_CFA_restore:            restore_rule(machine, operand); return;
     case DW_CFA_restore_extended:   restore_rule(machine, cursor_uleb128(code)); return;
     case DW_CFA_remember_state:     remember_state(machine); return;

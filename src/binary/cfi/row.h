@@ -25,7 +25,10 @@ struct cfi_value {
     };
     uint8_t kind;   /* enum cfi_kind */
     uint8_t target; /* the caller's register that this is the value of */
-    uint8_t base;
+    union {
+        uint8_t base;
+        uint8_t starts_from_cfa; /* as every expression does but the CFA's own */
+    };
     uint8_t swap;              /* the expression's byte order is not the host's */
     const uint8_t *expression; /* borrowed until cfi_free */
 };
