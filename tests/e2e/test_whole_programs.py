@@ -12,7 +12,12 @@ WORK = ("sh", "-c", f"'{sys.executable}' -c 'import ast, inspect, argparse; "
 
 def comparable(frames):
     """In a kernel module, perf prints run-time addresses and perfconv keeps offsets."""
-    return tuple(address for address, module in frames if ".ko" not in module)
+    return tuple((address, module.startswith("/")) for address, module in frames if ".ko" not in module)
+
+
+def in_files(stacks):
+    return Counter((tid, tuple(address for address, is_in_file in stack if is_in_file))
+                   for tid, stack in stacks.elements())
 
 
 class WholePrograms(Case):
@@ -35,7 +40,7 @@ class WholePrograms(Case):
                       for place in sample.locations if place.lines[0].function.name != "[truncated]")
             found[sample.labels["tid"], comparable(frames)] += sample.values[0]
         self.assertGreater(len(expected), 100)
-        self.assertEqual(found.total(), expected.total())
+        self.assertEqual(in_files(found), in_files(expected))
         # A broken chain ends in stray numbers. For a small negative one perf prints no frame at all, and now
         # and then it finds one in a mapping that exec has removed.
         differing = [stack for _, stack in (expected - found).elements() if stack]
