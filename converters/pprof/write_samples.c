@@ -2,8 +2,6 @@
 
 #include "converters/pprof/wire.h"
 
-enum { BATCH_BYTES = 1 << 13 };
-
 struct packed_frame {
     stack_id stack;
     size_t size; /* of the tail of the bytes that is this stack */
@@ -25,7 +23,6 @@ struct sample_writer {
     const struct profile *profile;
     struct pprof_layout *layout;
     struct output *output;
-    byte_vector packed; /* whole samples on their way there */
     string_id keys[LABEL_KEY_COUNT];
     byte_vector *thread_labels; /* by thread */
     byte_vector base_label;
@@ -34,7 +31,7 @@ struct sample_writer {
     /* The sample in the making. */
     struct packed_stack stack;
     int64_t *values;
-    byte_vector labels;
+    byte_vector labels, packed;
 };
 
 static void pack_stack(struct sample_writer *writer, stack_id stack)
@@ -96,12 +93,6 @@ static void add_amount(struct sample_writer *writer, metric_id id, struct amount
         writer->values[column - 1] = sign * (int64_t)MIN(amount.samples, INT64_MAX);
 }
 
-static void flush(struct sample_writer *writer)
-{
-    output_write(writer->output, writer->packed.items, writer->packed.count);
-    writer->packed.count = 0;
-}
-
 /* Writes the values and labels that have been added, and clears them. */
 static void write_sample(struct sample_writer *writer, thread_id thread, stack_id stack)
 {
@@ -115,9 +106,8 @@ static void write_sample(struct sample_writer *writer, thread_id thread, stack_i
     const size_t size = nested_size(locations->count) + nested_size(values_size) + thread_labels->count +
                         writer->labels.count;
 
-    byte_vector *out = &writer->packed;
-    vector_reserve(out, nested_size(size));
-    uint8_t *at = header_put(out->items + out->count, FIELD_SAMPLE, size);
+    vector_reserve(&writer->packed, nested_size(size));
+    uint8_t *at = header_put(writer->packed.items, FIELD_SAMPLE, size);
     at = fields_put(header_put(at, SAMPLE_FIELD_LOCATIONS, locations->count), locations);
     at = header_put(at, SAMPLE_FIELD_VALUES, values_size);
     for (size_t column = 0; column < columns; column++) {
@@ -125,10 +115,8 @@ static void write_sample(struct sample_writer *writer, thread_id thread, stack_i
         writer->values[column] = 0;
     }
     fields_put(fields_put(at, thread_labels), &writer->labels);
-    out->count += nested_size(size);
+    output_write(writer->output, writer->packed.items, nested_size(size));
     writer->labels.count = 0;
-    if (out->count >= BATCH_BYTES)
-        flush(writer);
 }
 
 static void write_timed_samples(struct sample_writer *writer)
@@ -234,7 +222,6 @@ void sample_writer_run(struct sample_writer *writer, struct output *output)
             prefetch_ahead(writer, end++);
         write_stack_totals(writer, order->items + start, end - start);
     }
-    flush(writer);
 }
 
 static void pack_thread_labels(struct sample_writer *writer, thread_id id, struct string_table *strings)

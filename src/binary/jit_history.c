@@ -1,5 +1,7 @@
 #include "binary/jit_history.h"
 
+#include "base/sort.h"
+
 /* Node 1 is the root, the children of node n are 2n and 2n + 1, and piece i is node `cuts.count + i`. */
 
 enum { MOST_NODES_PER_RANGE = 2 * 64 };
@@ -18,7 +20,7 @@ static void cut_memory(struct jit_history *history)
         vector_push(cuts, range->start);
         vector_push(cuts, range->end);
     }
-    vector_sort(cuts, compare_leading_u64);
+    vector_sort_by_key(cuts);
     size_t kept = 0;
     vector_each (cut, cuts)
         if (kept == 0 || *cut != cuts->items[kept - 1])

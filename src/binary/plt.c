@@ -1,5 +1,6 @@
 #include "binary/plt.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 
 struct stub {
@@ -119,7 +120,7 @@ static void find_stubs(stub_vector *stubs, const struct stub_format *format, con
                      (struct stub_site){cursor_over(elf_section_bytes(section.handle), swap),
                                         section.header.sh_addr, got_vaddr});
     }
-    vector_sort(stubs, compare_leading_u64);
+    vector_sort_by_key(stubs);
 }
 
 static bool read_relocation(Elf_Data *data, int index, GElf_Rela *relocation)
@@ -175,7 +176,7 @@ void plt_name_stubs(struct symbol_table *table, const struct elf_file *image)
                                                     arena_format(&table->arena, "%s@plt", target), true});
         }
     }
-    vector_sort(&named, compare_leading_u64);
+    vector_sort_by_key(&named);
     table->stubs = named;
     vector_free(&stubs);
 }

@@ -1,5 +1,6 @@
 #include "profile/timeline_place.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 
 /* For an event that is no clock, when no thread has two samples: perf's default rate is 4 kHz. */
@@ -41,7 +42,7 @@ static uint64_t median_gap_ns(const struct timeline *timeline)
             if (spans[index].start_ns > spans[index - 1].start_ns && seen++ % stride == 0)
                 vector_push(&gaps, spans[index].start_ns - spans[index - 1].start_ns);
     }
-    vector_sort(&gaps, compare_leading_u64);
+    vector_sort_by_key(&gaps);
     const uint64_t median_ns = gaps.count ? gaps.items[(gaps.count - 1) / 2] : ASSUMED_PERIOD_NS;
     vector_free(&gaps);
     return median_ns;

@@ -1,5 +1,7 @@
 #include "resolve/leaf_code.h"
 
+#include "base/sort.h"
+
 enum {
     MAX_FUNCTION_BYTES = 1 << 20, /* a larger function is not read, and so proves nothing */
     MAX_FUNCTION_PARTS = 4,
@@ -155,7 +157,7 @@ const struct survey *leaf_code_survey(struct leaf_code *code, uint64_t elf_vaddr
     for (size_t i = 0; i < parts.count; i++)
         survey_part(code, &parts, parts.items[i], survey);
     survey->may_leave_by_jump |= survey->exits.count > 0;
-    vector_sort(&survey->calls, compare_leading_u64);
+    vector_sort_by_key(&survey->calls);
     return survey;
 }
 

@@ -18,7 +18,6 @@ struct batch {
 struct stack_queue {
     struct workers *workers;
     struct batch filling;
-    size_t next_offer; /* how many locations it will hold when it is next offered to the task */
     struct task task;
     /* The task's. These are the threads' last stacks, root first: the next will mostly begin the same way. */
     VECTOR(struct step) last_stacks[REMEMBERED_THREADS];
@@ -31,7 +30,6 @@ struct stack_queue *stack_queue_new(struct profile *profile, struct workers *wor
     struct stack_queue *queue = memory_new(1, sizeof *queue);
     queue->profile = profile;
     queue->workers = workers;
-    queue->next_offer = BATCH_LOCATIONS;
     return queue;
 }
 
@@ -97,12 +95,11 @@ void stack_queue_add(struct stack_queue *queue, const id_vector *locations, stru
     vector_push(&batch->amounts, amount);
     vector_push(&batch->depths, (uint32_t)locations->count);
     vector_append(&batch->locations, locations->items, locations->count);
-    if (batch->locations.count < queue->next_offer)
+    const size_t count = batch->locations.count;
+    const bool passed_a_multiple = count % BATCH_LOCATIONS < locations->count;
+    if (count < LARGEST_BATCH_LOCATIONS &&
+        !(passed_a_multiple && task_is_finished(queue->workers, &queue->task)))
         return;
-    queue->next_offer = batch->locations.count + BATCH_LOCATIONS;
-    if (queue->next_offer <= LARGEST_BATCH_LOCATIONS && !task_is_finished(queue->workers, &queue->task))
-        return;
-    queue->next_offer = BATCH_LOCATIONS;
     task_join(queue->workers, &queue->task);
     const struct batch emptied = queue->working;
     queue->working = *batch;

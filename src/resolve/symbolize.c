@@ -110,32 +110,31 @@ static const char *take_result(struct profile *profile, const struct job *job)
     return binary_problem(job->binary);
 }
 
-static function_id function_of_symbol(struct profile *profile, const char *symbol)
+struct last_symbol {
+    const char *symbol;
+    function_id function;
+};
+
+/* A run of locations with one symbol has it demangled once. */
+static void add_symbol(struct profile *profile, location_id location, const char *symbol,
+                       struct last_symbol *last)
 {
-    AUTO_FREE char *name = demangle(symbol, DIALECT_NATIVE);
-    return add_function(profile, &(struct source_function){name, symbol, ""});
+    if (!symbol || !*symbol)
+        return;
+    if (symbol != last->symbol) {
+        AUTO_FREE char *name = demangle(symbol, DIALECT_NATIVE);
+        *last =
+            (struct last_symbol){symbol, add_function(profile, &(struct source_function){name, symbol, ""})};
+    }
+    add_frame(profile, location, last->function, 0);
 }
 
-static void add_symbol(struct profile *profile, location_id location, const char *symbol)
-{
-    if (symbol && *symbol)
-        add_frame(profile, location, function_of_symbol(profile, symbol), 0);
-}
-
-/* In the order of addresses, each function is demangled once. */
 static const char *name_kernel(struct modules *modules, struct job *job)
 {
     vector_sort_by_key(&job->places);
-    const char *last_symbol = NULL;
-    function_id function = NO_ID;
-    vector_each (place, &job->places) {
-        const char *symbol = kernel_symbol(modules->kernel, place->offset);
-        if (!symbol || !*symbol)
-            continue;
-        if (symbol != last_symbol)
-            function = function_of_symbol(modules->profile, last_symbol = symbol);
-        add_frame(modules->profile, place->location, function, 0);
-    }
+    struct last_symbol last = {0};
+    vector_each (place, &job->places)
+        add_symbol(modules->profile, place->location, kernel_symbol(modules->kernel, place->offset), &last);
     return kernel_problem(modules->kernel);
 }
 
@@ -144,9 +143,11 @@ static const char *name_kernel_module(struct modules *modules, const struct job 
     const struct module_source *source = modules->sources.items[job->module];
     const struct kernel_module module = {source->path, source->first_mapping.start,
                                          source->first_mapping.end};
+    struct last_symbol last = {0};
     vector_each (place, &job->places)
         add_symbol(modules->profile, place->location,
-                   kernel_module_symbol(modules->kernel, &module, module.runtime_start + place->offset));
+                   kernel_module_symbol(modules->kernel, &module, module.runtime_start + place->offset),
+                   &last);
     return kernel_module_problem(modules->kernel, &module);
 }
 
@@ -196,6 +197,7 @@ static const char *finish_job(struct modules *modules, struct job *job)
         task_wait(modules->workers, &job->task);
         return take_result(modules->profile, job);
     }
+    struct last_symbol last = {0};
     switch (source->kind) {
     case SOURCE_KERNEL:
         return name_kernel(modules, job);
@@ -203,7 +205,7 @@ static const char *finish_job(struct modules *modules, struct job *job)
         return name_kernel_module(modules, job);
     case SOURCE_KERNEL_GENERATED:
         vector_each (place, &job->places)
-            add_symbol(modules->profile, place->location, source->path);
+            add_symbol(modules->profile, place->location, source->path, &last);
         return NULL;
     case SOURCE_PERF_MAP:
         return name_from_perf_map(modules, job);

@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "binary/dwarf/length.h"
+
 enum {
     ENCODING_FORM = 0x0f,
     MAX_CIE_BYTES = 1024, /* a CIE is read again for each of its FDEs; real ones have a few dozen */
@@ -56,12 +58,9 @@ static struct body body_at(const struct cfi_section *section, uint64_t position)
 {
     struct cursor cursor = cfi_section_at(section, position);
     const size_t left_before = cursor.left;
-    uint64_t length = cursor_u32(&cursor);
-    const bool is_long = length == DWARF3_LENGTH_64_BIT;
-    if (is_long)
-        length = cursor_u64(&cursor);
-    const struct cursor body = cursor_take(&cursor, length);
-    return (struct body){body, position + (left_before - cursor.left), is_long ? 8 : 4};
+    size_t id_size;
+    const struct cursor body = dwarf_take_body(&cursor, &id_size);
+    return (struct body){body, position + (left_before - cursor.left), id_size};
 }
 
 static uint64_t body_position(const struct body *body)

@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "binary/dwarf/length.h"
+
 /* ---- The header ---- */
 
 struct header_reader {
@@ -94,9 +96,8 @@ static bool read_header(struct line_table *table, const struct dwarf_handle *han
 {
     struct cursor section = handle->lines;
     cursor_skip(&section, offset);
-    const uint32_t short_length = cursor_u32(&section);
-    const size_t offset_size = short_length == UINT32_MAX ? 8 : 4;
-    struct cursor unit = cursor_take(&section, offset_size == 8 ? cursor_u64(&section) : short_length);
+    size_t offset_size;
+    struct cursor unit = dwarf_take_body(&section, &offset_size);
     const uint16_t version = cursor_u16(&unit);
     cursor_skip(&unit, version >= 5 ? 2 : 0); /* sizes of an address and a segment */
 
