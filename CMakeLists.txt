@@ -7,6 +7,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(PERFCONV_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 option(PERFCONV_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
+option(PERFCONV_INTEL_PT "Decode Intel PT traces, if libipt is installed" ON)
 option(PERFCONV_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 11)
@@ -33,6 +34,12 @@ endif()
 include_directories(src .)
 
 find_package(Threads REQUIRED)
+find_library(LIBIPT ipt)
+if(PERFCONV_INTEL_PT AND LIBIPT)
+  set(LIBIPT_IS_USED ON)
+else()
+  message(STATUS "Intel PT is left out: it needs libipt")
+endif()
 
 # A library of all the C files in and below the current folder. Its links are the only layers it may use.
 function(perfconv_layer name)
@@ -42,7 +49,7 @@ function(perfconv_layer name)
 endfunction()
 
 enable_testing()
-foreach(folder src/base src/profile src/ingest src/binary src/resolve proto converters src/cli
-               scripts/packaging tests)
+foreach(folder src/base src/profile src/views src/ingest src/arch src/binary src/resolve src/trace proto
+               converters src/cli packaging tests)
   add_subdirectory(${folder})
 endforeach()

@@ -5,7 +5,7 @@
  * below it are sorted apart, because "f" < "f.g" < "f;g".
  */
 #include "converters/writer.h"
-#include "profile/call_tree.h"
+#include "views/call_tree.h"
 
 /* The line that ends at a node, or all the lines that go on from it. */
 struct step {

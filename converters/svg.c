@@ -5,9 +5,9 @@
  * the top, as on the page: deep stacks would push it out of the first screen otherwise.
  */
 #include "base/text.h"
-#include "converters/flame_style.h"
 #include "converters/writer.h"
-#include "profile/call_tree.h"
+#include "views/call_tree.h"
+#include "views/flame_style.h"
 
 /* In pixels. */
 enum { WIDTH = 1200, MARGIN = 16, HEADER_HEIGHT = 64, ROW_HEIGHT = 17, TEXT_INSET = 3, SWATCH_SIZE = 11 };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/output.h"
-#include "profile/view.h"
+#include "views/view.h"
 
 /* A timeline takes the finest resolution that keeps its file loadable. */
 #define RESOLUTION_AUTOMATIC UINT64_MAX

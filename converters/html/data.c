@@ -1,10 +1,10 @@
 #include "converters/html/data.h"
 
 #include "base/text.h"
-#include "converters/flame_style.h"
 #include "converters/html/weights.h"
-#include "profile/compare.h"
-#include "profile/ipc.h"
+#include "views/compare.h"
+#include "views/flame_style.h"
+#include "views/ipc.h"
 
 static const char *json_bool(bool value)
 {

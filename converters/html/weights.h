@@ -2,7 +2,7 @@
 #pragma once
 
 #include "converters/html/packed.h"
-#include "profile/call_tree.h"
+#include "views/call_tree.h"
 
 /* An order of ids that follows from content. */
 struct ranking {

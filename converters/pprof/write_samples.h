@@ -1,7 +1,7 @@
 /* The samples of a pprof file: one for each thread and stack, or with --timestamps each one recorded. */
 #pragma once
 
-#include "converters/pprof/layout.h"
+#include "converters/pprof/plan.h"
 
 struct sample_writer;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "converters/report/sheet.h"
-#include "profile/costs.h"
+#include "views/costs.h"
 
 /* `shown` has the row of `costs` for each row of the sheet. The chains add up to the cost that is sorted by.
  */

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "profile/costs.h"
-#include "profile/ipc.h"
+#include "views/costs.h"
+#include "views/ipc.h"
 
 enum { OTHER_METRICS_NAMED = 8 };
 

@@ -4,7 +4,7 @@
 
 #include "converters/report/callers.h"
 #include "converters/report/heading.h"
-#include "profile/ipc.h"
+#include "views/ipc.h"
 
 /* Shares from here up stand out in colour. */
 #define NOTABLE_SELF 0.05

@@ -4,11 +4,11 @@
 #include <stdatomic.h>
 
 #include "base/text.h"
-#include "binary/debuginfod.h"
 #include "binary/dwarf/lookup.h"
-#include "binary/layout.h"
+#include "binary/elf/segments.h"
+#include "binary/elf/symbols.h"
+#include "binary/find/debuginfod.h"
 #include "binary/naming.h"
-#include "binary/symbols.h"
 
 /* Something that is loaded by the first thread that needs it, and then only read. */
 struct lazy_part {

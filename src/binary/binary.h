@@ -13,7 +13,7 @@
 #include "base/arena.h"
 #include "base/build_id.h"
 #include "base/workers.h"
-#include "binary/search.h"
+#include "binary/find/search.h"
 
 struct binary;
 

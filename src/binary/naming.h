@@ -2,9 +2,9 @@
  */
 #pragma once
 
-#include "binary/demangle.h"
+#include "binary/demangle/demangle.h"
 #include "binary/dwarf/lookup.h"
-#include "binary/symbols.h"
+#include "binary/elf/symbols.h"
 
 struct name_sources {
     const struct symbol_table *symbols;

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c ../pipeline/*.c)
 add_executable(perfconv ${sources})
 target_link_libraries(perfconv resolve converters)
 set_target_properties(perfconv PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

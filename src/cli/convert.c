@@ -1,13 +1,13 @@
 #include "cli/convert.h"
 
 #include "base/text.h"
-#include "cli/load.h"
 #include "cli/message.h"
 #include "cli/progress_line.h"
-#include "cli/publish.h"
 #include "cli/targets.h"
-#include "profile/compare.h"
-#include "profile/metric_choice.h"
+#include "pipeline/load.h"
+#include "pipeline/publish.h"
+#include "views/compare.h"
+#include "views/metric_choice.h"
 
 static bool choose_view(const struct options *options, const struct profile *profile, struct view *view,
                         struct error *error)

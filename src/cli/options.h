@@ -1,8 +1,8 @@
 /* What the user asked for. Strings borrow from the arguments or live in `arena`. */
 #pragma once
 
-#include "binary/demangle.h"
-#include "binary/search.h"
+#include "binary/demangle/demangle.h"
+#include "binary/find/search.h"
 #include "converters/writer.h"
 #include "profile/filter.h"
 

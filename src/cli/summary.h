@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/output.h"
-#include "profile/coverage.h"
+#include "views/coverage.h"
 
 struct summary {
     const struct profile *profile;

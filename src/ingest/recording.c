@@ -1,11 +1,11 @@
 /* container -> source -> rounds -> decode or sideband -> counters -> deferred -> the caller */
 #include "ingest/recording.h"
 
-#include "ingest/container.h"
-#include "ingest/counters.h"
-#include "ingest/deferred.h"
-#include "ingest/metadata.h"
-#include "ingest/sideband.h"
+#include "ingest/container/container.h"
+#include "ingest/events/metadata.h"
+#include "ingest/records/counters.h"
+#include "ingest/records/deferred.h"
+#include "ingest/records/sideband.h"
 
 struct recording {
     struct catalog catalog;

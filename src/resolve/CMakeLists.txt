@@ -1,12 +1,1 @@
-perfconv_layer(resolve profile ingest binary capstone)
-
-option(PERFCONV_INTEL_PT "Decode Intel PT traces, if libipt is installed" ON)
-find_library(LIBIPT ipt)
-if(PERFCONV_INTEL_PT AND LIBIPT)
-  target_link_libraries(resolve PUBLIC ${LIBIPT})
-  target_compile_definitions(resolve PUBLIC HAVE_LIBIPT=1)
-else()
-  message(STATUS "Intel PT is left out: it needs libipt")
-  set_source_files_properties(trace/pt_instruction.c trace/pt_packets.c PROPERTIES HEADER_FILE_ONLY ON)
-  target_compile_definitions(resolve PUBLIC HAVE_LIBIPT=0)
-endif()
+perfconv_layer(resolve profile ingest arch binary)

@@ -3,12 +3,12 @@
 #include <sys/utsname.h>
 
 #include "base/text.h"
-#include "binary/directory_index.h"
-#include "resolve/metrics.h"
-#include "resolve/schedule.h"
-#include "resolve/stack_faults.h"
-#include "resolve/symbolize.h"
-#include "resolve/trace/trace.h"
+#include "binary/find/directory_index.h"
+#include "resolve/machine/metrics.h"
+#include "resolve/stacks/faults.h"
+#include "resolve/stacks/samples.h"
+#include "resolve/symbolize/symbolize.h"
+#include "trace/trace.h"
 
 enum { RECORDS_PER_PROGRESS = 1024 };
 

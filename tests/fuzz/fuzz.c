@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "converters/writer.h"
-#include "profile/compare.h"
+#include "views/compare.h"
 
 const char *fuzz_file(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* What we read of an ELF file: segments, symbols, PLT stubs, DWARF line tables and scopes, and CFI. */
 #include "binary/cfi/cfi.h"
 #include "fuzz.h"
-#include "resolve/unwind_frame.h"
+#include "resolve/unwind/expression.h"
 
 enum { ADDRESSES = 128, STEP_BYTES = 36 };
 

@@ -1,6 +1,6 @@
 /* What we do to names around the demanglers: clone suffixes, and cutting template arguments. */
 #include "base/memory.h"
-#include "binary/demangle.h"
+#include "binary/demangle/demangle.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,5 +1,5 @@
 /* The reader of kernel symbol lists. */
-#include "binary/kallsyms.h"
+#include "binary/kernel/kallsyms.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,9 +1,9 @@
 /* The reader of pprof profiles, and all that is done with what it accepts: merging, the gate, every writer.
  */
-#include "converters/pprof_reader.h"
+#include "converters/pprof/reader.h"
 #include "fuzz.h"
-#include "profile/compare.h"
 #include "profile/merge.h"
+#include "views/compare.h"
 
 static struct profile *read_profile(const char *path)
 {

@@ -1,6 +1,6 @@
 #include "tests/unit/support/unit.h"
 
-#include "resolve/address_space.h"
+#include "resolve/machine/address_space.h"
 
 enum { SPAN = 200, SPACES = 4 };
 

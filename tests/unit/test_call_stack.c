@@ -1,7 +1,7 @@
 /* The branch-driven call stack, fed by hand. Function F lies at F * 0x100; a location's offset is its letter.
  */
-#include "resolve/trace/call_stack.h"
 #include "support/unit.h"
+#include "trace/call_stack.h"
 
 static int set_up(void **state)
 {

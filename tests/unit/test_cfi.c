@@ -7,7 +7,7 @@
 #include "binary/cfi/cfi.h"
 #include "binary/cfi/index.h"
 #include "binary/cfi/program.h"
-#include "binary/elf_file.h"
+#include "binary/elf/elf_file.h"
 #include "support/unit.h"
 
 /* ---- Against libdw ---- */

@@ -1,7 +1,7 @@
 #include "support/unit.h"
 
 #include "base/text.h"
-#include "binary/demangle.h"
+#include "binary/demangle/demangle.h"
 
 static void expect(enum name_style style, const char *symbol, const char *expected)
 {

@@ -1,4 +1,4 @@
-#include "ingest/event_name.h"
+#include "ingest/events/event_name.h"
 #include "support/unit.h"
 
 TEST(comparable_names_lose_precision_and_hybrid_wrappers_only)

@@ -1,5 +1,5 @@
-#include "binary/jit.h"
-#include "binary/jit_history.h"
+#include "binary/jit/history.h"
+#include "binary/jit/jitdump.h"
 #include "support/unit.h"
 
 static struct perf_map *map_of(const char *text)

@@ -1,7 +1,7 @@
 #include "support/unit.h"
 
 #include "base/text.h"
-#include "profile/timeline_slices.h"
+#include "views/timeline/slices.h"
 
 static struct profile *traced_profile(void)
 {

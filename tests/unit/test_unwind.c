@@ -1,8 +1,8 @@
 #include <capstone/capstone.h>
 #include <dwarf.h>
 
-#include "resolve/arch/x86_64_common.h"
-#include "resolve/unwind_frame.h"
+#include "arch/x86_64_common.h"
+#include "resolve/unwind/expression.h"
 #include "support/unit.h"
 
 #define FAILS UINT64_C(0xbad)

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "binary/cfi/index.h"
 #include "binary/cfi/program.h"
-#include "binary/elf_file.h"
-#include "binary/inflate.h"
+#include "binary/elf/elf_file.h"
+#include "binary/elf/inflate.h"
 
 struct cfi {
     struct binary *binary;

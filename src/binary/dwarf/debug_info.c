@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "binary/dwarf/open.h"
-#include "binary/inflate.h"
+#include "binary/elf/inflate.h"
 
 static void inflate_sections(struct debug_file *debug_file, Elf *elf)
 {

@@ -8,7 +8,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "binary/file_set.h"
+#include "binary/find/file_set.h"
 
 struct inflated_section {
     size_t index;

@@ -1,7 +1,7 @@
 #include "binary/dwarf/open.h"
 
 #include "base/text.h"
-#include "binary/elf_file.h"
+#include "binary/elf/elf_file.h"
 
 static bool is_dwarf_section(const char *name)
 {

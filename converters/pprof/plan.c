@@ -1,0 +1,167 @@
+#include "converters/pprof/plan.h"
+
+#include "base/text.h"
+#include "views/compare.h"
+
+static void numbering_add(struct numbering *numbering, uint32_t id)
+{
+    if (numbering->ids.items[id])
+        return;
+    vector_push(&numbering->order, id);
+    numbering->ids.items[id] = (uint32_t)numbering->order.count;
+}
+
+static void numbering_deinit(struct numbering *numbering)
+{
+    vector_free(&numbering->order);
+    vector_free(&numbering->ids);
+}
+
+static void add_columns(struct pprof_layout *layout, const struct profile *profile, metric_id metric)
+{
+    if (profile->metrics.items[metric].counts_samples)
+        vector_push(&layout->columns, (struct column){metric, WEIGHT_SAMPLES});
+    layout->weight_columns.items[metric] = (uint32_t)layout->columns.count;
+    const metric_id base = compare_base_metric(profile, metric);
+    if (base != NO_ID)
+        layout->weight_columns.items[base] = (uint32_t)layout->columns.count;
+    vector_push(&layout->columns, (struct column){metric, WEIGHT_PERIOD});
+}
+
+/* The default metric leads, because Go's compiler takes the first column that it recognises. */
+static void choose_columns(struct pprof_layout *layout, const struct profile *profile, metric_id chosen)
+{
+    vector_extend(&layout->weight_columns, profile->metrics.count);
+    add_columns(layout, profile, chosen);
+    for (metric_id metric = 0; metric < profile->metrics.count; metric++)
+        if (metric != chosen && !profile->metrics.items[metric].is_base)
+            add_columns(layout, profile, metric);
+}
+
+/* Turns a count for each stack into one for the stack and all that it calls. */
+static void sum_subtrees(const struct profile *profile, uint32_t *counts)
+{
+    for (stack_id stack = (stack_id)profile->stacks.count - 1; stack > EMPTY_STACK; stack--)
+        counts[profile->stacks.items[stack].parent] += counts[stack];
+}
+
+/* A counting sort: each stack is given a range of its parent's, and its own totals follow its children's. */
+static void order_totals(struct pprof_layout *layout, const struct profile *profile, uint32_t *subtree_sizes)
+{
+    uint32_t *next_place = subtree_sizes;
+    next_place[EMPTY_STACK] = 0;
+    for (stack_id stack = 1; stack < profile->stacks.count; stack++) {
+        const uint32_t size = subtree_sizes[stack];
+        uint32_t *in_parent = &next_place[profile->stacks.items[stack].parent];
+        next_place[stack] = *in_parent;
+        *in_parent += size;
+    }
+    vector_extend(&layout->totals, profile->totals.count);
+    for (total_id total = 0; total < profile->totals.count; total++)
+        layout->totals.items[next_place[profile->totals.items[total].stack]++] = total;
+}
+
+static void count_uses(const struct profile *profile, const uint32_t *subtree_sizes, uint64_t *uses)
+{
+    for (stack_id stack = 1; stack < profile->stacks.count; stack++)
+        uses[profile->stacks.items[stack].location] += subtree_sizes[stack];
+}
+
+static int compare_uses(const void *a, const void *b, void *context)
+{
+    const uint64_t *uses = context;
+    const location_id left = *(const location_id *)a, right = *(const location_id *)b;
+    return uses[left] != uses[right] ? COMPARE(uses[right], uses[left]) : COMPARE(left, right);
+}
+
+/* Most locations are used only a few times, and picking those out is faster than sorting them. */
+static id_vector most_used_first(const struct profile *profile, const uint64_t *uses)
+{
+    enum { FEW_USES = 4 };
+    id_vector used = {0};
+    for (location_id location = 0; location < profile->locations.count; location++)
+        if (uses[location] > FEW_USES)
+            vector_push(&used, location);
+    vector_sort_with(&used, compare_uses, uses);
+    for (uint64_t count = FEW_USES; count > 0; count--)
+        for (location_id location = 0; location < profile->locations.count; location++)
+            if (uses[location] == count)
+                vector_push(&used, location);
+    return used;
+}
+
+static void number_locations(struct pprof_layout *layout, const struct profile *profile, const uint64_t *uses)
+{
+    id_vector used = most_used_first(profile, uses);
+    vector_extend(&layout->locations.ids, profile->locations.count);
+    vector_extend(&layout->functions.ids, profile->functions.count);
+    vector_each (id, &used) {
+        const struct location *location = &profile->locations.items[*id];
+        numbering_add(&layout->locations, *id);
+        for (uint32_t i = 0; i < location->frame_count; i++)
+            numbering_add(&layout->functions, location_frames(profile, location)[i].function);
+    }
+    vector_free(&used);
+}
+
+static bool is_program(const struct profile *profile, module_id module)
+{
+    const char *name = module_name(profile, module);
+    return profile->modules.items[module].kind == MODULE_USER && name[0] != '[' &&
+           !text_ends_with(name, ".so") && !strstr(name, ".so.");
+}
+
+/* pprof names a profile after its first mapping: that should be the program that most stacks run through. */
+static void number_modules(struct pprof_layout *layout, const struct profile *profile, const uint64_t *uses)
+{
+    AUTO_FREE uint64_t *module_uses = memory_new(profile->modules.count, sizeof *module_uses);
+    vector_each (location, &layout->locations.order)
+        module_uses[profile->locations.items[*location].module] += uses[*location];
+    module_uses[NO_MODULE] = 0;
+
+    module_id program = NO_MODULE;
+    for (module_id module = 1; module < profile->modules.count; module++)
+        if (module_uses[module] > module_uses[program] && is_program(profile, module))
+            program = module;
+    vector_extend(&layout->modules.ids, profile->modules.count);
+    if (program != NO_MODULE)
+        numbering_add(&layout->modules, program);
+    for (module_id module = 1; module < profile->modules.count; module++)
+        if (module_uses[module])
+            numbering_add(&layout->modules, module);
+}
+
+void pprof_layout_init(struct pprof_layout *layout, const struct write_request *request)
+{
+    const struct profile *profile = request->profile;
+    *layout = (struct pprof_layout){0};
+    choose_columns(layout, profile, request->view.metric);
+
+    AUTO_FREE uint64_t *uses = memory_new(profile->locations.count, sizeof *uses);
+    AUTO_FREE uint32_t *counts = memory_new(profile->stacks.count, sizeof *counts);
+    vector_each (total, &profile->totals)
+        counts[total->stack]++;
+    sum_subtrees(profile, counts);
+    count_uses(profile, counts, uses);
+    order_totals(layout, profile, counts);
+
+    if (request->timestamps && profile->calls.count) {
+        memset(counts, 0, profile->stacks.count * sizeof *counts);
+        vector_each (call, &profile->calls)
+            counts[call->stack]++;
+        sum_subtrees(profile, counts);
+        count_uses(profile, counts, uses);
+    }
+    number_locations(layout, profile, uses);
+    number_modules(layout, profile, uses);
+}
+
+void pprof_layout_deinit(struct pprof_layout *layout)
+{
+    numbering_deinit(&layout->modules);
+    numbering_deinit(&layout->functions);
+    numbering_deinit(&layout->locations);
+    vector_free(&layout->columns);
+    vector_free(&layout->weight_columns);
+    vector_free(&layout->totals);
+}

@@ -1,0 +1,193 @@
+/*
+ * pprof's protobuf. The tables come before the samples, which lets our reader take the samples as a stream.
+ * The period, which is never zero, comes last and shows that the file is whole.
+ */
+#include "base/text.h"
+#include "converters/pprof/comments.h"
+#include "converters/pprof/wire.h"
+#include "converters/pprof/write_samples.h"
+#include "views/costs.h"
+
+struct pprof_file {
+    const struct write_request *request;
+    const struct profile *profile;
+    struct output *output;
+    struct pprof_layout layout;
+    struct string_table strings; /* only those that the file uses */
+    byte_vector packed, location, line;
+};
+
+static string_id file_string(struct pprof_file *file, string_id id)
+{
+    return string_intern_bytes(&file->strings, profile_text(file->profile, id),
+                               string_length(&file->profile->strings, id));
+}
+
+/* Profiles that are written end to end read as one, with all of their fields. */
+static void write_part(struct pprof_file *file, Pprof__Profile part)
+{
+    part.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&pprof__profile__descriptor);
+    file->packed.count = 0;
+    message_append(&file->packed, &part.base);
+    output_write(file->output, file->packed.items, file->packed.count);
+}
+
+static Pprof__ValueType column_type(struct pprof_file *file, struct column column)
+{
+    const struct metric *metric = &file->profile->metrics.items[column.metric];
+    Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
+    if (column.weight == WEIGHT_PERIOD) {
+        type.type = file_string(file, metric->name);
+        type.unit = file_string(file, metric->unit);
+        return type;
+    }
+    AUTO_FREE char *name = string_format("%s_" SAMPLES_COLUMN, profile_text(file->profile, metric->name));
+    type.type =
+        string_intern(&file->strings, column.metric == file->request->view.metric ? SAMPLES_COLUMN : name);
+    type.unit = string_intern(&file->strings, "count");
+    return type;
+}
+
+static int64_t mean_period(const struct profile *profile, metric_id metric)
+{
+    const uint64_t samples = metric_whole(profile, metric, WEIGHT_SAMPLES);
+    const uint64_t weight = metric_whole(profile, metric, WEIGHT_PERIOD);
+    return samples && weight > samples ? (int64_t)(weight / samples) : 1;
+}
+
+static void write_header(struct pprof_file *file)
+{
+    const struct view *view = &file->request->view;
+    vector_each (column, &file->layout.columns) {
+        Pprof__ValueType type = column_type(file, *column), *types[] = {&type};
+        write_part(file, (Pprof__Profile){.n_sample_type = 1, .sample_type = types});
+    }
+    Pprof__ValueType period_type = column_type(file, (struct column){view->metric, WEIGHT_PERIOD});
+    const bool by_samples =
+        view->weight == WEIGHT_SAMPLES && file->profile->metrics.items[view->metric].counts_samples;
+    write_part(file, (Pprof__Profile){
+                         .time_nanos = (int64_t)file->profile->wall_start_ns,
+                         .duration_nanos = (int64_t)file->profile->duration_ns,
+                         .period_type = &period_type,
+                         .default_sample_type =
+                             by_samples ? string_intern(&file->strings, SAMPLES_COLUMN) : period_type.type,
+                     });
+}
+
+static void write_mapping(struct pprof_file *file, module_id id)
+{
+    const struct module *module = &file->profile->modules.items[id];
+    Pprof__Mapping mapping = PPROF__MAPPING__INIT, *mappings[] = {&mapping};
+    mapping.id = file->layout.modules.ids.items[id];
+    mapping.memory_start = module->runtime_start;
+    mapping.memory_limit = module->runtime_end;
+    mapping.file_offset = module->file_offset;
+    mapping.filename = file_string(file, module->path);
+    mapping.build_id = file_string(file, module->build_id);
+    /* Set even where we found no names, lest pprof take them from whatever file has that path by then. */
+    mapping.has_functions = mapping.has_filenames = mapping.has_line_numbers = mapping.has_inline_frames =
+        true;
+    write_part(file, (Pprof__Profile){.n_mapping = 1, .mapping = mappings});
+}
+
+static void write_location(struct pprof_file *file, location_id id)
+{
+    const struct location *source = &file->profile->locations.items[id];
+    const struct module *module = &file->profile->modules.items[source->module];
+    const struct frame *frames = location_frames(file->profile, source);
+    byte_vector *location = &file->location, *line = &file->line;
+    location->count = file->packed.count = 0;
+    number_append(location, LOCATION_FIELD_ID, file->layout.locations.ids.items[id]);
+    number_append(location, LOCATION_FIELD_MAPPING, file->layout.modules.ids.items[source->module]);
+    number_append(location, LOCATION_FIELD_ADDRESS,
+                  source->offset - module->file_offset + module->runtime_start);
+    for (uint32_t i = 0; i < source->frame_count; i++) {
+        line->count = 0;
+        number_append(line, LINE_FIELD_FUNCTION, file->layout.functions.ids.items[frames[i].function]);
+        number_append(line, LINE_FIELD_NUMBER, frames[i].line);
+        nested_append(location, LOCATION_FIELD_LINE, line);
+    }
+    nested_append(&file->packed, FIELD_LOCATION, location);
+    output_write(file->output, file->packed.items, file->packed.count);
+}
+
+static void write_function(struct pprof_file *file, function_id id)
+{
+    const struct function *source = &file->profile->functions.items[id];
+    Pprof__Function function = PPROF__FUNCTION__INIT, *functions[] = {&function};
+    function.id = file->layout.functions.ids.items[id];
+    function.name = file_string(file, source->name);
+    function.system_name = file_string(file, source->system_name);
+    function.filename = file_string(file, source->file);
+    function.start_line = source->start_line;
+    write_part(file, (Pprof__Profile){.n_function = 1, .function = functions});
+}
+
+static struct archive_facts gather_facts(const struct write_request *request)
+{
+    const struct profile *profile = request->profile;
+    struct archive_facts facts = {.ours = true, .first_sample_ns = UINT64_MAX};
+    facts.has_times = request->timestamps && (profile->samples.count || profile->calls.count);
+    if (!facts.has_times)
+        return facts;
+    vector_each (sample, &profile->samples)
+        facts.first_sample_ns = MIN(facts.first_sample_ns, sample->time_ns);
+    vector_each (call, &profile->calls)
+        facts.first_sample_ns = MIN(facts.first_sample_ns, call->start_ns);
+    return facts;
+}
+
+static void write_comments(struct pprof_file *file)
+{
+    const struct archive_facts facts = gather_facts(file->request);
+    u64_vector ids = {0};
+    comments_write(file->profile, &facts, &file->layout.modules.order, &file->strings, &ids);
+    write_part(file, (Pprof__Profile){.n_comment = ids.count, .comment = (int64_t *)ids.items});
+    vector_free(&ids);
+}
+
+static void write_strings(struct pprof_file *file)
+{
+    for (string_id id = 0; id < string_count(&file->strings); id++) {
+        ProtobufCBinaryData text = {string_length(&file->strings, id),
+                                    (uint8_t *)string_text(&file->strings, id)};
+        write_part(file, (Pprof__Profile){.n_string_table = 1, .string_table = &text});
+    }
+}
+
+static bool write_pprof(const struct write_request *request, struct output *output, struct error *error)
+{
+    if (request->view.metric >= request->profile->metrics.count)
+        return FAIL(error, "a pprof file needs an event, and this profile has none");
+    struct pprof_file file = {.request = request, .profile = request->profile, .output = output};
+    pprof_layout_init(&file.layout, request);
+    struct sample_writer *samples = sample_writer_new(request, &file.layout, &file.strings);
+
+    write_header(&file);
+    vector_each (module, &file.layout.modules.order)
+        write_mapping(&file, *module);
+    vector_each (location, &file.layout.locations.order)
+        write_location(&file, *location);
+    vector_each (function, &file.layout.functions.order)
+        write_function(&file, *function);
+    write_comments(&file);
+    write_strings(&file);
+    sample_writer_run(samples, output);
+    write_part(&file, (Pprof__Profile){.period = mean_period(file.profile, request->view.metric)});
+
+    sample_writer_free(samples);
+    pprof_layout_deinit(&file.layout);
+    string_table_free(&file.strings);
+    vector_free(&file.packed);
+    vector_free(&file.location);
+    vector_free(&file.line);
+    return true;
+}
+
+const struct writer pprof_writer = {
+    .name = "pprof",
+    .suffixes = {{".pb.gz", true}, {".pprof", true}, {".pb", false}},
+    .binary = true,
+    .compares = true,
+    .write = write_pprof,
+};

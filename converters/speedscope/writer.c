@@ -1,0 +1,277 @@
+/*
+ * speedscope's own format: a profile of all threads, then one for each thread, busiest first.
+ *
+ * A thread's samples are in time order. Those of all threads are in the order of the call tree, where a
+ * function's stacks lie together, so that even when they are thinned its share is almost exact.
+ */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "converters/speedscope/calls.h"
+#include "converters/writer.h"
+#include "views/timeline/slices.h"
+
+/* Upper bounds for the parts of the file that are not measured. */
+enum { FRAME_BYTES = 48, PROFILE_BYTES = 512, CALL_BYTES = 112 };
+
+struct document {
+    const struct timeline *timeline;
+    const struct call_tree *tree;
+    span_vector all_threads; /* their length is their weight */
+    span_vector coarse;
+    uint32_t *stack_bytes; /* by node: the length of its list of frames */
+    uint64_t bytes_left;
+    struct output *output;
+
+    /* The stack that was written last, most of which the next one will share. */
+    node_id node;
+    char *stack;
+};
+
+static uint32_t digit_count(uint64_t value)
+{
+    uint32_t count = 1;
+    for (; value >= 10; value /= 10)
+        count++;
+    return count;
+}
+
+/* Returns the longest. */
+static uint32_t measure_stacks(struct document *document)
+{
+    uint32_t longest = 0;
+    for (node_id id = 1; id < document->tree->nodes.count; id++) {
+        const struct call_node *node = &document->tree->nodes.items[id];
+        document->stack_bytes[id] = document->stack_bytes[node->parent] + 1 + digit_count(node->label);
+        longest = MAX(longest, document->stack_bytes[id]);
+    }
+    return longest;
+}
+
+static uint64_t collect_all_threads(struct document *document)
+{
+    AUTO_FREE uint64_t *weights = call_tree_self_weights(document->tree, document->tree->view.metric);
+    uint64_t sum = 0;
+    for (node_id node = 0; node < document->tree->nodes.count; node++) {
+        if (weights[node]) {
+            vector_push(&document->all_threads, (struct span){sum, sum + weights[node], weights[node], node});
+            sum = weight_add(sum, weights[node]);
+        }
+    }
+    return sum;
+}
+
+/* Coarsens into `document->coarse`. A sample has no time here, so equal neighbours merge even across sleep.
+ */
+static void prepare_samples(struct document *document, const span_vector *spans, uint64_t resolution)
+{
+    span_vector *coarse = &document->coarse;
+    spans_coarsen(spans, resolution, coarse);
+    size_t kept = 0;
+    vector_each (span, coarse) {
+        if (kept && coarse->items[kept - 1].node == span->node)
+            coarse->items[kept - 1].weight = weight_add(coarse->items[kept - 1].weight, span->weight);
+        else
+            coarse->items[kept++] = *span;
+    }
+    coarse->count = kept;
+}
+
+static uint64_t samples_bytes(struct document *document, const span_vector *spans, uint64_t resolution)
+{
+    prepare_samples(document, spans, resolution);
+    uint64_t bytes = PROFILE_BYTES;
+    vector_each (span, &document->coarse)
+        bytes += document->stack_bytes[span->node] + digit_count(span->weight) + strlen("],\n,");
+    return bytes;
+}
+
+static bool all_threads_fit(void *context, uint64_t resolution)
+{
+    struct document *document = context;
+    return samples_bytes(document, &document->all_threads, resolution) <= document->bytes_left / 2;
+}
+
+static bool measure_call(void *context, const struct slice *slice)
+{
+    (void)slice;
+    return (*(uint64_t *)context += CALL_BYTES) <= TIMELINE_MAX_BYTES;
+}
+
+static bool threads_fit(void *context, uint64_t resolution_ns)
+{
+    struct document *document = context;
+    uint64_t bytes = 0;
+    vector_each (track, &document->timeline->tracks) {
+        bytes += samples_bytes(document, &track->spans, resolution_ns);
+        if (track->calls.count)
+            track_each_slice(document->timeline, track, resolution_ns, measure_call, &bytes);
+        if (bytes > document->bytes_left)
+            return false;
+    }
+    return true;
+}
+
+static void write_frames(struct document *document)
+{
+    struct output *output = document->output;
+    output_text(output, "\"shared\":{\"frames\":[");
+    vector_each (label, &document->tree->labels) {
+        const char *file = *label->file ? label->file : label->module;
+        output_text(output, label == document->tree->labels.items ? "\n{\"name\":" : ",\n{\"name\":");
+        output_json_string(output, label->text);
+        if (*file) {
+            output_text(output, ",\"file\":");
+            output_json_string(output, file);
+        }
+        if (*label->file && label->line)
+            output_format(output, ",\"line\":%" PRIu32, label->line);
+        output_text(output, "}");
+        document->bytes_left -= MIN(document->bytes_left, FRAME_BYTES + strlen(label->text) + strlen(file));
+    }
+    output_text(output, "]},\n");
+}
+
+/* Rewrites only the frames that the stack before did not have, from the leaf back. */
+static void write_stack(struct document *document, node_id leaf)
+{
+    const struct call_node *nodes = document->tree->nodes.items;
+    for (node_id node = leaf; document->node < node || document->node >= nodes[node].end;
+         node = nodes[node].parent) {
+        char *at = document->stack + document->stack_bytes[node];
+        label_id label = nodes[node].label;
+        do
+            *--at = (char)('0' + label % 10);
+        while (label /= 10);
+        *--at = nodes[node].parent == ROOT_NODE ? '[' : ',';
+    }
+    document->node = leaf;
+    output_write(document->output, document->stack, document->stack_bytes[leaf]);
+}
+
+static void write_heading(struct output *output, const char *type, const char *name, const char *unit)
+{
+    static const char *const known[] = {"nanoseconds", "microseconds", "milliseconds", "seconds", "bytes"};
+    const char *shown = "none";
+    for (size_t index = 0; index < COUNT_OF(known); index++)
+        shown = text_equal(unit, known[index]) ? unit : shown;
+    output_format(output, "{\"type\":\"%s\",\"unit\":\"%s\",\"name\":", type, shown);
+    output_json_string(output, name);
+}
+
+static void write_sampled(struct document *document, const char *name, const span_vector *spans,
+                          uint64_t resolution)
+{
+    struct output *output = document->output;
+    const struct view *view = &document->tree->view;
+    prepare_samples(document, spans, resolution);
+    write_heading(output, "sampled", name, view_unit(view, document->tree->profile, view->metric));
+    output_text(output, ",\"samples\":[\n");
+    vector_each (span, &document->coarse) {
+        write_stack(document, span->node);
+        output_text(output, span == vector_last(&document->coarse) ? "]\n" : "],\n");
+    }
+    output_text(output, "],\"weights\":[");
+    uint64_t sum = 0;
+    vector_each (span, &document->coarse) {
+        output_text(output, span == document->coarse.items ? "" : ",");
+        output_u64(output, span->weight);
+        sum = weight_add(sum, span->weight);
+    }
+    output_format(output, "],\"startValue\":0,\"endValue\":%" PRIu64 "}", sum);
+}
+
+static int compare_busiest_first(const void *left, const void *right)
+{
+    const struct track *a = *(const void *const *)left, *b = *(const void *const *)right;
+    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a, b);
+}
+
+static void write_threads(struct document *document, uint64_t resolution_ns)
+{
+    VECTOR(const void *) sorted = {0};
+    vector_each (track, &document->timeline->tracks)
+        vector_push(&sorted, track);
+    vector_sort(&sorted, compare_busiest_first);
+    for (size_t index = 0; index < sorted.count; index++) {
+        const struct track *track = sorted.items[index];
+        AUTO_FREE char *comm = track_name(document->timeline, track);
+        AUTO_FREE char *name = track->tid < 0
+                                   ? string_format("%s", comm)
+                                   : string_format("%s (pid %d, tid %d)", comm, track->pid, track->tid);
+        output_text(document->output, ",\n");
+        if (track->calls.count) {
+            write_heading(document->output, "evented", name, "nanoseconds");
+            speedscope_write_calls(document->timeline, track, resolution_ns, document->output);
+        } else {
+            write_sampled(document, name, &track->spans, resolution_ns);
+        }
+    }
+    vector_free(&sorted);
+}
+
+static void write_all_threads(struct document *document, const struct write_request *request)
+{
+    const uint64_t total = collect_all_threads(document);
+    const uint64_t resolution =
+        request->resolution_ns ? finest_resolution_ns(total, all_threads_fit, document) : 0;
+    if (resolution)
+        quality_warn(request->notes,
+                     "speedscope's profile of all threads was thinned to steps of %" PRIu64
+                     " %s so that it can be loaded; keep every stack with --resolution 0",
+                     resolution, view_unit(&request->view, request->profile, request->view.metric));
+    const uint64_t bytes = samples_bytes(document, &document->all_threads, resolution);
+    document->bytes_left -= MIN(document->bytes_left, bytes);
+    write_sampled(document, "All threads", &document->all_threads, resolution);
+}
+
+static uint64_t choose_resolution_ns(struct document *document, const struct write_request *request)
+{
+    const bool has_times = document->timeline->has_times;
+    if (request->resolution_ns == 0 || (has_times && request->resolution_ns != RESOLUTION_AUTOMATIC))
+        return request->resolution_ns;
+    const uint64_t resolution_ns = finest_resolution_ns(document->timeline->end_ns, threads_fit, document);
+    if (resolution_ns)
+        quality_warn(request->notes,
+                     "speedscope's threads were coarsened%s%s so that they can be loaded; narrow them with "
+                     "--time or --tid, or keep everything with --resolution 0",
+                     has_times ? " to " : "", has_times ? text_duration((double)resolution_ns).text : "");
+    return resolution_ns;
+}
+
+static bool write_speedscope(const struct write_request *request, struct output *output, struct error *error)
+{
+    (void)error;
+    const struct profile *profile = request->profile;
+    struct timeline *timeline = timeline_new(
+        profile, &request->view, (struct timeline_options){LABEL_BY_TEXT_AND_MODULE, .with_untimed = true});
+    AUTO_FREE uint32_t *stack_bytes = memory_new(timeline->tree->nodes.count, sizeof *stack_bytes);
+    struct document document = {timeline, timeline->tree, .stack_bytes = stack_bytes,
+                                .bytes_left = TIMELINE_MAX_BYTES, .output = output};
+    document.stack = memory_new(measure_stacks(&document), 1);
+
+    output_text(output, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
+                        "\"exporter\":\"perfconv\",\"name\":");
+    output_json_string(output, profile_text(profile, profile->metrics.items[request->view.metric].name));
+    /* A lone thread says all that "All threads" does, and in time order. */
+    output_format(output, ",\"activeProfileIndex\":%d,\n", timeline->tracks.count == 1);
+    write_frames(&document);
+    output_text(output, "\"profiles\":[\n");
+    write_all_threads(&document, request);
+    write_threads(&document, choose_resolution_ns(&document, request));
+    output_text(output, "\n]}\n");
+
+    free(document.stack);
+    vector_free(&document.all_threads);
+    vector_free(&document.coarse);
+    timeline_free(timeline);
+    return true;
+}
+
+const struct writer speedscope_writer = {
+    .name = "speedscope",
+    .suffixes = {{"speedscope.json"}},
+    .uses_times = true,
+    .one_metric = true,
+    .write = write_speedscope,
+};

@@ -1,0 +1,6 @@
+perfconv_layer(arch base capstone)
+if(LIBIPT_IS_USED)
+  target_link_libraries(arch PUBLIC ${LIBIPT})
+else()
+  set_source_files_properties(x86_flow.c PROPERTIES HEADER_FILE_ONLY ON)
+endif()

@@ -1,0 +1,82 @@
+#include "binary/demangle/short.h"
+
+#include "base/text.h"
+
+static bool is_identifier_byte(char byte)
+{
+    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || (byte >= '0' && byte <= '9') ||
+           byte == '_' || (byte & 0x80);
+}
+
+/* The length of the identifier at `text`, with its symbol if it is an operator; 0 if there is none. */
+static size_t word_length(const char *text)
+{
+    /* Only those that could be taken for brackets, longest first. */
+    static const char *const operators[] = {"<=>", "<<=", ">>=", "->*", "<<", ">>",
+                                            "<=",  ">=",  "->",  "()",  "<",  ">"};
+    size_t length = 0;
+    while (is_identifier_byte(text[length]))
+        length++;
+    if (length != strlen("operator") || !text_starts_with(text, "operator"))
+        return length;
+    for (size_t i = 0; i < COUNT_OF(operators); i++)
+        if (text_starts_with(text + length, operators[i]))
+            return length + strlen(operators[i]);
+    return length + strspn(text + length, "+-*/%^&|~!=,[]");
+}
+
+/* The length of an arrow, or of a comparison or shift as the demangler prints it: "(a)<(b)". */
+static size_t false_bracket_length(const char *text)
+{
+    static const char *const spellings[] = {"->", ")<(", ")<=(", ")<<(", ")>=(", ")>>("};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (text_starts_with(text, spellings[i]))
+            return strlen(spellings[i]);
+    return 0;
+}
+
+/* What follows the arguments that open with '<' or '(' at `at`; NULL if they never close. */
+static const char *skip_arguments(const char *at)
+{
+    size_t angles = 0, parentheses = 0;
+    do {
+        const size_t length = MAX(word_length(at), false_bracket_length(at));
+        if (length) {
+            at += length;
+            continue;
+        }
+        if (*at == '\0' || (*at == ')' && parentheses == 0))
+            return NULL;
+        if (*at == '(' || *at == ')')
+            parentheses += *at == '(' ? 1 : -1;
+        else if (parentheses == 0 && (*at == '<' || *at == '>'))
+            angles += *at == '<' ? 1 : -1;
+        at++;
+    } while (angles || parentheses);
+    return at;
+}
+
+/* Where the arguments open, given the end of the word that they would belong to; NULL if it has none. */
+static const char *arguments_after(const char *end, bool has_turbofish)
+{
+    if (*end == '<')
+        return end;
+    if (text_starts_with(end, "!(") || (end[-1] == '<' && text_starts_with(end, " <")))
+        return end + 1; /* D's f!(T), and operator< <T> */
+    return has_turbofish && text_starts_with(end, "::<") ? end + 2 : NULL;
+}
+
+char *name_without_templates(const char *name, bool has_turbofish)
+{
+    char *result = memory_new(strlen(name) + 1, 1), *out = result;
+    for (const char *at = name; *at;) {
+        const size_t length = word_length(at);
+        const bool takes_arguments = length || *at == ']'; /* f[abi:cxx11]<T> */
+        out = mempcpy(out, at, MAX(length, 1));
+        at += MAX(length, 1);
+        const char *arguments = takes_arguments ? arguments_after(at, has_turbofish) : NULL;
+        if (arguments && !(at = skip_arguments(arguments)))
+            return memcpy(result, name, strlen(name) + 1);
+    }
+    return result;
+}

@@ -1,0 +1,56 @@
+#include "binary/elf/segments.h"
+
+/* Look-ups are linear. Real files have under ten, and Linux runs no program with many more than this. */
+enum { MOST_PROGRAM_HEADERS = 1200 };
+
+static bool next_segment(const struct elf_file *file, int *index, GElf_Phdr *header)
+{
+    while (*index < MOST_PROGRAM_HEADERS && gelf_getphdr(file->elf, (*index)++, header))
+        if (header->p_type == PT_LOAD)
+            return true;
+    return false;
+}
+
+static void add_segments(layout *segments, const struct elf_file *image, uint32_t execute_flag)
+{
+    GElf_Phdr header;
+    for (int index = 0; next_segment(image, &index, &header);)
+        if ((header.p_flags & PF_X) == execute_flag)
+            vector_push(segments, (struct segment){header.p_offset, header.p_vaddr, header.p_filesz});
+}
+
+void layout_read(layout *segments, const struct elf_file *image)
+{
+    add_segments(segments, image, PF_X);
+    add_segments(segments, image, 0);
+}
+
+/* objcopy rewrites the offsets of a debug file, but keeps addresses, sizes in memory and alignments. */
+void layout_infer(layout *segments, const struct elf_file *debug_file)
+{
+    GElf_Phdr header;
+    uint64_t file_offset = 0;
+    /* How much of a writable segment was in the file is lost, and with it the offset of all that follows. */
+    for (int index = 0; next_segment(debug_file, &index, &header) && !(header.p_flags & PF_W);) {
+        file_offset += (header.p_vaddr - file_offset) % MAX(header.p_align, 1);
+        if (header.p_flags & PF_X)
+            vector_push(segments, (struct segment){file_offset, header.p_vaddr, header.p_memsz});
+        file_offset += header.p_memsz;
+    }
+}
+
+const struct segment *layout_at_offset(const layout *segments, uint64_t file_offset)
+{
+    vector_each (segment, segments)
+        if (file_offset - segment->file_offset < segment->size)
+            return segment;
+    return NULL;
+}
+
+const struct segment *layout_at_vaddr(const layout *segments, uint64_t elf_vaddr)
+{
+    vector_each (segment, segments)
+        if (elf_vaddr - segment->elf_vaddr < segment->size)
+            return segment;
+    return NULL;
+}

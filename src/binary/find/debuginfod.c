@@ -1,0 +1,64 @@
+#include "binary/find/debuginfod.h"
+
+#include <stdlib.h>
+
+#if __has_include(<elfutils/debuginfod.h>)
+
+#include <dlfcn.h>
+#include <elfutils/debuginfod.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#define LIBRARY_FUNCTION(library, name) ((__typeof__(&(name)))dlsym(library, #name))
+
+/* Never closed: curl cannot be unloaded while other threads run. */
+static void *load_library(void)
+{
+    return dlopen(DEBUGINFOD_SONAME, RTLD_LAZY);
+}
+
+char *debuginfod_fetch(const char *build_id_hex, enum fetched_part part)
+{
+    /* Clients that create the cache directory at the same moment make each other fail. */
+    static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
+    void *library = load_library();
+    if (!library)
+        return NULL;
+    pthread_mutex_lock(&cache_lock);
+    char *path = NULL;
+    debuginfod_client *client = LIBRARY_FUNCTION(library, debuginfod_begin)();
+    if (client) {
+        __typeof__(&debuginfod_find_debuginfo) find =
+            part == FETCH_IMAGE ? LIBRARY_FUNCTION(library, debuginfod_find_executable)
+                                : LIBRARY_FUNCTION(library, debuginfod_find_debuginfo);
+        const int fd = find(client, (const unsigned char *)build_id_hex, 0, &path);
+        if (fd >= 0)
+            close(fd);
+        LIBRARY_FUNCTION(library, debuginfod_end)(client);
+    }
+    pthread_mutex_unlock(&cache_lock);
+    return path;
+}
+
+const char *debuginfod_problem(void)
+{
+    const char *urls = getenv(DEBUGINFOD_URLS_ENV_VAR);
+    if (!urls || !*urls)
+        return "--debuginfod has no server to ask: set " DEBUGINFOD_URLS_ENV_VAR;
+    return load_library() ? NULL : "--debuginfod needs " DEBUGINFOD_SONAME ": install it";
+}
+
+#else
+
+char *debuginfod_fetch(const char *build_id_hex, enum fetched_part part)
+{
+    (void)build_id_hex, (void)part;
+    return NULL;
+}
+
+const char *debuginfod_problem(void)
+{
+    return "--debuginfod is not part of this build: install libdebuginfod's header and build again";
+}
+
+#endif

@@ -1,0 +1,206 @@
+#include <fnmatch.h>
+
+#include "base/file.h"
+#include "base/input.h"
+#include "binary/jit/history.h"
+#include "binary/jit/jitdump.h"
+#include "binary/jit/lines.h"
+
+enum {
+    JITDUMP_MAGIC = 0x4A695444,
+    JITDUMP_VERSION = 1,
+    FLAG_TICKS = 1,
+    FILE_HEADER_BYTES = 40,
+    RECORD_HEADER_BYTES = 16,
+};
+
+enum record_type { CODE_LOAD, CODE_MOVE, DEBUG_INFO };
+
+/* V8, which signs the header's padding, adds to the address of each line the size of the ELF header that
+ * `perf inject` would put before the code. */
+#define V8_PADDING 0xDEADBEEF
+enum { V8_LINE_BIAS = 0x40 };
+
+/* The value of a range that code has moved away from. No code lies at the start of the file. */
+enum { VACATED = 0 };
+
+struct code {
+    uint64_t file_offset, size;
+    const char *name;
+    struct jit_line_run lines;
+};
+
+/* Moves name code by the runtime's own number for it. */
+struct numbered_code {
+    uint64_t number; /* the key */
+    uint64_t file_offset, size;
+};
+
+struct jitdump {
+    struct input *input;
+    VECTOR(struct code) codes; /* in the order of the file */
+    struct jit_lines lines;
+    struct jit_history history; /* a range's value is the file offset of its code */
+    bool counts_ticks;
+    char *problem;
+};
+
+struct parser {
+    struct jitdump *dump;
+    const uint8_t *file_start;
+    TABLE(struct numbered_code) numbered;
+};
+
+static bool read_load(struct parser *parser, struct cursor *body, uint64_t time)
+{
+    struct jitdump *dump = parser->dump;
+    cursor_skip(body, 16); /* pid, tid and the address of the mapping */
+    const uint64_t start = cursor_u64(body), size = cursor_u64(body);
+    const uint64_t number = cursor_u64(body);
+    struct code code = {.size = size, .name = cursor_string(body)};
+    code.file_offset = (uint64_t)(body->at - parser->file_start);
+    cursor_skip(body, size);
+    if (body->failed ||
+        !jit_history_add(&dump->history, (struct jit_range){time, start, start + size, code.file_offset}))
+        return false;
+
+    code.lines = jit_lines_claim(&dump->lines, start, code.name);
+    vector_push(&dump->codes, code);
+    const struct numbered_code numbered = {number, code.file_offset, size};
+    const uint32_t id = table_intern(&parser->numbered, &numbered, sizeof numbered.number);
+    parser->numbered.items[id] = numbered;
+    return true;
+}
+
+static bool read_move(struct parser *parser, struct cursor *body, uint64_t time)
+{
+    struct jitdump *dump = parser->dump;
+    cursor_skip(body, 16); /* as for a load */
+    const uint64_t from = cursor_u64(body), to = cursor_u64(body);
+    cursor_u64(body); /* the size, which cannot change */
+    const uint64_t number = cursor_u64(body);
+    const uint32_t id = table_find(&parser->numbered, &number, sizeof number);
+    if (body->failed || id >= parser->numbered.count)
+        return false;
+    const struct numbered_code *code = &parser->numbered.items[id];
+    return jit_history_add(&dump->history, (struct jit_range){time, from, from + code->size, VACATED}) &&
+           jit_history_add(&dump->history, (struct jit_range){time, to, to + code->size, code->file_offset});
+}
+
+static bool read_record(struct parser *parser, struct cursor *file)
+{
+    const uint32_t type = cursor_u32(file), size = cursor_u32(file);
+    const uint64_t time = cursor_u64(file);
+    struct cursor body = cursor_take(file, (uint64_t)size - RECORD_HEADER_BYTES);
+    if (body.failed)
+        return false;
+    switch (type) {
+    case CODE_LOAD:
+        return read_load(parser, &body, time);
+    case CODE_MOVE:
+        return read_move(parser, &body, time);
+    case DEBUG_INFO:
+        return jit_lines_read(&parser->dump->lines, &body);
+    default:
+        return true;
+    }
+}
+
+static bool read_header(struct jitdump *dump, struct cursor *file)
+{
+    const uint32_t magic = cursor_u32(file);
+    file->swap = magic != JITDUMP_MAGIC;
+    const uint32_t version = cursor_u32(file), size = cursor_u32(file);
+    cursor_u32(file); /* the machine */
+    dump->lines.bias = cursor_u32(file) == V8_PADDING ? V8_LINE_BIAS : 0;
+    cursor_skip(file, 12); /* pid and time */
+    const uint64_t flags = cursor_u64(file);
+    cursor_skip(file, (uint64_t)size - FILE_HEADER_BYTES);
+    if (file->failed || (file->swap && __builtin_bswap32(magic) != JITDUMP_MAGIC) ||
+        version > JITDUMP_VERSION)
+        return false;
+    dump->counts_ticks = flags & FLAG_TICKS;
+    return true;
+}
+
+struct jitdump *jitdump_parse(struct bytes content)
+{
+    struct jitdump *dump = memory_new(1, sizeof *dump);
+    struct cursor file = cursor_over(content, false);
+    if (!read_header(dump, &file)) {
+        dump->problem = string_format("the file has no jitdump header of version %d", JITDUMP_VERSION);
+        return dump;
+    }
+    struct parser parser = {.dump = dump, .file_start = content.data};
+    while (file.left) {
+        const size_t offset = content.size - file.left;
+        if (!read_record(&parser, &file) && !dump->problem)
+            dump->problem = string_format("the jitdump is %s at byte %zu, so later code may lack its name or "
+                                          "have an older one; let the runtime exit normally",
+                                          file.failed ? "cut short" : "damaged", offset);
+    }
+    table_free(&parser.numbered);
+    jit_history_seal(&dump->history);
+    return dump;
+}
+
+bool jitdump_is_path(const char *path)
+{
+    return fnmatch("jit-[0-9]*.dump", path_base_name(path), 0) == 0;
+}
+
+struct jitdump *jitdump_open(const char *path)
+{
+    struct error error;
+    struct input *input = file_is_regular(path) ? input_open(path, &error) : NULL;
+    if (!input)
+        return NULL;
+    struct bytes content;
+    if (!input_is_plain_file(input) || !input_map(input, UINT64_MAX, &content, &error))
+        content = (struct bytes){0};
+    struct jitdump *dump = jitdump_parse(content);
+    dump->input = input;
+    return dump;
+}
+
+void jitdump_free(struct jitdump *dump)
+{
+    if (!dump)
+        return;
+    input_free(dump->input);
+    vector_free(&dump->codes);
+    jit_lines_free(&dump->lines);
+    jit_history_free(&dump->history);
+    free(dump->problem);
+    free(dump);
+}
+
+bool jitdump_counts_ticks(const struct jitdump *dump)
+{
+    return dump->counts_ticks;
+}
+
+bool jitdump_locate(const struct jitdump *dump, uint64_t runtime_addr, uint64_t time, uint64_t *file_offset)
+{
+    const struct jit_match match = jit_history_find(&dump->history, runtime_addr, time);
+    if (!match.latest || match.latest->value == VACATED || (time == JITDUMP_ANY_TIME && match.count > 1))
+        return false;
+    *file_offset = match.latest->value + (runtime_addr - match.latest->start);
+    return true;
+}
+
+bool jitdump_source(const struct jitdump *dump, uint64_t file_offset, struct jit_source *source)
+{
+    const size_t rank = vector_rank(&dump->codes, file_offset);
+    const struct code *code = rank ? &dump->codes.items[rank - 1] : NULL;
+    if (!code || file_offset - code->file_offset >= code->size || !*code->name)
+        return false;
+    *source = (struct jit_source){.name = code->name, .file = ""};
+    jit_lines_find(&dump->lines, code->lines, file_offset - code->file_offset, source);
+    return true;
+}
+
+const char *jitdump_problem(const struct jitdump *dump)
+{
+    return dump->problem;
+}

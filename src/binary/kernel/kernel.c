@@ -1,0 +1,309 @@
+#include "binary/kernel/kernel.h"
+
+#include <sys/utsname.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "binary/binary.h"
+#include "binary/kernel/kallsyms.h"
+#include "binary/kernel/match.h"
+
+#define CURE "pass --kallsyms with a copy of /proc/kallsyms that root made on the recorded machine"
+
+/* In order of preference. The kernel takes far longer to print its list than we take to read a copy. */
+enum origin { GIVEN, CACHED, RUNNING, ORIGIN_COUNT };
+
+struct source {
+    bool tried;
+    struct kallsyms *list; /* NULL if it is missing or refused */
+    uint64_t slide;
+};
+
+struct kernel {
+    const struct search_options *search;
+    struct kernel_identity identity;
+    bool prepared;
+    struct binary *vmlinux;
+    uint64_t vmlinux_slide;
+    struct source sources[ORIGIN_COUNT];
+    const struct source *core; /* the list that names the kernel proper, if no vmlinux does */
+    const char *problem;       /* the first that was met */
+    struct arena arena;
+};
+
+struct kernel *kernel_new(const struct search_options *search, const struct kernel_identity *identity)
+{
+    struct kernel *kernel = memory_new(1, sizeof *kernel);
+    kernel->search = search;
+    kernel->identity = *identity;
+    const char *reference = identity->reference_symbol;
+    kernel->identity.reference_symbol =
+        arena_string(&kernel->arena, reference && *reference ? reference : "_text");
+    kernel->identity.release = arena_string(&kernel->arena, identity->release ? identity->release : "");
+    return kernel;
+}
+
+void kernel_free(struct kernel *kernel)
+{
+    if (!kernel)
+        return;
+    binary_free(kernel->vmlinux);
+    for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++)
+        kallsyms_free(kernel->sources[origin].list);
+    arena_free(&kernel->arena);
+    free(kernel);
+}
+
+static bool refuse(struct kernel *kernel, const char *path, const char *reason)
+{
+    if (!kernel->problem)
+        kernel->problem = arena_format(&kernel->arena, "%s %s; " CURE, path, reason);
+    return false;
+}
+
+/* Without a recorded address nothing can be slid, and only the user can vouch that nothing has moved. */
+static uint64_t slide_from(const struct kernel *kernel, uint64_t reference)
+{
+    return kernel->identity.reference_addr ? kernel->identity.reference_addr - reference : 0;
+}
+
+/* ---- vmlinux ---- */
+
+static uint64_t vmlinux_address_of(struct binary *binary, const char *name)
+{
+    uint64_t elf_vaddr;
+    return binary_find_symbol(binary, name, &elf_vaddr) ? elf_vaddr : 0;
+}
+
+/* Takes over `binary`, which has itself refused any file with another build id. */
+static bool adopt_vmlinux(struct kernel *kernel, struct binary *binary)
+{
+    struct kernel_landmarks landmarks = {vmlinux_address_of(binary, kernel->identity.reference_symbol)};
+    bool fits = landmarks.reference != 0;
+    if (fits && !kernel->identity.build_id.size) {
+        landmarks.text_end = vmlinux_address_of(binary, "_etext");
+        landmarks.data_end = vmlinux_address_of(binary, "_edata");
+        fits = kernel_fit(&kernel->identity, landmarks) != KERNEL_DIFFERS;
+    }
+    if (fits) {
+        kernel->vmlinux = binary;
+        kernel->vmlinux_slide = slide_from(kernel, landmarks.reference);
+    } else {
+        binary_free(binary);
+    }
+    return fits;
+}
+
+static void open_given_vmlinux(struct kernel *kernel)
+{
+    const char *path = kernel->search->vmlinux;
+    if (!adopt_vmlinux(kernel, binary_new_at(path, kernel->identity.build_id, kernel->search)))
+        kernel->problem = arena_format(
+            &kernel->arena, "%s %s; pass --vmlinux the uncompressed, unstripped image of the recorded kernel",
+            path, file_is_regular(path) ? "is another kernel or has no symbols" : "cannot be read");
+}
+
+/* Where distributions and `make install` put it. Failing those, the search for any binary goes by build id.
+ */
+static bool find_vmlinux(struct kernel *kernel)
+{
+    static const struct {
+        const char *before_release, *after_release;
+    } places[] = {
+        {"/usr/lib/debug/boot/vmlinux-", ""},
+        {"/usr/lib/debug/lib/modules/", "/vmlinux"},
+        {"/lib/modules/", "/build/vmlinux"},
+        {"/boot/vmlinux-", ""},
+    };
+    const struct build_id id = kernel->identity.build_id;
+    if (!id.size || !kernel->identity.reference_addr)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const char *path =
+            arena_format(&kernel->arena, "%s%s%s%s", kernel->search->symfs ? kernel->search->symfs : "",
+                         places[i].before_release, kernel->identity.release, places[i].after_release);
+        if (file_is_regular(path) && adopt_vmlinux(kernel, binary_new_at(path, id, kernel->search)))
+            return true;
+    }
+    return adopt_vmlinux(kernel, binary_new("/vmlinux", id, kernel->search));
+}
+
+/* ---- kallsyms ---- */
+
+static const char *cached_list_path(struct kernel *kernel)
+{
+    const struct build_id_text id = build_id_format(&kernel->identity.build_id);
+    const struct {
+        const char *parent, *name;
+    } caches[] = {
+        {getenv("PERF_BUILDID_DIR"), ""}, {getenv("HOME"), "/.debug"}, {kernel->search->symfs, "/.debug"}};
+    for (size_t i = 0; i < COUNT_OF(caches) && id.hex[0]; i++) {
+        if (!caches[i].parent)
+            continue;
+        /* In old caches, the entry is the file itself. */
+        const char *entry = arena_format(&kernel->arena, "%s%s/[kernel.kallsyms]/%s", caches[i].parent,
+                                         caches[i].name, id.hex);
+        const char *path =
+            file_is_regular(entry) ? entry : arena_format(&kernel->arena, "%s/kallsyms", entry);
+        if (file_is_regular(path))
+            return path;
+    }
+    return NULL;
+}
+
+/* Without a build id this is only likely, and the size of the kernel has to bear it out. */
+static bool may_be_running(const struct kernel_identity *identity)
+{
+    if (identity->build_id.size) {
+        const struct build_id running = running_kernel_build_id();
+        return build_id_equal(&running, &identity->build_id);
+    }
+    struct utsname system;
+    return !*identity->release || (uname(&system) == 0 && text_equal(system.release, identity->release));
+}
+
+static const char *list_path(struct kernel *kernel, enum origin origin)
+{
+    if (origin == GIVEN)
+        return kernel->search->kallsyms;
+    if (kernel->search->kallsyms || !kernel->identity.reference_addr)
+        return NULL;
+    if (origin == CACHED)
+        return cached_list_path(kernel);
+    return may_be_running(&kernel->identity) ? "/proc/kallsyms" : NULL;
+}
+
+static bool load_list(struct kernel *kernel, enum origin origin, const char *path)
+{
+    struct source *source = &kernel->sources[origin];
+    source->list = kallsyms_open(path);
+    if (!source->list)
+        return refuse(kernel, path, "cannot be read");
+    if (kallsyms_is_zeroed(source->list))
+        return refuse(kernel, path, "has only zeros for addresses (kernel.kptr_restrict hides them)");
+
+    const struct kernel_landmarks landmarks = {
+        .reference = kallsyms_address_of(source->list, kernel->identity.reference_symbol),
+        .text_end = kallsyms_address_of(source->list, "_etext"),
+        .data_end = kallsyms_address_of(source->list, "_edata"),
+    };
+    source->slide = slide_from(kernel, landmarks.reference);
+    if (!landmarks.reference)
+        return refuse(kernel, path,
+                      arena_format(&kernel->arena, "does not list %s", kernel->identity.reference_symbol));
+    const enum kernel_fit fit = kernel_fit(&kernel->identity, landmarks);
+    if (origin == RUNNING ? !kernel->identity.build_id.size && fit != KERNEL_FITS : fit == KERNEL_DIFFERS)
+        return refuse(kernel, path, landmarks.text_end ? "is from another kernel" : "is cut short");
+
+    const size_t bad_line = kallsyms_first_bad_line(source->list);
+    if (bad_line)
+        refuse(kernel, path, arena_format(&kernel->arena, "is damaged at line %zu", bad_line));
+    return true;
+}
+
+/* NULL if that origin has no list of the recorded kernel. */
+static const struct source *source_from(struct kernel *kernel, enum origin origin)
+{
+    struct source *source = &kernel->sources[origin];
+    if (!source->tried) {
+        source->tried = true;
+        const char *path = list_path(kernel, origin);
+        if (path && !load_list(kernel, origin, path)) {
+            kallsyms_free(source->list);
+            source->list = NULL;
+        }
+    }
+    return source->list ? source : NULL;
+}
+
+static void choose_core_list(struct kernel *kernel)
+{
+    for (enum origin origin = 0; origin < ORIGIN_COUNT && !kernel->core; origin++)
+        kernel->core = source_from(kernel, origin);
+    if (kernel->core && !kallsyms_first_bad_line(kernel->core->list))
+        kernel->problem = NULL;
+    else if (!kernel->identity.reference_addr)
+        refuse(kernel, "the recording", "does not say where the kernel lay (kernel.kptr_restrict hides it)");
+    else
+        refuse(kernel, "the recorded kernel", "is not the running one, and is not in perf's cache");
+}
+
+void kernel_prepare(struct kernel *kernel)
+{
+    if (kernel->prepared)
+        return;
+    kernel->prepared = true;
+    if (kernel->search->vmlinux)
+        open_given_vmlinux(kernel);
+    else if (kernel->search->kallsyms || !find_vmlinux(kernel))
+        choose_core_list(kernel);
+}
+
+struct binary *kernel_vmlinux(struct kernel *kernel, uint64_t *slide)
+{
+    kernel_prepare(kernel);
+    *slide = kernel->vmlinux_slide;
+    return kernel->vmlinux;
+}
+
+const char *kernel_symbol(struct kernel *kernel, uint64_t runtime_addr)
+{
+    kernel_prepare(kernel);
+    if (kernel->vmlinux) {
+        const struct symbol *symbol = binary_symbol_at(kernel->vmlinux, runtime_addr - kernel->vmlinux_slide);
+        return symbol ? symbol->name : NULL;
+    }
+    return kernel->core ? kallsyms_function_at(kernel->core->list, runtime_addr - kernel->core->slide) : NULL;
+}
+
+const char *kernel_problem(struct kernel *kernel)
+{
+    kernel_prepare(kernel);
+    return kernel->vmlinux ? NULL : kernel->problem;
+}
+
+/* ---- Modules ---- */
+
+/* "snd_hda" for "/lib/modules/6.1.0/snd-hda.ko.xz" and for "[snd_hda]". The caller frees it. */
+static char *module_list_name(const struct kernel_module *module)
+{
+    const char *base = path_base_name(module->path);
+    base += *base == '[';
+    char *name = string_copy(base, strcspn(base, ".]"));
+    for (char *dash = name; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    return name;
+}
+
+/* Each load puts a module on pages of its own choosing, so no slide applies: a list either has the module's
+ * first function on the first page of the map, or dates from another load. */
+static const struct kallsyms *list_for_module(struct kernel *kernel, const struct kernel_module *module,
+                                              const char *name)
+{
+    enum { SMALLEST_PAGE_BYTES = 4096 };
+    kernel_prepare(kernel);
+    for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++) {
+        const struct source *source = source_from(kernel, origin);
+        const uint64_t start = source ? kallsyms_module_start(source->list, name) : 0;
+        if (start && start - module->runtime_start < SMALLEST_PAGE_BYTES)
+            return source->list;
+    }
+    return NULL;
+}
+
+const char *kernel_module_symbol(struct kernel *kernel, const struct kernel_module *module,
+                                 uint64_t runtime_addr)
+{
+    AUTO_FREE char *name = module_list_name(module);
+    const struct kallsyms *list = list_for_module(kernel, module, name);
+    return list && runtime_addr < module->runtime_end ? kallsyms_module_function_at(list, name, runtime_addr)
+                                                      : NULL;
+}
+
+const char *kernel_module_problem(struct kernel *kernel, const struct kernel_module *module)
+{
+    AUTO_FREE char *name = module_list_name(module);
+    return list_for_module(kernel, module, name)
+               ? NULL
+               : "no list of kernel symbols has the module where it was loaded; " CURE " before it reboots";
+}

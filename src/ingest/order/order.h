@@ -1,0 +1,35 @@
+/*
+ * Puts records in time order; those of equal time stay in the order in which they were added.
+ *
+ * perf copies one CPU's buffer after another, so a recording is a series of runs that are each in order. Only
+ * the runs are kept, as stretches of their chunks, and merged through a heap: a record costs no memory here.
+ */
+#pragma once
+
+#include "ingest/events/catalog.h"
+#include "ingest/stream/source.h"
+
+struct run {
+    uint64_t time_ns; /* of its first record */
+    uint64_t sequence;
+    struct bytes records;
+    struct chunk *chunk;
+};
+
+/* Set `catalog`; the rest starts as zero. */
+struct order {
+    const struct catalog *catalog;
+    VECTOR(struct run) heap;
+    struct run growing;      /* not in the heap yet; it has no chunk if there is none */
+    uint64_t growing_end_ns; /* the time of its last record */
+    uint64_t runs_started;
+    struct chunk *lent; /* under the last record taken */
+};
+
+/* `time_ns` is the record's own time, if it has one. */
+void order_add(struct order *order, const struct stored_record *record, uint64_t time_ns);
+
+/* Takes the earliest record unless it is later than `until_ns`. It is valid until the next one is taken. */
+bool order_take(struct order *order, uint64_t until_ns, struct stored_record *record);
+
+void order_free(struct order *order);

@@ -1,0 +1,198 @@
+#include "ingest/stream/source.h"
+
+#include <zstd.h>
+
+#include "ingest/limits.h"
+
+struct source {
+    struct source_options options;
+    struct input *stream; /* NULL for a mapped file */
+    struct feed file;
+
+    /* All compressed records are pieces of one zstd stream, which they cut anywhere. */
+    ZSTD_DStream *zstd;
+    ZSTD_inBuffer packed;
+    uint64_t packed_bytes, unpacked_bytes;
+    struct feed unpacked;
+    bool is_unpacking;
+
+    bool has_failed; /* and the tally knows */
+};
+
+static size_t read_input(void *context, void *buffer, size_t size)
+{
+    return input_read(context, buffer, size);
+}
+
+static void fail(struct source *source, const struct feed *feed, const char *cause)
+{
+    if (!source->has_failed)
+        tally_damage(source->options.tally, feed->position, cause);
+    source->has_failed = true;
+}
+
+static size_t unpack(void *context, void *buffer, size_t size)
+{
+    struct source *source = context;
+    if (input_is_bomb(source->packed_bytes, source->unpacked_bytes)) {
+        error_format(&source->options.tally->refusal,
+                     "it unpacks to more than the limit of %d times its size", INPUT_MOST_UNPACK_RATIO);
+        source->has_failed = true;
+    }
+    ZSTD_outBuffer out = {buffer, size, 0};
+    while (!source->has_failed) {
+        if (ZSTD_isError(ZSTD_decompressStream(source->zstd, &out, &source->packed)))
+            fail(source, &source->unpacked, "a compressed record cannot be unpacked");
+        if (out.pos || source->packed.pos == source->packed.size)
+            break;
+    }
+    source->unpacked_bytes += out.pos;
+    return out.pos;
+}
+
+static struct source *source_new(struct source_options options)
+{
+    struct source *source = memory_new(1, sizeof *source);
+    source->options = options;
+    source->file = (struct feed){.usage = options.usage, .position = options.start};
+    source->unpacked =
+        (struct feed){.usage = options.usage, .is_unpacked = true, .read = unpack, .context = source};
+    return source;
+}
+
+struct source *source_new_mapped(const struct input *input, struct bytes records,
+                                 struct source_options options)
+{
+    struct source *source = source_new(options);
+    source->file.mapped_from = input;
+    source->file.mapped = records;
+    return source;
+}
+
+struct source *source_new_stream(struct input *input, struct source_options options)
+{
+    struct source *source = source_new(options);
+    source->stream = source->file.context = input;
+    source->file.read = read_input;
+    return source;
+}
+
+void source_free(struct source *source)
+{
+    if (!source)
+        return;
+    feed_free(&source->file);
+    feed_free(&source->unpacked);
+    ZSTD_freeDStream(source->zstd);
+    free(source);
+}
+
+static struct cursor ready(const struct source *source, const struct feed *feed)
+{
+    return cursor_over(feed->ready, source->options.swap);
+}
+
+/* 0 after a failure too. */
+static size_t payload_size(struct source *source, const struct feed *feed)
+{
+    struct cursor cursor = ready(source, feed);
+    struct raw_record raw = raw_record_take(&cursor);
+    const uint64_t size = raw.type == TYPE_AUXTRACE ? cursor_u64(&raw.body) : cursor_u32(&raw.body);
+    if (size > LIMIT_TRACE_PIECE_BYTES)
+        fail(source, feed, "a piece of trace data claims to be larger than the limit of 1 GiB");
+    return source->has_failed ? 0 : size;
+}
+
+/* Takes a whole record off the feed, and returns its type; 0 if there is none. */
+ALWAYS_INLINE uint32_t take_record(struct source *source, struct feed *feed, struct stored_record *record)
+{
+    if (!feed_want(feed, RECORD_HEADER_BYTES))
+        return 0;
+    struct cursor header = ready(source, feed);
+    const uint32_t type = cursor_u32(&header);
+    cursor_skip(&header, sizeof(uint16_t));
+    const size_t size = cursor_u16(&header);
+    if (type == 0 || type > TYPE_LAST_PLAUSIBLE || size < RECORD_HEADER_BYTES) {
+        fail(source, feed, "a record has an impossible type or size");
+        return 0;
+    }
+    if (!feed_want(feed, size))
+        return 0;
+    size_t payload = 0;
+    if (type == TYPE_AUXTRACE || type == TYPE_TRACING_DATA) {
+        payload = payload_size(source, feed);
+        if (source->has_failed || !feed_want(feed, size + payload))
+            return 0;
+    }
+    *record =
+        (struct stored_record){{feed->ready.data, size}, feed->chunk, {feed->ready.data + size, payload}};
+    feed_consume(feed, size + payload);
+    return type;
+}
+
+static bool is_compressed(uint32_t type)
+{
+    return type == TYPE_COMPRESSED || type == TYPE_COMPRESSED2;
+}
+
+/* `bytes` is a compressed record, or as much of one as there is. */
+static void start_unpacking(struct source *source, struct bytes bytes)
+{
+    struct cursor cursor = cursor_over(bytes, source->options.swap);
+    const uint32_t type = cursor_u32(&cursor);
+    cursor_skip(&cursor, RECORD_HEADER_BYTES - sizeof type);
+    const uint64_t size = type == TYPE_COMPRESSED2 ? cursor_u64(&cursor) : cursor.left;
+    source->packed = (ZSTD_inBuffer){cursor.at, MIN(size, cursor.left), 0};
+    source->packed_bytes += source->packed.size;
+    source->unpacked.position = chunk_position(source->file.chunk, bytes.data);
+    source->is_unpacking = true;
+    if (!source->zstd && !(source->zstd = ZSTD_createDStream()))
+        memory_exhausted();
+}
+
+/* A compressed record that is cut may still hold whole ones. */
+static bool salvage_compressed(struct source *source)
+{
+    struct cursor rest = ready(source, &source->file);
+    if (!is_compressed(cursor_u32(&rest)))
+        return false;
+    start_unpacking(source, source->file.ready);
+    feed_consume(&source->file, source->file.ready.size);
+    source->options.is_cut = true;
+    return true;
+}
+
+static void report_end(struct source *source)
+{
+    const char *failure = source->stream ? input_failure(source->stream) : NULL;
+    if (failure)
+        fail(source, &source->file, failure);
+    else if (source->options.is_cut || source->file.ready.size || source->unpacked.ready.size)
+        tally_cut(source->options.tally, source->file.position);
+}
+
+bool source_next(struct source *source, struct stored_record *record)
+{
+    for (;;) {
+        if (source->is_unpacking && take_record(source, &source->unpacked, record))
+            return true;
+        source->is_unpacking = false;
+        if (source->has_failed)
+            return false;
+
+        const uint32_t type = take_record(source, &source->file, record);
+        if (is_compressed(type)) {
+            start_unpacking(source, record->bytes);
+        } else if (type) {
+            return true;
+        } else if (!source->has_failed && !salvage_compressed(source)) {
+            report_end(source);
+            return false;
+        }
+    }
+}
+
+uint64_t source_offset(const struct source *source)
+{
+    return source->file.position.offset;
+}

@@ -1,0 +1,202 @@
+#include "resolve/leaf/caller.h"
+
+#include "resolve/leaf/code.h"
+
+/* How many tail calls are followed from each callee, in search of a second way to the leaf. */
+enum { MAX_TAIL_CALLS = 16 };
+
+struct known_leaf {
+    struct code_address address; /* the key */
+    enum frame_state state;
+};
+
+struct known_answer {
+    struct code_address leaf, first_caller,
+        link; /* the key; `link` is the link register minus one, or zero */
+    struct leaf_caller answer;
+};
+
+struct module_code {
+    bool is_opened;
+    struct leaf_code *code;
+};
+
+struct leaf_finder {
+    VECTOR(struct module_code) modules;
+    TABLE(struct known_leaf) leaves;
+    TABLE(struct known_answer) answers;
+};
+
+/* An address in a binary whose code can be read; otherwise `code` is NULL. */
+struct place {
+    struct leaf_code *code;
+    module_id module;
+    uint64_t elf_vaddr;
+};
+
+static const struct leaf_caller not_needed = {LEAF_NOT_NEEDED}, unproven = {LEAF_UNPROVEN};
+
+struct leaf_finder *leaf_finder_new(void)
+{
+    return memory_new(1, sizeof(struct leaf_finder));
+}
+
+void leaf_finder_free(struct leaf_finder *finder)
+{
+    if (!finder)
+        return;
+    vector_each (module, &finder->modules)
+        leaf_code_free(module->code);
+    vector_free(&finder->modules);
+    table_free(&finder->leaves);
+    table_free(&finder->answers);
+    free(finder);
+}
+
+static struct place locate(struct leaf_finder *finder, struct code_map *map, struct code_address address)
+{
+    vector_extend(&finder->modules, (size_t)address.module + 1);
+    struct module_code *module = &finder->modules.items[address.module];
+    if (!module->is_opened)
+        *module = (struct module_code){true, leaf_code_new(code_binary(map, address.module))};
+
+    struct place place = {.code = module->code, .module = address.module};
+    if (!place.code || !binary_vaddr_of_offset(place.code->reader->binary, address.offset, &place.elf_vaddr))
+        return (struct place){0};
+    return place;
+}
+
+/* The start of the function that holds a place; 0 if no symbol does. */
+static uint64_t function_start(struct place place)
+{
+    const struct symbol *symbol = binary_symbol_at(place.code->reader->binary, place.elf_vaddr);
+    return symbol ? symbol->elf_vaddr : 0;
+}
+
+static struct leaf_caller inject(struct place beside, uint64_t elf_vaddr, enum location_kind kind)
+{
+    struct leaf_caller caller = {LEAF_INJECTED, {.module = beside.module}, kind};
+    return binary_offset_of_vaddr(beside.code->reader->binary, elf_vaddr, &caller.address.offset) ? caller
+                                                                                                  : unproven;
+}
+
+/* ---- Proof by the link register ---- */
+
+static struct leaf_caller from_link_register(struct leaf_finder *finder, struct code_map *map,
+                                             const struct known_answer *query)
+{
+    const struct leaf_caller injected = {LEAF_INJECTED, query->link, LOCATION_CODE};
+    const struct place leaf = locate(finder, map, query->leaf), site = locate(finder, map, query->link);
+    if (!site.code || !binary_code(site.code->reader->binary, site.elf_vaddr).size)
+        return query->link.module == NO_MODULE ? unproven : injected;
+
+    /* Hand-written code can have a table that is silent on its frame, so the register is checked too. */
+    uint64_t target = 0;
+    const enum instruction_kind call =
+        code_reader_call_before(site.code->reader, site.elf_vaddr + 1, &target);
+    if (call != INSTRUCTION_CALL)
+        return call == INSTRUCTION_INDIRECT_CALL ? injected : unproven;
+    const uint64_t leaf_start = function_start(leaf);
+    const bool is_near = site.module == leaf.module && leaf_start;
+    const bool is_within_leaf = is_near && function_start(site) == leaf_start;
+    const bool calls_leaf = is_near && target == leaf_start;
+    if (is_within_leaf && !calls_leaf)
+        return unproven; /* left over from a call that the leaf made */
+    if (calls_leaf && !is_within_leaf && memcmp(&query->link, &query->first_caller, sizeof query->link) == 0)
+        return not_needed;
+    return injected;
+}
+
+/* ---- Proof by the call that made the newest frame ---- */
+
+static bool jumps_to(struct leaf_code *code, uint64_t from, uint64_t wanted, int *budget)
+{
+    const struct survey *survey = leaf_code_survey(code, from);
+    if (!survey)
+        return false;
+    const struct branch *exits = survey->exits.items;
+    for (size_t i = 0, count = survey->exits.count; i < count; i++) {
+        const bool is_repeat = i > 0 && exits[i].target == exits[i - 1].target;
+        if (!is_repeat &&
+            (exits[i].target == wanted || --*budget < 0 || jumps_to(code, exits[i].target, wanted, budget)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether some other call of the owner's may have ended in the leaf as well. */
+static bool has_other_way(struct leaf_code *code, struct survey owner, uint64_t leaf_start)
+{
+    if (owner.calls_indirectly)
+        return true;
+    vector_each (call, &owner.calls) {
+        int budget = MAX_TAIL_CALLS;
+        if (call->target != leaf_start && jumps_to(code, call->target, leaf_start, &budget))
+            return true;
+    }
+    return false;
+}
+
+static struct leaf_caller from_call(struct place leaf, struct place caller)
+{
+    uint64_t start = 0;
+    if (!caller.code ||
+        code_reader_call_before(caller.code->reader, caller.elf_vaddr + 1, &start) != INSTRUCTION_CALL ||
+        !leaf_code_links_frame(caller.code, start))
+        return unproven;
+    /* A function that leaves by a jump hands its return address on, and the frame may be anyone's. */
+    const struct survey *owner = leaf_code_survey(caller.code, start);
+    if (owner->start != start || owner->may_leave_by_jump)
+        return unproven;
+
+    const uint64_t leaf_start = leaf.module == caller.module ? function_start(leaf) : 0;
+    uint64_t site = 0;
+    const unsigned sites = leaf_start ? survey_calls_to(owner, leaf_start, &site) : 0;
+    if (leaf_start == start && sites == 0)
+        return not_needed; /* the frame is the leaf's own after all */
+    if (sites == 1 && !has_other_way(caller.code, *owner, leaf_start))
+        return inject(caller, site, LOCATION_CODE);
+    return inject(caller, start, LOCATION_FUNCTION);
+}
+
+/* ---- The caches ---- */
+
+static enum frame_state leaf_state(struct leaf_finder *finder, struct code_map *map,
+                                   struct code_address address)
+{
+    const size_t known = finder->leaves.count;
+    const uint32_t id = table_intern(&finder->leaves, &(struct known_leaf){address}, sizeof address);
+    if (id == known) {
+        const struct place leaf = locate(finder, map, address);
+        finder->leaves.items[id].state =
+            leaf.code ? leaf_code_frame_state(leaf.code, leaf.elf_vaddr) : FRAME_LINKED;
+    }
+    return finder->leaves.items[id].state;
+}
+
+struct leaf_caller leaf_caller_find(struct leaf_finder *finder, struct code_map *code,
+                                    const struct leaf_query *query)
+{
+    /* With no caller and no register to reason from, the leaf's code is not worth reading. */
+    if (query->first_caller.module == NO_MODULE && !query->state)
+        return locate(finder, code, query->leaf).code ? unproven : not_needed;
+    const enum frame_state state = leaf_state(finder, code, query->leaf);
+    if (state == FRAME_LINKED || state == FRAME_CLOBBERED)
+        return state == FRAME_LINKED ? not_needed : unproven;
+
+    struct known_answer wanted = {.leaf = query->leaf, .first_caller = query->first_caller};
+    const struct arch *arch = finder->modules.items[query->leaf.module].code->reader->arch;
+    uint64_t link = 0;
+    const bool has_link = state == FRAME_BARE && query->state &&
+                          user_register(query->state, arch->perf_index[arch->link_register], &link);
+    if (has_link)
+        wanted.link = code_find(code, (link & arch->address_mask) - 1);
+
+    const size_t known = finder->answers.count;
+    const uint32_t id = table_intern(&finder->answers, &wanted, KEY_THROUGH(struct known_answer, link));
+    if (id == known)
+        finder->answers.items[id].answer = has_link ? from_link_register(finder, code, &wanted)
+                                                    : from_call(locate(finder, code, wanted.leaf),
+                                                                locate(finder, code, wanted.first_caller));
+    return finder->answers.items[id].answer;
+}

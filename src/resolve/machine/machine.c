@@ -1,0 +1,137 @@
+#include "resolve/machine/machine.h"
+
+#include <stdio.h>
+
+static struct process *find_process(struct machine *machine, int32_t pid)
+{
+    const uint32_t id = table_intern(&machine->processes, &(struct process_entry){.pid = pid}, sizeof pid);
+    struct process_entry *entry = &machine->processes.items[id];
+    if (!entry->process)
+        entry->process = memory_new(1, sizeof *entry->process);
+    return entry->process;
+}
+
+static struct machine_thread *find_thread(struct machine *machine, int32_t pid, int32_t tid)
+{
+    const struct thread_entry key = {pid, tid};
+    const uint32_t id = table_intern(&machine->threads, &key, KEY_THROUGH(struct thread_entry, tid));
+    struct thread_entry *entry = &machine->threads.items[id];
+    if (!entry->thread) {
+        entry->thread = memory_new(1, sizeof *entry->thread);
+        *entry->thread = (struct machine_thread){pid, tid, find_process(machine, pid), .profile_id = NO_ID};
+    }
+    return entry->thread;
+}
+
+struct machine_thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid)
+{
+    struct machine_thread **recent = &machine->recent[(uint32_t)tid % RECENT_THREADS];
+    if (!*recent || (*recent)->tid != tid || (*recent)->pid != pid)
+        *recent = find_thread(machine, pid, tid);
+    return *recent;
+}
+
+/* What perf calls a thread that no record names. */
+static string_id default_name(struct profile *profile, int32_t tid)
+{
+    char name[16];
+    snprintf(name, sizeof name, ":%d", tid);
+    return profile_string(profile, tid == 0 ? "swapper" : name);
+}
+
+thread_id machine_profile_thread(struct machine *machine, struct machine_thread *thread)
+{
+    struct profile *profile = machine->modules->profile;
+    const string_id comm = thread->comm ? thread->comm : default_name(profile, thread->tid);
+    const struct thread named = {thread->pid, thread->tid, comm,
+                                 thread->process->name ? thread->process->name : comm};
+    if (thread->profile_id == NO_ID ||
+        memcmp(&profile->threads.items[thread->profile_id], &named, sizeof named) != 0)
+        thread->profile_id = profile_thread(profile, named);
+    return thread->profile_id;
+}
+
+static void apply_map(struct machine *machine, const struct record *record)
+{
+    if (record->mode == CPU_MODE_GUEST_KERNEL || record->mode == CPU_MODE_GUEST_USER)
+        return;
+    const bool in_kernel = record->type == RECORD_KSYMBOL || record->mode == CPU_MODE_KERNEL;
+    struct address_space *space = in_kernel ? &machine->kernel : &find_process(machine, record->pid)->space;
+    const struct mapping mapping = modules_map(machine->modules, record);
+    if (machine->modules->sources.items[mapping.module]->kind == SOURCE_JITDUMP)
+        space->jitdump = mapping.module;
+    else
+        address_space_map(space, mapping);
+    space->version = ++machine->last_version;
+}
+
+static void apply_comm(struct machine *machine, const struct record *record)
+{
+    struct machine_thread *thread = machine_thread(machine, record->pid, record->tid);
+    struct process *process = thread->process;
+    thread->comm = profile_string(machine->modules->profile, record->comm.name);
+    if (record->pid == record->tid)
+        process->name = thread->comm;
+    if (record->comm.is_exec) {
+        address_space_clear(&process->before_exec);
+        process->before_exec = process->space;
+        process->space = (struct address_space){0};
+    }
+}
+
+static void apply_fork(struct machine *machine, const struct record *record)
+{
+    const struct machine_thread *parent =
+        machine_thread(machine, record->task.parent_pid, record->task.parent_tid);
+    struct machine_thread *child = machine_thread(machine, record->pid, record->tid);
+    struct process *process = child->process;
+    /* perf describes tasks that already run with forks that never happened: what is known of those stands. */
+    if (!record->task.is_synthesized || !child->comm)
+        child->comm = parent->comm;
+    if (record->task.is_synthesized)
+        return;
+    child->has_exited = false;
+    child->open_samples.count = 0;
+    child->sleep.since_ns = 0;
+    child->sleep.stack = EMPTY_STACK;
+    if (process != parent->process && record->pid == record->tid) {
+        address_space_clear(&process->space);
+        address_space_clear(&process->before_exec);
+        process->space = address_space_copy(&parent->process->space);
+        process->name = child->comm;
+    }
+}
+
+/* Its name and maps are kept, because a thread goes on being sampled while the kernel takes it apart. */
+static void apply_exit(struct machine *machine, const struct record *record)
+{
+    machine_thread(machine, record->pid, record->tid)->has_exited = true;
+}
+
+void machine_apply(struct machine *machine, const struct record *record)
+{
+    if (record->type == RECORD_MMAP || record->type == RECORD_KSYMBOL)
+        apply_map(machine, record);
+    else if (record->type == RECORD_COMM)
+        apply_comm(machine, record);
+    else if (record->type == RECORD_FORK)
+        apply_fork(machine, record);
+    else if (record->type == RECORD_EXIT)
+        apply_exit(machine, record);
+}
+
+void machine_free(struct machine *machine)
+{
+    vector_each (entry, &machine->threads) {
+        vector_free(&entry->thread->open_samples);
+        free(entry->thread);
+    }
+    vector_each (entry, &machine->processes) {
+        address_space_clear(&entry->process->space);
+        address_space_clear(&entry->process->before_exec);
+        free(entry->process);
+    }
+    table_free(&machine->threads);
+    table_free(&machine->processes);
+    address_space_clear(&machine->kernel);
+}

@@ -1,0 +1,62 @@
+/* The recorded machine as the records so far describe it: its threads, its processes and its kernel. */
+#pragma once
+
+#include "resolve/machine/modules.h"
+
+struct process {
+    struct address_space space;
+    /*
+     * Until a new program has run its first instruction, the saved user registers are still those of the one
+     * that called exec. Empty from then on.
+     */
+    struct address_space before_exec;
+    string_id name;
+};
+
+struct machine_thread {
+    int32_t pid, tid;
+    struct process *process;
+    string_id comm; /* empty until a record names it */
+    bool has_exited;
+    thread_id profile_id; /* as of its last sample; NO_ID before the first */
+
+    id_vector open_samples; /* its latest of each metric since it took the CPU, as indexes into `samples` */
+    struct {
+        uint64_t since_ns; /* 0 while it runs */
+        stack_id stack;    /* where it was sampled on its way out, or EMPTY_STACK */
+        int32_t cpu;
+    } sleep;
+};
+
+struct thread_entry {
+    int32_t pid, tid;
+    struct machine_thread *thread;
+};
+
+struct process_entry {
+    int32_t pid;
+    struct process *process;
+};
+
+enum { RECENT_THREADS = 64 };
+
+/* Zero but for `modules`, it is an empty machine. Threads and processes stay in place until machine_free. */
+struct machine {
+    struct modules *modules;
+    TABLE(struct thread_entry) threads;
+    TABLE(struct process_entry) processes;
+    struct machine_thread *recent[RECENT_THREADS]; /* by tid: few threads run at a time */
+    struct address_space kernel;
+    uint64_t last_version;
+};
+
+void machine_free(struct machine *machine);
+
+/* Takes in an mmap, ksymbol, comm, fork or exit record, and ignores any other. */
+void machine_apply(struct machine *machine, const struct record *record);
+
+/* Makes one up if no record has mentioned it. */
+struct machine_thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid);
+
+/* The profile's thread for this one under its current name. */
+thread_id machine_profile_thread(struct machine *machine, struct machine_thread *thread);

@@ -1,0 +1,103 @@
+#include "resolve/machine/metrics.h"
+
+#include "base/text.h"
+
+static bool name_is_taken(const struct profile *profile, string_id name)
+{
+    vector_each (metric, &profile->metrics)
+        if (metric->name == name)
+            return true;
+    return false;
+}
+
+metric_id metrics_add(struct profile *profile, const char *name, const char *unit, struct metric metric)
+{
+    metric.name = profile_string(profile, name);
+    metric.unit = profile_string(profile, unit);
+    /* Numbered by position, which is all but sure to be free at the first try. */
+    for (size_t number = profile->metrics.count + 1; name_is_taken(profile, metric.name); number++) {
+        AUTO_FREE char *numbered = string_format("%s#%zu", name, number);
+        metric.name = profile_string(profile, numbered);
+    }
+    metric.event = metric.event ? metric.event : metric.name;
+    vector_push(&profile->metrics, metric);
+    return (metric_id)profile->metrics.count - 1;
+}
+
+/* The metric of the same event on the CPU's other kind of core, or NO_ID. */
+static metric_id hybrid_partner(const struct metrics *metrics, const struct event *event)
+{
+    for (size_t i = 0; event->is_hybrid && i < metrics->events.count; i++) {
+        const struct event *other = &metrics->info->events.items[i];
+        if (other != event && other->is_hybrid &&
+            text_equal(other->comparable_name, event->comparable_name) &&
+            !text_equal(other->name, event->name))
+            return metrics->events.items[i].metric;
+    }
+    return NO_ID;
+}
+
+static metric_id metric_for(struct metrics *metrics, const struct event *event)
+{
+    struct profile *profile = metrics->profile;
+    const metric_id partner = hybrid_partner(metrics, event);
+    if (partner != NO_ID) {
+        quality_warn(
+            &profile->quality,
+            "%s was counted on each kind of core of a hybrid CPU; the counts are added into one metric",
+            event->comparable_name);
+        return partner;
+    }
+    const bool is_first_clock = event->is_clock && !name_is_taken(profile, profile_string(profile, "cpu"));
+    const struct metric metric = {
+        .event = profile_string(profile, event->name),
+        .kind = event->is_off_cpu                                  ? METRIC_OFF_CPU
+                : event->is_tracepoint || event->is_context_switch ? METRIC_INSTANT
+                                                                   : METRIC_SAMPLED,
+        .group = event->group,
+        .counts_samples = true,
+    };
+    return metrics_add(profile, is_first_clock ? "cpu" : event->comparable_name,
+                       event->is_clock || event->is_off_cpu ? "nanoseconds" : "count", metric);
+}
+
+/* A recording in pipe mode can declare events as it goes. */
+static void catch_up(struct metrics *metrics)
+{
+    while (metrics->events.count < metrics->info->events.count) {
+        const struct event *event = &metrics->info->events.items[metrics->events.count];
+        const bool only_carries =
+            event->is_dummy || (metrics->trace_pmu && event->type == metrics->trace_pmu);
+        const struct event_tally tally = {.metric = only_carries ? NO_ID : metric_for(metrics, event)};
+        vector_push(&metrics->events, tally);
+    }
+}
+
+metric_id metrics_count(struct metrics *metrics, const struct record *record)
+{
+    catch_up(metrics);
+    struct event_tally *tally = &metrics->events.items[record->event];
+    if (tally->metric == NO_ID)
+        tally->metric = metric_for(metrics, &metrics->info->events.items[record->event]);
+    tally->samples++;
+    tally->period = weight_add(tally->period, record->sample.period);
+    return tally->metric;
+}
+
+void metrics_report(struct metrics *metrics)
+{
+    struct profile *profile = metrics->profile;
+    catch_up(metrics);
+    for (size_t i = 0; i < metrics->events.count; i++) {
+        const struct event_tally *tally = &metrics->events.items[i];
+        const string_id name = profile_string(profile, metrics->info->events.items[i].name);
+        const struct event_count count = {arena_string(&profile->quality.arena, profile_text(profile, name)),
+                                          tally->samples, tally->period};
+        vector_push(&profile->quality.events, count);
+    }
+}
+
+void metrics_free(struct metrics *metrics)
+{
+    vector_free(&metrics->events);
+}

@@ -1,0 +1,321 @@
+#include "resolve/stacks/builder.h"
+
+#include "resolve/machine/code_reader.h"
+#include "resolve/unwind/unwind.h"
+
+enum { CACHE_BITS = 13 };
+
+/* The kernel's map ends with its permanent code. What runs at boot, and stays on idle stacks, follows it. */
+#define KERNEL_IMAGE_BYTES ((uint64_t)128 << 20)
+
+/* Version 0 is never looked up, so a zeroed entry matches nothing. */
+struct cached_location {
+    uint64_t runtime_addr;
+    uint32_t space_version;
+    location_id location;
+};
+
+struct stack_builder {
+    struct machine *machine;
+    struct modules *modules;
+    struct profile *profile;
+    struct unwinder *unwinder;
+    struct leaf_finder *leaf_finder; /* NULL: leaf callers are not wanted */
+    const struct arch *arch;
+    bool arch_was_named;
+    size_t modules_examined;
+
+    id_vector locations; /* of the sample in hand, leaf first */
+    code_address_vector unwound;
+    struct cached_location cache[1 << CACHE_BITS];
+};
+
+/* One sample being worked on. */
+struct walk {
+    const struct sample_record *sample;
+    const struct event *event;
+    struct process *process;
+    struct code_map user, kernel;
+    size_t first_user; /* an index into `locations`, or SIZE_MAX */
+    struct built_stack result;
+};
+
+struct stack_builder *stack_builder_new(struct machine *machine, bool inject_leaf_callers)
+{
+    struct stack_builder *builder = memory_new(1, sizeof *builder);
+    builder->machine = machine;
+    builder->modules = machine->modules;
+    builder->profile = machine->modules->profile;
+    builder->unwinder = unwinder_new();
+    builder->leaf_finder = inject_leaf_callers ? leaf_finder_new() : NULL;
+    return builder;
+}
+
+void stack_builder_free(struct stack_builder *builder)
+{
+    if (!builder)
+        return;
+    unwinder_free(builder->unwinder);
+    leaf_finder_free(builder->leaf_finder);
+    vector_free(&builder->locations);
+    vector_free(&builder->unwound);
+    free(builder);
+}
+
+/* A recording that was killed never got to name its processor, but the programs that it mapped do. */
+static const struct arch *sample_arch(struct stack_builder *builder, const struct sample_record *sample)
+{
+    if (sample->regs_abi == REGS_ABSENT)
+        return NULL;
+    if (!builder->arch_was_named) {
+        builder->arch = arch_by_name(recording_info(builder->modules->recording)->arch);
+        builder->arch_was_named = true;
+    }
+    const struct arch *arch;
+    while (!(arch = arch_for_abi(builder->arch, sample->regs_abi)) &&
+           builder->modules_examined < builder->modules->sources.count) {
+        const struct arch *found =
+            arch_of_binary(modules_binary(builder->modules, (module_id)builder->modules_examined++));
+        builder->arch = found ? found : builder->arch;
+    }
+    return arch;
+}
+
+static struct code_address find_in_kernel(struct stack_builder *builder, struct walk *walk,
+                                          uint64_t runtime_addr)
+{
+    struct code_address address = code_find(&walk->kernel, runtime_addr);
+    if (address.module == NO_MODULE) {
+        const module_id kernel = modules_kernel(builder->modules);
+        const struct mapping *image = &builder->modules->sources.items[kernel]->first_mapping;
+        if (image->start == image->end || runtime_addr - image->start < KERNEL_IMAGE_BYTES)
+            address.module = kernel;
+    }
+    return address;
+}
+
+static struct code_address find_code(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode,
+                                     uint64_t runtime_addr)
+{
+    switch (mode) {
+    case CPU_MODE_KERNEL:
+        return find_in_kernel(builder, walk, runtime_addr);
+    case CPU_MODE_HYPERVISOR:
+        return (struct code_address){.offset = runtime_addr,
+                                     .module = modules_nameless(builder->modules, "[hypervisor]")};
+    case CPU_MODE_GUEST_KERNEL:
+    case CPU_MODE_GUEST_USER:
+        return (struct code_address){.offset = runtime_addr,
+                                     .module = modules_nameless(builder->modules, "[guest]")};
+    default:
+        return code_find(&walk->user, runtime_addr);
+    }
+}
+
+static location_id locate(struct stack_builder *builder, struct code_address address, enum location_kind kind)
+{
+    return modules_locate(builder->modules, address.module, address.offset, kind);
+}
+
+ALWAYS_INLINE void add_address(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode,
+                               uint64_t runtime_addr)
+{
+    /* What JIT code lies at an address depends on the time too. */
+    const uint32_t version = mode == CPU_MODE_KERNEL ? walk->kernel.space->version
+                             : mode == CPU_MODE_USER && !walk->user.space->jitdump ? walk->user.space->version
+                                                                                   : 0;
+    struct cached_location *cached =
+        &builder->cache[(runtime_addr + version) * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+    if (!version || cached->runtime_addr != runtime_addr || cached->space_version != version)
+        *cached = (struct cached_location){
+            runtime_addr, version,
+            locate(builder, find_code(builder, walk, mode, runtime_addr), LOCATION_CODE)};
+    vector_push(&builder->locations, cached->location);
+}
+
+/* Notes where the user frames begin, and which program they belong to. */
+static void enter_user(struct stack_builder *builder, struct walk *walk, uint64_t runtime_addr)
+{
+    const struct address_space *old = &walk->process->before_exec;
+    walk->first_user = builder->locations.count;
+    if (old->root && !address_space_find(walk->user.space, runtime_addr) &&
+        address_space_find(old, runtime_addr))
+        walk->user.space = old;
+}
+
+/*
+ * User frames come last, and where their chain is broken any small negative number may turn up. Only powerpc
+ * puts a marker among them: the same one again, after a signal frame.
+ */
+static bool is_marker(uint64_t entry, bool among_user_frames)
+{
+    return entry >= CHAIN_FIRST_MARKER && (!among_user_frames || entry == CHAIN_USER);
+}
+
+static enum cpu_mode marker_mode(uint64_t marker)
+{
+    if (marker == CHAIN_KERNEL)
+        return CPU_MODE_KERNEL;
+    if (marker == CHAIN_HYPERVISOR)
+        return CPU_MODE_HYPERVISOR;
+    const bool is_guest = marker == CHAIN_GUEST || marker == CHAIN_GUEST_KERNEL || marker == CHAIN_GUEST_USER;
+    return is_guest ? CPU_MODE_GUEST_KERNEL : CPU_MODE_USER;
+}
+
+static void add_chain(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode, bool with_user)
+{
+    const size_t start = builder->locations.count;
+    bool is_caller = false;
+    for (struct cursor chain = walk->sample->chain; chain.left;) {
+        const uint64_t entry = cursor_u64(&chain);
+        if (is_marker(entry, is_caller && mode == CPU_MODE_USER)) {
+            mode = marker_mode(entry);
+            is_caller = false;
+            continue;
+        }
+        if (with_user || mode != CPU_MODE_USER) {
+            if (mode == CPU_MODE_USER && walk->first_user == SIZE_MAX)
+                enter_user(builder, walk, entry);
+            add_address(builder, walk, mode, entry - (is_caller && entry));
+        }
+        is_caller = true;
+    }
+    if (walk->event->max_stack && builder->locations.count - start >= walk->event->max_stack)
+        walk->result.truncation = TRUNCATED_CHAIN;
+}
+
+static void add_branch_records(struct stack_builder *builder, struct walk *walk)
+{
+    struct cursor entries = walk->sample->lbr_calls;
+    add_address(builder, walk, CPU_MODE_USER, cursor_u64_at(entries, 1));
+    while (entries.left)
+        add_address(builder, walk, CPU_MODE_USER, cursor_u64_at(cursor_take(&entries, BRANCH_BYTES), 0));
+}
+
+static struct user_state user_state_of(const struct walk *walk)
+{
+    const struct sample_record *sample = walk->sample;
+    return (struct user_state){walk->event->regs_mask, sample->regs, sample->stack,
+                               sample->stack.left >= sample->stack_capacity};
+}
+
+static void add_unwound(struct stack_builder *builder, struct walk *walk, const struct arch *arch)
+{
+    const struct user_state state = user_state_of(walk);
+    uint64_t pc;
+    if (!user_register(&state, arch->perf_pc_index, &pc))
+        return;
+    enter_user(builder, walk, pc);
+    builder->unwound.count = 0;
+    const enum unwind_result result = unwind(builder->unwinder, arch, &walk->user, &state, &builder->unwound);
+    vector_each (address, &builder->unwound) {
+        const location_id location = locate(builder, *address, LOCATION_CODE);
+        vector_push(&builder->locations, location);
+    }
+    walk->result.was_unwound = true;
+    walk->result.is_broken = result == UNWIND_BROKEN;
+    if (result == UNWIND_TRUNCATED)
+        walk->result.truncation = TRUNCATED_COPY;
+}
+
+static struct code_address address_at(const struct stack_builder *builder, size_t index)
+{
+    if (index >= builder->locations.count)
+        return (struct code_address){0};
+    const struct location *location = &builder->profile->locations.items[builder->locations.items[index]];
+    return (struct code_address){.offset = location->offset, .module = location->module};
+}
+
+static void insert_location(struct stack_builder *builder, size_t index, location_id location)
+{
+    id_vector *locations = &builder->locations;
+    vector_push(locations, location);
+    memmove(&locations->items[index + 1], &locations->items[index],
+            (locations->count - 1 - index) * sizeof location);
+    locations->items[index] = location;
+}
+
+static void inject_leaf_caller(struct stack_builder *builder, struct walk *walk, const struct arch *arch)
+{
+    const struct user_state state = user_state_of(walk);
+    const struct leaf_query query = {address_at(builder, walk->first_user),
+                                     address_at(builder, walk->first_user + 1), arch ? &state : NULL};
+    const struct leaf_caller caller = leaf_caller_find(builder->leaf_finder, &walk->user, &query);
+    walk->result.leaf = caller.verdict;
+    if (caller.verdict == LEAF_INJECTED)
+        insert_location(builder, walk->first_user + 1, locate(builder, caller.address, caller.kind));
+}
+
+static void add_frames(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode)
+{
+    const struct sample_record *sample = walk->sample;
+    const struct arch *arch = sample_arch(builder, sample);
+    const bool unwinds = arch && walk->event->has_user_stack &&
+                         (walk->event->chain_excludes_user || !walk->event->has_chain || sample->stack.left);
+    add_chain(builder, walk, mode, !unwinds && !sample->lbr_calls.left);
+
+    /* A chain may leave out the side that the sample fell in, but the time was spent there all the same. */
+    const bool lacks_leaf = builder->locations.count == 0 || walk->first_user == 0;
+    if (lacks_leaf && mode != CPU_MODE_USER && sample->ip) {
+        insert_location(builder, 0,
+                        locate(builder, find_code(builder, walk, mode, sample->ip), LOCATION_CODE));
+        walk->first_user += walk->first_user != SIZE_MAX;
+    }
+
+    if (sample->lbr_calls.left) {
+        add_branch_records(builder, walk);
+    } else if (unwinds) {
+        add_unwound(builder, walk, arch);
+    } else if (walk->first_user != SIZE_MAX) {
+        walk->result.is_broken = address_at(builder, builder->locations.count - 1).module == NO_MODULE;
+        /* Newer kernels put the caller back themselves at a probe on a function's first instruction. */
+        const bool is_uprobe = walk->event->is_tracepoint && mode == CPU_MODE_USER;
+        if (builder->leaf_finder && !is_uprobe)
+            inject_leaf_caller(builder, walk, arch);
+    }
+    if (builder->locations.count == 0 && sample->ip)
+        add_address(builder, walk, mode, sample->ip);
+}
+
+static module_id last_known_module(const struct stack_builder *builder, const struct walk *walk)
+{
+    for (size_t i = builder->locations.count; i-- > walk->first_user;)
+        if (address_at(builder, i).module != NO_MODULE)
+            return address_at(builder, i).module;
+    return NO_MODULE;
+}
+
+location_id location_unknown(struct profile *profile)
+{
+    return profile_location(profile, NO_MODULE, 0, LOCATION_CODE);
+}
+
+struct built_stack stack_build(struct stack_builder *builder, struct machine_thread *thread,
+                               const struct record *record)
+{
+    const enum cpu_mode mode = record->mode == CPU_MODE_UNKNOWN ? CPU_MODE_USER : record->mode;
+    struct walk walk = {
+        .sample = &record->sample,
+        .event = &recording_info(builder->modules->recording)->events.items[record->event],
+        .process = thread->process,
+        .user = {builder->modules, &thread->process->space, record->time_ns},
+        .kernel = {builder->modules, &builder->machine->kernel, record->time_ns},
+        .first_user = SIZE_MAX,
+        .result = {&builder->locations},
+    };
+    if (mode == CPU_MODE_USER && thread->process->before_exec.root)
+        address_space_clear(&thread->process->before_exec);
+    builder->locations.count = 0;
+    add_frames(builder, &walk, mode);
+    if (builder->locations.count == 0)
+        vector_push(&builder->locations, location_unknown(builder->profile));
+
+    if (walk.result.truncation != NOT_TRUNCATED) {
+        const location_id root = profile_location(builder->profile, NO_MODULE, 0, LOCATION_TRUNCATED);
+        vector_push(&builder->locations, root);
+        walk.result.is_broken = false;
+    }
+    if (walk.result.is_broken)
+        walk.result.broken_in = last_known_module(builder, &walk);
+    return walk.result;
+}

@@ -1,6 +1,0 @@
-/* The last step of resolution: gives every location its frames, and every module what is known about it. */
-#pragma once
-
-#include "resolve/modules.h"
-
-void symbolize(struct modules *modules);

@@ -1,0 +1,29 @@
+/*
+ * The rule for leaving the function at an address: the binary's own, or where it has none, one that follows
+ * from the architecture's conventions. Each is worked out once per module and offset.
+ */
+#pragma once
+
+#include "arch/arch.h"
+#include "binary/cfi/row.h"
+#include "resolve/machine/code.h"
+
+enum rule_origin {
+    RULE_FROM_CFI,
+    RULE_FROM_CODE,     /* a PLT stub, a function's first instruction, or the return from a signal handler */
+    RULE_FRAME_POINTER, /* a guess: that the function has linked a standard frame */
+    RULE_NONE,
+};
+
+struct unwind_rule {
+    enum rule_origin origin;
+    uint32_t loses_stack; /* it gives only a lower bound for the caller's stack pointer */
+    struct cfi_row row;
+};
+
+struct unwind_rules *unwind_rules_new(void);
+void unwind_rules_free(struct unwind_rules *rules);
+
+/* Never NULL; valid until the next call. */
+const struct unwind_rule *unwind_rule_at(struct unwind_rules *rules, const struct arch *arch,
+                                         struct code_map *code, struct code_address address);

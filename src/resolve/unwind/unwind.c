@@ -1,0 +1,211 @@
+#include "resolve/unwind/unwind.h"
+
+#include "resolve/unwind/expression.h"
+#include "resolve/unwind/rules.h"
+
+/* A frame pointer further than this above the stack pointer is taken for some other number. */
+enum { MAX_GUESSED_FRAME_BYTES = 1 << 20 };
+
+struct unwinder {
+    struct unwind_rules *rules;
+};
+
+struct walk {
+    struct unwind_frame frame;
+    uint64_t floor;   /* the stack pointer, or where that is unknown, the least that it can be */
+    bool interrupted; /* `frame.pc` is where a sample or a signal struck, and not a return address */
+    bool stack_is_full;
+    enum unwind_result result; /* once a step has failed */
+};
+
+struct unwinder *unwinder_new(void)
+{
+    struct unwinder *unwinder = memory_new(1, sizeof *unwinder);
+    unwinder->rules = unwind_rules_new();
+    return unwinder;
+}
+
+void unwinder_free(struct unwinder *unwinder)
+{
+    if (unwinder)
+        unwind_rules_free(unwinder->rules);
+    free(unwinder);
+}
+
+static bool stop(struct walk *walk, enum unwind_result result)
+{
+    walk->result = result;
+    return false;
+}
+
+static bool stop_for_lack_of_data(struct walk *walk)
+{
+    return stop(walk, walk->frame.ran_out ? UNWIND_TRUNCATED : UNWIND_BROKEN);
+}
+
+ALWAYS_INLINE bool compute(struct unwind_frame *frame, const struct cfi_value *value, uint64_t *result)
+{
+    const uint64_t offset = (uint64_t)(int64_t)value->offset;
+    switch (value->kind) {
+    case CFI_SAVED:
+        return frame_load(frame, frame->cfa + offset, result);
+    case CFI_REGISTER:
+        if (!frame_register(frame, value->base, result))
+            return false;
+        *result = frame_wrap(frame, *result + offset);
+        return true;
+    case CFI_CFA:
+        *result = frame->cfa + offset;
+        return true;
+    case CFI_EXPRESSION:
+        return frame_evaluate(frame, value, result);
+    case CFI_SAVED_AT_EXPRESSION:
+        return frame_evaluate(frame, value, result) && frame_load(frame, *result, result);
+    default:
+        return false;
+    }
+}
+
+static bool find_cfa(struct unwind_frame *frame, const struct cfi_row *row)
+{
+    if (compute(frame, &row->cfa, &frame->cfa))
+        return true;
+    /* A step by an arm64 frame pointer loses the stack pointer. The next frame record gives it back. */
+    const struct arch *arch = frame->arch;
+    const struct cfi_value *slot = cfi_row_moved(row, arch->frame_pointer);
+    uint64_t frame_pointer;
+    if (row->cfa.kind != CFI_REGISTER || row->cfa.base != arch->stack_pointer || !slot ||
+        slot->kind != CFI_SAVED || !frame_register(frame, arch->frame_pointer, &frame_pointer))
+        return false;
+    frame->cfa = frame_pointer + (uint64_t)((int64_t)arch->record.frame_pointer_at - slot->offset);
+    return true;
+}
+
+/* Compilers go on listing a register as saved after an epilogue has popped it. */
+static bool was_popped(const struct walk *walk, const struct cfi_value *value)
+{
+    return walk->interrupted && value->kind == CFI_SAVED &&
+           walk->frame.cfa + (uint64_t)(int64_t)value->offset < walk->floor;
+}
+
+static void restore_registers(struct walk *walk, const struct cfi_row *row)
+{
+    struct unwind_frame *frame = &walk->frame;
+    const struct arch *arch = frame->arch;
+    /* Every rule speaks of the callee's registers, so none may change until all are read. */
+    uint64_t values[CFI_MAX_REGISTERS];
+    uint32_t restored = 0, known = frame->registers.known & arch->preserved;
+    for (size_t i = 0; i < row->moved_count; i++) {
+        const struct cfi_value *value = &row->moved[i];
+        if (was_popped(walk, value))
+            continue;
+        known &= ~(1U << value->target);
+        if (compute(frame, value, &values[value->target]))
+            restored |= 1U << value->target;
+    }
+    frame->registers.values[arch->stack_pointer] = frame->cfa - arch->cfa_above_stack;
+    for (uint32_t left = restored; left; left &= left - 1)
+        frame->registers.values[__builtin_ctz(left)] = values[__builtin_ctz(left)];
+    frame->registers.known = known | restored | 1U << arch->stack_pointer;
+    /* The call overwrote the caller's link register. */
+    if (arch->link_register != NO_REGISTER && !row->is_signal_frame)
+        frame->registers.known &= ~(1U << arch->link_register);
+}
+
+/* Code without call frame information may hold anything in that register. */
+static bool check_frame_pointer(struct walk *walk)
+{
+    const struct unwind_frame *frame = &walk->frame;
+    uint64_t pointer;
+    if (!frame_register(frame, frame->arch->frame_pointer, &pointer))
+        return stop_for_lack_of_data(walk);
+    if (pointer == 0)
+        return stop(walk, UNWIND_WHOLE);
+    const bool is_plausible = pointer - walk->floor < MAX_GUESSED_FRAME_BYTES &&
+                              pointer % frame->arch->word_size == 0 &&
+                              (walk->stack_is_full || pointer - frame->stack_start < frame->stack.left);
+    return is_plausible || stop(walk, UNWIND_BROKEN);
+}
+
+/* Turns the frame into its caller's. */
+static bool step(struct walk *walk, const struct unwind_rule *rule)
+{
+    struct unwind_frame *frame = &walk->frame;
+    const struct arch *arch = frame->arch;
+    const struct cfi_row *row = &rule->row;
+    if (rule->origin == RULE_NONE)
+        return stop(walk, UNWIND_BROKEN);
+    if (rule->origin == RULE_FRAME_POINTER && !check_frame_pointer(walk))
+        return false;
+    if (row->return_address.kind == CFI_UNDEFINED)
+        return stop(walk, UNWIND_WHOLE);
+
+    uint64_t return_address;
+    if (!find_cfa(frame, row))
+        return stop_for_lack_of_data(walk);
+    const bool found = arch->link_register != NO_REGISTER && was_popped(walk, &row->return_address)
+                           ? frame_register(frame, arch->link_register, &return_address)
+                           : compute(frame, &row->return_address, &return_address);
+    if (!found)
+        return stop_for_lack_of_data(walk);
+    restore_registers(walk, row);
+
+    /* Only a leaf can do without a frame, and only a signal can change stacks. */
+    const uint64_t stack_pointer = frame->registers.values[arch->stack_pointer];
+    if (!row->is_signal_frame && stack_pointer < walk->floor + !walk->interrupted)
+        return stop(walk, UNWIND_BROKEN);
+    if (rule->loses_stack)
+        frame->registers.known &= ~(1U << arch->stack_pointer);
+    walk->floor = stack_pointer;
+    walk->interrupted = row->is_signal_frame;
+    frame->pc = return_address & arch->address_mask;
+    return frame->pc != 0 || stop(walk, UNWIND_WHOLE);
+}
+
+static bool start(struct walk *walk, const struct user_state *state)
+{
+    struct unwind_frame *frame = &walk->frame;
+    const struct arch *arch = frame->arch;
+    uint64_t sampled[64];
+    struct cursor registers = state->registers;
+    for (uint64_t left = state->register_mask; left; left &= left - 1)
+        sampled[__builtin_ctzll(left)] = frame_wrap(frame, cursor_u64(&registers));
+    if (registers.failed || !(state->register_mask >> arch->perf_pc_index & 1))
+        return false;
+
+    frame->pc = sampled[arch->perf_pc_index];
+    for (unsigned number = 0; number < arch->register_count; number++) {
+        const unsigned index = arch->perf_index[number];
+        if (index != NO_REGISTER && (state->register_mask >> index & 1)) {
+            frame->registers.values[number] = sampled[index];
+            frame->registers.known |= 1U << number;
+        }
+    }
+    if (frame_register(frame, arch->stack_pointer, &frame->stack_start))
+        frame->stack = state->stack;
+    walk->floor = frame->stack_start;
+    return true;
+}
+
+enum unwind_result unwind(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
+                          const struct user_state *state, code_address_vector *frames)
+{
+    struct walk walk = {.frame.arch = arch, .interrupted = true, .stack_is_full = state->stack_is_full};
+    if (!start(&walk, state))
+        return UNWIND_BROKEN;
+
+    /* Callers keep their return addresses on the stack, so only faulty rules could yield more frames. */
+    const size_t most_frames = state->stack.left / arch->word_size + 4;
+    for (size_t depth = 0; depth < most_frames; depth++) {
+        struct code_address address = code_find(code, walk.frame.pc - !walk.interrupted);
+        if (address.module == NO_MODULE && depth > 0)
+            return UNWIND_BROKEN;
+        const struct unwind_rule *rule = unwind_rule_at(unwinder->rules, arch, code, address);
+        /* No call precedes the trampoline that a signal handler returns to. */
+        address.offset += rule->row.is_signal_frame && !walk.interrupted;
+        vector_push(frames, address);
+        if (!step(&walk, rule))
+            return walk.result;
+    }
+    return UNWIND_BROKEN;
+}

@@ -1,0 +1,30 @@
+/*
+ * Rebuilds a user stack from sampled registers and a copy of the stack's top, as `--call-graph dwarf`
+ * records.
+ *
+ * Each step follows the binary's call frame information, or the frame pointer where there is none. Rules are
+ * kept by module and offset, so one unwinder serves all processes. It belongs to one thread.
+ */
+#pragma once
+
+#include "arch/arch.h"
+#include "resolve/machine/code.h"
+
+enum unwind_result {
+    UNWIND_WHOLE,     /* it reached the thread's first function */
+    UNWIND_TRUNCATED, /* the copy of the stack ran out */
+    UNWIND_BROKEN,    /* no rule leads on from the last frame, or it leads to nothing that is mapped */
+};
+
+typedef VECTOR(struct code_address) code_address_vector;
+
+struct unwinder *unwinder_new(void);
+/* Before the binaries that it has used are closed. */
+void unwinder_free(struct unwinder *unwinder);
+
+/*
+ * Appends the frames, leaf first; none if the sample lacks its program counter. A caller's address is its
+ * return address minus one, unless a signal interrupted it. Only the leaf can lie in NO_MODULE.
+ */
+enum unwind_result unwind(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
+                          const struct user_state *state, code_address_vector *frames);

@@ -1,0 +1,20 @@
+/* Decodes all the streams of an Intel PT recording into the profile. */
+#pragma once
+
+#include "profile/selection.h"
+#include "trace/chronicle.h"
+#include "trace/intel_pt/packets.h"
+
+struct pt_source {
+    struct trace_owner owner;
+    VECTOR(struct pt_piece) pieces;
+};
+
+struct pt_recording {
+    struct pt_setup setup;
+    struct sideband *sideband;
+    const struct pt_source *sources;
+    size_t source_count;
+};
+
+void pt_decode(const struct pt_recording *recording, struct selection *selection);

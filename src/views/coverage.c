@@ -1,0 +1,77 @@
+#include "views/coverage.h"
+
+static bool *find_unnamed_locations(const struct profile *profile)
+{
+    bool *unnamed = memory_new(profile->locations.count, sizeof *unnamed);
+    for (size_t i = 0; i < profile->locations.count; i++) {
+        const struct frame *leaf = location_frames(profile, &profile->locations.items[i]);
+        unnamed[i] = function_is_placeholder(profile, &profile->functions.items[leaf->function]);
+    }
+    return unnamed;
+}
+
+/* Unmapped callers are left out: they are where a chain broke, which no file would cure. */
+static module_id *find_obscuring_modules(const struct profile *profile, const bool *unnamed)
+{
+    module_id *modules = memory_new(profile->stacks.count, sizeof *modules);
+    for (stack_id id = EMPTY_STACK + 1; id < profile->stacks.count; id++) {
+        const struct stack *stack = &profile->stacks.items[id];
+        const module_id own =
+            unnamed[stack->location] ? profile->locations.items[stack->location].module : NO_MODULE;
+        modules[id] = own != NO_MODULE ? own : modules[stack->parent];
+    }
+    return modules;
+}
+
+static int compare_heavier_first(const void *a, const void *b)
+{
+    const struct module_coverage *left = a, *right = b;
+    return left->weight != right->weight ? COMPARE(right->weight, left->weight)
+                                         : COMPARE(left->module, right->module);
+}
+
+static void add(uint64_t *sum, uint64_t amount)
+{
+    *sum = weight_add(*sum, amount);
+}
+
+struct coverage coverage_measure(const struct profile *profile, const struct view *view)
+{
+    AUTO_FREE bool *unnamed = find_unnamed_locations(profile);
+    AUTO_FREE module_id *obscuring = find_obscuring_modules(profile, unnamed);
+    struct coverage coverage = {0};
+    vector_reserve(&coverage.modules, profile->modules.count);
+    for (module_id id = 0; id < profile->modules.count; id++)
+        vector_push(&coverage.modules, (struct module_coverage){id});
+    vector_each (total, &profile->totals) {
+        if (total->metric != view->metric)
+            continue;
+        const location_id leaf = profile->stacks.items[total->stack].location;
+        const bool is_named = total->stack != EMPTY_STACK && !unnamed[leaf];
+        const module_id own = total->stack != EMPTY_STACK ? profile->locations.items[leaf].module : NO_MODULE;
+        const uint64_t weight = view_weight(view, total);
+        add(&coverage.modules.items[own].samples, total->samples);
+        add(&coverage.modules.items[own].weight, weight);
+        add(&coverage.modules.items[own].named, is_named ? weight : 0);
+        if (!is_named || obscuring[total->stack] != NO_MODULE)
+            add(&coverage.modules.items[is_named ? obscuring[total->stack] : own].obscured, weight);
+    }
+    vector_retain(module, &coverage.modules, module->samples || module->weight || module->obscured);
+    vector_sort(&coverage.modules, compare_heavier_first);
+    vector_each (module, &coverage.modules) {
+        add(&coverage.samples, module->samples);
+        add(&coverage.weight, module->weight);
+        add(&coverage.named, module->named);
+    }
+    return coverage;
+}
+
+void coverage_free(struct coverage *coverage)
+{
+    vector_free(&coverage->modules);
+}
+
+double coverage_percent(const struct coverage *coverage)
+{
+    return coverage->weight ? 100.0 * (double)coverage->named / (double)coverage->weight : 100.0;
+}

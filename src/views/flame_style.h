@@ -1,0 +1,42 @@
+/* The look that the SVG and the HTML flame graphs share. Colours are 0xRRGGBB, all light enough for dark
+ * text. */
+#pragma once
+
+#include "views/captions.h"
+
+enum { FLAME_LEGEND_SIZE = 5, FLAME_SCALE_SIZE = 9 };
+
+struct flame_swatch {
+    const char *name;
+    uint32_t colour;
+};
+
+/* What the colours of flame_colour mean. */
+extern const struct flame_swatch flame_legend[FLAME_LEGEND_SIZE];
+
+/* From blue (better) through grey to red (worse). */
+extern const uint32_t flame_scale[FLAME_SCALE_SIZE];
+
+/* Frames are told apart by what they show, but between runs a module may be renamed and inlining may differ.
+ */
+static inline enum label_identity flame_identity(const struct view *view)
+{
+    return view->base_metric == NO_ID ? LABEL_BY_TEXT_MODULE_KIND : LABEL_BY_TEXT;
+}
+
+/* The hue tells the kind of frame and the shade follows from the name. NULL stands for the root. */
+uint32_t flame_colour(const struct label *label);
+
+/* The ends of the scale are a weight that has at least tripled, and one that has fallen to a third. */
+uint32_t flame_change_colour(uint64_t base, uint64_t current);
+
+/* What to draw in a frame that is too narrow for a name such as "std::vector<int>::push_back". */
+struct flame_abbreviation {
+    char *scoped;         /* "std::vector<…>::push_back"; the caller frees it */
+    const char *unscoped; /* "push_back", the end of `scoped` */
+};
+
+struct flame_abbreviation flame_abbreviate(const char *name);
+
+/* The name of the process with the most weight. Borrowed from the profile. */
+const char *flame_title(const struct profile *profile, const struct view *view);

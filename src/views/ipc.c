@@ -1,0 +1,49 @@
+#include "views/ipc.h"
+
+#include "base/text.h"
+
+/* What follows `event` in a name such as "cycles:u" or "armv8_pmuv3/cycles/u"; NULL for another event. */
+static const char *modifiers_of(const char *name, const char *event)
+{
+    const char *slash = strchr(name, '/');
+    if (slash && !text_starts_with(name, event))
+        name = slash + 1;
+    if (!text_starts_with(name, event))
+        return NULL;
+    const char *rest = name + strlen(event);
+    return !*rest || strchr(":/,", *rest) ? rest : NULL;
+}
+
+static const char *metric_modifiers(const struct profile *profile, metric_id id,
+                                    const char *const events[static 3])
+{
+    const struct metric *metric = &profile->metrics.items[id];
+    const char *modifiers = NULL;
+    for (size_t index = 0; index < 3 && !modifiers && !metric->is_base; index++)
+        modifiers = modifiers_of(profile_text(profile, metric->name), events[index]);
+    return modifiers;
+}
+
+bool ipc_find_metrics(const struct profile *profile, struct ipc_metrics *ipc)
+{
+    static const char *const cycle_events[] = {"cycles", "cpu-cycles", "cpu_cycles"};
+    static const char *const instruction_events[] = {"instructions", "inst_retired", "inst_retired.any"};
+    int best_score = -1;
+    for (metric_id cycles = 0; cycles < profile->metrics.count; cycles++) {
+        const char *cycle_modifiers = metric_modifiers(profile, cycles, cycle_events);
+        for (metric_id other = 0; cycle_modifiers && other < profile->metrics.count; other++) {
+            const char *modifiers = metric_modifiers(profile, other, instruction_events);
+            if (!modifiers)
+                continue;
+            const struct metric *a = &profile->metrics.items[cycles], *b = &profile->metrics.items[other];
+            const bool together =
+                (a->group && a->group == b->group) || (a->kind == METRIC_TRACED && b->kind == METRIC_TRACED);
+            const int score = 2 * together + text_equal(modifiers, cycle_modifiers);
+            if (score > best_score) {
+                best_score = score;
+                *ipc = (struct ipc_metrics){cycles, other, together};
+            }
+        }
+    }
+    return best_score >= 0;
+}
