@@ -25,7 +25,7 @@ struct trace {
     struct timeline *timeline;
     const struct profile *profile;
     struct string_table fragments; /* JSON that is needed again and again */
-    string_id *fragment_of_label;
+    string_id *fragment_of_caption;
     char_vector opening;   /* how every event of the current track begins */
     struct output *output; /* NULL while measuring */
     uint64_t bytes;        /* measured so far */
@@ -69,15 +69,15 @@ static void select_thread(struct trace *trace, int32_t pid, int32_t tid, int32_t
 }
 
 /* The end of a slice's event, from its category to its name. */
-static string_id label_fragment(struct trace *trace, node_id node)
+static string_id caption_fragment(struct trace *trace, node_id node)
 {
     const struct call_tree *tree = trace->timeline->tree;
-    string_id *fragment = &trace->fragment_of_label[tree->nodes.items[node].label];
+    string_id *fragment = &trace->fragment_of_caption[tree->nodes.items[node].caption];
     if (!*fragment) {
-        const struct label *label = call_tree_label(tree, node);
-        AUTO_FREE char *name = text_escape(label->text, TEXT_JSON);
-        AUTO_FREE char *text =
-            string_format(",\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\"", frame_kind_name(label->kind), name);
+        const struct caption *caption = call_tree_caption(tree, node);
+        AUTO_FREE char *name = text_escape(caption->text, TEXT_JSON);
+        AUTO_FREE char *text = string_format(",\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\"",
+                                             frame_kind_name(caption->kind), name);
         *fragment = string_intern(&trace->fragments, text);
     }
     return *fragment;
@@ -98,7 +98,7 @@ static void write_call_arguments(struct output *output, const struct call *call)
 static bool add_slice(void *context, const struct slice *slice)
 {
     struct trace *trace = context;
-    const string_id fragment = label_fragment(trace, slice->node);
+    const string_id fragment = caption_fragment(trace, slice->node);
     const size_t length = string_length(&trace->fragments, fragment);
     if (!trace->output) {
         trace->bytes += trace->opening.count + TIMES_BYTES + length + (slice->call ? ARGUMENTS_BYTES : 0);
@@ -124,7 +124,7 @@ static void add_instants(struct trace *trace, const struct track *track, uint64_
     span_vector spans = {0};
     spans_coarsen(&track->spans, resolution_ns, &spans);
     vector_each (span, &spans) {
-        const char *function = call_tree_label(trace->timeline->tree, span->node)->text;
+        const char *function = call_tree_caption(trace->timeline->tree, span->node)->text;
         if (!trace->output) {
             trace->bytes += trace->opening.count + TIMES_BYTES + strlen(middle) + strlen(function);
             continue;
@@ -202,8 +202,8 @@ static void note_untimed_weight(const struct timeline *timeline, bool is_sleep, 
 
 static void write_trace(struct timeline *timeline, const struct write_request *request, struct output *output)
 {
-    AUTO_FREE string_id *fragment_of_label = memory_new(timeline->tree->labels.count, sizeof(string_id));
-    struct trace trace = {timeline, request->profile, .fragment_of_label = fragment_of_label};
+    AUTO_FREE string_id *fragment_of_caption = memory_new(timeline->tree->captions.count, sizeof(string_id));
+    struct trace trace = {timeline, request->profile, .fragment_of_caption = fragment_of_caption};
     uint64_t resolution_ns = request->resolution_ns;
     if (resolution_ns == RESOLUTION_AUTOMATIC &&
         (resolution_ns = finest_resolution_ns(timeline->end_ns, add_tracks, &trace)))
@@ -233,7 +233,7 @@ static bool write_chrome(const struct write_request *request, struct output *out
         view.weight = WEIGHT_PERIOD; /* a sleep with no time is as long as it is heavy */
     struct timeline *timeline =
         timeline_new(request->profile, &view,
-                     (struct timeline_options){LABEL_BY_TEXT_MODULE_KIND, .with_instants = true,
+                     (struct timeline_options){CAPTION_BY_TEXT_MODULE_KIND, .with_instants = true,
                                                .with_untimed = is_sleep});
     const bool can_show = timeline->has_times || is_sleep || !timeline->untimed_weight;
     if (can_show) {

@@ -9,7 +9,7 @@
 
 /* The line that ends at a node, or all the lines that go on from it. */
 struct step {
-    const struct label *label;
+    const struct caption *caption;
     node_id node;
     bool descends;
     size_t prefix_length; /* of the path before this frame */
@@ -25,9 +25,9 @@ struct folding {
 static int compare_steps_descending(const void *left, const void *right)
 {
     const struct step *a = left, *b = right;
-    if (a->label == b->label)
+    if (a->caption == b->caption)
         return COMPARE(b->descends, a->descends);
-    const unsigned char *a_text = (const void *)a->label->text, *b_text = (const void *)b->label->text;
+    const unsigned char *a_text = (const void *)a->caption->text, *b_text = (const void *)b->caption->text;
     for (; *a_text && *a_text == *b_text; a_text++)
         b_text++;
     const int a_next = *a_text ? *a_text : a->descends * ';';
@@ -40,11 +40,11 @@ static void plan_children(struct folding *folding, node_id parent)
     const struct call_tree *tree = folding->tree;
     const size_t first = folding->steps.count;
     call_tree_each_child (node, tree, parent) {
-        const struct label *label = call_tree_label(tree, node);
+        const struct caption *caption = call_tree_caption(tree, node);
         if (tree->nodes.items[node].end > node + 1)
-            vector_push(&folding->steps, (struct step){label, node, true, folding->path.count});
+            vector_push(&folding->steps, (struct step){caption, node, true, folding->path.count});
         if (folding->weights[node] || (folding->base_weights && folding->base_weights[node]))
-            vector_push(&folding->steps, (struct step){label, node, false, folding->path.count});
+            vector_push(&folding->steps, (struct step){caption, node, false, folding->path.count});
     }
     if (folding->steps.count - first > 1)
         qsort(folding->steps.items + first, folding->steps.count - first, sizeof(struct step),
@@ -68,8 +68,9 @@ static bool write_folded(const struct write_request *request, struct output *out
     (void)error;
     const struct view *view = &request->view;
     const metric_id metrics[] = {view->metric, view->base_metric};
-    struct call_tree *tree = call_tree_new(
-        request->profile, view, (struct call_tree_options){LABEL_BY_FOLDED_TEXT, metrics, COUNT_OF(metrics)});
+    struct call_tree *tree =
+        call_tree_new(request->profile, view,
+                      (struct call_tree_options){CAPTION_BY_FOLDED_TEXT, metrics, COUNT_OF(metrics)});
     struct folding folding = {
         .tree = tree,
         .weights = call_tree_self_weights(tree, view->metric),
@@ -78,9 +79,9 @@ static bool write_folded(const struct write_request *request, struct output *out
     plan_children(&folding, ROOT_NODE);
     while (folding.steps.count > 0) {
         const struct step step = folding.steps.items[--folding.steps.count];
-        const size_t length = strlen(step.label->text);
+        const size_t length = strlen(step.caption->text);
         folding.path.count = step.prefix_length;
-        vector_append(&folding.path, step.label->text, length);
+        vector_append(&folding.path, step.caption->text, length);
         if (step.descends) {
             vector_push(&folding.path, ';');
             plan_children(&folding, step.node);

@@ -130,20 +130,20 @@ static void write_change(struct picture *picture, node_id node)
     write_amount(picture, base);
 }
 
-static void write_tooltip(struct picture *picture, node_id node, const struct label *label)
+static void write_tooltip(struct picture *picture, node_id node, const struct caption *caption)
 {
     struct output *output = picture->output;
     output_text(output, "<title>");
-    write_escaped(picture, label ? label->text : "all");
+    write_escaped(picture, caption ? caption->text : "all");
     output_text(output, "\n");
     write_amount(picture, picture->totals[node]);
     output_format(output, " (%.2f%%)",
                   100 * (double)picture->totals[node] / (double)picture->totals[ROOT_NODE]);
     if (picture->base_totals)
         write_change(picture, node);
-    if (label && *label->module) {
-        output_text(output, label->kind == FRAME_INLINED ? "\ninlined in " : "\n");
-        write_escaped(picture, label->module);
+    if (caption && *caption->module) {
+        output_text(output, caption->kind == FRAME_INLINED ? "\ninlined in " : "\n");
+        write_escaped(picture, caption->module);
     }
     output_text(output, "</title>");
 }
@@ -151,24 +151,24 @@ static void write_tooltip(struct picture *picture, node_id node, const struct la
 static void write_box(struct picture *picture, const struct box *box)
 {
     const struct call_tree *tree = picture->tree;
-    const struct label *label = box->node == ROOT_NODE ? NULL : call_tree_label(tree, box->node);
+    const struct caption *caption = box->node == ROOT_NODE ? NULL : call_tree_caption(tree, box->node);
     const uint64_t total = picture->totals[box->node];
     const uint32_t depth = tree->nodes.items[box->node].depth;
     const uint32_t y = HEADER_HEIGHT + ROW_HEIGHT * depth;
     const double x = MARGIN + (double)box->start * picture->pixels_per_weight;
     const double width = node_width(picture, box->node);
     const uint32_t colour = picture->base_totals ? flame_change_colour(picture->base_totals[box->node], total)
-                                                 : flame_colour(label);
+                                                 : flame_colour(caption);
 
     output_text(picture->output, "<g>");
-    write_tooltip(picture, box->node, label);
+    write_tooltip(picture, box->node, caption);
     output_format(picture->output,
                   "<rect x=\"%.1f\" y=\"%u\" width=\"%.1f\" height=\"%d\" rx=\"2\" fill=\"#%06x\"/>", x, y,
                   width > 2 ? width - 0.7 : width, ROW_HEIGHT - 1, colour);
     const double columns = (width - 2 * TEXT_INSET) / CHARACTER_WIDTH;
     if (columns >= 3) {
         output_format(picture->output, "<text x=\"%.1f\" y=\"%u\">", x + TEXT_INSET, y + ROW_HEIGHT - 5);
-        write_name(picture, label ? label->text : "all", (size_t)columns);
+        write_name(picture, caption ? caption->text : "all", (size_t)columns);
         output_text(picture->output, "</text>");
     }
     output_text(picture->output, "</g>\n");

@@ -99,18 +99,18 @@ static void write_abbreviation(const char *name, struct output *output)
     free(shorter.scoped);
 }
 
-/* Modules and files recur, so labels refer to a list of them. */
-static void write_labels(const struct labels *labels, struct output *output)
+/* Modules and files recur, so captions refer to a list of them. */
+static void write_captions(const struct captions *captions, struct output *output)
 {
     struct string_table paths = {0};
-    output_text(output, "\"labels\":[");
-    vector_each (label, labels) {
-        write_string(output, label == labels->items ? "\n[" : ",\n[", label->text);
-        write_abbreviation(label->text, output);
-        const string_id module = string_intern(&paths, label->module);
-        const string_id file = string_intern(&paths, label->file);
-        output_format(output, ",\"%s\",\"#%06x\",%u,%u,%u]", frame_kind_name(label->kind),
-                      flame_colour(label), module, file, label->line);
+    output_text(output, "\"captions\":[");
+    vector_each (caption, captions) {
+        write_string(output, caption == captions->items ? "\n[" : ",\n[", caption->text);
+        write_abbreviation(caption->text, output);
+        const string_id module = string_intern(&paths, caption->module);
+        const string_id file = string_intern(&paths, caption->file);
+        output_format(output, ",\"%s\",\"#%06x\",%u,%u,%u]", frame_kind_name(caption->kind),
+                      flame_colour(caption), module, file, caption->line);
     }
     output_text(output, "],\n\"paths\":[");
     for (string_id id = 0; id < string_count(&paths); id++)
@@ -125,7 +125,7 @@ static void pack_nodes(const struct call_tree *tree, struct packed *packed)
     packed_add(packed, tree->nodes.count);
     for (node_id node = ROOT_NODE + 1; node < tree->nodes.count; node++) {
         packed_add(packed, nodes[node - 1].depth + 1 - nodes[node].depth);
-        packed_add(packed, nodes[node].label);
+        packed_add(packed, nodes[node].caption);
     }
 }
 
@@ -143,7 +143,7 @@ void html_write_data(const struct write_request *request, struct output *output)
     write_opening_view(&request->view, &weights, output);
     write_metrics(request->profile, &weights, output);
     write_threads(request->profile, &weights, output);
-    write_labels(&tree->labels, output);
+    write_captions(&tree->captions, output);
 
     output_text(output, "\"packed\":\"");
     struct packed packed;

@@ -17,25 +17,25 @@ static void numbering_deinit(struct numbering *numbering)
     vector_free(&numbering->ids);
 }
 
-static void add_columns(struct pprof_layout *layout, const struct profile *profile, metric_id metric)
+static void add_columns(struct pprof_plan *plan, const struct profile *profile, metric_id metric)
 {
     if (profile->metrics.items[metric].counts_samples)
-        vector_push(&layout->columns, (struct column){metric, WEIGHT_SAMPLES});
-    layout->weight_columns.items[metric] = (uint32_t)layout->columns.count;
+        vector_push(&plan->columns, (struct column){metric, WEIGHT_SAMPLES});
+    plan->weight_columns.items[metric] = (uint32_t)plan->columns.count;
     const metric_id base = compare_base_metric(profile, metric);
     if (base != NO_ID)
-        layout->weight_columns.items[base] = (uint32_t)layout->columns.count;
-    vector_push(&layout->columns, (struct column){metric, WEIGHT_PERIOD});
+        plan->weight_columns.items[base] = (uint32_t)plan->columns.count;
+    vector_push(&plan->columns, (struct column){metric, WEIGHT_PERIOD});
 }
 
 /* The default metric leads, because Go's compiler takes the first column that it recognises. */
-static void choose_columns(struct pprof_layout *layout, const struct profile *profile, metric_id chosen)
+static void choose_columns(struct pprof_plan *plan, const struct profile *profile, metric_id chosen)
 {
-    vector_extend(&layout->weight_columns, profile->metrics.count);
-    add_columns(layout, profile, chosen);
+    vector_extend(&plan->weight_columns, profile->metrics.count);
+    add_columns(plan, profile, chosen);
     for (metric_id metric = 0; metric < profile->metrics.count; metric++)
         if (metric != chosen && !profile->metrics.items[metric].is_base)
-            add_columns(layout, profile, metric);
+            add_columns(plan, profile, metric);
 }
 
 /* Turns a count for each stack into one for the stack and all that it calls. */
@@ -46,7 +46,7 @@ static void sum_subtrees(const struct profile *profile, uint32_t *counts)
 }
 
 /* A counting sort: each stack is given a range of its parent's, and its own totals follow its children's. */
-static void order_totals(struct pprof_layout *layout, const struct profile *profile, uint32_t *subtree_sizes)
+static void order_totals(struct pprof_plan *plan, const struct profile *profile, uint32_t *subtree_sizes)
 {
     uint32_t *next_place = subtree_sizes;
     next_place[EMPTY_STACK] = 0;
@@ -56,9 +56,9 @@ static void order_totals(struct pprof_layout *layout, const struct profile *prof
         next_place[stack] = *in_parent;
         *in_parent += size;
     }
-    vector_extend(&layout->totals, profile->totals.count);
+    vector_extend(&plan->totals, profile->totals.count);
     for (total_id total = 0; total < profile->totals.count; total++)
-        layout->totals.items[next_place[profile->totals.items[total].stack]++] = total;
+        plan->totals.items[next_place[profile->totals.items[total].stack]++] = total;
 }
 
 static void count_uses(const struct profile *profile, const uint32_t *subtree_sizes, uint64_t *uses)
@@ -90,16 +90,16 @@ static id_vector most_used_first(const struct profile *profile, const uint64_t *
     return used;
 }
 
-static void number_locations(struct pprof_layout *layout, const struct profile *profile, const uint64_t *uses)
+static void number_locations(struct pprof_plan *plan, const struct profile *profile, const uint64_t *uses)
 {
     id_vector used = most_used_first(profile, uses);
-    vector_extend(&layout->locations.ids, profile->locations.count);
-    vector_extend(&layout->functions.ids, profile->functions.count);
+    vector_extend(&plan->locations.ids, profile->locations.count);
+    vector_extend(&plan->functions.ids, profile->functions.count);
     vector_each (id, &used) {
         const struct location *location = &profile->locations.items[*id];
-        numbering_add(&layout->locations, *id);
+        numbering_add(&plan->locations, *id);
         for (uint32_t i = 0; i < location->frame_count; i++)
-            numbering_add(&layout->functions, location_frames(profile, location)[i].function);
+            numbering_add(&plan->functions, location_frames(profile, location)[i].function);
     }
     vector_free(&used);
 }
@@ -112,10 +112,10 @@ static bool is_program(const struct profile *profile, module_id module)
 }
 
 /* pprof names a profile after its first mapping: that should be the program that most stacks run through. */
-static void number_modules(struct pprof_layout *layout, const struct profile *profile, const uint64_t *uses)
+static void number_modules(struct pprof_plan *plan, const struct profile *profile, const uint64_t *uses)
 {
     AUTO_FREE uint64_t *module_uses = memory_new(profile->modules.count, sizeof *module_uses);
-    vector_each (location, &layout->locations.order)
+    vector_each (location, &plan->locations.order)
         module_uses[profile->locations.items[*location].module] += uses[*location];
     module_uses[NO_MODULE] = 0;
 
@@ -123,19 +123,19 @@ static void number_modules(struct pprof_layout *layout, const struct profile *pr
     for (module_id module = 1; module < profile->modules.count; module++)
         if (module_uses[module] > module_uses[program] && is_program(profile, module))
             program = module;
-    vector_extend(&layout->modules.ids, profile->modules.count);
+    vector_extend(&plan->modules.ids, profile->modules.count);
     if (program != NO_MODULE)
-        numbering_add(&layout->modules, program);
+        numbering_add(&plan->modules, program);
     for (module_id module = 1; module < profile->modules.count; module++)
         if (module_uses[module])
-            numbering_add(&layout->modules, module);
+            numbering_add(&plan->modules, module);
 }
 
-void pprof_layout_init(struct pprof_layout *layout, const struct write_request *request)
+void pprof_plan_init(struct pprof_plan *plan, const struct write_request *request)
 {
     const struct profile *profile = request->profile;
-    *layout = (struct pprof_layout){0};
-    choose_columns(layout, profile, request->view.metric);
+    *plan = (struct pprof_plan){0};
+    choose_columns(plan, profile, request->view.metric);
 
     AUTO_FREE uint64_t *uses = memory_new(profile->locations.count, sizeof *uses);
     AUTO_FREE uint32_t *counts = memory_new(profile->stacks.count, sizeof *counts);
@@ -143,7 +143,7 @@ void pprof_layout_init(struct pprof_layout *layout, const struct write_request *
         counts[total->stack]++;
     sum_subtrees(profile, counts);
     count_uses(profile, counts, uses);
-    order_totals(layout, profile, counts);
+    order_totals(plan, profile, counts);
 
     if (request->timestamps && profile->calls.count) {
         memset(counts, 0, profile->stacks.count * sizeof *counts);
@@ -152,16 +152,16 @@ void pprof_layout_init(struct pprof_layout *layout, const struct write_request *
         sum_subtrees(profile, counts);
         count_uses(profile, counts, uses);
     }
-    number_locations(layout, profile, uses);
-    number_modules(layout, profile, uses);
+    number_locations(plan, profile, uses);
+    number_modules(plan, profile, uses);
 }
 
-void pprof_layout_deinit(struct pprof_layout *layout)
+void pprof_plan_deinit(struct pprof_plan *plan)
 {
-    numbering_deinit(&layout->modules);
-    numbering_deinit(&layout->functions);
-    numbering_deinit(&layout->locations);
-    vector_free(&layout->columns);
-    vector_free(&layout->weight_columns);
-    vector_free(&layout->totals);
+    numbering_deinit(&plan->modules);
+    numbering_deinit(&plan->functions);
+    numbering_deinit(&plan->locations);
+    vector_free(&plan->columns);
+    vector_free(&plan->weight_columns);
+    vector_free(&plan->totals);
 }

@@ -19,12 +19,12 @@ struct column {
     enum weight_kind weight;
 };
 
-struct pprof_layout {
+struct pprof_plan {
     struct numbering modules, functions, locations;
     VECTOR(struct column) columns; /* a metric's count of samples, if it has one, precedes its weight */
     id_vector weight_columns;      /* by metric; a base metric has its counterpart's */
     id_vector totals;              /* all of them, by stack, in the order of a walk through the tree */
 };
 
-void pprof_layout_init(struct pprof_layout *layout, const struct write_request *request);
-void pprof_layout_deinit(struct pprof_layout *layout);
+void pprof_plan_init(struct pprof_plan *plan, const struct write_request *request);
+void pprof_plan_deinit(struct pprof_plan *plan);

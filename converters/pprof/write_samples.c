@@ -21,7 +21,7 @@ struct amount {
 struct sample_writer {
     const struct write_request *request;
     const struct profile *profile;
-    struct pprof_layout *layout;
+    struct pprof_plan *plan;
     struct output *output;
     string_id keys[LABEL_KEY_COUNT];
     byte_vector *thread_labels; /* by thread */
@@ -37,7 +37,7 @@ struct sample_writer {
 static void pack_stack(struct sample_writer *writer, stack_id stack)
 {
     struct packed_stack *packed = &writer->stack;
-    const uint32_t *location_ids = writer->layout->locations.ids.items;
+    const uint32_t *location_ids = writer->plan->locations.ids.items;
     byte_vector bytes = packed->spare;
     bytes.count = packed->fresh.count = 0;
     for (;; stack = writer->profile->stacks.items[stack].parent) {
@@ -85,8 +85,8 @@ static void add_number(struct sample_writer *writer, enum label_key key, uint64_
 static void add_amount(struct sample_writer *writer, metric_id id, struct amount amount)
 {
     const struct metric *metric = &writer->profile->metrics.items[id];
-    const uint32_t column = writer->layout->weight_columns.items[id];
-    const metric_id shown = writer->layout->columns.items[column].metric;
+    const uint32_t column = writer->plan->weight_columns.items[id];
+    const metric_id shown = writer->plan->columns.items[column].metric;
     const int64_t sign = metric->is_base ? -1 : 1;
     writer->values[column] = sign * (int64_t)MIN(amount.weight, INT64_MAX);
     if (writer->profile->metrics.items[shown].counts_samples)
@@ -98,7 +98,7 @@ static void write_sample(struct sample_writer *writer, thread_id thread, stack_i
 {
     if (vector_last(&writer->stack.frames)->stack != stack)
         pack_stack(writer, stack);
-    const size_t columns = writer->layout->columns.count;
+    const size_t columns = writer->plan->columns.count;
     size_t values_size = 0;
     for (size_t column = 0; column < columns; column++)
         values_size += varint_size((uint64_t)writer->values[column]);
@@ -199,7 +199,7 @@ static void prefetch_ahead(const struct sample_writer *writer, size_t place)
 {
     enum { DISTANCE = 8 };
     const struct profile *profile = writer->profile;
-    const id_vector *order = &writer->layout->totals;
+    const id_vector *order = &writer->plan->totals;
     if (place + 2 * DISTANCE >= order->count)
         return;
     const struct total *totals = profile->totals.items;
@@ -216,7 +216,7 @@ void sample_writer_run(struct sample_writer *writer, struct output *output)
         write_calls_and_losses(writer);
     }
     const struct total *totals = writer->profile->totals.items;
-    const id_vector *order = &writer->layout->totals;
+    const id_vector *order = &writer->plan->totals;
     for (size_t start = 0, end = 0; start < order->count; start = end) {
         while (end < order->count && totals[order->items[end]].stack == totals[order->items[start]].stack)
             prefetch_ahead(writer, end++);
@@ -240,7 +240,7 @@ static void pack_thread_labels(struct sample_writer *writer, thread_id id, struc
         append_label(out, (Pprof__Label){.key = writer->keys[LABEL_PROCESS], .str = process});
 }
 
-struct sample_writer *sample_writer_new(const struct write_request *request, struct pprof_layout *layout,
+struct sample_writer *sample_writer_new(const struct write_request *request, struct pprof_plan *plan,
                                         struct string_table *strings)
 {
     const struct profile *profile = request->profile;
@@ -248,9 +248,9 @@ struct sample_writer *sample_writer_new(const struct write_request *request, str
     *writer = (struct sample_writer){
         .request = request,
         .profile = profile,
-        .layout = layout,
+        .plan = plan,
         .thread_labels = memory_new(profile->threads.count, sizeof *writer->thread_labels),
-        .values = memory_new(layout->columns.count, sizeof *writer->values),
+        .values = memory_new(plan->columns.count, sizeof *writer->values),
     };
     vector_push(&writer->stack.frames, (struct packed_frame){EMPTY_STACK, 0});
     for (enum label_key key = 0; key < LABEL_KEY_COUNT; key++)

@@ -12,7 +12,7 @@ struct pprof_file {
     const struct write_request *request;
     const struct profile *profile;
     struct output *output;
-    struct pprof_layout layout;
+    struct pprof_plan plan;
     struct string_table strings; /* only those that the file uses */
     byte_vector packed, location, line;
 };
@@ -58,7 +58,7 @@ static int64_t mean_period(const struct profile *profile, metric_id metric)
 static void write_header(struct pprof_file *file)
 {
     const struct view *view = &file->request->view;
-    vector_each (column, &file->layout.columns) {
+    vector_each (column, &file->plan.columns) {
         Pprof__ValueType type = column_type(file, *column), *types[] = {&type};
         write_part(file, (Pprof__Profile){.n_sample_type = 1, .sample_type = types});
     }
@@ -78,7 +78,7 @@ static void write_mapping(struct pprof_file *file, module_id id)
 {
     const struct module *module = &file->profile->modules.items[id];
     Pprof__Mapping mapping = PPROF__MAPPING__INIT, *mappings[] = {&mapping};
-    mapping.id = file->layout.modules.ids.items[id];
+    mapping.id = file->plan.modules.ids.items[id];
     mapping.memory_start = module->runtime_start;
     mapping.memory_limit = module->runtime_end;
     mapping.file_offset = module->file_offset;
@@ -97,13 +97,13 @@ static void write_location(struct pprof_file *file, location_id id)
     const struct frame *frames = location_frames(file->profile, source);
     byte_vector *location = &file->location, *line = &file->line;
     location->count = file->packed.count = 0;
-    number_append(location, LOCATION_FIELD_ID, file->layout.locations.ids.items[id]);
-    number_append(location, LOCATION_FIELD_MAPPING, file->layout.modules.ids.items[source->module]);
+    number_append(location, LOCATION_FIELD_ID, file->plan.locations.ids.items[id]);
+    number_append(location, LOCATION_FIELD_MAPPING, file->plan.modules.ids.items[source->module]);
     number_append(location, LOCATION_FIELD_ADDRESS,
                   source->offset - module->file_offset + module->runtime_start);
     for (uint32_t i = 0; i < source->frame_count; i++) {
         line->count = 0;
-        number_append(line, LINE_FIELD_FUNCTION, file->layout.functions.ids.items[frames[i].function]);
+        number_append(line, LINE_FIELD_FUNCTION, file->plan.functions.ids.items[frames[i].function]);
         number_append(line, LINE_FIELD_NUMBER, frames[i].line);
         nested_append(location, LOCATION_FIELD_LINE, line);
     }
@@ -115,7 +115,7 @@ static void write_function(struct pprof_file *file, function_id id)
 {
     const struct function *source = &file->profile->functions.items[id];
     Pprof__Function function = PPROF__FUNCTION__INIT, *functions[] = {&function};
-    function.id = file->layout.functions.ids.items[id];
+    function.id = file->plan.functions.ids.items[id];
     function.name = file_string(file, source->name);
     function.system_name = file_string(file, source->system_name);
     function.filename = file_string(file, source->file);
@@ -141,7 +141,7 @@ static void write_comments(struct pprof_file *file)
 {
     const struct archive_facts facts = gather_facts(file->request);
     u64_vector ids = {0};
-    comments_write(file->profile, &facts, &file->layout.modules.order, &file->strings, &ids);
+    comments_write(file->profile, &facts, &file->plan.modules.order, &file->strings, &ids);
     write_part(file, (Pprof__Profile){.n_comment = ids.count, .comment = (int64_t *)ids.items});
     vector_free(&ids);
 }
@@ -160,15 +160,15 @@ static bool write_pprof(const struct write_request *request, struct output *outp
     if (request->view.metric >= request->profile->metrics.count)
         return FAIL(error, "a pprof file needs an event, and this profile has none");
     struct pprof_file file = {.request = request, .profile = request->profile, .output = output};
-    pprof_layout_init(&file.layout, request);
-    struct sample_writer *samples = sample_writer_new(request, &file.layout, &file.strings);
+    pprof_plan_init(&file.plan, request);
+    struct sample_writer *samples = sample_writer_new(request, &file.plan, &file.strings);
 
     write_header(&file);
-    vector_each (module, &file.layout.modules.order)
+    vector_each (module, &file.plan.modules.order)
         write_mapping(&file, *module);
-    vector_each (location, &file.layout.locations.order)
+    vector_each (location, &file.plan.locations.order)
         write_location(&file, *location);
-    vector_each (function, &file.layout.functions.order)
+    vector_each (function, &file.plan.functions.order)
         write_function(&file, *function);
     write_comments(&file);
     write_strings(&file);
@@ -176,7 +176,7 @@ static bool write_pprof(const struct write_request *request, struct output *outp
     write_part(&file, (Pprof__Profile){.period = mean_period(file.profile, request->view.metric)});
 
     sample_writer_free(samples);
-    pprof_layout_deinit(&file.layout);
+    pprof_plan_deinit(&file.plan);
     string_table_free(&file.strings);
     vector_free(&file.packed);
     vector_free(&file.location);

@@ -24,11 +24,11 @@ static const char *describe_callers(struct sheet *sheet, const struct call_tree 
     char_vector text = {0};
     node_id node = nodes[callee].parent;
     while (node != ROOT_NODE && text.count < CHAIN_BYTES) {
-        const label_id label = nodes[node].label;
+        const caption_id caption = nodes[node].caption;
         size_t repeats = 0;
-        for (; nodes[node].label == label; node = nodes[node].parent)
+        for (; nodes[node].caption == caption; node = nodes[node].parent)
             repeats++;
-        text_append(&text, "%s<- %s", text.count ? " " : "", tree->labels.items[label].text);
+        text_append(&text, "%s<- %s", text.count ? " " : "", tree->captions.items[caption].text);
         if (repeats > 1)
             text_append(&text, " (x%zu)", repeats);
     }

@@ -139,14 +139,14 @@ static void add_ipc(struct builder *builder, const char *title, uint64_t instruc
 
 static void add_names(struct builder *builder, uint32_t row)
 {
-    const struct labels *labels = &builder->costs->tree->labels;
-    const struct label label =
-        row < labels->count ? labels->items[row] : (struct label){"[other]", .module = ""};
+    const struct captions *captions = &builder->costs->tree->captions;
+    const struct caption caption =
+        row < captions->count ? captions->items[row] : (struct caption){"[other]", .module = ""};
     struct arena *arena = &builder->sheet->arena;
     add_cell(builder, "Module", COLUMN_MODULE,
-             (struct cell){arena_string(arena, *label.module ? label.module : "-")});
+             (struct cell){arena_string(arena, *caption.module ? caption.module : "-")});
     add_cell(builder, builder->costs->by_parent ? "Parent" : "Function", COLUMN_FUNCTION,
-             (struct cell){arena_string(arena, label.text)});
+             (struct cell){arena_string(arena, caption.text)});
 }
 
 static void add_row(struct builder *builder, uint32_t row)

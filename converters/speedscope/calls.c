@@ -16,7 +16,7 @@ static void write_event(struct event_writer *events, const char *opening, node_i
 {
     output_text(events->output, events->separator);
     output_text(events->output, opening);
-    output_u64(events->output, events->tree->nodes.items[node].label);
+    output_u64(events->output, events->tree->nodes.items[node].caption);
     output_text(events->output, ",\"at\":");
     output_u64(events->output, time_ns);
     output_text(events->output, "}");

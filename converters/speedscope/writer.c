@@ -42,7 +42,7 @@ static uint32_t measure_stacks(struct document *document)
     uint32_t longest = 0;
     for (node_id id = 1; id < document->tree->nodes.count; id++) {
         const struct call_node *node = &document->tree->nodes.items[id];
-        document->stack_bytes[id] = document->stack_bytes[node->parent] + 1 + digit_count(node->label);
+        document->stack_bytes[id] = document->stack_bytes[node->parent] + 1 + digit_count(node->caption);
         longest = MAX(longest, document->stack_bytes[id]);
     }
     return longest;
@@ -116,18 +116,18 @@ static void write_frames(struct document *document)
 {
     struct output *output = document->output;
     output_text(output, "\"shared\":{\"frames\":[");
-    vector_each (label, &document->tree->labels) {
-        const char *file = *label->file ? label->file : label->module;
-        output_text(output, label == document->tree->labels.items ? "\n{\"name\":" : ",\n{\"name\":");
-        output_json_string(output, label->text);
+    vector_each (caption, &document->tree->captions) {
+        const char *file = *caption->file ? caption->file : caption->module;
+        output_text(output, caption == document->tree->captions.items ? "\n{\"name\":" : ",\n{\"name\":");
+        output_json_string(output, caption->text);
         if (*file) {
             output_text(output, ",\"file\":");
             output_json_string(output, file);
         }
-        if (*label->file && label->line)
-            output_format(output, ",\"line\":%" PRIu32, label->line);
+        if (*caption->file && caption->line)
+            output_format(output, ",\"line\":%" PRIu32, caption->line);
         output_text(output, "}");
-        document->bytes_left -= MIN(document->bytes_left, FRAME_BYTES + strlen(label->text) + strlen(file));
+        document->bytes_left -= MIN(document->bytes_left, FRAME_BYTES + strlen(caption->text) + strlen(file));
     }
     output_text(output, "]},\n");
 }
@@ -139,10 +139,10 @@ static void write_stack(struct document *document, node_id leaf)
     for (node_id node = leaf; document->node < node || document->node >= nodes[node].end;
          node = nodes[node].parent) {
         char *at = document->stack + document->stack_bytes[node];
-        label_id label = nodes[node].label;
+        caption_id caption = nodes[node].caption;
         do
-            *--at = (char)('0' + label % 10);
-        while (label /= 10);
+            *--at = (char)('0' + caption % 10);
+        while (caption /= 10);
         *--at = nodes[node].parent == ROOT_NODE ? '[' : ',';
     }
     document->node = leaf;
@@ -244,7 +244,7 @@ static bool write_speedscope(const struct write_request *request, struct output 
     (void)error;
     const struct profile *profile = request->profile;
     struct timeline *timeline = timeline_new(
-        profile, &request->view, (struct timeline_options){LABEL_BY_TEXT_AND_MODULE, .with_untimed = true});
+        profile, &request->view, (struct timeline_options){CAPTION_BY_TEXT_AND_MODULE, .with_untimed = true});
     AUTO_FREE uint32_t *stack_bytes = memory_new(timeline->tree->nodes.count, sizeof *stack_bytes);
     struct document document = {timeline, timeline->tree, .stack_bytes = stack_bytes,
                                 .bytes_left = TIMELINE_MAX_BYTES, .output = output};

@@ -9,9 +9,11 @@ enum instruction_kind {
     INSTRUCTION_UNLINK, /* reloads the caller's frame pointer and link register */
     INSTRUCTION_CALL,
     INSTRUCTION_INDIRECT_CALL,
-    INSTRUCTION_JUMP, /* conditional or not */
+    INSTRUCTION_JUMP,
+    INSTRUCTION_CONDITIONAL,
     INSTRUCTION_INDIRECT_JUMP,
     INSTRUCTION_RETURN, /* or a trap */
+    INSTRUCTION_FAR,    /* changes privilege or segment, as a system call does; only traces need it told */
 };
 
 struct instruction {

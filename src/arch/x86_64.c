@@ -55,7 +55,9 @@ static bool decode(struct decoder *decoder, struct bytes code, struct instructio
     if (is_call || cs_insn_group(handle, decoded, CS_GRP_JUMP) ||
         cs_insn_group(handle, decoded, CS_GRP_BRANCH_RELATIVE)) {
         if (operand->type == X86_OP_IMM) {
-            instruction->kind = is_call ? INSTRUCTION_CALL : INSTRUCTION_JUMP;
+            instruction->kind = is_call                      ? INSTRUCTION_CALL
+                                : decoded->id == X86_INS_JMP ? INSTRUCTION_JUMP
+                                                             : INSTRUCTION_CONDITIONAL;
             instruction->distance = operand->imm;
         } else {
             instruction->kind = is_call ? INSTRUCTION_INDIRECT_CALL : INSTRUCTION_INDIRECT_JUMP;

@@ -59,7 +59,9 @@ bool x86_64_decode_common(struct bytes code, struct instruction *instruction)
     if (opcode == ESCAPE)
         opcode = ESCAPE << 8 | cursor_u8(&rest);
 
-    *instruction = (struct instruction){opcode == 0xe8 ? INSTRUCTION_CALL : INSTRUCTION_JUMP};
+    *instruction = (struct instruction){opcode == 0xe8                     ? INSTRUCTION_CALL
+                                        : opcode == 0xe9 || opcode == 0xeb ? INSTRUCTION_JUMP
+                                                                           : INSTRUCTION_CONDITIONAL};
     if (opcode == 0xeb || opcode >> 4 == 7) {
         instruction->distance = (int64_t)(int8_t)cursor_u8(&rest);
     } else if (opcode == 0xe8 || opcode == 0xe9 || opcode >> 4 == (ESCAPE << 4 | 8)) {

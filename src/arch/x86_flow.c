@@ -11,7 +11,7 @@
 
 enum { START_ADDR = 0x10000, LONGEST_PREAMBLE = 32 };
 
-struct instruction_decoder {
+struct flow_decoder {
     uint8_t preamble[LONGEST_PREAMBLE];
     struct pt_insn_decoder *decoder;
     struct bytes code;
@@ -20,7 +20,7 @@ struct instruction_decoder {
 static int read_code(uint8_t *buffer, size_t size, __attribute__((unused)) const struct pt_asid *space,
                      uint64_t address, void *context)
 {
-    const struct instruction_decoder *decoder = context;
+    const struct flow_decoder *decoder = context;
     const uint64_t offset = address - START_ADDR;
     if (offset >= decoder->code.size)
         return -pte_nomap;
@@ -29,7 +29,7 @@ static int read_code(uint8_t *buffer, size_t size, __attribute__((unused)) const
     return (int)size;
 }
 
-struct instruction_decoder *instruction_decoder_new(bool is_32_bit)
+struct flow_decoder *flow_decoder_new(bool is_32_bit)
 {
     const struct pt_packet packets[] = {
         {.type = ppt_psb},
@@ -38,7 +38,7 @@ struct instruction_decoder *instruction_decoder_new(bool is_32_bit)
         {.type = ppt_fup, .payload.ip = {pt_ipc_sext_48, START_ADDR}},
         {.type = ppt_psbend},
     };
-    struct instruction_decoder *decoder = memory_new(1, sizeof *decoder);
+    struct flow_decoder *decoder = memory_new(1, sizeof *decoder);
     struct pt_config config;
     pt_config_init(&config);
     config.begin = decoder->preamble;
@@ -54,7 +54,7 @@ struct instruction_decoder *instruction_decoder_new(bool is_32_bit)
     return decoder;
 }
 
-void instruction_decoder_free(struct instruction_decoder *decoder)
+void flow_decoder_free(struct flow_decoder *decoder)
 {
     if (decoder)
         pt_insn_free_decoder(decoder->decoder);
@@ -83,10 +83,10 @@ static struct instruction near_branch(const struct pt_insn *insn, enum instructi
     const int32_t displacement = bytes.left == 1   ? (int8_t)cursor_u8(&bytes)
                                  : bytes.left == 2 ? (int16_t)cursor_u16(&bytes)
                                                    : (int32_t)cursor_u32(&bytes);
-    return (struct instruction){direct, insn->size, displacement};
+    return (struct instruction){direct, insn->size, (int64_t)insn->size + displacement};
 }
 
-struct instruction instruction_decode(struct instruction_decoder *decoder, struct bytes code)
+struct instruction flow_decode(struct flow_decoder *decoder, struct bytes code)
 {
     decoder->code = code;
     struct pt_event event;
@@ -111,6 +111,6 @@ struct instruction instruction_decode(struct instruction_decoder *decoder, struc
     case ptic_far_jump:
         return (struct instruction){INSTRUCTION_FAR, insn.size};
     default:
-        return (struct instruction){INSTRUCTION_PLAIN, insn.size};
+        return (struct instruction){INSTRUCTION_OTHER, insn.size};
     }
 }

@@ -1,27 +1,13 @@
 /* The length of an x86 instruction, and what it does to the flow of control. */
 #pragma once
 
-#include "base/cursor.h"
+#include "arch/instruction.h"
 
-enum instruction_kind {
-    INSTRUCTION_PLAIN,
-    INSTRUCTION_CONDITIONAL,
-    INSTRUCTION_JUMP,
-    INSTRUCTION_CALL,
-    INSTRUCTION_INDIRECT_JUMP,
-    INSTRUCTION_INDIRECT_CALL,
-    INSTRUCTION_RETURN,
-    INSTRUCTION_FAR, /* a system call, for one */
-};
+struct flow_decoder;
 
-struct instruction {
-    enum instruction_kind kind;
-    uint8_t size;         /* 0: the bytes are no instruction */
-    int32_t displacement; /* of a direct branch's target from the next instruction */
-};
+struct flow_decoder *flow_decoder_new(bool is_32_bit);
+void flow_decoder_free(struct flow_decoder *decoder);
 
-struct instruction_decoder;
-
-struct instruction_decoder *instruction_decoder_new(bool is_32_bit);
-void instruction_decoder_free(struct instruction_decoder *decoder);
-struct instruction instruction_decode(struct instruction_decoder *decoder, struct bytes code);
+/* Its size is 0 if the bytes are no instruction. It tells no links, and takes traps for plain instructions.
+ */
+struct instruction flow_decode(struct flow_decoder *decoder, struct bytes code);

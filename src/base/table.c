@@ -2,8 +2,7 @@
 
 enum { FEWEST_SLOTS = 16, LOOKAHEAD = 16 };
 
-void table_index_rebuild(struct table_index *index, const void *items, size_t count,
-                         struct table_layout layout)
+void table_index_rebuild(struct table_index *index, const void *items, size_t count, struct table_shape shape)
 {
     size_t slot_count = FEWEST_SLOTS;
     while ((slot_count - 1) / 4 * 3 <= count)
@@ -27,7 +26,7 @@ void table_index_rebuild(struct table_index *index, const void *items, size_t co
             index->slots[at] = ((uint32_t)(*hash >> 32) & ~index->mask) | (uint32_t)(i - LOOKAHEAD + 1);
         }
         if (i < count) {
-            *hash = table_hash(index, (const char *)items + i * layout.item_size, layout.key_size);
+            *hash = table_hash(index, (const char *)items + i * shape.item_size, shape.key_size);
             __builtin_prefetch(&index->slots[*hash & index->mask], 1);
         }
     }

@@ -21,7 +21,7 @@ struct table_index {
     uint32_t mask;
 };
 
-struct table_layout {
+struct table_shape {
     size_t item_size, key_size;
 };
 
@@ -36,7 +36,7 @@ struct table_layout {
 #define KEY_THROUGH(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
 
 void table_index_rebuild(struct table_index *index, const void *items, size_t count,
-                         struct table_layout layout);
+                         struct table_shape shape);
 
 ALWAYS_INLINE uint64_t table_hash(const struct table_index *index, const void *key, size_t key_size)
 {
@@ -46,11 +46,11 @@ ALWAYS_INLINE uint64_t table_hash(const struct table_index *index, const void *k
 
 /* The id of the item with this key. If there is none, `new_id` is entered for it, unless that is NO_ID. */
 ALWAYS_INLINE uint32_t table_probe(const struct table_index *index, const void *items,
-                                   struct table_layout layout, const void *key, uint32_t new_id)
+                                   struct table_shape shape, const void *key, uint32_t new_id)
 {
     if (!index->slots)
         return NO_ID;
-    const uint64_t hash = table_hash(index, key, layout.key_size);
+    const uint64_t hash = table_hash(index, key, shape.key_size);
     const uint32_t tag = (uint32_t)(hash >> 32) & ~index->mask;
     for (uint32_t at = hash & index->mask;; at = (at + 1) & index->mask) {
         const uint32_t slot = index->slots[at];
@@ -61,31 +61,31 @@ ALWAYS_INLINE uint32_t table_probe(const struct table_index *index, const void *
         }
         const uint32_t id = (slot & index->mask) - 1;
         if ((slot & ~index->mask) == tag &&
-            memcmp((const char *)items + id * layout.item_size, key, layout.key_size) == 0)
+            memcmp((const char *)items + id * shape.item_size, key, shape.key_size) == 0)
             return id;
     }
 }
 
 ALWAYS_INLINE uint32_t table_enter(struct table_index *index, void *items, size_t *count,
-                                   struct table_layout layout, const void *item)
+                                   struct table_shape shape, const void *item)
 {
     if (*count >= (size_t)index->mask / 4 * 3)
-        table_index_rebuild(index, items, *count, layout);
-    const uint32_t id = table_probe(index, items, layout, item, (uint32_t)*count);
+        table_index_rebuild(index, items, *count, shape);
+    const uint32_t id = table_probe(index, items, shape, item, (uint32_t)*count);
     if (id == *count)
-        memcpy((char *)items + (*count)++ * layout.item_size, item, layout.item_size);
+        memcpy((char *)items + (*count)++ * shape.item_size, item, shape.item_size);
     return id;
 }
 
-#define TABLE_LAYOUT(t, key_size) ((struct table_layout){sizeof *(t)->items, key_size})
+#define TABLE_SHAPE(t, key_size) ((struct table_shape){sizeof *(t)->items, key_size})
 
 /* The id of the item whose key is at `key`, or NO_ID. */
 #define table_find(t, key, key_size)                                                                         \
-    table_probe(&(t)->index, (t)->items, TABLE_LAYOUT(t, key_size), key, NO_ID)
+    table_probe(&(t)->index, (t)->items, TABLE_SHAPE(t, key_size), key, NO_ID)
 
 /* The id of the item with the key of `*item`, which is added if there is none. */
 #define table_intern(t, item, key_size)                                                                      \
-    (vector_reserve(t, 1), table_enter(&(t)->index, (t)->items, &(t)->count, TABLE_LAYOUT(t, key_size), item))
+    (vector_reserve(t, 1), table_enter(&(t)->index, (t)->items, &(t)->count, TABLE_SHAPE(t, key_size), item))
 
 /* Starts fetching what a later look-up of this key will read first. */
 #define table_prefetch(t, key, key_size)                                                                     \

@@ -21,7 +21,7 @@ struct binary {
 
     struct lazy_part files_part;
     struct file_set files;
-    layout segments;
+    segment_vector segments;
     bool is_go;
     const char *problem, *warning;
 
@@ -29,7 +29,7 @@ struct binary {
     struct symbol_table symbols;
 
     /* Inflated DWARF is large, so binary_symbolize takes what binary_prepare left here, and frees it. */
-    struct lazy_part dwarf_part;
+    struct lazy_part debug_info_part;
     struct debug_info *prepared_dwarf;
 };
 
@@ -40,7 +40,7 @@ static struct binary *binary_of(struct wanted_file wanted)
     binary->wanted.path = string_copy(wanted.path, strlen(wanted.path));
     pthread_mutex_init(&binary->files_part.lock, NULL);
     pthread_mutex_init(&binary->symbols_part.lock, NULL);
-    pthread_mutex_init(&binary->dwarf_part.lock, NULL);
+    pthread_mutex_init(&binary->debug_info_part.lock, NULL);
     return binary;
 }
 
@@ -65,7 +65,7 @@ void binary_free(struct binary *binary)
     file_set_free(&binary->files);
     pthread_mutex_destroy(&binary->files_part.lock);
     pthread_mutex_destroy(&binary->symbols_part.lock);
-    pthread_mutex_destroy(&binary->dwarf_part.lock);
+    pthread_mutex_destroy(&binary->debug_info_part.lock);
     free((char *)binary->wanted.path);
     free(binary);
 }
@@ -126,9 +126,9 @@ static void load_files(struct binary *binary)
     file_set_find(&binary->files, &binary->wanted);
     const struct elf_file *file = main_file(&binary->files);
     if (binary->files.image)
-        layout_read(&binary->segments, file);
+        segments_read(&binary->segments, file);
     else if (file)
-        layout_infer(&binary->segments, file);
+        segments_infer(&binary->segments, file);
     for (struct elf_section section = {0}; file && elf_next_section(file->elf, &section);)
         binary->is_go |=
             text_equal(section.name, ".note.go.buildid") || text_ends_with(section.name, ".gopclntab");
@@ -165,11 +165,11 @@ static void prepare_dwarf(struct binary *binary)
 
 static struct debug_info *take_dwarf(struct binary *binary)
 {
-    load_once(binary, &binary->dwarf_part, prepare_dwarf);
-    pthread_mutex_lock(&binary->dwarf_part.lock);
+    load_once(binary, &binary->debug_info_part, prepare_dwarf);
+    pthread_mutex_lock(&binary->debug_info_part.lock);
     struct debug_info *dwarf = binary->prepared_dwarf;
     binary->prepared_dwarf = NULL;
-    pthread_mutex_unlock(&binary->dwarf_part.lock);
+    pthread_mutex_unlock(&binary->debug_info_part.lock);
     return dwarf ? dwarf : open_dwarf(binary);
 }
 
@@ -177,7 +177,7 @@ void binary_prepare(struct binary *binary, enum name_detail detail)
 {
     symbols_of(binary);
     if (detail != NAMES_SYMBOLS)
-        load_once(binary, &binary->dwarf_part, prepare_dwarf);
+        load_once(binary, &binary->debug_info_part, prepare_dwarf);
 }
 
 /* ---- The image ---- */
@@ -196,7 +196,7 @@ struct binary_identity binary_identify(struct binary *binary)
 bool binary_vaddr_of_offset(struct binary *binary, uint64_t file_offset, uint64_t *elf_vaddr)
 {
     files_of(binary);
-    const struct segment *segment = layout_at_offset(&binary->segments, file_offset);
+    const struct segment *segment = segments_at_offset(&binary->segments, file_offset);
     if (segment)
         *elf_vaddr = file_offset - segment->file_offset + segment->elf_vaddr;
     return segment;
@@ -205,7 +205,7 @@ bool binary_vaddr_of_offset(struct binary *binary, uint64_t file_offset, uint64_
 bool binary_offset_of_vaddr(struct binary *binary, uint64_t elf_vaddr, uint64_t *file_offset)
 {
     files_of(binary);
-    const struct segment *segment = layout_at_vaddr(&binary->segments, elf_vaddr);
+    const struct segment *segment = segments_at_vaddr(&binary->segments, elf_vaddr);
     if (segment)
         *file_offset = elf_vaddr - segment->elf_vaddr + segment->file_offset;
     return segment;
@@ -214,7 +214,7 @@ bool binary_offset_of_vaddr(struct binary *binary, uint64_t elf_vaddr, uint64_t 
 struct bytes binary_code(struct binary *binary, uint64_t elf_vaddr)
 {
     const struct elf_file *image = files_of(binary)->image;
-    const struct segment *segment = layout_at_vaddr(&binary->segments, elf_vaddr);
+    const struct segment *segment = segments_at_vaddr(&binary->segments, elf_vaddr);
     if (!image || !segment)
         return (struct bytes){0};
     struct cursor code =
@@ -263,7 +263,7 @@ void binary_symbolize(struct binary *binary, struct symbolize_request request, s
 {
     const struct symbol_table *symbols = symbols_of(binary);
     struct debug_info *dwarf = request.detail == NAMES_SYMBOLS ? NULL : take_dwarf(binary);
-    struct dwarf_lookup *lookup = dwarf ? dwarf_lookup_run(dwarf, request) : NULL;
+    struct inline_lookup *lookup = dwarf ? inline_lookup_run(dwarf, request) : NULL;
     name_addresses((struct name_sources){symbols, lookup, binary->is_go ? DIALECT_GO : DIALECT_NATIVE},
                    request, result);
 
@@ -272,10 +272,10 @@ void binary_symbolize(struct binary *binary, struct symbolize_request request, s
     if (!binary->files.dwarf && binary->wanted.options->debuginfod)
         warn(result, debuginfod_problem());
     if (lookup) {
-        AUTO_FREE char *warning = dwarf_lookup_warning(lookup, binary->wanted.path);
+        AUTO_FREE char *warning = inline_lookup_warning(lookup, binary->wanted.path);
         warn(result, warning);
     }
-    dwarf_lookup_free(lookup);
+    inline_lookup_free(lookup);
     debug_info_free(dwarf);
 }
 

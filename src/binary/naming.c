@@ -43,7 +43,7 @@ static uint32_t add_function(struct naming *naming, const struct sighting *seen)
     return id;
 }
 
-static void add_frame(struct naming *naming, const struct dwarf_frame *frame)
+static void add_frame(struct naming *naming, const struct inline_frame *frame)
 {
     const struct sighting seen = {frame->function.system_name, frame->function.qualified_name,
                                   frame->file ? frame->file : "", frame->function.start_line, NO_ID};
@@ -54,9 +54,9 @@ static void add_frame(struct naming *naming, const struct dwarf_frame *frame)
                 (struct source_frame){naming->sightings.items[id].function, frame->line});
 }
 
-static void add_chain(struct naming *naming, struct dwarf_chain chain, const struct symbol *symbol)
+static void add_chain(struct naming *naming, struct inline_chain chain, const struct symbol *symbol)
 {
-    struct dwarf_frame outermost = chain.count ? chain.frames[chain.count - 1] : (struct dwarf_frame){0};
+    struct inline_frame outermost = chain.count ? chain.frames[chain.count - 1] : (struct inline_frame){0};
     /* The symbol is what other tools show, and it is mangled even where DWARF has only a bare name. */
     if (symbol) {
         outermost.function.system_name = symbol->name;
@@ -75,7 +75,7 @@ void name_addresses(struct name_sources sources, struct symbolize_request reques
     struct naming naming = {.sources = sources, .result = result};
     for (size_t i = 0; i < request.count; i++) {
         const uint32_t first_frame = (uint32_t)result->frames.count;
-        add_chain(&naming, sources.dwarf ? dwarf_lookup_chain(sources.dwarf, i) : (struct dwarf_chain){0},
+        add_chain(&naming, sources.dwarf ? inline_lookup_chain(sources.dwarf, i) : (struct inline_chain){0},
                   symbol_table_at(sources.symbols, request.elf_vaddrs[i]));
         vector_push(&result->chains,
                     (struct source_chain){first_frame, (uint32_t)result->frames.count - first_frame});

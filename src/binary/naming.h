@@ -8,7 +8,7 @@
 
 struct name_sources {
     const struct symbol_table *symbols;
-    const struct dwarf_lookup *dwarf; /* of the same request, or NULL */
+    const struct inline_lookup *dwarf; /* of the same request, or NULL */
     enum symbol_dialect dialect;
 };
 

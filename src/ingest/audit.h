@@ -11,7 +11,7 @@ struct position {
 };
 
 /* A zeroed one is empty. */
-struct tally {
+struct audit {
     struct recording_report report;
     uint64_t lost_records;     /* as the kernel told whenever a buffer had been full */
     uint64_t lost_totals;      /* the same losses, as perf summed them at exit */
@@ -24,18 +24,18 @@ struct tally {
 };
 
 /* Each of these marks the recording as incomplete. */
-PRINTF_LIKE(2) void tally_incomplete(struct tally *tally, const char *format, ...);
-void tally_cut(struct tally *tally, struct position position);
-void tally_damage(struct tally *tally, struct position position, const char *cause);
-void tally_malformed(struct tally *tally, struct position position);
+PRINTF_LIKE(2) void audit_incomplete(struct audit *audit, const char *format, ...);
+void audit_cut(struct audit *audit, struct position position);
+void audit_damage(struct audit *audit, struct position position, const char *cause);
+void audit_malformed(struct audit *audit, struct position position);
 
-void tally_refuse_counts(struct tally *tally);
+void audit_refuse_counts(struct audit *audit);
 
-static inline bool tally_has_refused(const struct tally *tally)
+static inline bool audit_has_refused(const struct audit *audit)
 {
-    return tally->refusal.message[0];
+    return audit->refusal.message[0];
 }
 
 /* Completes the report. */
-void tally_finish(struct tally *tally);
-void tally_free(struct tally *tally);
+void audit_finish(struct audit *audit);
+void audit_free(struct audit *audit);

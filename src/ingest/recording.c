@@ -9,7 +9,7 @@
 
 struct recording {
     struct catalog catalog;
-    struct tally tally;
+    struct audit audit;
     struct container container;
     struct rounds rounds;
     struct counters counters;
@@ -32,15 +32,15 @@ static uint64_t sum(uint64_t a, uint64_t b)
 }
 
 /* Whether the record marks a moment. */
-static bool count_loss(struct tally *tally, struct raw_record raw, const struct record *record)
+static bool count_loss(struct audit *audit, struct raw_record raw, const struct record *record)
 {
     if (raw.type == PERF_RECORD_LOST_SAMPLES && (raw.misc & MISC_LOST_TO_BPF_FILTER))
         return false;
-    uint64_t *total = raw.type == PERF_RECORD_LOST ? &tally->lost_records
-                      : record->time_ns            ? &tally->lost_by_hardware
-                                                   : &tally->lost_totals;
+    uint64_t *total = raw.type == PERF_RECORD_LOST ? &audit->lost_records
+                      : record->time_ns            ? &audit->lost_by_hardware
+                                                   : &audit->lost_totals;
     *total = sum(*total, record->lost.count);
-    return total != &tally->lost_totals;
+    return total != &audit->lost_totals;
 }
 
 /* Whether the caller should see the record. */
@@ -49,9 +49,9 @@ static bool review_sideband(struct recording *recording, struct raw_record raw,
 {
     struct record *record = &recording->record;
     if (record->type == RECORD_LOST)
-        return count_loss(&recording->tally, raw, record);
+        return count_loss(&recording->audit, raw, record);
     if (record->type == RECORD_MMAP && (raw.misc & PERF_RECORD_MISC_PROC_MAP_PARSE_TIMEOUT))
-        recording->tally.unfinished_map_lists++;
+        recording->audit.unfinished_map_lists++;
     if (record->type == RECORD_AUXTRACE) {
         record->auxtrace.data = stored->payload;
         record->auxtrace.data_lasts = stored->chunk->mapped_from != NULL;
@@ -63,8 +63,8 @@ static bool review_sideband(struct recording *recording, struct raw_record raw,
 static bool absorb(struct recording *recording, struct raw_record raw)
 {
     if (raw.type >= TYPE_FIRST_OF_PERF)
-        return metadata_read_record(&recording->catalog, &recording->tally, raw);
-    recording->tally.report.skipped += raw.type > TYPE_LAST_OF_KERNEL;
+        return metadata_read_record(&recording->catalog, &recording->audit, raw);
+    recording->audit.report.skipped += raw.type > TYPE_LAST_OF_KERNEL;
     if (raw.type == TYPE_CALLCHAIN_DEFERRED) {
         const uint64_t cookie = cursor_u64(&raw.body);
         const struct cursor addresses = cursor_array(&raw.body, cursor_u64(&raw.body), sizeof(uint64_t));
@@ -77,13 +77,13 @@ static bool absorb(struct recording *recording, struct raw_record raw)
 static void check_order(struct recording *recording)
 {
     const uint64_t time_ns = recording->record.time_ns;
-    recording->tally.report.out_of_order += time_ns && time_ns < recording->latest_ns;
+    recording->audit.report.out_of_order += time_ns && time_ns < recording->latest_ns;
     recording->latest_ns = MAX(recording->latest_ns, time_ns);
 }
 
 static bool skip_malformed(struct recording *recording, const struct stored_record *stored)
 {
-    tally_malformed(&recording->tally, chunk_position(stored->chunk, stored->bytes.data));
+    audit_malformed(&recording->audit, chunk_position(stored->chunk, stored->bytes.data));
     return false;
 }
 
@@ -147,10 +147,10 @@ const struct record *recording_next(struct recording *recording)
     const struct record *record = recording->first ? recording->first : read_record(recording);
     recording->first = NULL;
     if (record) {
-        recording->tally.report.samples += record->type == RECORD_SAMPLE;
+        recording->audit.report.samples += record->type == RECORD_SAMPLE;
     } else if (recording->state != ENDED) {
         recording->state = ENDED;
-        tally_finish(&recording->tally);
+        audit_finish(&recording->audit);
     }
     return record;
 }
@@ -158,23 +158,23 @@ const struct record *recording_next(struct recording *recording)
 /* A pipe describes itself in the records before the first that the caller sees. */
 static bool read_first(struct recording *recording)
 {
-    struct tally *tally = &recording->tally;
+    struct audit *audit = &recording->audit;
     recording->first = read_record(recording);
-    if (recording->catalog.attrs.count == 0 && !tally_has_refused(tally))
-        error_format(&tally->refusal, "it ends before it describes any event: %s",
-                     tally->report.incomplete ? tally->report.warnings.items[0]
+    if (recording->catalog.attrs.count == 0 && !audit_has_refused(audit))
+        error_format(&audit->refusal, "it ends before it describes any event: %s",
+                     audit->report.incomplete ? audit->report.warnings.items[0]
                                               : "perf record failed to start, or the recording is damaged");
-    return !tally_has_refused(tally);
+    return !audit_has_refused(audit);
 }
 
 struct recording *recording_open(struct input *input, const char *path, struct error *error)
 {
     struct recording *recording = memory_new(1, sizeof *recording);
-    recording->rounds.tally = recording->deferred.tally = &recording->tally;
+    recording->rounds.audit = recording->deferred.audit = &recording->audit;
     if (container_open(&recording->container, input, path, &recording->catalog, &recording->rounds) &&
         read_first(recording))
         return recording;
-    *error = recording->tally.refusal;
+    *error = recording->audit.refusal;
     recording_free(recording);
     return NULL;
 }
@@ -187,7 +187,7 @@ void recording_free(struct recording *recording)
     counters_free(&recording->counters);
     rounds_free(&recording->rounds);
     container_free(&recording->container);
-    tally_free(&recording->tally);
+    audit_free(&recording->audit);
     catalog_free(&recording->catalog);
     free(recording);
 }
@@ -218,5 +218,5 @@ struct recording_progress recording_progress(const struct recording *recording)
 
 const struct recording_report *recording_report(const struct recording *recording)
 {
-    return &recording->tally.report;
+    return &recording->audit.report;
 }

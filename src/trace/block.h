@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "arch/x86_flow.h"
+#include "arch/instruction.h"
 #include "resolve/machine/code.h"
 
 enum { LONGEST_BLOCK = 48 };

@@ -25,7 +25,7 @@ static void open_frame(struct call_stack *stack, struct open_frame frame, const 
     }
 }
 
-static void push(struct call_stack *stack, enum frame_kind kind, struct departure from,
+static void push(struct call_stack *stack, enum entry_kind kind, struct departure from,
                  const struct place *to)
 {
     const stack_id callers = profile_stack(stack->profile, call_stack_callers(stack), from.site);
@@ -45,7 +45,7 @@ stack_id call_stack_unknown_callers(const struct call_stack *stack)
 static void push_first(struct call_stack *stack, const struct place *place)
 {
     const stack_id callers = stack->is_partial ? call_stack_unknown_callers(stack) : EMPTY_STACK;
-    open_frame(stack, (struct open_frame){.kind = FRAME_FOUND, .callers = callers}, place);
+    open_frame(stack, (struct open_frame){.kind = ENTRY_FOUND, .callers = callers}, place);
 }
 
 static void pop_to(struct call_stack *stack, size_t depth)
@@ -83,7 +83,7 @@ static size_t search_floor(const struct call_stack *stack)
 static size_t returning_frame(const struct call_stack *stack)
 {
     size_t index = stack->frames.count - 1;
-    while (stack->frames.items[index].kind == FRAME_JUMPED)
+    while (stack->frames.items[index].kind == ENTRY_JUMPED)
         index--;
     return index;
 }
@@ -93,7 +93,7 @@ static bool unwind_to_return_addr(struct call_stack *stack, const struct place *
     for (size_t i = stack->frames.count, floor = search_floor(stack); i-- > floor;) {
         const struct open_frame *frame = &stack->frames.items[i];
         if (frame->return_addr == to->runtime_addr &&
-            (frame->kind == FRAME_CALLED || frame->kind == FRAME_INTERRUPT)) {
+            (frame->kind == ENTRY_CALLED || frame->kind == ENTRY_INTERRUPT)) {
             pop_to(stack, i);
             return true;
         }
@@ -126,7 +126,7 @@ static bool unwind_to_function(struct call_stack *stack, const struct place *to,
 
 void call_stack_call(struct call_stack *stack, struct departure from, const struct place *to)
 {
-    push(stack, FRAME_CALLED, from, to);
+    push(stack, ENTRY_CALLED, from, to);
 }
 
 static void tail_call(struct call_stack *stack, struct departure from, const struct place *to)
@@ -137,7 +137,7 @@ static void tail_call(struct call_stack *stack, struct departure from, const str
     if (stack->frames.count - first > MOST_TAIL_CALLS_KEPT)
         replace(stack, stack->frames.count - 1, to);
     else
-        push(stack, FRAME_JUMPED, from, to);
+        push(stack, ENTRY_JUMPED, from, to);
 }
 
 void call_stack_jump(struct call_stack *stack, struct departure from, const struct place *to)
@@ -154,12 +154,12 @@ void call_stack_return(struct call_stack *stack, struct departure from, const st
     if (unwind_to_return_addr(stack, to))
         return;
     const size_t index = returning_frame(stack);
-    const enum frame_kind kind = stack->frames.items[index].kind;
-    if (kind == FRAME_INTERRUPT) {
+    const enum entry_kind kind = stack->frames.items[index].kind;
+    if (kind == ENTRY_INTERRUPT) {
         replace(stack, index, to); /* a signal handler returns to the code that calls sigreturn */
     } else if (to->is_entry) {
         tail_call(stack, from, to); /* a retpoline */
-    } else if (kind == FRAME_FOUND || !unwind_to_function(stack, to, search_floor(stack))) {
+    } else if (kind == ENTRY_FOUND || !unwind_to_function(stack, to, search_floor(stack))) {
         call_stack_lose_track(stack); /* to a caller that we never saw, or to another coroutine */
         push_first(stack, to);
     }
@@ -181,7 +181,7 @@ void call_stack_resume(struct call_stack *stack, const struct place *at)
     }
     if (at->is_kernel) {
         if (!vector_last(&stack->frames)->is_kernel)
-            push(stack, FRAME_INTERRUPT, stack->paused, at);
+            push(stack, ENTRY_INTERRUPT, stack->paused, at);
         return;
     }
     /* A restarted system call goes on from its own instruction. */
@@ -190,7 +190,7 @@ void call_stack_resume(struct call_stack *stack, const struct place *at)
     if (step_back == 0 || step_back == SYSTEM_CALL_BYTES || unwind_to_return_addr(stack, at))
         return;
     if (at->is_entry || !unwind_to_function(stack, at, search_floor(stack)))
-        push(stack, FRAME_INTERRUPT, stack->paused, at);
+        push(stack, ENTRY_INTERRUPT, stack->paused, at);
 }
 
 void call_stack_clear(struct call_stack *stack)

@@ -32,11 +32,12 @@ struct trace_counts {
     uint64_t instructions, cycles, branches;
 };
 
-enum frame_kind {
-    FRAME_FOUND, /* it was already running, so its return address is unknown */
-    FRAME_CALLED,
-    FRAME_JUMPED,    /* by a tail call: it ends with the frame below it */
-    FRAME_INTERRUPT, /* a system call, an interrupt or a signal handler */
+/* How a frame was entered. */
+enum entry_kind {
+    ENTRY_FOUND, /* it was already running, so its return address is unknown */
+    ENTRY_CALLED,
+    ENTRY_JUMPED,    /* by a tail call: it ends with the frame below it */
+    ENTRY_INTERRUPT, /* a system call, an interrupt or a signal handler */
 };
 
 struct open_frame {
@@ -44,7 +45,7 @@ struct open_frame {
     location_id function;
     location_id called_from; /* the `function` of the departure */
     stack_id callers;
-    enum frame_kind kind;
+    enum entry_kind kind;
     bool is_kernel, ends_caller;
     size_t record; /* in the profile's `calls` */
     struct trace_counts at_entry;

@@ -51,7 +51,7 @@ struct cpu_history {
 };
 
 /* Zero but for `machine`, it is empty. */
-struct sideband {
+struct chronicle {
     struct machine *machine;
     TABLE(struct thread_history) threads;
     TABLE(struct process_history) processes;
@@ -59,15 +59,15 @@ struct sideband {
 };
 
 /* Call it for every record, after the machine has taken the record in. */
-void sideband_note(struct sideband *sideband, const struct record *record);
-void sideband_free(struct sideband *sideband);
+void chronicle_note(struct chronicle *chronicle, const struct record *record);
+void chronicle_free(struct chronicle *chronicle);
 
 /* Whose trace a stream is: a CPU's, or else a thread's. */
 struct trace_owner {
     int32_t cpu, tid;
 };
 
-/* Valid until the next sideband_note. */
+/* Valid until the next chronicle_note. */
 struct trace_context {
     struct traced_thread *thread;
     struct thread_state state;
@@ -76,8 +76,9 @@ struct trace_context {
 };
 
 /* A time of 0 is unknown, and stands for the end of the recording. */
-struct trace_context sideband_context(struct sideband *sideband, struct trace_owner owner, uint64_t time_ns);
+struct trace_context chronicle_context(struct chronicle *chronicle, struct trace_owner owner,
+                                       uint64_t time_ns);
 
 /* Marks the threads that a stream would have shown between two times. */
-void sideband_mark_blind(struct sideband *sideband, struct trace_owner owner, uint64_t from_ns,
-                         uint64_t until_ns);
+void chronicle_mark_blind(struct chronicle *chronicle, struct trace_owner owner, uint64_t from_ns,
+                          uint64_t until_ns);

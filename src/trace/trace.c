@@ -14,7 +14,7 @@ struct truncation {
 };
 
 struct trace {
-    struct sideband sideband;
+    struct chronicle chronicle;
     uint32_t type; /* 0 until the recording announces a trace */
     struct pt_setup setup;
     VECTOR(struct pt_source) sources;
@@ -26,7 +26,7 @@ struct trace {
 struct trace *trace_new(struct machine *machine)
 {
     struct trace *trace = memory_new(1, sizeof *trace);
-    trace->sideband.machine = machine;
+    trace->chronicle.machine = machine;
     return trace;
 }
 
@@ -34,7 +34,7 @@ void trace_free(struct trace *trace)
 {
     if (!trace)
         return;
-    sideband_free(&trace->sideband);
+    chronicle_free(&trace->chronicle);
     vector_each (source, &trace->sources)
         vector_free(&source->pieces);
     vector_each (copy, &trace->copies)
@@ -71,7 +71,7 @@ void trace_note(struct trace *trace, const struct record *record)
     if (record->type == RECORD_AUXTRACE_INFO) {
         trace->type = record->auxtrace_info.type;
         trace->setup = pt_setup_from(record->auxtrace_info.values,
-                                     recording_info(trace->sideband.machine->modules->recording));
+                                     recording_info(trace->chronicle.machine->modules->recording));
     } else if (trace->type != AUXTRACE_INTEL_PT) {
         return;
     } else if (record->type == RECORD_AUXTRACE && record->auxtrace.data.size) {
@@ -81,7 +81,7 @@ void trace_note(struct trace *trace, const struct record *record)
                                               trace->setup.is_per_cpu ? record->cpu : record->tid};
         table_intern(&trace->truncations, &truncation, sizeof truncation);
     } else {
-        sideband_note(&trace->sideband, record);
+        chronicle_note(&trace->chronicle, record);
     }
 }
 
@@ -139,7 +139,7 @@ void trace_decode(struct trace *trace, struct selection *selection)
 {
     const char *obstacle = why_undecodable(trace);
     if (obstacle) {
-        quality_warn(&trace->sideband.machine->modules->profile->quality,
+        quality_warn(&trace->chronicle.machine->modules->profile->quality,
                      "the hardware trace was not decoded: %s", obstacle);
         return;
     }
@@ -147,7 +147,7 @@ void trace_decode(struct trace *trace, struct selection *selection)
         join_pieces(trace, source);
 #if HAVE_LIBIPT
     pt_decode(
-        &(struct pt_recording){trace->setup, &trace->sideband, trace->sources.items, trace->sources.count},
+        &(struct pt_recording){trace->setup, &trace->chronicle, trace->sources.items, trace->sources.count},
         selection);
 #else
     (void)selection;

@@ -3,7 +3,7 @@
  *
  *   pt_packets -> pt_stream -> pt_walk -> replay -> call_stack, tallies -> profile
  *                     |           |
- *                  sideband    pt_blocks
+ *                  chronicle    pt_blocks
  *
  * Only the files named pt_* know of Intel PT.
  */

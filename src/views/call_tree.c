@@ -3,7 +3,7 @@
 
 struct edge {
     node_id parent;
-    label_id label;
+    caption_id caption;
 };
 
 struct branch {
@@ -34,7 +34,7 @@ struct memo {
 
 struct builder {
     struct call_tree *tree;
-    struct labeller *labeller;
+    struct captioner *captioner;
     struct trie trie;
     VECTOR(struct request) requests;
     struct memo *memos; /* by stack */
@@ -48,12 +48,12 @@ static struct trie trie_new(void)
     return trie;
 }
 
-static node_id trie_child(struct trie *trie, node_id parent, label_id label)
+static node_id trie_child(struct trie *trie, node_id parent, caption_id caption)
 {
-    const struct branch branch = {{parent, label}, (node_id)trie->nodes.count};
+    const struct branch branch = {{parent, caption}, (node_id)trie->nodes.count};
     if (parent + 1 < trie->nodes.count) {
         const struct edge *next = &trie->nodes.items[parent + 1];
-        if (next->parent == parent && next->label == label)
+        if (next->parent == parent && next->caption == caption)
             return parent + 1;
         const uint32_t id = table_intern(&trie->branches, &branch, sizeof branch.edge);
         if (trie->branches.items[id].child != branch.child)
@@ -116,8 +116,9 @@ static node_id *add_groups(struct builder *builder)
     for (size_t index = 0; index < builder->requests.count; index++) {
         const thread_id thread = builder->requests.items[index].thread;
         if (top_of_thread[thread] == NO_ID) {
-            const label_id label = labeller_group(builder->labeller, thread);
-            top_of_thread[thread] = label == NO_ID ? ROOT_NODE : trie_child(&builder->trie, ROOT_NODE, label);
+            const caption_id caption = captioner_group(builder->captioner, thread);
+            top_of_thread[thread] =
+                caption == NO_ID ? ROOT_NODE : trie_child(&builder->trie, ROOT_NODE, caption);
         }
         tops[index] = top_of_thread[thread];
     }
@@ -128,7 +129,7 @@ static node_id add_stack(struct builder *builder, node_id top, stack_id stack)
 {
     const struct profile *profile = builder->tree->profile;
     if (stack == EMPTY_STACK)
-        return trie_child(&builder->trie, top, labeller_unknown(builder->labeller));
+        return trie_child(&builder->trie, top, captioner_unknown(builder->captioner));
 
     node_id node = top;
     for (; stack != EMPTY_STACK; stack = profile->stacks.items[stack].parent) {
@@ -142,9 +143,9 @@ static node_id add_stack(struct builder *builder, node_id top, stack_id stack)
     while (builder->pending.count > 0) {
         stack = builder->pending.items[--builder->pending.count];
         const location_id location = profile->stacks.items[stack].location;
-        const label_id *labels = labeller_location(builder->labeller, location);
+        const caption_id *captions = captioner_location(builder->captioner, location);
         for (uint32_t index = profile->locations.items[location].frame_count; index-- > 0;)
-            node = trie_child(&builder->trie, node, labels[index]);
+            node = trie_child(&builder->trie, node, captions[index]);
         builder->memos[stack] = (struct memo){top, node};
     }
     return node;
@@ -174,7 +175,7 @@ static void reverse_paths(struct builder *builder)
         node_id *end = &mirror[*request->node];
         if (*end == ROOT_NODE)
             for (node_id node = *request->node; node != ROOT_NODE; node = forward[node].parent)
-                *end = trie_child(&reversed, *end, forward[node].label);
+                *end = trie_child(&reversed, *end, forward[node].caption);
         *request->node = *end;
     }
     table_free(&reversed.branches);
@@ -182,21 +183,21 @@ static void reverse_paths(struct builder *builder)
     builder->trie = reversed;
 }
 
-/* The place of each node in preorder, with siblings in label order. The caller frees it. */
-static node_id *preorder_ids(const struct trie *trie, size_t label_count, const uint32_t *sizes)
+/* The place of each node in preorder, with siblings in caption order. The caller frees it. */
+static node_id *preorder_ids(const struct trie *trie, size_t caption_count, const uint32_t *sizes)
 {
     const struct edge *nodes = trie->nodes.items;
     const size_t count = trie->nodes.count;
     AUTO_FREE uint32_t *scratch = memory_new(count, sizeof *scratch);
     for (node_id node = 1; node < count; node++)
-        scratch[node] = nodes[node].label + 1;
-    AUTO_FREE node_id *by_label = ids_by_key(scratch, count, label_count + 1);
+        scratch[node] = nodes[node].caption + 1;
+    AUTO_FREE node_id *by_caption = ids_by_key(scratch, count, caption_count + 1);
 
     /* First relative to the parent: a node comes after the subtrees of its lesser siblings. */
     uint32_t *placed_below = memset(scratch, 0, count * sizeof *scratch);
     node_id *ids = memory_new(count, sizeof *ids);
     for (size_t index = 1; index < count; index++) {
-        const node_id node = by_label[index];
+        const node_id node = by_caption[index];
         ids[node] = placed_below[nodes[node].parent] + 1;
         placed_below[nodes[node].parent] += sizes[node];
     }
@@ -210,13 +211,13 @@ static void renumber(struct builder *builder)
     struct call_tree *tree = builder->tree;
     struct edge *edges = builder->trie.nodes.items;
     const size_t count = builder->trie.nodes.count;
-    AUTO_FREE label_id *sorted_labels = labeller_finish(builder->labeller);
+    AUTO_FREE caption_id *sorted_captions = captioner_finish(builder->captioner);
     AUTO_FREE uint32_t *sizes = memory_new(count, sizeof *sizes);
     for (size_t node = count; node-- > 1;) {
-        edges[node].label = sorted_labels[edges[node].label];
+        edges[node].caption = sorted_captions[edges[node].caption];
         sizes[edges[node].parent] += ++sizes[node];
     }
-    AUTO_FREE node_id *ids = preorder_ids(&builder->trie, tree->labels.count, sizes);
+    AUTO_FREE node_id *ids = preorder_ids(&builder->trie, tree->captions.count, sizes);
 
     vector_extend(&tree->nodes, count);
     struct call_node *nodes = tree->nodes.items;
@@ -224,7 +225,7 @@ static void renumber(struct builder *builder)
     for (node_id node = 1; node < count; node++) {
         const node_id parent = ids[edges[node].parent];
         const uint32_t depth = nodes[parent].depth + 1;
-        nodes[ids[node]] = (struct call_node){parent, edges[node].label, depth, ids[node] + sizes[node]};
+        nodes[ids[node]] = (struct call_node){parent, edges[node].caption, depth, ids[node] + sizes[node]};
         tree->max_depth = MAX(tree->max_depth, depth);
     }
     vector_each (request, &builder->requests)
@@ -238,7 +239,7 @@ struct call_tree *call_tree_new(const struct profile *profile, const struct view
     *tree = (struct call_tree){.profile = profile, .view = *view};
     struct builder builder = {
         .tree = tree,
-        .labeller = labeller_new(profile, view, options.identity, &tree->labels),
+        .captioner = captioner_new(profile, view, options.identity, &tree->captions),
         .trie = trie_new(),
     };
     collect_requests(&builder, &options);
@@ -255,7 +256,7 @@ void call_tree_free(struct call_tree *tree)
 {
     if (!tree)
         return;
-    labels_free(&tree->labels);
+    captions_free(&tree->captions);
     vector_free(&tree->nodes);
     free(tree->node_of_total);
     free(tree->node_of_call);

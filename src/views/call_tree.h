@@ -3,8 +3,8 @@
  * frame, --reverse, --lines and --annotate take effect.
  *
  * Ids here follow from content alone, never from the order in which the profile was filled, so writers may
- * print them and break ties by them. Labels are sorted by text, module and kind. Nodes are in preorder, with
- * siblings in label order: a parent's id is below its children's, and a subtree is a range of ids.
+ * print them and break ties by them. Captions are sorted by text, module and kind. Nodes are in preorder,
+ * with siblings in caption order: a parent's id is below its children's, and a subtree is a range of ids.
  */
 #pragma once
 
@@ -12,18 +12,18 @@
 
 typedef uint32_t node_id;
 
-/* Stands for the whole profile: it has depth 0, NO_ID as parent and label, and no weight of its own. */
+/* Stands for the whole profile: it has depth 0, NO_ID as parent and caption, and no weight of its own. */
 enum { ROOT_NODE = 0 };
 
 struct call_node {
     node_id parent;
-    label_id label;
+    caption_id caption;
     uint32_t depth;
     node_id end; /* one past its last descendant */
 };
 
 struct call_tree_options {
-    enum label_identity identity;
+    enum caption_identity identity;
     const metric_id *metrics; /* whose totals to include; NO_ID entries are ignored. NULL: all */
     size_t metric_count;
     bool with_calls; /* include the stacks of the profile's `calls` */
@@ -32,7 +32,7 @@ struct call_tree_options {
 struct call_tree {
     const struct profile *profile; /* borrowed */
     struct view view;
-    struct labels labels;
+    struct captions captions;
     VECTOR(struct call_node) nodes;
     uint32_t max_depth;
     /* Where each stack ends, which is never the root: an empty stack is one frame, "[unknown]". */
@@ -51,9 +51,9 @@ uint64_t *call_tree_self_weights(const struct call_tree *tree, metric_id metric)
 /* Turns self weights into totals, by adding each node's to its ancestors'. */
 void call_tree_accumulate(const struct call_tree *tree, uint64_t *weights);
 
-static inline const struct label *call_tree_label(const struct call_tree *tree, node_id node)
+static inline const struct caption *call_tree_caption(const struct call_tree *tree, node_id node)
 {
-    return &tree->labels.items[tree->nodes.items[node].label];
+    return &tree->captions.items[tree->nodes.items[node].caption];
 }
 
 #define call_tree_each_child(child, tree, node)                                                              \

@@ -120,7 +120,7 @@ static void describe(const struct call_tree *tree, const struct growth *growth, 
         whole ? string_format("by %.2f%% of the base",
                               100.0 * (double)(growth->after - growth->before) / (double)whole)
               : string_format("over an empty base");
-    quality_warn(failures, "%s grew %s: %s %s from %s to %s", tree->labels.items[growth->row].text, share,
+    quality_warn(failures, "%s grew %s: %s %s from %s to %s", tree->captions.items[growth->row].text, share,
                  growth->is_self ? "self" : "total",
                  profile_text(tree->profile, tree->profile->metrics.items[view->metric].name),
                  weight_text(unit, growth->before).text, weight_text(unit, growth->after).text);

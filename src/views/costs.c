@@ -6,24 +6,24 @@
 static void mark_outermost(struct costs *costs)
 {
     const struct call_tree *tree = costs->tree;
-    AUTO_FREE node_id *covered_until = memory_new(tree->labels.count, sizeof *covered_until);
+    AUTO_FREE node_id *covered_until = memory_new(tree->captions.count, sizeof *covered_until);
     for (node_id id = 1; id < tree->nodes.count; id++) {
         const struct call_node *node = &tree->nodes.items[id];
-        costs->takes_total[id] = id >= covered_until[node->label];
+        costs->takes_total[id] = id >= covered_until[node->caption];
         if (costs->takes_total[id])
-            covered_until[node->label] = node->end;
+            covered_until[node->caption] = node->end;
     }
 }
 
 static void mark_parents(struct costs *costs, const regex_t *parent)
 {
     const struct call_tree *tree = costs->tree;
-    AUTO_FREE bool *matches = memory_new(tree->labels.count, sizeof *matches);
-    for (label_id label = 0; label < tree->labels.count; label++)
-        matches[label] = regexec(parent, tree->labels.items[label].function, 0, NULL, 0) == 0;
+    AUTO_FREE bool *matches = memory_new(tree->captions.count, sizeof *matches);
+    for (caption_id caption = 0; caption < tree->captions.count; caption++)
+        matches[caption] = regexec(parent, tree->captions.items[caption].function, 0, NULL, 0) == 0;
     costs->takes_total[ROOT_NODE] = true;
     for (node_id id = 1; id < tree->nodes.count; id++)
-        costs->takes_total[id] = matches[tree->nodes.items[id].label];
+        costs->takes_total[id] = matches[tree->nodes.items[id].caption];
 }
 
 struct costs *costs_new(const struct profile *profile, const struct view *view, const metric_id *metrics,
@@ -33,12 +33,12 @@ struct costs *costs_new(const struct profile *profile, const struct view *view, 
     plain.group = GROUP_NONE;
     plain.reverse = false;
     /* Or else a new version number in a library's name would make all of its functions new. */
-    const enum label_identity identity =
-        view->base_metric == NO_ID ? LABEL_BY_TEXT_AND_MODULE : LABEL_BY_TEXT;
+    const enum caption_identity identity =
+        view->base_metric == NO_ID ? CAPTION_BY_TEXT_AND_MODULE : CAPTION_BY_TEXT;
 
     struct costs *costs = memory_new(1, sizeof *costs);
     costs->tree = call_tree_new(profile, &plain, (struct call_tree_options){identity, metrics, metric_count});
-    costs->row_count = costs->tree->labels.count + 1;
+    costs->row_count = costs->tree->captions.count + 1;
     costs->by_parent = parent != NULL;
     costs->takes_total = memory_new(costs->tree->nodes.count, sizeof *costs->takes_total);
     if (parent)

@@ -15,7 +15,7 @@ struct cost {
     uint64_t self, total;
 };
 
-/* A function's row is its label's id. One more row, the last, takes the stacks that have no `parent`. */
+/* A function's row is its caption's id. One more row, the last, takes the stacks that have no `parent`. */
 struct costs {
     struct call_tree *tree; /* with no group frames, and never reversed */
     size_t row_count;
@@ -34,7 +34,7 @@ struct cost *costs_by_row(const struct costs *costs, metric_id metric, enum weig
 
 static inline uint32_t costs_row_of(const struct costs *costs, node_id node)
 {
-    return node == ROOT_NODE ? (uint32_t)costs->row_count - 1 : costs->tree->nodes.items[node].label;
+    return node == ROOT_NODE ? (uint32_t)costs->row_count - 1 : costs->tree->nodes.items[node].caption;
 }
 
 /* The sum over all of a metric's stacks. */

@@ -25,7 +25,7 @@ static uint32_t blend(struct shades shades, uint8_t amount)
     return colour;
 }
 
-uint32_t flame_colour(const struct label *label)
+uint32_t flame_colour(const struct caption *caption)
 {
     static const struct shades unnamed = {0xc6beb6, 0xd8d2ca};
     static const struct shades by_kind[] = {
@@ -33,10 +33,11 @@ uint32_t flame_colour(const struct label *label)
         [FRAME_INLINED] = {0xfcd078, 0xfde591}, [FRAME_JIT] = {0x79cb96, 0xa6dd9e},
         [FRAME_GROUP] = {0xc3c9d6, 0xd0d5e0},
     };
-    if (!label)
+    if (!caption)
         return by_kind[FRAME_GROUP].to;
-    const uint8_t amount = (uint8_t)XXH3_64bits(label->function, strlen(label->function));
-    return blend(label->is_placeholder && label->kind == FRAME_USER ? unnamed : by_kind[label->kind], amount);
+    const uint8_t amount = (uint8_t)XXH3_64bits(caption->function, strlen(caption->function));
+    return blend(caption->is_placeholder && caption->kind == FRAME_USER ? unnamed : by_kind[caption->kind],
+                 amount);
 }
 
 uint32_t flame_change_colour(uint64_t base, uint64_t current)

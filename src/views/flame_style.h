@@ -19,13 +19,13 @@ extern const uint32_t flame_scale[FLAME_SCALE_SIZE];
 
 /* Frames are told apart by what they show, but between runs a module may be renamed and inlining may differ.
  */
-static inline enum label_identity flame_identity(const struct view *view)
+static inline enum caption_identity flame_identity(const struct view *view)
 {
-    return view->base_metric == NO_ID ? LABEL_BY_TEXT_MODULE_KIND : LABEL_BY_TEXT;
+    return view->base_metric == NO_ID ? CAPTION_BY_TEXT_MODULE_KIND : CAPTION_BY_TEXT;
 }
 
 /* The hue tells the kind of frame and the shade follows from the name. NULL stands for the root. */
-uint32_t flame_colour(const struct label *label);
+uint32_t flame_colour(const struct caption *caption);
 
 /* The ends of the scale are a weight that has at least tripled, and one that has fallen to a third. */
 uint32_t flame_change_colour(uint64_t base, uint64_t current);

@@ -4,7 +4,7 @@
 #include "views/call_tree.h"
 
 static const struct view PLAIN = {.base_metric = NO_ID, .group = GROUP_NONE};
-static const struct call_tree_options BY_KIND = {.identity = LABEL_BY_TEXT_MODULE_KIND};
+static const struct call_tree_options BY_KIND = {.identity = CAPTION_BY_TEXT_MODULE_KIND};
 
 static struct profile *profile_with_metrics(void)
 {
@@ -41,10 +41,10 @@ static thread_id add_thread(struct profile *profile, const char *comm, int32_t p
 
 static char *path_of(const struct call_tree *tree, node_id node)
 {
-    char *path = string_format("%s", call_tree_label(tree, node)->text);
+    char *path = string_format("%s", call_tree_caption(tree, node)->text);
     while ((node = tree->nodes.items[node].parent) != ROOT_NODE) {
         AUTO_FREE char *below = path;
-        path = string_format("%s;%s", call_tree_label(tree, node)->text, below);
+        path = string_format("%s;%s", call_tree_caption(tree, node)->text, below);
     }
     return path;
 }
@@ -97,15 +97,15 @@ TEST(identity_decides_which_frames_merge)
                           add_location(profile, add_module(profile, "/two.so", MODULE_USER), 1, "f"));
     profile_add(profile, (struct total){add_thread(profile, "t", 1, 1), stack, 0, 1, 1});
 
-    const size_t counts[] = {[LABEL_BY_FOLDED_TEXT] = 1,
-                             [LABEL_BY_TEXT] = 1,
-                             [LABEL_BY_TEXT_AND_MODULE] = 2,
-                             [LABEL_BY_TEXT_MODULE_KIND] = 3};
-    for (enum label_identity identity = 0; identity < COUNT_OF(counts); identity++) {
+    const size_t counts[] = {[CAPTION_BY_FOLDED_TEXT] = 1,
+                             [CAPTION_BY_TEXT] = 1,
+                             [CAPTION_BY_TEXT_AND_MODULE] = 2,
+                             [CAPTION_BY_TEXT_MODULE_KIND] = 3};
+    for (enum caption_identity identity = 0; identity < COUNT_OF(counts); identity++) {
         struct call_tree *tree = call_tree_new(profile, &PLAIN, (struct call_tree_options){identity});
-        assert_int_equal(tree->labels.count, counts[identity]);
-        assert_int_equal(tree->labels.items[0].kind, FRAME_USER);
-        assert_string_equal(tree->labels.items[0].module, "one.so");
+        assert_int_equal(tree->captions.count, counts[identity]);
+        assert_int_equal(tree->captions.items[0].kind, FRAME_USER);
+        assert_string_equal(tree->captions.items[0].module, "one.so");
         call_tree_free(tree);
     }
     profile_free(profile);
@@ -125,11 +125,11 @@ TEST(only_chosen_metrics_and_calls_get_nodes)
 
     const metric_id metrics[] = {1, NO_ID};
     struct call_tree *tree = call_tree_new(
-        profile, &PLAIN, (struct call_tree_options){LABEL_BY_TEXT_AND_MODULE, metrics, 2, true});
-    assert_int_equal(tree->labels.count, 2);
+        profile, &PLAIN, (struct call_tree_options){CAPTION_BY_TEXT_AND_MODULE, metrics, 2, true});
+    assert_int_equal(tree->captions.count, 2);
     assert_int_equal(tree->node_of_total[0], NO_ID);
-    assert_string_equal(call_tree_label(tree, tree->node_of_total[1])->text, "b");
-    assert_string_equal(call_tree_label(tree, tree->node_of_call[0])->text, "c");
+    assert_string_equal(call_tree_caption(tree, tree->node_of_total[1])->text, "b");
+    assert_string_equal(call_tree_caption(tree, tree->node_of_call[0])->text, "c");
     call_tree_free(tree);
     profile_free(profile);
 }
@@ -191,8 +191,8 @@ static void assert_sorted_preorder(const struct call_tree *tree)
         call_tree_each_child (child, tree, node) {
             assert_int_equal(tree->nodes.items[child].parent, node);
             assert_int_equal(tree->nodes.items[child].depth, tree->nodes.items[node].depth + 1);
-            assert_true(strcmp(previous, call_tree_label(tree, child)->text) < 0);
-            previous = call_tree_label(tree, child)->text;
+            assert_true(strcmp(previous, call_tree_caption(tree, child)->text) < 0);
+            previous = call_tree_caption(tree, child)->text;
             end = tree->nodes.items[child].end;
         }
         assert_int_equal(tree->nodes.items[node].end, end);
@@ -207,7 +207,7 @@ TEST(ids_follow_from_content_alone)
     for (uint32_t run = 0; run < 2; run++) {
         AUTO_FREE char_vector *paths = memory_new(RANDOM_STACKS, sizeof *paths);
         profiles[run] = random_profile(run ? 1237 : 1, paths);
-        trees[run] = call_tree_new(profiles[run], &view, (struct call_tree_options){LABEL_BY_FOLDED_TEXT});
+        trees[run] = call_tree_new(profiles[run], &view, (struct call_tree_options){CAPTION_BY_FOLDED_TEXT});
         assert_sorted_preorder(trees[run]);
         for (total_id total = 0; total < profiles[run]->totals.count; total++) {
             AUTO_FREE char *path = path_of(trees[run], trees[run]->node_of_total[total]);

@@ -36,7 +36,7 @@ static bool describe(void *context, const struct slice *slice)
 {
     struct description *description = context;
     text_append(&description->text, "%.*s%s:%d-%d ", (int)slice->depth, ">>>>",
-                call_tree_label(description->tree, slice->node)->text, (int)slice->start_ns,
+                call_tree_caption(description->tree, slice->node)->text, (int)slice->start_ns,
                 (int)slice->end_ns);
     return true;
 }

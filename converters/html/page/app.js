@@ -41,7 +41,7 @@ class App {
     this.invertButton.ariaPressed = String(this.inverted);
     element("empty", HTMLElement).hidden = this.scene.graph.root.width > 0;
     showLegend(this.scene.lens);
-    this.matchLabels();
+    this.matchCaptions();
     this.zoomTo(this.scene.zoom);
   }
 
@@ -65,7 +65,7 @@ class App {
     this.scene.zoom = frame;
     this.resetButton.disabled = frame === graph.root;
     const amount = `${formatAmount(frame.width, lens.unit)} (${formatShare(frame.width, graph.root.width)})`;
-    element("status", HTMLElement).textContent = `${amount} in ${this.profile.labels[frame.label].text}`;
+    element("status", HTMLElement).textContent = `${amount} in ${this.profile.captions[frame.caption].text}`;
     this.flame.layOut(this.scene);
     this.moveCursor(null, NOWHERE);
     this.flame.paint(this.scene);
@@ -85,7 +85,7 @@ class App {
   }
 
   /** A pattern without capitals ignores case. */
-  matchLabels() {
+  matchCaptions() {
     const { scene, profile } = this;
     const pattern = this.searchBox.value;
     const result = element("matched", HTMLElement);
@@ -99,7 +99,7 @@ class App {
       result.textContent = "invalid pattern";
       return;
     }
-    scene.matches = Uint8Array.from(profile.labels, ({ text, kind }) => Number(kind !== "root" && regex.test(text)));
+    scene.matches = Uint8Array.from(profile.captions, ({ text, kind }) => Number(kind !== "root" && regex.test(text)));
     const weight = matchedWeight(profile.tree, scene.lens.widths, scene.matches);
     result.textContent = `${formatShare(weight, scene.graph.root.width)} matched`;
   }
@@ -107,7 +107,7 @@ class App {
   /** @param {string} pattern */
   search(pattern) {
     this.searchBox.value = pattern;
-    this.matchLabels();
+    this.matchCaptions();
     this.flame.paint(this.scene);
   }
 

@@ -19,7 +19,7 @@ const MATCH_COLOUR = "#e58af0";
  * @property {Lens} lens
  * @property {Frame} zoom the frame that fills the width
  * @property {Frame | null} cursor the frame under the pointer, or that the keys have chosen
- * @property {Uint8Array | null} matches by label, while there is a search
+ * @property {Uint8Array | null} matches by caption, while there is a search
  */
 
 class FlameCanvas {
@@ -96,7 +96,7 @@ class FlameCanvas {
    */
   paintBox({ graph, lens, zoom, cursor, matches }, theme, { frame, x, width }, y) {
     const { context } = this;
-    const isMatch = frame && matches?.[frame.label];
+    const isMatch = frame && matches?.[frame.caption];
     const isMuted = !frame || (!isMatch && (matches || frame.depth < zoom.depth));
     context.fillStyle = isMuted ? theme.muted : isMatch ? MATCH_COLOUR : lens.colour(graph, frame);
     context.beginPath();
@@ -110,7 +110,7 @@ class FlameCanvas {
     }
     const columns = Math.floor((width - 2 * TEXT_INSET) / theme.characterWidth);
     if (columns < 3) return;
-    const { forms } = lens.profile.labels[frame.label];
+    const { forms } = lens.profile.captions[frame.caption];
     const fitted = forms.find(({ length }) => length <= columns) ?? `${forms.at(-1)?.slice(0, columns - 1)}…`;
     context.fillStyle = isMuted ? theme.text : INK;
     context.fillText(fitted, x + TEXT_INSET, y + ROW_HEIGHT / 2, width - TEXT_INSET);

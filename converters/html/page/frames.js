@@ -9,7 +9,7 @@ class Column {
    * @param {{metric: number, bySamples: boolean, threads: Set<number> | null}} choice
    */
   constructor(profile, { metric, bySamples, threads }) {
-    const sums = new Float64Array(profile.tree.label.length + 1);
+    const sums = new Float64Array(profile.tree.caption.length + 1);
     for (const series of profile.series) {
       if (series.metric !== metric || (threads && !threads.has(series.thread))) continue;
       const values = bySamples ? series.samples : series.weights;
@@ -31,7 +31,7 @@ class Column {
 
 /**
  * @typedef {object} Frame
- * @property {number} label
+ * @property {number} caption
  * @property {Frame | null} parent
  * @property {number} depth
  * @property {number} start the weight to its left
@@ -45,13 +45,13 @@ class Column {
 
 /**
  * @param {Frame | null} parent
- * @param {{label: number, first: number, end: number, width: number}} content
+ * @param {{caption: number, first: number, end: number, width: number}} content
  * @returns {Frame}
  */
-function addFrame(parent, { label, first, end, width }) {
+function addFrame(parent, { caption, first, end, width }) {
   const left = parent?.children?.at(-1);
   const start = left ? left.start + left.width : (parent?.start ?? 0);
-  const frame = { label, parent, depth: parent ? parent.depth + 1 : 0, start, width, first, end, children: undefined };
+  const frame = { caption, parent, depth: parent ? parent.depth + 1 : 0, start, width, first, end, children: undefined };
   parent?.children?.push(frame);
   return frame;
 }
@@ -64,8 +64,8 @@ class TopDownGraph {
   constructor(tree, widths) {
     this.tree = tree;
     this.widths = widths;
-    const end = tree.label.length;
-    this.root = addFrame(null, { label: tree.label[0], first: 0, end, width: widths.between(0, end) });
+    const end = tree.caption.length;
+    this.root = addFrame(null, { caption: tree.caption[0], first: 0, end, width: widths.between(0, end) });
   }
 
   /** @param {Frame} frame */
@@ -75,7 +75,7 @@ class TopDownGraph {
     for (let first = frame.first + 1; first < frame.end; first = this.tree.end[first]) {
       const end = this.tree.end[first];
       const width = this.widths.between(first, end);
-      if (width > 0) addFrame(frame, { label: this.tree.label[first], first, end, width });
+      if (width > 0) addFrame(frame, { caption: this.tree.caption[first], first, end, width });
     }
     return frame.children;
   }
@@ -108,7 +108,7 @@ class InvertedGraph {
   constructor({ tree, series }, widths) {
     this.tree = tree;
     this.widths = widths;
-    const isLeaf = new Uint8Array(tree.label.length);
+    const isLeaf = new Uint8Array(tree.caption.length);
     for (const { nodes } of series) for (const node of nodes) isLeaf[node] = 1;
     const leaves = [];
     for (let node = 0; node < isLeaf.length; node++) if (isLeaf[node]) leaves.push(node);
@@ -116,8 +116,8 @@ class InvertedGraph {
     this.leaves = Uint32Array.from(leaves);
     /** Its innermost node that is in no frame yet, or the root once there is none. */
     this.callers = this.leaves.slice();
-    const width = widths.between(0, tree.label.length);
-    this.root = addFrame(null, { label: tree.label[0], first: 0, end: leaves.length, width });
+    const width = widths.between(0, tree.caption.length);
+    this.root = addFrame(null, { caption: tree.caption[0], first: 0, end: leaves.length, width });
   }
 
   /** @param {Frame} frame */
@@ -125,9 +125,9 @@ class InvertedGraph {
     if (frame.children) return frame.children;
     frame.children = [];
     let first = frame.first;
-    for (const [label, end] of this.sortByCaller(frame)) {
+    for (const [caption, end] of this.sortByCaller(frame)) {
       const width = this.total({ first, end }, this.widths);
-      if (width > 0 && label !== this.root.label) addFrame(frame, { label, first, end, width });
+      if (width > 0 && caption !== this.root.caption) addFrame(frame, { caption, first, end, width });
       first = end;
     }
     return frame.children;
@@ -136,7 +136,7 @@ class InvertedGraph {
   /**
    * A counting sort, which also moves each stack on by one caller.
    * @param {Frame} frame
-   * @returns {[label: number, end: number][]}
+   * @returns {[caption: number, end: number][]}
    */
   sortByCaller({ first, end }) {
     const leaves = this.leaves.slice(first, end);
@@ -144,9 +144,9 @@ class InvertedGraph {
     /** @type {Map<number, {count: number, next: number}>} */
     const runs = new Map();
     const runOfStack = Array.from(callers, (caller) => {
-      const label = this.tree.label[caller];
-      let run = runs.get(label);
-      if (!run) runs.set(label, (run = { count: 0, next: 0 }));
+      const caption = this.tree.caption[caller];
+      let run = runs.get(caption);
+      if (!run) runs.set(caption, (run = { count: 0, next: 0 }));
       run.count++;
       return run;
     });
@@ -159,7 +159,7 @@ class InvertedGraph {
       this.leaves[run.next] = leaves[stack];
       this.callers[run.next++] = this.tree.parent[callers[stack]];
     });
-    return sorted.map(([label, run]) => [label, run.next]);
+    return sorted.map(([caption, run]) => [caption, run.next]);
   }
 
   /**
@@ -199,8 +199,8 @@ function pathTo(frame) {
  */
 function counterpart(graph, other) {
   let frame = graph.root;
-  for (const { label } of pathTo(other).slice(1)) {
-    const child = graph.children(frame).find((candidate) => candidate.label === label);
+  for (const { caption } of pathTo(other).slice(1)) {
+    const child = graph.children(frame).find((candidate) => candidate.caption === caption);
     if (!child) break;
     frame = child;
   }
@@ -208,15 +208,15 @@ function counterpart(graph, other) {
 }
 
 /**
- * The weight of the stacks that hold a matching label, each counted once.
+ * The weight of the stacks that hold a matching caption, each counted once.
  * @param {Tree} tree
  * @param {Column} column
- * @param {Uint8Array} matches by label
+ * @param {Uint8Array} matches by caption
  */
 function matchedWeight(tree, column, matches) {
   let weight = 0;
-  for (let node = 1; node < tree.label.length; ) {
-    if (matches[tree.label[node]]) {
+  for (let node = 1; node < tree.caption.length; ) {
+    if (matches[tree.caption[node]]) {
       weight += column.between(node, tree.end[node]);
       node = tree.end[node];
     } else {

@@ -97,7 +97,7 @@ class Lens {
       const ipc = this.instructionsPerCycle(graph, frame);
       return Number.isNaN(ipc) ? this.profile.data.rootColour : this.scaleColour(-Math.log2(ipc) / 2);
     }
-    return this.profile.labels[frame.label].colour;
+    return this.profile.captions[frame.caption].colour;
   }
 
   /** @returns {{word?: string, colour?: string}[]} */

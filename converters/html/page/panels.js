@@ -123,7 +123,7 @@ function showTooltip({ graph, lens, cursor }, { clientX, clientY }) {
   const tooltip = element("tooltip", HTMLElement);
   tooltip.hidden = !cursor;
   if (!cursor) return;
-  const { text, kind, module, file, line } = lens.profile.labels[cursor.label];
+  const { text, kind, module, file, line } = lens.profile.captions[cursor.caption];
   const places = [kind === "inlined" ? `inlined in ${module}` : module, file && line ? `${file}:${line}` : file];
   const rows = lens.figures(graph, cursor).map((cells) => create("tr", ...cells.map((cell) => create("td", cell))));
   tooltip.replaceChildren(

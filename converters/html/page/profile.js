@@ -25,13 +25,13 @@
  * @property {{cycles: number, instructions: number, grouped: boolean}} [ipc]
  * @property {[name: string, pid: number, tid: number][]} threads sorted by name
  * @property {[text: string, scoped: string, unscoped: string, kind: string, colour: string, module: number,
- *   file: number, line: number][]} labels
- * @property {string[]} paths the modules and files of labels
+ *   file: number, line: number][]} captions
+ * @property {string[]} paths the modules and files of captions
  * @property {string} packed base64 of gzip of varints: the tree (see readTree), then series to the end
  */
 
 /**
- * @typedef {object} Label
+ * @typedef {object} Caption
  * @property {string} text
  * @property {string[]} forms the text and then ever shorter forms of it
  * @property {string} kind
@@ -43,7 +43,7 @@
 
 /**
  * Nodes are in preorder, so the subtree of a node is the range from it up to its `end`. Node 0 is the root.
- * @typedef {{label: Uint32Array, parent: Uint32Array, end: Uint32Array}} Tree
+ * @typedef {{caption: Uint32Array, parent: Uint32Array, end: Uint32Array}} Tree
  */
 
 /**
@@ -51,7 +51,7 @@
  * @typedef {{metric: number, thread: number, nodes: Uint32Array, samples: Float64Array, weights: Float64Array}} Series
  */
 
-/** @typedef {{data: Data, labels: Label[], tree: Tree, series: Series[]}} Profile */
+/** @typedef {{data: Data, captions: Caption[], tree: Tree, series: Series[]}} Profile */
 
 class VarintReader {
   /** @param {Uint8Array} bytes */
@@ -89,17 +89,17 @@ async function unpack(base64) {
 
 /**
  * The number of nodes; then for each but the root, how many levels above the previous node its parent is, and
- * its label.
+ * its caption.
  * @param {VarintReader} reader
- * @param {number} rootLabel
+ * @param {number} rootCaption
  * @returns {Tree}
  */
-function readTree(reader, rootLabel) {
+function readTree(reader, rootCaption) {
   const count = reader.next();
-  const label = new Uint32Array(count);
+  const caption = new Uint32Array(count);
   const parent = new Uint32Array(count);
   const end = new Uint32Array(count).fill(count);
-  label[0] = rootLabel;
+  caption[0] = rootCaption;
   for (let node = 1; node < count; node++) {
     let above = node - 1;
     for (let levels = reader.next(); levels > 0; levels--) {
@@ -107,9 +107,9 @@ function readTree(reader, rootLabel) {
       above = parent[above];
     }
     parent[node] = above;
-    label[node] = reader.next();
+    caption[node] = reader.next();
   }
-  return { label, parent, end };
+  return { caption, parent, end };
 }
 
 /**
@@ -132,14 +132,14 @@ function readSeries(reader) {
  * @returns {Promise<Profile>}
  */
 async function readProfile(data) {
-  const labels = data.labels.map(([text, scoped, unscoped, kind, colour, module, file, line]) => {
+  const captions = data.captions.map(([text, scoped, unscoped, kind, colour, module, file, line]) => {
     const forms = [text, scoped, unscoped].filter(Boolean);
     return { text, forms, kind, colour, module: data.paths[module], file: data.paths[file], line };
   });
-  labels.push({ text: "all", forms: ["all"], kind: "root", colour: data.rootColour, module: "", file: "", line: 0 });
+  captions.push({ text: "all", forms: ["all"], kind: "root", colour: data.rootColour, module: "", file: "", line: 0 });
   const reader = await unpack(data.packed);
-  const tree = readTree(reader, labels.length - 1);
+  const tree = readTree(reader, captions.length - 1);
   const series = [];
   while (reader.at < reader.bytes.length) series.push(readSeries(reader));
-  return { data, labels, tree, series };
+  return { data, captions, tree, series };
 }

@@ -59,7 +59,7 @@ static struct body body_at(const struct cfi_section *section, uint64_t position)
     struct cursor cursor = cfi_section_at(section, position);
     const size_t left_before = cursor.left;
     size_t id_size;
-    const struct cursor body = dwarf_take_body(&cursor, &id_size);
+    const struct cursor body = take_sized_body(&cursor, &id_size);
     return (struct body){body, position + (left_before - cursor.left), id_size};
 }
 

@@ -10,7 +10,7 @@ static void inflate_sections(struct debug_file *debug_file, Elf *elf)
 {
     for (struct elf_section section = {0}; elf_next_section(elf, &section);) {
         struct inflated_section inflated = {.index = elf_ndxscn(section.handle)};
-        if (dwarf_section_is_used(section.name) && inflate_section(elf, section.handle, &inflated.bytes))
+        if (debug_section_is_used(section.name) && inflate_section(elf, section.handle, &inflated.bytes))
             vector_push(&debug_file->inflated, inflated);
     }
 }
@@ -96,7 +96,7 @@ static Dwarf *begin_dwarf(const struct debug_file *debug_file, Elf **elf)
     *elf = elf_file_reopen(debug_file->file, &fd);
     vector_each (inflated, &debug_file->inflated)
         lend_section(*elf, inflated);
-    Dwarf *dwarf = dwarf_open(*elf);
+    Dwarf *dwarf = debug_sections_open(*elf);
     if (fd >= 0) {
         elf_cntl(*elf, ELF_C_FDDONE);
         close(fd);
@@ -105,19 +105,19 @@ static Dwarf *begin_dwarf(const struct debug_file *debug_file, Elf **elf)
 }
 
 /* Only after libdw has inflated the sections of the old ".zdebug" kind. */
-static struct cursor section_cursor(const struct dwarf_handle *handle, const char *suffix)
+static struct cursor section_cursor(const struct debug_handle *handle, const char *suffix)
 {
     struct bytes bytes = {0};
     for (struct elf_section section = {0}; elf_next_section(handle->elf, &section);)
-        if (dwarf_section_is_used(section.name) && !(section.header.sh_flags & SHF_COMPRESSED) &&
+        if (debug_section_is_used(section.name) && !(section.header.sh_flags & SHF_COMPRESSED) &&
             text_equal(strchr(section.name, '_') + 1, suffix))
             bytes = elf_section_bytes(section.handle);
     return elf_file_cursor(handle->info->main.file, bytes);
 }
 
-bool dwarf_handle_open(struct dwarf_handle *handle, const struct debug_info *info)
+bool debug_handle_open(struct debug_handle *handle, const struct debug_info *info)
 {
-    *handle = (struct dwarf_handle){.info = info};
+    *handle = (struct debug_handle){.info = info};
     handle->dwarf = begin_dwarf(&info->main, &handle->elf);
     if (!handle->dwarf)
         return false;
@@ -130,7 +130,7 @@ bool dwarf_handle_open(struct dwarf_handle *handle, const struct debug_info *inf
     return true;
 }
 
-void dwarf_handle_close(struct dwarf_handle *handle)
+void debug_handle_close(struct debug_handle *handle)
 {
     dwarf_end(handle->dwarf);
     dwarf_end(handle->supplement);

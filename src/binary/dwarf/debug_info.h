@@ -32,7 +32,7 @@ struct debug_info *debug_info_open(const struct elf_file *file, const struct sea
 void debug_info_free(struct debug_info *info);
 
 /* One thread's view. */
-struct dwarf_handle {
+struct debug_handle {
     const struct debug_info *info;
     Elf *elf, *supplement_elf;
     Dwarf *dwarf, *supplement;
@@ -40,5 +40,5 @@ struct dwarf_handle {
 };
 
 /* To be closed even if it fails. */
-MUST_CHECK bool dwarf_handle_open(struct dwarf_handle *handle, const struct debug_info *info);
-void dwarf_handle_close(struct dwarf_handle *handle);
+MUST_CHECK bool debug_handle_open(struct debug_handle *handle, const struct debug_info *info);
+void debug_handle_close(struct debug_handle *handle);

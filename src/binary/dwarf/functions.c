@@ -152,7 +152,7 @@ static const char *qualify(struct function_namer *namer, struct declaration decl
     return qualified;
 }
 
-struct dwarf_function function_namer_name(struct function_namer *namer, Dwarf_Die *die)
+struct die_function function_namer_name(struct function_namer *namer, Dwarf_Die *die)
 {
     /* All inlined instances of a function share their origin. */
     Dwarf_Die origin = *die;
@@ -160,7 +160,7 @@ struct dwarf_function function_namer_name(struct function_namer *namer, Dwarf_Di
     const size_t known = namer->functions.count;
     const uint32_t id =
         table_intern(&namer->functions, &(struct known_function){origin.addr}, sizeof origin.addr);
-    struct dwarf_function *function = &namer->functions.items[id].function;
+    struct die_function *function = &namer->functions.items[id].function;
     if (id == known) {
         const struct declaration declaration = declaration_of(origin);
         function->system_name = declaration.linkage_name ? declaration.linkage_name : declaration.name;

@@ -6,7 +6,7 @@
 #include "base/arena.h"
 #include "base/table.h"
 
-struct dwarf_function {
+struct die_function {
     const char *system_name;    /* the linkage name, else DW_AT_name; NULL if neither can be read */
     const char *qualified_name; /* DW_AT_name behind its scopes; NULL where there is a linkage name */
     uint32_t start_line;
@@ -14,7 +14,7 @@ struct dwarf_function {
 
 struct known_function {
     const void *entry; /* the key */
-    struct dwarf_function function;
+    struct die_function function;
 };
 
 /* DWARF links no entry to its parent, so parents are found from the top down, through these lists. */
@@ -30,7 +30,7 @@ struct function_namer {
     struct arena arena;
 };
 
-struct dwarf_function function_namer_name(struct function_namer *namer, Dwarf_Die *die);
+struct die_function function_namer_name(struct function_namer *namer, Dwarf_Die *die);
 void function_namer_free(struct function_namer *namer);
 
 /* 0 if the entry lacks the attribute. */

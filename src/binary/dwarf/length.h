@@ -7,7 +7,7 @@
 #include "base/cursor.h"
 
 /* Takes the length and all that it covers, and returns the latter. */
-static inline struct cursor dwarf_take_body(struct cursor *section, size_t *offset_size)
+static inline struct cursor take_sized_body(struct cursor *section, size_t *offset_size)
 {
     const uint32_t short_length = cursor_u32(section);
     *offset_size = short_length == DWARF3_LENGTH_64_BIT ? 8 : 4;

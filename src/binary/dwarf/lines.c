@@ -9,7 +9,7 @@
 struct header_reader {
     struct cursor cursor;
     size_t offset_size;
-    const struct dwarf_handle *handle;
+    const struct debug_handle *handle;
 };
 
 struct field {
@@ -92,12 +92,12 @@ static void read_fixed_lists(struct cursor *cursor, struct line_table *table)
     }
 }
 
-static bool read_header(struct line_table *table, const struct dwarf_handle *handle, uint64_t offset)
+static bool read_header(struct line_table *table, const struct debug_handle *handle, uint64_t offset)
 {
     struct cursor section = handle->lines;
     cursor_skip(&section, offset);
     size_t offset_size;
-    struct cursor unit = dwarf_take_body(&section, &offset_size);
+    struct cursor unit = take_sized_body(&section, &offset_size);
     const uint16_t version = cursor_u16(&unit);
     cursor_skip(&unit, version >= 5 ? 2 : 0); /* sizes of an address and a segment */
 
@@ -119,7 +119,7 @@ static bool read_header(struct line_table *table, const struct dwarf_handle *han
     return !header->failed && version >= 2 && version <= 5 && table->line_range;
 }
 
-bool line_table_open(struct line_table *table, const struct dwarf_handle *handle, Dwarf_Die *unit)
+bool line_table_open(struct line_table *table, const struct debug_handle *handle, Dwarf_Die *unit)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word offset;

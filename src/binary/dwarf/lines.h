@@ -32,7 +32,7 @@ struct line_row {
 };
 
 /* A table that fails is empty, and is freed like any other. One that the unit lacks is no failure. */
-MUST_CHECK bool line_table_open(struct line_table *table, const struct dwarf_handle *handle, Dwarf_Die *unit);
+MUST_CHECK bool line_table_open(struct line_table *table, const struct debug_handle *handle, Dwarf_Die *unit);
 void line_table_free(struct line_table *table);
 
 /* Fills zeroed `rows`, one per address. */

@@ -10,7 +10,7 @@ enum { UNITS_PER_READER = 4, MOST_READERS = 8 };
 
 struct reader_task {
     struct task task;
-    struct dwarf_lookup *lookup;
+    struct inline_lookup *lookup;
     struct unit_reader reader;
 };
 
@@ -19,7 +19,7 @@ struct placement {
     uint32_t position; /* among the unit's addresses */
 };
 
-struct dwarf_lookup {
+struct inline_lookup {
     const struct debug_info *info;
     struct placement *placements; /* per address */
     VECTOR(struct unit) units;
@@ -29,7 +29,7 @@ struct dwarf_lookup {
 };
 
 /* Of the units that describe one copy of an inline function, the first is the one whose code was kept. */
-static void claim_addresses(struct dwarf_lookup *lookup, Dwarf_Die *die,
+static void claim_addresses(struct inline_lookup *lookup, Dwarf_Die *die,
                             const struct wanted_addresses *addresses)
 {
     bool has_claimed = false;
@@ -46,7 +46,7 @@ static void claim_addresses(struct dwarf_lookup *lookup, Dwarf_Die *die,
 }
 
 /* .debug_aranges would be a shorter way, but clang does not write it. */
-static void find_units(struct dwarf_lookup *lookup, Dwarf *dwarf, const struct wanted_addresses *addresses)
+static void find_units(struct inline_lookup *lookup, Dwarf *dwarf, const struct wanted_addresses *addresses)
 {
     Dwarf_CU *unit = NULL;
     Dwarf_Die die;
@@ -70,16 +70,16 @@ static void find_units(struct dwarf_lookup *lookup, Dwarf *dwarf, const struct w
 static void read_units(void *argument)
 {
     struct reader_task *task = argument;
-    struct dwarf_lookup *lookup = task->lookup;
-    if (!task->reader.handle.dwarf && !dwarf_handle_open(&task->reader.handle, lookup->info))
+    struct inline_lookup *lookup = task->lookup;
+    if (!task->reader.handle.dwarf && !debug_handle_open(&task->reader.handle, lookup->info))
         return;
     for (size_t i; (i = lookup->next_unit++) < lookup->units.count;)
         unit_read(&lookup->units.items[i], &task->reader);
 }
 
-struct dwarf_lookup *dwarf_lookup_run(const struct debug_info *info, struct symbolize_request request)
+struct inline_lookup *inline_lookup_run(const struct debug_info *info, struct symbolize_request request)
 {
-    struct dwarf_lookup *lookup = memory_new(1, sizeof *lookup);
+    struct inline_lookup *lookup = memory_new(1, sizeof *lookup);
     lookup->info = info;
     lookup->placements = memory_new(request.count, sizeof *lookup->placements);
     for (size_t i = 0; i < request.count; i++)
@@ -87,8 +87,8 @@ struct dwarf_lookup *dwarf_lookup_run(const struct debug_info *info, struct symb
     for (size_t i = 0; i < MOST_READERS; i++)
         lookup->tasks[i] = (struct reader_task){.lookup = lookup, .reader.detail = request.detail};
 
-    struct dwarf_handle *handle = &lookup->tasks[0].reader.handle;
-    if (!dwarf_handle_open(handle, info)) {
+    struct debug_handle *handle = &lookup->tasks[0].reader.handle;
+    if (!debug_handle_open(handle, info)) {
         lookup->is_damaged = true;
         return lookup;
     }
@@ -105,7 +105,7 @@ struct dwarf_lookup *dwarf_lookup_run(const struct debug_info *info, struct symb
     return lookup;
 }
 
-void dwarf_lookup_free(struct dwarf_lookup *lookup)
+void inline_lookup_free(struct inline_lookup *lookup)
 {
     if (!lookup)
         return;
@@ -113,7 +113,7 @@ void dwarf_lookup_free(struct dwarf_lookup *lookup)
         struct unit_reader *reader = &lookup->tasks[i].reader;
         function_namer_free(&reader->namer);
         arena_free(&reader->arena);
-        dwarf_handle_close(&reader->handle);
+        debug_handle_close(&reader->handle);
     }
     vector_each (unit, &lookup->units)
         unit_free(unit);
@@ -122,17 +122,17 @@ void dwarf_lookup_free(struct dwarf_lookup *lookup)
     free(lookup);
 }
 
-struct dwarf_chain dwarf_lookup_chain(const struct dwarf_lookup *lookup, size_t position)
+struct inline_chain inline_lookup_chain(const struct inline_lookup *lookup, size_t position)
 {
     const struct placement placement = lookup->placements[position];
     const struct unit *unit = placement.unit == NO_ID ? NULL : &lookup->units.items[placement.unit];
     if (!unit || !unit->starts.count)
-        return (struct dwarf_chain){0};
+        return (struct inline_chain){0};
     const uint32_t *start = &unit->starts.items[placement.position];
-    return (struct dwarf_chain){unit->frames.items + start[0], start[1] - start[0]};
+    return (struct inline_chain){unit->frames.items + start[0], start[1] - start[0]};
 }
 
-char *dwarf_lookup_warning(const struct dwarf_lookup *lookup, const char *binary_path)
+char *inline_lookup_warning(const struct inline_lookup *lookup, const char *binary_path)
 {
     if (lookup->info->missing_supplement && lookup->units.count)
         return string_format("%s lacks inline frames, because its dwz file %s is missing or cannot be used: "

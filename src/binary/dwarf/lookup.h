@@ -8,20 +8,20 @@
 
 #include "binary/dwarf/unit.h"
 
-struct dwarf_lookup;
+struct inline_lookup;
 
 /* Innermost first. */
-struct dwarf_chain {
-    const struct dwarf_frame *frames;
+struct inline_chain {
+    const struct inline_frame *frames;
     size_t count;
 };
 
 /* `info` must outlive the result. */
-struct dwarf_lookup *dwarf_lookup_run(const struct debug_info *info, struct symbolize_request request);
-void dwarf_lookup_free(struct dwarf_lookup *lookup);
+struct inline_lookup *inline_lookup_run(const struct debug_info *info, struct symbolize_request request);
+void inline_lookup_free(struct inline_lookup *lookup);
 
 /* For the address at this position of the request. */
-struct dwarf_chain dwarf_lookup_chain(const struct dwarf_lookup *lookup, size_t position);
+struct inline_chain inline_lookup_chain(const struct inline_lookup *lookup, size_t position);
 
 /* What could not be read, with its cure, as a new string that the caller frees; or NULL. */
-char *dwarf_lookup_warning(const struct dwarf_lookup *lookup, const char *binary_path);
+char *inline_lookup_warning(const struct inline_lookup *lookup, const char *binary_path);

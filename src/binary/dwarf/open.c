@@ -8,7 +8,7 @@ static bool is_dwarf_section(const char *name)
     return text_starts_with(name, ".debug_") || text_starts_with(name, ".zdebug_");
 }
 
-bool dwarf_section_is_used(const char *name)
+bool debug_section_is_used(const char *name)
 {
     static const char *const used[] = {"info",   "abbrev",   "str",  "str_offsets", "line",
                                        "ranges", "rnglists", "addr", "line_str",    "types"};
@@ -21,13 +21,13 @@ bool dwarf_section_is_used(const char *name)
     return false;
 }
 
-Dwarf *dwarf_open(Elf *elf)
+Dwarf *debug_sections_open(Elf *elf)
 {
     if (!elf)
         return NULL;
     for (struct elf_section section = {0}; elf_next_section(elf, &section);) {
         /* Without the link, libdw opens no supplement but the one that it is given. */
-        if ((is_dwarf_section(section.name) && !dwarf_section_is_used(section.name)) ||
+        if ((is_dwarf_section(section.name) && !debug_section_is_used(section.name)) ||
             text_equal(section.name, ".gnu_debugaltlink")) {
             section.header.sh_type = SHT_NOBITS;
             gelf_update_shdr(section.handle, &section.header);

@@ -4,7 +4,7 @@
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 
-bool dwarf_section_is_used(const char *name);
+bool debug_section_is_used(const char *name);
 
 /* NULL if there is no DWARF. Changes `elf`, which must be private and outlive the result. */
-Dwarf *dwarf_open(Elf *elf);
+Dwarf *debug_sections_open(Elf *elf);

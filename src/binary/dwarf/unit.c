@@ -48,7 +48,7 @@ static Dwarf_Die root_of(struct unit *unit, const struct unit_reader *reader, Dw
 
 /* A scope's function, and where in its parent it was called. */
 struct named_scope {
-    struct dwarf_function function;
+    struct die_function function;
     const char *call_file;
     uint32_t call_line;
     bool is_hidden; /* an inlined call that is not wanted or has no name: it counts as its caller */
@@ -80,7 +80,7 @@ static struct named_scope *name_scopes(struct unit *unit, struct unit_reader *re
 
 /* `frame` brings the place of the address itself, which belongs to the innermost scope. */
 static void add_frames(struct unit *unit, const struct scope_tree *tree, const struct named_scope *named,
-                       uint32_t scope, struct dwarf_frame frame)
+                       uint32_t scope, struct inline_frame frame)
 {
     do {
         frame.function = named[scope].function;
@@ -116,7 +116,7 @@ void unit_read(struct unit *unit, struct unit_reader *reader)
     for (size_t i = 0; i < addresses.count; i++) {
         const char *file = rows[i].is_found ? line_table_path(&lines, rows[i].file, &reader->arena) : NULL;
         add_frames(unit, &tree, named, tree.innermost[i],
-                   (struct dwarf_frame){.file = file, .line = rows[i].line});
+                   (struct inline_frame){.file = file, .line = rows[i].line});
         vector_push(&unit->starts, (uint32_t)unit->frames.count);
     }
     scope_tree_free(&tree);

@@ -5,15 +5,15 @@
 #include "binary/dwarf/debug_info.h"
 #include "binary/dwarf/functions.h"
 
-struct dwarf_frame {
-    struct dwarf_function function; /* only the outermost may lack a name */
-    const char *file;               /* of the line, or NULL */
+struct inline_frame {
+    struct die_function function; /* only the outermost may lack a name */
+    const char *file;             /* of the line, or NULL */
     uint32_t line;
 };
 
 /* One thread's state. What it finds is valid until it is freed. */
 struct unit_reader {
-    struct dwarf_handle handle;
+    struct debug_handle handle;
     struct function_namer namer;
     struct arena arena;
     enum name_detail detail;
@@ -24,7 +24,7 @@ struct unit {
     u64_vector elf_vaddrs; /* ascending */
 
     /* What unit_read finds. The frames of address i, innermost first, run from starts[i] to starts[i + 1]. */
-    VECTOR(struct dwarf_frame) frames;
+    VECTOR(struct inline_frame) frames;
     id_vector starts;
     const char *missing_split_file;
     bool is_damaged;

@@ -11,7 +11,7 @@ static bool next_segment(const struct elf_file *file, int *index, GElf_Phdr *hea
     return false;
 }
 
-static void add_segments(layout *segments, const struct elf_file *image, uint32_t execute_flag)
+static void add_segments(segment_vector *segments, const struct elf_file *image, uint32_t execute_flag)
 {
     GElf_Phdr header;
     for (int index = 0; next_segment(image, &index, &header);)
@@ -19,14 +19,14 @@ static void add_segments(layout *segments, const struct elf_file *image, uint32_
             vector_push(segments, (struct segment){header.p_offset, header.p_vaddr, header.p_filesz});
 }
 
-void layout_read(layout *segments, const struct elf_file *image)
+void segments_read(segment_vector *segments, const struct elf_file *image)
 {
     add_segments(segments, image, PF_X);
     add_segments(segments, image, 0);
 }
 
 /* objcopy rewrites the offsets of a debug file, but keeps addresses, sizes in memory and alignments. */
-void layout_infer(layout *segments, const struct elf_file *debug_file)
+void segments_infer(segment_vector *segments, const struct elf_file *debug_file)
 {
     GElf_Phdr header;
     uint64_t file_offset = 0;
@@ -39,7 +39,7 @@ void layout_infer(layout *segments, const struct elf_file *debug_file)
     }
 }
 
-const struct segment *layout_at_offset(const layout *segments, uint64_t file_offset)
+const struct segment *segments_at_offset(const segment_vector *segments, uint64_t file_offset)
 {
     vector_each (segment, segments)
         if (file_offset - segment->file_offset < segment->size)
@@ -47,7 +47,7 @@ const struct segment *layout_at_offset(const layout *segments, uint64_t file_off
     return NULL;
 }
 
-const struct segment *layout_at_vaddr(const layout *segments, uint64_t elf_vaddr)
+const struct segment *segments_at_vaddr(const segment_vector *segments, uint64_t elf_vaddr)
 {
     vector_each (segment, segments)
         if (elf_vaddr - segment->elf_vaddr < segment->size)

@@ -7,14 +7,14 @@ struct segment {
     uint64_t file_offset, elf_vaddr, size;
 };
 
-/* Segments of code come first. A zeroed layout is empty. */
-typedef VECTOR(struct segment) layout;
+/* Segments of code come first. A zeroed vector is empty. */
+typedef VECTOR(struct segment) segment_vector;
 
-void layout_read(layout *segments, const struct elf_file *image);
+void segments_read(segment_vector *segments, const struct elf_file *image);
 
 /* The layout that the image of a debug file has if its linker left no gaps, as none of the usual ones does.
  */
-void layout_infer(layout *segments, const struct elf_file *debug_file);
+void segments_infer(segment_vector *segments, const struct elf_file *debug_file);
 
-const struct segment *layout_at_offset(const layout *segments, uint64_t file_offset);
-const struct segment *layout_at_vaddr(const layout *segments, uint64_t elf_vaddr);
+const struct segment *segments_at_offset(const segment_vector *segments, uint64_t file_offset);
+const struct segment *segments_at_vaddr(const segment_vector *segments, uint64_t elf_vaddr);

@@ -14,12 +14,12 @@ enum { MAGIC_BYTES = 8, PIPE_HEADER_BYTES = 16 };
 static const char little_endian_magic[] = "PERFILE2", big_endian_magic[] = "2ELIFREP";
 static const char part_prefix[] = "data.";
 
-/* What the steps of opening share. A failure is the tally's refusal. */
+/* What the steps of opening share. A failure is the audit's refusal. */
 struct opening {
     struct container *container;
     struct catalog *catalog;
     struct rounds *rounds;
-    struct tally *tally;
+    struct audit *audit;
     struct error *error;
 };
 
@@ -44,7 +44,7 @@ static struct source_options source_options(const struct opening *opening, struc
     return (struct source_options){.start = start,
                                    .swap = opening->catalog->swap,
                                    .usage = &opening->rounds->usage,
-                                   .tally = opening->tally};
+                                   .audit = opening->audit};
 }
 
 static void add_mapped_lane(const struct opening *opening, const struct input *input, struct bytes records,
@@ -60,7 +60,7 @@ static bool map_whole(const struct opening *opening, struct input *input, struct
     if (!input_map(input, LIMIT_SPOOLED_BYTES, content, opening->error))
         return false;
     if (input_failure(input))
-        tally_incomplete(opening->tally, "the recording cannot be read to its end: %s; copy it again",
+        audit_incomplete(opening->audit, "the recording cannot be read to its end: %s; copy it again",
                          input_failure(input));
     return true;
 }
@@ -99,7 +99,7 @@ static bool open_listed_parts(const struct opening *opening, struct dirent **ent
         return FAIL(opening->error, "it has more than the limit of %d files", LIMIT_DIRECTORY_FILES);
     AUTO_FREE char *expected_last = string_format("%s%d", part_prefix, count - 1);
     if (!text_equal(entries[count - 1]->d_name, expected_last))
-        tally_incomplete(opening->tally,
+        audit_incomplete(opening->audit,
                          "files before %s are missing from the recording; copy the whole directory",
                          entries[count - 1]->d_name);
     for (int i = 0; i < count; i++)
@@ -126,7 +126,7 @@ static bool open_file(const struct opening *opening, struct input *input)
     struct bytes content;
     struct file_layout layout;
     if (!map_whole(opening, input, &content) ||
-        !header_read(cursor_over(content, opening->catalog->swap), opening->catalog, opening->tally, &layout))
+        !header_read(cursor_over(content, opening->catalog->swap), opening->catalog, opening->audit, &layout))
         return false;
     struct source_options options = source_options(opening, (struct position){"", layout.records_offset});
     options.is_cut = layout.is_cut;
@@ -156,7 +156,7 @@ static bool open_pipe(const struct opening *opening, struct input *input)
 bool container_open(struct container *container, struct input *input, const char *path,
                     struct catalog *catalog, struct rounds *rounds)
 {
-    const struct opening opening = {container, catalog, rounds, rounds->tally, &rounds->tally->refusal};
+    const struct opening opening = {container, catalog, rounds, rounds->audit, &rounds->audit->refusal};
     const struct bytes start = input_peek(input);
     const bool is_big_endian = starts_with(start, big_endian_magic);
     catalog_init(catalog, is_big_endian);

@@ -12,7 +12,7 @@ struct container {
 /* Whether these are the first bytes of a recording, in a format of any age. */
 bool container_has_magic(struct bytes start);
 
-/* Fills the catalog from the header, and sets up `rounds`, whose tally is set, with a lane for each file. */
+/* Fills the catalog from the header, and sets up `rounds`, whose audit is set, with a lane for each file. */
 MUST_CHECK bool container_open(struct container *container, struct input *input, const char *path,
                                struct catalog *catalog, struct rounds *rounds);
 

@@ -72,7 +72,7 @@ static bool read_events(struct cursor file, const struct header *header, struct 
 }
 
 static void read_features(struct cursor file, const struct header *header, struct catalog *catalog,
-                          struct tally *tally)
+                          struct audit *audit)
 {
     const uint64_t table_offset = header->data.offset + header->data.size;
     struct cursor table = file;
@@ -81,35 +81,35 @@ static void read_features(struct cursor file, const struct header *header, struc
     for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
         if (has_feature(header, feature)) {
             const struct cursor content = section_content(file, take_section(&table));
-            is_whole &= !table.failed && metadata_read_feature(catalog, tally, feature, content);
+            is_whole &= !table.failed && metadata_read_feature(catalog, audit, feature, content);
         }
     }
     if (!is_whole)
-        tally_incomplete(
-            tally,
+        audit_incomplete(
+            audit,
             "the recording is cut short (truncated) or damaged after offset %" PRIu64
             ", where its records end: no sample is missing, but event names and build ids may be; "
             "check that it was copied whole",
             table_offset);
 }
 
-bool header_read(struct cursor file, struct catalog *catalog, struct tally *tally, struct file_layout *layout)
+bool header_read(struct cursor file, struct catalog *catalog, struct audit *audit, struct file_layout *layout)
 {
     struct cursor cursor = file;
     const struct header header = take_header(&cursor, catalog->info.is_big_endian);
     if (cursor.failed)
-        return FAIL(&tally->refusal, "it is cut short (truncated) inside its header");
+        return FAIL(&audit->refusal, "it is cut short (truncated) inside its header");
     if (has_feature(&header, FEATURE_STAT)) {
-        tally_refuse_counts(tally);
+        audit_refuse_counts(audit);
         return false;
     }
-    if (!read_events(file, &header, catalog, &tally->refusal))
+    if (!read_events(file, &header, catalog, &audit->refusal))
         return false;
 
     cursor = file;
     cursor_skip(&cursor, header.data.offset);
     if (cursor.failed)
-        return FAIL(&tally->refusal, "it is cut short (truncated) or damaged: its records lie past its end");
+        return FAIL(&audit->refusal, "it is cut short (truncated) or damaged: its records lie past its end");
     /* perf fills in the size, and writes the features, only as it exits. */
     const bool is_unfinished = header.data.size == 0;
     *layout = (struct file_layout){
@@ -119,10 +119,10 @@ bool header_read(struct cursor file, struct catalog *catalog, struct tally *tall
     };
     layout->records = cursor_bytes(&cursor, is_unfinished || layout->is_cut ? cursor.left : header.data.size);
     if (is_unfinished)
-        tally_incomplete(tally,
+        audit_incomplete(audit,
                          "the recording is unfinished, as when perf record is killed or still running: its "
                          "last samples and its build ids are missing; stop perf with Ctrl-C or SIGINT");
     else if (!layout->is_cut)
-        read_features(file, &header, catalog, tally);
+        read_features(file, &header, catalog, audit);
     return true;
 }

@@ -13,6 +13,6 @@ struct file_layout {
     bool is_directory; /* more records are in files beside it */
 };
 
-/* Reads all but the records of a whole file. A failure is the tally's refusal. */
-MUST_CHECK bool header_read(struct cursor file, struct catalog *catalog, struct tally *tally,
+/* Reads all but the records of a whole file. A failure is the audit's refusal. */
+MUST_CHECK bool header_read(struct cursor file, struct catalog *catalog, struct audit *audit,
                             struct file_layout *layout);

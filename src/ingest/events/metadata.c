@@ -83,7 +83,7 @@ static void read_clock(struct recording_info *info, struct cursor *content)
     info->wall_reference_ns = cursor_u64(content);
 }
 
-bool metadata_read_feature(struct catalog *catalog, struct tally *tally, uint64_t feature,
+bool metadata_read_feature(struct catalog *catalog, struct audit *audit, uint64_t feature,
                            struct cursor content)
 {
     struct recording_info *info = &catalog->info;
@@ -122,15 +122,15 @@ bool metadata_read_feature(struct catalog *catalog, struct tally *tally, uint64_
         read_clock(info, &content);
         break;
     default:
-        tally->report.skipped += feature > FEATURE_LAST_KNOWN;
+        audit->report.skipped += feature > FEATURE_LAST_KNOWN;
     }
     return !content.failed;
 }
 
-static bool read_attr(struct catalog *catalog, struct tally *tally, struct cursor body)
+static bool read_attr(struct catalog *catalog, struct audit *audit, struct cursor body)
 {
     const struct attr attr = attr_take(&body);
-    return !body.failed && catalog_add_event(catalog, &attr, body, &tally->refusal);
+    return !body.failed && catalog_add_event(catalog, &attr, body, &audit->refusal);
 }
 
 static bool read_event_update(struct catalog *catalog, struct cursor body)
@@ -141,25 +141,25 @@ static bool read_event_update(struct catalog *catalog, struct cursor body)
     return !body.failed;
 }
 
-bool metadata_read_record(struct catalog *catalog, struct tally *tally, struct raw_record raw)
+bool metadata_read_record(struct catalog *catalog, struct audit *audit, struct raw_record raw)
 {
     switch (raw.type) {
     case TYPE_ATTR:
-        return read_attr(catalog, tally, raw.body);
+        return read_attr(catalog, audit, raw.body);
     case TYPE_BUILD_ID:
         return read_build_id(catalog, raw);
     case TYPE_EVENT_UPDATE:
         return read_event_update(catalog, raw.body);
     case TYPE_FEATURE: {
         const uint64_t feature = cursor_u64(&raw.body);
-        return metadata_read_feature(catalog, tally, feature, raw.body);
+        return metadata_read_feature(catalog, audit, feature, raw.body);
     }
     case TYPE_STAT_CONFIG:
     case TYPE_STAT:
-        tally_refuse_counts(tally);
+        audit_refuse_counts(audit);
         return true;
     default:
-        tally->report.skipped += raw.type > TYPE_LAST_OF_PERF;
+        audit->report.skipped += raw.type > TYPE_LAST_OF_PERF;
         return true;
     }
 }

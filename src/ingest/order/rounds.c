@@ -67,7 +67,7 @@ static bool read_round(struct rounds *rounds, struct stored_record *record)
 
 bool rounds_next(struct rounds *rounds, struct stored_record *record)
 {
-    while (!tally_has_refused(rounds->tally)) {
+    while (!audit_has_refused(rounds->audit)) {
         if (rounds->is_overfull) {
             rounds->is_overfull = uses_more_than(rounds, LIMIT_WAITING_BYTES / 2, LIMIT_WAITING_RUNS / 2);
             if (order_take(&rounds->order, UINT64_MAX, record))

@@ -25,10 +25,10 @@ struct lane {
     bool has_ended;
 };
 
-/* Set up `order` and `tally`, and add the lanes, whose sources it then owns; the rest starts as zero. */
+/* Set up `order` and `audit`, and add the lanes, whose sources it then owns; the rest starts as zero. */
 struct rounds {
     struct order order;
-    struct tally *tally;
+    struct audit *audit;
     struct chunk_usage usage;
     VECTOR(struct lane) lanes;
     struct lane *reading; /* NULL between rounds */

@@ -18,9 +18,9 @@ struct waiting_thread {
     held_records records;
 };
 
-/* Set `tally`; the rest starts as zero. */
+/* Set `audit`; the rest starts as zero. */
 struct deferred {
-    struct tally *tally;
+    struct audit *audit;
     TABLE(struct waiting_thread) threads;
     uint64_t waiting_bytes;
     held_records released;

@@ -16,7 +16,7 @@ struct source {
     struct feed unpacked;
     bool is_unpacking;
 
-    bool has_failed; /* and the tally knows */
+    bool has_failed; /* and the audit knows */
 };
 
 static size_t read_input(void *context, void *buffer, size_t size)
@@ -27,7 +27,7 @@ static size_t read_input(void *context, void *buffer, size_t size)
 static void fail(struct source *source, const struct feed *feed, const char *cause)
 {
     if (!source->has_failed)
-        tally_damage(source->options.tally, feed->position, cause);
+        audit_damage(source->options.audit, feed->position, cause);
     source->has_failed = true;
 }
 
@@ -35,7 +35,7 @@ static size_t unpack(void *context, void *buffer, size_t size)
 {
     struct source *source = context;
     if (input_is_bomb(source->packed_bytes, source->unpacked_bytes)) {
-        error_format(&source->options.tally->refusal,
+        error_format(&source->options.audit->refusal,
                      "it unpacks to more than the limit of %d times its size", INPUT_MOST_UNPACK_RATIO);
         source->has_failed = true;
     }
@@ -168,7 +168,7 @@ static void report_end(struct source *source)
     if (failure)
         fail(source, &source->file, failure);
     else if (source->options.is_cut || source->file.ready.size || source->unpacked.ready.size)
-        tally_cut(source->options.tally, source->file.position);
+        audit_cut(source->options.audit, source->file.position);
 }
 
 bool source_next(struct source *source, struct stored_record *record)

@@ -18,7 +18,7 @@ struct source_options {
     bool swap;
     bool is_cut; /* known to end too soon, even if with a whole record */
     struct chunk_usage *usage;
-    struct tally *tally;
+    struct audit *audit;
 };
 
 /* `records` is a part of what input_map gave. The input must outlive the source. */
@@ -29,7 +29,7 @@ void source_free(struct source *source);
 
 /*
  * The record is valid until the next call, or while its chunk is held. False at the end, after which there
- * must be no more calls; the tally is told if the end came too soon.
+ * must be no more calls; the audit is told if the end came too soon.
  */
 bool source_next(struct source *source, struct stored_record *record);
 

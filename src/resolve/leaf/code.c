@@ -133,7 +133,9 @@ static void survey_part(struct leaf_code *code, struct parts *parts, const struc
         const struct branch branch = {at + (uint64_t)instruction.distance, at + instruction.size - 1};
         if (instruction.kind == INSTRUCTION_CALL)
             vector_push(&survey->calls, branch);
-        if (instruction.kind == INSTRUCTION_JUMP && !stays_within(code, parts, branch.target))
+        const bool jumps =
+            instruction.kind == INSTRUCTION_JUMP || instruction.kind == INSTRUCTION_CONDITIONAL;
+        if (jumps && !stays_within(code, parts, branch.target))
             vector_push(&survey->exits, branch);
         survey->links_frame |= instruction.kind == INSTRUCTION_LINK;
         survey->calls_indirectly |= instruction.kind == INSTRUCTION_INDIRECT_CALL;

@@ -68,20 +68,20 @@ static void catch_up(struct metrics *metrics)
         const struct event *event = &metrics->info->events.items[metrics->events.count];
         const bool only_carries =
             event->is_dummy || (metrics->trace_pmu && event->type == metrics->trace_pmu);
-        const struct event_tally tally = {.metric = only_carries ? NO_ID : metric_for(metrics, event)};
-        vector_push(&metrics->events, tally);
+        const struct event_sum sum = {.metric = only_carries ? NO_ID : metric_for(metrics, event)};
+        vector_push(&metrics->events, sum);
     }
 }
 
 metric_id metrics_count(struct metrics *metrics, const struct record *record)
 {
     catch_up(metrics);
-    struct event_tally *tally = &metrics->events.items[record->event];
-    if (tally->metric == NO_ID)
-        tally->metric = metric_for(metrics, &metrics->info->events.items[record->event]);
-    tally->samples++;
-    tally->period = weight_add(tally->period, record->sample.period);
-    return tally->metric;
+    struct event_sum *sum = &metrics->events.items[record->event];
+    if (sum->metric == NO_ID)
+        sum->metric = metric_for(metrics, &metrics->info->events.items[record->event]);
+    sum->samples++;
+    sum->period = weight_add(sum->period, record->sample.period);
+    return sum->metric;
 }
 
 void metrics_report(struct metrics *metrics)
@@ -89,10 +89,10 @@ void metrics_report(struct metrics *metrics)
     struct profile *profile = metrics->profile;
     catch_up(metrics);
     for (size_t i = 0; i < metrics->events.count; i++) {
-        const struct event_tally *tally = &metrics->events.items[i];
+        const struct event_sum *sum = &metrics->events.items[i];
         const string_id name = profile_string(profile, metrics->info->events.items[i].name);
         const struct event_count count = {arena_string(&profile->quality.arena, profile_text(profile, name)),
-                                          tally->samples, tally->period};
+                                          sum->samples, sum->period};
         vector_push(&profile->quality.events, count);
     }
 }

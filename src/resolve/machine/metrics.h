@@ -4,7 +4,7 @@
 #include "ingest/recording.h"
 #include "profile/profile.h"
 
-struct event_tally {
+struct event_sum {
     metric_id metric; /* NO_ID for an event that only carries other records */
     uint64_t samples, period;
 };
@@ -13,7 +13,7 @@ struct event_tally {
 struct metrics {
     struct profile *profile;
     const struct recording_info *info;
-    VECTOR(struct event_tally) events;
+    VECTOR(struct event_sum) events;
     uint64_t trace_pmu; /* the type of the event that records a hardware trace, or 0 */
 };
 

@@ -1,5 +1,6 @@
 #include "trace/intel_pt/blocks.h"
 
+#include "arch/x86_flow.h"
 #include "base/text.h"
 
 enum { RECENT_COUNT = 1 << 14 };
@@ -20,7 +21,7 @@ struct recent_block {
 
 struct blocks {
     struct modules *modules;
-    struct instruction_decoder *decoders[2]; /* by is_32_bit */
+    struct flow_decoder *decoders[2]; /* by is_32_bit */
     TABLE(struct block_entry) all;
     struct recent_block recent[RECENT_COUNT];
 };
@@ -29,8 +30,8 @@ struct blocks *blocks_new(struct modules *modules)
 {
     struct blocks *blocks = memory_new(1, sizeof *blocks);
     blocks->modules = modules;
-    blocks->decoders[false] = instruction_decoder_new(false);
-    blocks->decoders[true] = instruction_decoder_new(true);
+    blocks->decoders[false] = flow_decoder_new(false);
+    blocks->decoders[true] = flow_decoder_new(true);
     return blocks;
 }
 
@@ -41,17 +42,16 @@ void blocks_free(struct blocks *blocks)
     vector_each (entry, &blocks->all)
         free(entry->block);
     table_free(&blocks->all);
-    instruction_decoder_free(blocks->decoders[false]);
-    instruction_decoder_free(blocks->decoders[true]);
+    flow_decoder_free(blocks->decoders[false]);
+    flow_decoder_free(blocks->decoders[true]);
     free(blocks);
 }
 
-static void decode_instructions(struct block *block, struct instruction_decoder *decoder, struct bytes bytes)
+static void decode_instructions(struct block *block, struct flow_decoder *decoder, struct bytes bytes)
 {
     struct cursor code = cursor_over(bytes, false);
-    while (code.left && block->instruction_count < LONGEST_BLOCK && block->last.kind == INSTRUCTION_PLAIN) {
-        const struct instruction instruction =
-            instruction_decode(decoder, (struct bytes){code.at, code.left});
+    while (code.left && block->instruction_count < LONGEST_BLOCK && block->last.kind == INSTRUCTION_OTHER) {
+        const struct instruction instruction = flow_decode(decoder, (struct bytes){code.at, code.left});
         if (!instruction.size)
             break;
         cursor_skip(&code, instruction.size);

@@ -77,18 +77,18 @@ static void trim_calls(struct profile *profile, const struct selection *selectio
 
 void pt_decode(const struct pt_recording *recording, struct selection *selection)
 {
-    struct modules *modules = recording->sideband->machine->modules;
+    struct modules *modules = recording->chronicle->machine->modules;
     struct profile *profile = modules->profile;
     const bool wants_calls = selection->options->keep_times;
     struct pt_session session = {
         .setup = &recording->setup,
-        .sideband = recording->sideband,
+        .chronicle = recording->chronicle,
         .blocks = blocks_new(modules),
         .sink = {modules, selection, wants_calls && recording->setup.has_time},
     };
     replay_sink_init(&session.sink);
     run_streams(recording, &session);
-    vector_each (entry, &recording->sideband->threads)
+    vector_each (entry, &recording->chronicle->threads)
         call_stack_clear(&entry->thread->stack);
     trim_calls(profile, selection);
 

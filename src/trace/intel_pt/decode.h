@@ -12,7 +12,7 @@ struct pt_source {
 
 struct pt_recording {
     struct pt_setup setup;
-    struct sideband *sideband;
+    struct chronicle *chronicle;
     const struct pt_source *sources;
     size_t source_count;
 };

@@ -69,7 +69,7 @@ static bool is_kernel_addr(uint64_t ip)
 static void find_running_thread(struct pt_stream *stream)
 {
     const struct trace_context context =
-        sideband_context(stream->session->sideband, stream->owner, stream->signal.time_ns);
+        chronicle_context(stream->session->chronicle, stream->owner, stream->signal.time_ns);
     replay_switch(&stream->replay, &context);
     stream->walk.space = context.space;
     stream->space_until_ns = context.space_until_ns;
@@ -176,7 +176,7 @@ static void refresh_space(struct pt_stream *stream)
     struct walk *walk = &stream->walk;
     if (stream->signal.kind == SIGNAL_TARGET && stream->signal.time_ns >= stream->space_until_ns) {
         const struct trace_context context =
-            sideband_context(stream->session->sideband, stream->owner, stream->signal.time_ns);
+            chronicle_context(stream->session->chronicle, stream->owner, stream->signal.time_ns);
         if (&context.thread->stack == stream->replay.stack)
             walk->space = context.space;
         stream->space_until_ns = context.space_until_ns;
@@ -197,7 +197,7 @@ static void cross_hole(struct pt_stream *stream)
     pass_time(stream);
     pt_reader_next(stream->reader, &stream->signal);
     const uint64_t until_ns = stream->signal.kind == SIGNAL_END ? UINT64_MAX : stream->signal.time_ns;
-    sideband_mark_blind(stream->session->sideband, stream->owner, from_ns, until_ns);
+    chronicle_mark_blind(stream->session->chronicle, stream->owner, from_ns, until_ns);
 }
 
 void pt_stream_run(struct pt_stream *stream, uint64_t until_ns)

@@ -12,7 +12,7 @@
 /* What the streams of a recording share. */
 struct pt_session {
     const struct pt_setup *setup;
-    struct sideband *sideband;
+    struct chronicle *chronicle;
     struct blocks *blocks;
     struct replay_sink sink;
     struct pt_faults faults;

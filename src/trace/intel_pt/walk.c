@@ -33,7 +33,7 @@ static uint64_t end_addr(const struct walk *walk)
 
 static uint64_t direct_target(const struct walk *walk)
 {
-    return end_addr(walk) + (uint64_t)(int64_t)walk->block->last.displacement;
+    return end_addr(walk) - walk->block->last.size + (uint64_t)walk->block->last.distance;
 }
 
 /* Runs the whole of the current block, and goes on at `next_ip`. */
@@ -75,7 +75,7 @@ ALWAYS_INLINE enum walk_result run_ahead(struct walk *walk, uint64_t stop_in, ui
         const enum instruction_kind kind = block->last.kind;
         if (!block->instruction_count)
             return WALK_MISSING_CODE;
-        if ((kind != INSTRUCTION_PLAIN && !is_direct(kind)) ||
+        if ((kind != INSTRUCTION_OTHER && !is_direct(kind)) ||
             (stop_in && stop_in - walk->ip < block_size(block)) ||
             (stop_before && is_direct(kind) && direct_target(walk) == stop_before))
             return WALK_GOES_ON;

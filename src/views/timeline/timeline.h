@@ -38,7 +38,7 @@ struct track {
 };
 
 struct timeline_options {
-    enum label_identity identity;
+    enum caption_identity identity;
     bool with_instants; /* besides the view's metric, every METRIC_INSTANT and the losses */
     bool with_untimed;  /* give spans to the weight that has no time */
 };
