@@ -2,6 +2,7 @@
 #pragma once
 
 #include "converters/report/sheet.h"
+#include "converters/writer.h"
 #include "views/costs.h"
 
 /* `shown` has the row of `costs` for each row of the sheet. The chains add up to the cost that is sorted by.

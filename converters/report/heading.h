@@ -2,5 +2,6 @@
 #pragma once
 
 #include "converters/report/sheet.h"
+#include "converters/writer.h"
 
 void sheet_add_heading(struct sheet *sheet, const struct write_request *request);

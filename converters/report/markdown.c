@@ -1,6 +1,6 @@
 /* The report as a Markdown table, for the summary of a CI job. */
 #include "base/text.h"
-#include "converters/report/sheet.h"
+#include "converters/report/fill.h"
 
 static void put_escaped(struct output *output, const char *before, const char *text, const char *after)
 {

@@ -1,7 +1,8 @@
 /* What a report says, apart from how it is set. All text is raw: whoever prints it escapes it. */
 #pragma once
 
-#include "converters/writer.h"
+#include "base/arena.h"
+#include "base/vector.h"
 
 enum { SHEET_MAX_COLUMNS = 10 };
 
@@ -44,14 +45,6 @@ struct sheet {
     const char *footer; /* or NULL */
     struct arena arena;
 };
-
-/* As many as a person will look at. */
-enum { ROWS_AT_A_GLANCE = 30 };
-
-/* `default_rows` applies unless the request has a number. The request must outlive the sheet. */
-MUST_CHECK bool sheet_init(struct sheet *sheet, const struct write_request *request, size_t default_rows,
-                           struct error *error);
-void sheet_deinit(struct sheet *sheet);
 
 static inline const char *sheet_share(struct sheet *sheet, uint64_t part, uint64_t whole)
 {

@@ -1,6 +1,6 @@
 /* The report as plain text. A file gets every row and whole names; a terminal gets what fits. */
 #include "base/text.h"
-#include "converters/report/sheet.h"
+#include "converters/report/fill.h"
 
 enum { GAP = 2, CHAIN_INDENT = 4, SHARE_WIDTH = 7, WIDEST_MODULE = 32, WIDEST_MODULE_ON_TERMINAL = 18 };
 

@@ -143,7 +143,8 @@ static const struct file_set *files_of(struct binary *binary)
 
 static void load_symbols(struct binary *binary)
 {
-    symbol_table_load(&binary->symbols, files_of(binary));
+    const struct file_set *files = files_of(binary);
+    symbol_table_load(&binary->symbols, files->image, files->symbols);
 }
 
 static const struct symbol_table *symbols_of(struct binary *binary)
@@ -214,26 +215,13 @@ bool binary_offset_of_vaddr(struct binary *binary, uint64_t elf_vaddr, uint64_t 
 struct bytes binary_code(struct binary *binary, uint64_t elf_vaddr)
 {
     const struct elf_file *image = files_of(binary)->image;
-    const struct segment *segment = segments_at_vaddr(&binary->segments, elf_vaddr);
-    if (!image || !segment)
-        return (struct bytes){0};
-    struct cursor code =
-        cursor_slice(cursor_over(image->contents, false), segment->file_offset, segment->size);
-    cursor_skip(&code, elf_vaddr - segment->elf_vaddr);
-    return cursor_bytes(&code, code.left);
+    return image ? segments_bytes(&binary->segments, image, elf_vaddr) : (struct bytes){0};
 }
 
-Elf *binary_open_image(struct binary *binary)
-{
-    const struct elf_file *file = files_of(binary)->image;
-    return file ? elf_file_reopen(file, NULL) : NULL;
-}
-
-Elf *binary_open_debug_file(struct binary *binary)
+struct cfi *binary_cfi(struct binary *binary)
 {
     const struct file_set *files = files_of(binary);
-    const struct elf_file *file = files->dwarf ? files->dwarf : files->symbols;
-    return file ? elf_file_reopen(file, NULL) : NULL;
+    return cfi_new(files->image, &binary->segments, files->dwarf ? files->dwarf : files->symbols);
 }
 
 /* ---- Names ---- */

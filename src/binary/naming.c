@@ -84,12 +84,3 @@ void name_addresses(struct name_sources sources, struct symbolize_request reques
     table_free(&naming.functions);
     string_table_free(&naming.strings);
 }
-
-void symbolization_free(struct symbolization *symbolization)
-{
-    vector_free(&symbolization->chains);
-    vector_free(&symbolization->frames);
-    vector_free(&symbolization->functions);
-    vector_free(&symbolization->warnings);
-    arena_free(&symbolization->arena);
-}

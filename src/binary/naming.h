@@ -5,6 +5,7 @@
 #include "binary/demangle/demangle.h"
 #include "binary/dwarf/lookup.h"
 #include "binary/elf/symbols.h"
+#include "binary/symbolization.h"
 
 struct name_sources {
     const struct symbol_table *symbols;

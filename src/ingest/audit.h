@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
-#include "ingest/recording.h"
+#include "base/error.h"
+#include "ingest/report.h"
 
 /* Where a record lies. Inside compressed data, that is where the compressed record does. */
 struct position {

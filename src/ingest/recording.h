@@ -9,19 +9,9 @@
 #include "base/input.h"
 #include "ingest/info.h"
 #include "ingest/record.h"
+#include "ingest/report.h"
 
 struct recording;
-
-/* Complete once recording_next has returned NULL. */
-struct recording_report {
-    uint64_t samples;
-    uint64_t lost;          /* records or samples that never reached the recording */
-    uint64_t skipped;       /* records and header features of unknown kinds */
-    uint64_t out_of_order;  /* records that came too late to be sorted into place */
-    bool incomplete;        /* cut short or damaged */
-    const char *refusal;    /* NULL, or why what was read must not be used: an error, as of recording_open */
-    string_vector warnings; /* each a sentence with the cause and the cure */
-};
 
 /* Whether content that starts with these bytes, from input_peek, is a recording. */
 bool recording_has_magic(struct bytes start);

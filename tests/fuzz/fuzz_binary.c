@@ -1,5 +1,5 @@
 /* What we read of an ELF file: segments, symbols, PLT stubs, DWARF line tables and scopes, and CFI. */
-#include "binary/cfi/cfi.h"
+#include "binary/binary.h"
 #include "fuzz.h"
 #include "resolve/unwind/expression.h"
 
@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         fuzz_touch(names.functions.items[frame->function].file);
     symbolization_free(&names);
 
-    struct cfi *cfi = cfi_new(binary);
+    struct cfi *cfi = binary_cfi(binary);
     for (size_t i = 0; i < count; i++) {
         struct cfi_row row;
         if (!cfi_find(cfi, addresses[i], CFI_MAX_REGISTERS, &row))

@@ -1,5 +1,5 @@
 /* The reader of /tmp/perf-PID.map. */
-#include "binary/jit/jitdump.h"
+#include "binary/jit/perf_map.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

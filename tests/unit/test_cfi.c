@@ -4,7 +4,7 @@
 #include <elfutils/libdw.h>
 #include <link.h>
 
-#include "binary/cfi/cfi.h"
+#include "binary/binary.h"
 #include "binary/cfi/index.h"
 #include "binary/cfi/program.h"
 #include "binary/elf/elf_file.h"
@@ -71,9 +71,10 @@ static void check_row(const struct cfi_row *row, Dwarf_Frame *frame, int registe
 static size_t check_file(const char *path, uint64_t stride)
 {
     struct binary *binary = binary_new_at(path, (struct build_id){0}, &(struct search_options){0});
-    struct cfi *cfi = cfi_new(binary);
-    Elf *elf = binary_open_image(binary);
-    assert_non_null(elf);
+    struct cfi *cfi = binary_cfi(binary);
+    struct elf_file *file = elf_file_open(path);
+    assert_non_null(file);
+    Elf *elf = file->elf;
     Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
     Dwarf_CFI *eh_frame = dwarf_getcfi_elf(elf), *debug_frame = dwarf_getcfi(dwarf);
     /* On arm, libdw makes up a rule for the program counter, which comes next. */
@@ -94,7 +95,7 @@ static size_t check_file(const char *path, uint64_t stride)
     }
     dwarf_cfi_end(eh_frame);
     dwarf_end(dwarf);
-    elf_end(elf);
+    elf_file_free(file);
     cfi_free(cfi);
     binary_free(binary);
     return rows;

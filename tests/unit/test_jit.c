@@ -1,5 +1,6 @@
 #include "binary/jit/history.h"
 #include "binary/jit/jitdump.h"
+#include "binary/jit/perf_map.h"
 #include "support/unit.h"
 
 static struct perf_map *map_of(const char *text)

@@ -7,7 +7,8 @@
 #include "binary/elf/inflate.h"
 
 struct cfi {
-    struct binary *binary;
+    const struct elf_file *image, *debug;
+    const segment_vector *segments;
     bool tried_eh_frame, tried_debug_frame;
     struct cfi_index eh_frame, debug_frame;
     /* One of these holds .debug_frame. */
@@ -15,10 +16,11 @@ struct cfi {
     byte_vector inflated;
 };
 
-struct cfi *cfi_new(struct binary *binary)
+struct cfi *cfi_new(const struct elf_file *image, const segment_vector *segments,
+                    const struct elf_file *debug)
 {
     struct cfi *cfi = memory_new(1, sizeof *cfi);
-    cfi->binary = binary;
+    *cfi = (struct cfi){image, debug, segments};
     return cfi;
 }
 
@@ -33,11 +35,10 @@ void cfi_free(struct cfi *cfi)
     free(cfi);
 }
 
-static struct cfi_section empty_section(struct binary *binary)
+static struct cfi_section empty_section(const struct elf_file *file)
 {
-    const struct binary_identity identity = binary_identify(binary);
-    return (struct cfi_section){.swap = identity.is_big_endian != HOST_IS_BIG_ENDIAN,
-                                .address_size = identity.is_64_bit ? 8 : 4};
+    return (struct cfi_section){.swap = elf_file_cursor(file, (struct bytes){0}).swap,
+                                .address_size = file->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4};
 }
 
 static void index_eh_frame(struct cfi_index *index, Elf *image)
@@ -56,11 +57,12 @@ static void index_eh_frame(struct cfi_index *index, Elf *image)
 
 static const struct cfi_index *eh_frame(struct cfi *cfi)
 {
-    if (!cfi->tried_eh_frame) {
+    if (!cfi->tried_eh_frame && cfi->image) {
         cfi->tried_eh_frame = true;
-        cfi->eh_frame.section = empty_section(cfi->binary);
-        cfi->eh_frame.section.image = cfi->binary;
-        Elf *image = binary_open_image(cfi->binary);
+        cfi->eh_frame.section = empty_section(cfi->image);
+        cfi->eh_frame.section.image = cfi->image;
+        cfi->eh_frame.section.segments = cfi->segments;
+        Elf *image = elf_file_reopen(cfi->image, NULL);
         if (image)
             index_eh_frame(&cfi->eh_frame, image);
         elf_end(image);
@@ -83,12 +85,12 @@ static struct bytes debug_frame_bytes(struct cfi *cfi)
 
 static const struct cfi_index *debug_frame(struct cfi *cfi)
 {
-    if (!cfi->tried_debug_frame) {
+    /* An image may keep .debug_frame and no other DWARF. */
+    const struct elf_file *file = cfi->debug ? cfi->debug : cfi->image;
+    if (!cfi->tried_debug_frame && file) {
         cfi->tried_debug_frame = true;
-        cfi->debug_file = binary_open_debug_file(cfi->binary);
-        if (!cfi->debug_file) /* a file may keep .debug_frame and no other DWARF */
-            cfi->debug_file = binary_open_image(cfi->binary);
-        cfi->debug_frame.section = empty_section(cfi->binary);
+        cfi->debug_file = elf_file_reopen(file, NULL);
+        cfi->debug_frame.section = empty_section(file);
         cfi->debug_frame.section.debug_frame = debug_frame_bytes(cfi);
         cfi_index_scan(&cfi->debug_frame, 0, cfi->debug_frame.section.debug_frame.size);
     }

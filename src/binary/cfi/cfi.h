@@ -6,11 +6,12 @@
  */
 #pragma once
 
-#include "binary/binary.h"
 #include "binary/cfi/row.h"
+#include "binary/elf/segments.h"
 
-/* For one thread. Reads nothing until it is asked. */
-struct cfi *cfi_new(struct binary *binary);
+/* For one thread. Borrows the files, either of which may be NULL, and reads nothing until it is asked. */
+struct cfi *cfi_new(const struct elf_file *image, const segment_vector *segments,
+                    const struct elf_file *debug);
 void cfi_free(struct cfi *cfi);
 
 /* From .eh_frame, else from .debug_frame. Registers from `register_count` up are left out. */

@@ -12,7 +12,7 @@ enum {
 struct cursor cfi_section_at(const struct cfi_section *section, uint64_t position)
 {
     if (section->image)
-        return cursor_over(binary_code(section->image, position), section->swap);
+        return cursor_over(segments_bytes(section->segments, section->image, position), section->swap);
     struct cursor cursor = cursor_over(section->debug_frame, section->swap);
     cursor_skip(&cursor, position);
     return cursor;

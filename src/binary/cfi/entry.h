@@ -1,11 +1,12 @@
 /* The entries of .eh_frame and .debug_frame: an FDE for each function, and the CIEs that they share. */
 #pragma once
 
-#include "binary/binary.h"
+#include "binary/elf/segments.h"
 
 /* A position is an ELF address for .eh_frame, which may be in several pieces, and else an offset. */
 struct cfi_section {
-    struct binary *image; /* holds .eh_frame; NULL for .debug_frame */
+    const struct elf_file *image; /* holds .eh_frame; NULL for .debug_frame */
+    const segment_vector *segments;
     struct bytes debug_frame;
     bool swap;
     uint8_t address_size;

@@ -1,9 +1,9 @@
 /* Reading the frames of the wanted addresses of one compilation unit. */
 #pragma once
 
-#include "binary/binary.h"
 #include "binary/dwarf/debug_info.h"
 #include "binary/dwarf/functions.h"
+#include "binary/dwarf/request.h"
 
 struct inline_frame {
     struct die_function function; /* only the outermost may lack a name */

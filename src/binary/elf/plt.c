@@ -134,12 +134,13 @@ static bool read_relocation(Elf_Data *data, int index, GElf_Rela *relocation)
     return true;
 }
 
-static const char *target_name(const struct symbol_table *table, Elf *elf, Elf_Scn *dynamic_symbols,
+static const char *target_name(const symbol_vector *functions, Elf *elf, Elf_Scn *dynamic_symbols,
                                const GElf_Rela *relocation)
 {
     /* The slot of an indirect function is filled by its resolver, which bears the function's name. */
     if (GELF_R_SYM(relocation->r_info) == 0) {
-        const struct symbol *resolver = symbol_table_at(table, (uint64_t)relocation->r_addend);
+        const size_t rank = vector_rank(functions, (uint64_t)relocation->r_addend);
+        const struct symbol *resolver = rank ? &functions->items[rank - 1] : NULL;
         return resolver && resolver->elf_vaddr == (uint64_t)relocation->r_addend ? resolver->name : NULL;
     }
     GElf_Shdr header;
@@ -150,14 +151,15 @@ static const char *target_name(const struct symbol_table *table, Elf *elf, Elf_S
     return elf_strptr(elf, header.sh_link, symbol.st_name);
 }
 
-void plt_name_stubs(struct symbol_table *table, const struct elf_file *image)
+symbol_vector plt_name_stubs(const struct elf_file *image, const symbol_vector *functions,
+                             struct arena *arena)
 {
     stub_vector stubs = {0};
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (formats[i].machine == image->header.e_machine)
             find_stubs(&stubs, &formats[i], image);
 
-    __typeof__(table->stubs) named = {0};
+    symbol_vector named = {0};
     for (struct elf_section section = {0}; stubs.count && elf_next_section(image->elf, &section);) {
         const bool has_relocations = section.header.sh_type == SHT_RELA || section.header.sh_type == SHT_REL;
         Elf_Data *data = has_relocations && (section.header.sh_flags & SHF_ALLOC)
@@ -169,14 +171,14 @@ void plt_name_stubs(struct symbol_table *table, const struct elf_file *image)
             const struct stub *stub = rank ? &stubs.items[rank - 1] : NULL;
             if (!stub || stub->slot != relocation.r_offset)
                 continue;
-            const char *target =
-                target_name(table, image->elf, elf_getscn(image->elf, section.header.sh_link), &relocation);
+            const char *target = target_name(functions, image->elf,
+                                             elf_getscn(image->elf, section.header.sh_link), &relocation);
             if (target && *target)
                 vector_push(&named, (struct symbol){stub->elf_vaddr, stub->size,
-                                                    arena_format(&table->arena, "%s@plt", target), true});
+                                                    arena_format(arena, "%s@plt", target), true});
         }
     }
     vector_sort_by_key(&named);
-    table->stubs = named;
     vector_free(&stubs);
+    return named;
 }

@@ -6,7 +6,10 @@
  */
 #pragma once
 
-#include "binary/elf/symbols.h"
+#include "base/arena.h"
+#include "binary/elf/elf_file.h"
+#include "binary/elf/symbol.h"
 
-/* Fills the table's `stubs`. Its other symbols must be loaded. */
-void plt_name_stubs(struct symbol_table *table, const struct elf_file *image);
+/* The stubs by address, with their names in `arena`. `functions` are the image's others, by address. */
+symbol_vector plt_name_stubs(const struct elf_file *image, const symbol_vector *functions,
+                             struct arena *arena);

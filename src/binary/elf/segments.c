@@ -54,3 +54,14 @@ const struct segment *segments_at_vaddr(const segment_vector *segments, uint64_t
             return segment;
     return NULL;
 }
+
+struct bytes segments_bytes(const segment_vector *segments, const struct elf_file *image, uint64_t elf_vaddr)
+{
+    const struct segment *segment = segments_at_vaddr(segments, elf_vaddr);
+    if (!segment)
+        return (struct bytes){0};
+    struct cursor code =
+        cursor_slice(cursor_over(image->contents, false), segment->file_offset, segment->size);
+    cursor_skip(&code, elf_vaddr - segment->elf_vaddr);
+    return cursor_bytes(&code, code.left);
+}

@@ -18,3 +18,6 @@ void segments_infer(segment_vector *segments, const struct elf_file *debug_file)
 
 const struct segment *segments_at_offset(const segment_vector *segments, uint64_t file_offset);
 const struct segment *segments_at_vaddr(const segment_vector *segments, uint64_t elf_vaddr);
+
+/* The image's bytes from this address to the end of its segment. */
+struct bytes segments_bytes(const segment_vector *segments, const struct elf_file *image, uint64_t elf_vaddr);

@@ -232,22 +232,23 @@ static struct elf_file *open_mini_debug_info(const struct elf_file *image)
     return file;
 }
 
-void symbol_table_load(struct symbol_table *table, const struct file_set *files)
+void symbol_table_load(struct symbol_table *table, const struct elf_file *image,
+                       const struct elf_file *symbols)
 {
     candidate_vector candidates = {0};
-    if (files->symbols)
-        gather(&candidates, files->symbols, SHT_SYMTAB);
-    else if (files->image && (table->mini_debug_info = open_mini_debug_info(files->image)))
+    if (symbols)
+        gather(&candidates, symbols, SHT_SYMTAB);
+    else if (image && (table->mini_debug_info = open_mini_debug_info(image)))
         gather(&candidates, table->mini_debug_info, SHT_SYMTAB);
-    if (files->image && !(files->symbols && files->symbols->has_dwarf && candidates.count))
-        gather(&candidates, files->image, SHT_DYNSYM);
+    if (image && !(symbols && symbols->has_dwarf && candidates.count))
+        gather(&candidates, image, SHT_DYNSYM);
     vector_sort_by_key(&candidates);
     choose(table, &candidates);
     vector_free(&candidates);
     widen_signal_trampolines(table);
     build_extents(table);
-    if (files->image)
-        plt_name_stubs(table, files->image);
+    if (image)
+        table->stubs = plt_name_stubs(image, &table->symbols, &table->arena);
 }
 
 void symbol_table_free(struct symbol_table *table)

@@ -1,37 +1,15 @@
 /*
- * Names for code that was generated at run time, from the two kinds of file that runtimes write for perf.
+ * Names for generated code from jit-PID.dump: a timed log of code being loaded and moved, with its bytes and
+ * lines. An address means different code at different times, so a piece of code is identified by where its
+ * bytes lie in the file.
  *
  * Damage costs the entries that it touches. Names live as long as the handle that gave them.
  */
 #pragma once
 
-#include "base/cursor.h"
+#include "binary/jit/lines.h"
 
-/* /tmp/perf-PID.map: lines of "START SIZE NAME". It has no times, so where lines overlap the later wins. */
-struct perf_map;
-
-/* NULL if there is no such regular file. */
-struct perf_map *perf_map_open(const char *path);
-struct perf_map *perf_map_parse(struct bytes text);
-void perf_map_free(struct perf_map *map);
-
-/* NULL where no line covers the address. */
-const char *perf_map_name(const struct perf_map *map, uint64_t runtime_addr);
-
-/* What was wrong with the file, or NULL. */
-const char *perf_map_problem(const struct perf_map *map);
-
-/*
- * jit-PID.dump: a timed log of code being loaded and moved, with its bytes and lines. An address means
- * different code at different times, so a piece of code is identified by where its bytes lie in the file.
- */
 struct jitdump;
-
-struct jit_source {
-    const char *name;
-    const char *file; /* "" if unknown */
-    uint32_t line;    /* 0 if unknown */
-};
 
 /* Whether a mapped file is named like a dump: mapping it is how a runtime tells perf where it is. */
 bool jitdump_is_path(const char *path);

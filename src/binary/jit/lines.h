@@ -4,7 +4,12 @@
 #include "base/arena.h"
 #include "base/cursor.h"
 #include "base/table.h"
-#include "binary/jit/jitdump.h"
+
+struct jit_source {
+    const char *name;
+    const char *file; /* "" if unknown */
+    uint32_t line;    /* 0 if unknown */
+};
 
 struct jit_line {
     uint64_t code_offset; /* plus the bias */

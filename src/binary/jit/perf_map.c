@@ -1,8 +1,9 @@
+#include "binary/jit/perf_map.h"
+
 #include "base/fields.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "binary/jit/history.h"
-#include "binary/jit/jitdump.h"
 
 struct perf_map {
     char *text;                 /* cut into lines */

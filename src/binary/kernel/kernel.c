@@ -2,11 +2,10 @@
 
 #include <sys/utsname.h>
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "binary/binary.h"
 #include "binary/kernel/kallsyms.h"
-#include "binary/kernel/match.h"
 
 #define CURE "pass --kallsyms with a copy of /proc/kallsyms that root made on the recorded machine"
 
@@ -23,10 +22,8 @@ struct kernel {
     const struct search_options *search;
     struct kernel_identity identity;
     bool prepared;
-    struct binary *vmlinux;
-    uint64_t vmlinux_slide;
     struct source sources[ORIGIN_COUNT];
-    const struct source *core; /* the list that names the kernel proper, if no vmlinux does */
+    const struct source *core; /* the list that names the kernel proper */
     const char *problem;       /* the first that was met */
     struct arena arena;
 };
@@ -36,10 +33,6 @@ struct kernel *kernel_new(const struct search_options *search, const struct kern
     struct kernel *kernel = memory_new(1, sizeof *kernel);
     kernel->search = search;
     kernel->identity = *identity;
-    const char *reference = identity->reference_symbol;
-    kernel->identity.reference_symbol =
-        arena_string(&kernel->arena, reference && *reference ? reference : "_text");
-    kernel->identity.release = arena_string(&kernel->arena, identity->release ? identity->release : "");
     return kernel;
 }
 
@@ -47,7 +40,6 @@ void kernel_free(struct kernel *kernel)
 {
     if (!kernel)
         return;
-    binary_free(kernel->vmlinux);
     for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++)
         kallsyms_free(kernel->sources[origin].list);
     arena_free(&kernel->arena);
@@ -59,73 +51,6 @@ static bool refuse(struct kernel *kernel, const char *path, const char *reason)
     if (!kernel->problem)
         kernel->problem = arena_format(&kernel->arena, "%s %s; " CURE, path, reason);
     return false;
-}
-
-/* Without a recorded address nothing can be slid, and only the user can vouch that nothing has moved. */
-static uint64_t slide_from(const struct kernel *kernel, uint64_t reference)
-{
-    return kernel->identity.reference_addr ? kernel->identity.reference_addr - reference : 0;
-}
-
-/* ---- vmlinux ---- */
-
-static uint64_t vmlinux_address_of(struct binary *binary, const char *name)
-{
-    uint64_t elf_vaddr;
-    return binary_find_symbol(binary, name, &elf_vaddr) ? elf_vaddr : 0;
-}
-
-/* Takes over `binary`, which has itself refused any file with another build id. */
-static bool adopt_vmlinux(struct kernel *kernel, struct binary *binary)
-{
-    struct kernel_landmarks landmarks = {vmlinux_address_of(binary, kernel->identity.reference_symbol)};
-    bool fits = landmarks.reference != 0;
-    if (fits && !kernel->identity.build_id.size) {
-        landmarks.text_end = vmlinux_address_of(binary, "_etext");
-        landmarks.data_end = vmlinux_address_of(binary, "_edata");
-        fits = kernel_fit(&kernel->identity, landmarks) != KERNEL_DIFFERS;
-    }
-    if (fits) {
-        kernel->vmlinux = binary;
-        kernel->vmlinux_slide = slide_from(kernel, landmarks.reference);
-    } else {
-        binary_free(binary);
-    }
-    return fits;
-}
-
-static void open_given_vmlinux(struct kernel *kernel)
-{
-    const char *path = kernel->search->vmlinux;
-    if (!adopt_vmlinux(kernel, binary_new_at(path, kernel->identity.build_id, kernel->search)))
-        kernel->problem = arena_format(
-            &kernel->arena, "%s %s; pass --vmlinux the uncompressed, unstripped image of the recorded kernel",
-            path, file_is_regular(path) ? "is another kernel or has no symbols" : "cannot be read");
-}
-
-/* Where distributions and `make install` put it. Failing those, the search for any binary goes by build id.
- */
-static bool find_vmlinux(struct kernel *kernel)
-{
-    static const struct {
-        const char *before_release, *after_release;
-    } places[] = {
-        {"/usr/lib/debug/boot/vmlinux-", ""},
-        {"/usr/lib/debug/lib/modules/", "/vmlinux"},
-        {"/lib/modules/", "/build/vmlinux"},
-        {"/boot/vmlinux-", ""},
-    };
-    const struct build_id id = kernel->identity.build_id;
-    if (!id.size || !kernel->identity.reference_addr)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        const char *path =
-            arena_format(&kernel->arena, "%s%s%s%s", kernel->search->symfs ? kernel->search->symfs : "",
-                         places[i].before_release, kernel->identity.release, places[i].after_release);
-        if (file_is_regular(path) && adopt_vmlinux(kernel, binary_new_at(path, id, kernel->search)))
-            return true;
-    }
-    return adopt_vmlinux(kernel, binary_new("/vmlinux", id, kernel->search));
 }
 
 /* ---- kallsyms ---- */
@@ -187,7 +112,7 @@ static bool load_list(struct kernel *kernel, enum origin origin, const char *pat
         .text_end = kallsyms_address_of(source->list, "_etext"),
         .data_end = kallsyms_address_of(source->list, "_edata"),
     };
-    source->slide = slide_from(kernel, landmarks.reference);
+    source->slide = kernel_slide(&kernel->identity, landmarks);
     if (!landmarks.reference)
         return refuse(kernel, path,
                       arena_format(&kernel->arena, "does not list %s", kernel->identity.reference_symbol));
@@ -216,8 +141,11 @@ static const struct source *source_from(struct kernel *kernel, enum origin origi
     return source->list ? source : NULL;
 }
 
-static void choose_core_list(struct kernel *kernel)
+void kernel_prepare(struct kernel *kernel)
 {
+    if (kernel->prepared)
+        return;
+    kernel->prepared = true;
     for (enum origin origin = 0; origin < ORIGIN_COUNT && !kernel->core; origin++)
         kernel->core = source_from(kernel, origin);
     if (kernel->core && !kallsyms_first_bad_line(kernel->core->list))
@@ -228,38 +156,16 @@ static void choose_core_list(struct kernel *kernel)
         refuse(kernel, "the recorded kernel", "is not the running one, and is not in perf's cache");
 }
 
-void kernel_prepare(struct kernel *kernel)
-{
-    if (kernel->prepared)
-        return;
-    kernel->prepared = true;
-    if (kernel->search->vmlinux)
-        open_given_vmlinux(kernel);
-    else if (kernel->search->kallsyms || !find_vmlinux(kernel))
-        choose_core_list(kernel);
-}
-
-struct binary *kernel_vmlinux(struct kernel *kernel, uint64_t *slide)
-{
-    kernel_prepare(kernel);
-    *slide = kernel->vmlinux_slide;
-    return kernel->vmlinux;
-}
-
 const char *kernel_symbol(struct kernel *kernel, uint64_t runtime_addr)
 {
     kernel_prepare(kernel);
-    if (kernel->vmlinux) {
-        const struct symbol *symbol = binary_symbol_at(kernel->vmlinux, runtime_addr - kernel->vmlinux_slide);
-        return symbol ? symbol->name : NULL;
-    }
     return kernel->core ? kallsyms_function_at(kernel->core->list, runtime_addr - kernel->core->slide) : NULL;
 }
 
 const char *kernel_problem(struct kernel *kernel)
 {
     kernel_prepare(kernel);
-    return kernel->vmlinux ? NULL : kernel->problem;
+    return kernel->problem;
 }
 
 /* ---- Modules ---- */
@@ -281,7 +187,6 @@ static const struct kallsyms *list_for_module(struct kernel *kernel, const struc
                                               const char *name)
 {
     enum { SMALLEST_PAGE_BYTES = 4096 };
-    kernel_prepare(kernel);
     for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++) {
         const struct source *source = source_from(kernel, origin);
         const uint64_t start = source ? kallsyms_module_start(source->list, name) : 0;

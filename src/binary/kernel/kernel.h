@@ -7,20 +7,10 @@
  */
 #pragma once
 
-#include "base/build_id.h"
+#include "binary/find/search.h"
+#include "binary/kernel/match.h"
 
-struct binary;
-struct search_options;
 struct kernel;
-
-/* What the recording says about its kernel. */
-struct kernel_identity {
-    struct build_id build_id;
-    const char *release;          /* as `uname -r` prints it; NULL or "" if unknown */
-    const char *reference_symbol; /* what follows "[kernel.kallsyms]" in the name of its map: "_text" */
-    uint64_t reference_addr;      /* the map's file offset; 0 if the kernel hid it */
-    uint64_t map_size;
-};
 
 /* The mapping of a loadable module. */
 struct kernel_module {
@@ -28,15 +18,12 @@ struct kernel_module {
     uint64_t runtime_start, runtime_end;
 };
 
-/* Reads nothing yet. Copies `identity`, and borrows `search`. */
+/* Reads nothing yet. Borrows both. */
 struct kernel *kernel_new(const struct search_options *search, const struct kernel_identity *identity);
 void kernel_free(struct kernel *kernel);
 
 /* Does the slow reading ahead of time, on any thread. The calls below do it themselves if nobody has. */
 void kernel_prepare(struct kernel *kernel);
-
-/* The kernel's image, which the kernel owns, or NULL. An ELF address plus `*slide` is a run-time address. */
-struct binary *kernel_vmlinux(struct kernel *kernel, uint64_t *slide);
 
 /*
  * The function at an address of the kernel proper, or NULL; valid until kernel_free. Ask also for addresses

@@ -16,7 +16,7 @@ struct code_reader *code_reader_new(struct binary *binary)
     if (!arch)
         return NULL;
     struct code_reader *reader = memory_new(1, sizeof *reader);
-    *reader = (struct code_reader){.binary = binary, .arch = arch, .cfi = cfi_new(binary)};
+    *reader = (struct code_reader){.binary = binary, .arch = arch, .cfi = binary_cfi(binary)};
     return reader;
 }
 

@@ -3,7 +3,7 @@
 
 #include "arch/arch.h"
 #include "arch/instruction.h"
-#include "binary/cfi/cfi.h"
+#include "binary/binary.h"
 
 struct code_reader {
     struct binary *binary;

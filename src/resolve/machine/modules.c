@@ -45,6 +45,8 @@ void modules_free(struct modules *modules)
     vector_each (source, &modules->sources)
         task_cancel(modules->workers, &(*source)->warm_up);
     kernel_free(modules->kernel);
+    binary_free(modules->vmlinux.binary);
+    arena_free(&modules->arena);
     vector_each (source, &modules->sources) {
         binary_free((*source)->binary);
         jitdump_free((*source)->jitdump);
@@ -74,20 +76,22 @@ static module_id add_kernel(struct modules *modules, const struct mmap_record *m
 {
     if (modules->kernel)
         return modules->kernel_id;
+    const char *reference = map->path + strlen(KERNEL_PATH);
     const struct kernel_identity identity = {
         .build_id = map->build_id.size ? map->build_id : recorded_kernel_id(modules->recording),
         .release = recording_info(modules->recording)->kernel_release,
-        .reference_symbol = map->path + strlen(KERNEL_PATH),
+        .reference_symbol = arena_string(&modules->arena, *reference ? reference : "_text"),
         .reference_addr = map->file_offset,
         .map_size = map->size,
     };
+    modules->kernel_identity = identity;
     modules->kernel = kernel_new(modules->search, &identity);
     return modules->kernel_id = intern(modules, SOURCE_KERNEL, KERNEL_PATH, identity.build_id, mapping);
 }
 
 module_id modules_kernel(struct modules *modules)
 {
-    return add_kernel(modules, &(struct mmap_record){.path = KERNEL_PATH "_text"}, (struct mapping){0});
+    return add_kernel(modules, &(struct mmap_record){.path = KERNEL_PATH}, (struct mapping){0});
 }
 
 /* Executable memory with no file behind it, under the names that the kernel gives it. */
@@ -170,9 +174,12 @@ static void warm_up_binary(void *argument)
     binary_prepare(source->binary, source->detail);
 }
 
-static void warm_up_kernel(void *kernel)
+static void warm_up_kernel(void *argument)
 {
-    kernel_prepare(kernel);
+    struct modules *modules = argument;
+    modules->vmlinux = vmlinux_find(modules->search, &modules->kernel_identity);
+    if (!modules->vmlinux.binary && !modules->search->vmlinux)
+        kernel_prepare(modules->kernel);
 }
 
 location_id modules_locate(struct modules *modules, module_id module, uint64_t offset,
@@ -182,7 +189,7 @@ location_id modules_locate(struct modules *modules, module_id module, uint64_t o
     if (!source->was_hit) {
         source->was_hit = true;
         if (source->kind == SOURCE_KERNEL)
-            task_start(modules->workers, &modules->kernel_warm_up, warm_up_kernel, modules->kernel);
+            task_start(modules->workers, &modules->kernel_warm_up, warm_up_kernel, modules);
         else if (modules_binary(modules, module) && modules->warm_ups++ < MOST_WARM_UPS)
             task_start(modules->workers, &source->warm_up, warm_up_binary, source);
     }

@@ -4,6 +4,7 @@
 #include "binary/binary.h"
 #include "binary/jit/jitdump.h"
 #include "binary/kernel/kernel.h"
+#include "binary/vmlinux.h"
 #include "ingest/recording.h"
 #include "resolve/machine/address_space.h"
 
@@ -45,8 +46,11 @@ struct modules {
     VECTOR(struct module_source *) sources; /* by module id */
     size_t warm_ups;
     module_id kernel_id;
-    struct kernel *kernel;
+    struct kernel_identity kernel_identity;
+    struct vmlinux vmlinux; /* known once the warm-up has run */
+    struct kernel *kernel;  /* names it where there is no vmlinux, and always its modules */
     struct task kernel_warm_up;
+    struct arena arena;
     struct time_conv_record time_conv; /* zero until the recording gives it */
 };
 

@@ -1,7 +1,9 @@
 #include "resolve/symbolize/symbolize.h"
 
+#include "base/file.h"
 #include "base/sort.h"
 #include "binary/demangle/demangle.h"
+#include "binary/jit/perf_map.h"
 
 struct place {
     uint64_t offset;
@@ -131,6 +133,12 @@ static void add_symbol(struct profile *profile, location_id location, const char
 
 static const char *name_kernel(struct modules *modules, struct job *job)
 {
+    const char *given = modules->search->vmlinux;
+    if (given)
+        return arena_format(
+            &modules->arena,
+            "%s %s; pass --vmlinux the uncompressed, unstripped image of the recorded kernel", given,
+            file_is_regular(given) ? "is another kernel or has no symbols" : "cannot be read");
     vector_sort_by_key(&job->places);
     struct last_symbol last = {0};
     vector_each (place, &job->places)
@@ -276,7 +284,8 @@ static void start_jobs(struct modules *modules, const job_vector *jobs)
         const enum source_kind kind = modules->sources.items[job->module]->kind;
         if (kind == SOURCE_KERNEL_MODULE)
             modules_kernel(modules);
-        if (kind == SOURCE_KERNEL && (job->binary = kernel_vmlinux(modules->kernel, &job->slide))) {
+        if (kind == SOURCE_KERNEL && (job->binary = modules->vmlinux.binary)) {
+            job->slide = modules->vmlinux.slide;
             job->is_vmlinux = true;
             start_job(modules, job);
         }

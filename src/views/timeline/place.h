@@ -1,7 +1,7 @@
 /* The second half of timeline_new: deciding how long everything lasts. */
 #pragma once
 
-#include "views/timeline/timeline.h"
+#include "views/timeline/tracks.h"
 
 /*
  * Takes spans in any order, each with its sample's period as weight and, as its end, the time at which the

@@ -1,4 +1,4 @@
-#include "converters/report/sheet.h"
+#include "converters/report/fill.h"
 
 #include <inttypes.h>
 

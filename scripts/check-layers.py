@@ -1,0 +1,87 @@
+#!/usr/bin/env python3
+"""Fails if an include runs against the layers, or if files include each other in a circle.
+
+usage: scripts/check-layers.py [ROOT]
+"""
+
+import graphlib
+import re
+import sys
+from pathlib import Path, PurePosixPath
+
+# What each room may include besides itself and base. A room is a folder or a file without its suffix; a file
+# is in the longest one that fits, and leave to use a folder covers all that is in it.
+MAY_USE = {
+    "base": "",
+    "arch": "",
+    "profile": "",
+    "views": "profile",
+
+    "ingest": "",
+    "ingest/events": "ingest/info ingest/record ingest/audit ingest/format ingest/limits",
+    "ingest/records": "ingest/record ingest/audit ingest/format ingest/limits ingest/events",
+    "ingest/stream": "ingest/audit ingest/format ingest/limits",
+    "ingest/order": "ingest/limits ingest/events ingest/records ingest/stream",
+    "ingest/container": "ingest/audit ingest/limits ingest/events ingest/order",
+
+    "binary": "",
+    "binary/elf": "",
+    "binary/demangle": "",
+    "binary/jit": "",
+    "binary/find": "binary/elf",
+    "binary/kernel": "binary/find/search",
+    "binary/dwarf": "binary/elf binary/find",
+    "binary/cfi": "binary/elf binary/dwarf/length",
+
+    "resolve": "profile ingest binary",
+    "resolve/machine": "profile ingest binary arch",
+    "resolve/unwind": "binary arch resolve/machine",
+    "resolve/leaf": "binary arch resolve/machine",
+    "resolve/stacks": "profile resolve/machine resolve/unwind resolve/leaf",
+    "resolve/symbolize": "profile binary resolve/machine",
+
+    "trace": "profile arch resolve/machine resolve/resolve",
+    "trace/intel_pt": "profile ingest arch resolve/machine "
+                      "trace/block trace/chronicle trace/decoder trace/replay",
+
+    "converters": "profile views",
+    "converters/perf_data": "converters/reader trace/trace",
+    "pipeline": "profile views binary resolve/resolve converters/reader converters/writer",
+    "cli": "profile views pipeline converters/writer",
+}
+
+
+def is_within(unit: str, room: str) -> bool:
+    return unit == room or unit.startswith(room + "/")
+
+
+def unit_of(path: str) -> str:
+    """A source file and its header count as one."""
+    return str(PurePosixPath(path.removeprefix("src/")).with_suffix(""))
+
+
+def faults(root: Path) -> list[str]:
+    found = []
+    uses: dict[str, set[str]] = {}
+    for path in sorted([*root.glob("src/**/*.[ch]"), *root.glob("converters/**/*.[ch]")]):
+        name = str(path.relative_to(root))
+        unit = unit_of(name)
+        room = max((room for room in MAY_USE if is_within(unit, room)), key=len, default=None)
+        if room is None:
+            found.append(f"{name}: is in no room of {Path(__file__).name}")
+            continue
+        for header in re.findall(r'^\s*#\s*include\s*"(.*/.*)"', path.read_text(), re.M):
+            used = unit_of(header)
+            uses.setdefault(unit, set()).update({used} - {unit})
+            if ".." in header or not any(is_within(used, allowed)
+                                         for allowed in ("base", room, *MAY_USE[room].split())):
+                found.append(f"{name}: {room} may not include {header}")
+    try:
+        graphlib.TopologicalSorter(uses).prepare()
+    except graphlib.CycleError as error:
+        found.append("a circle of includes: " + " -> ".join(reversed(error.args[1])))
+    return found
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(faults(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1])) or None)
