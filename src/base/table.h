@@ -48,8 +48,6 @@ ALWAYS_INLINE uint64_t table_hash(const struct table_index *index, const void *k
 ALWAYS_INLINE uint32_t table_probe(const struct table_index *index, const void *items,
                                    struct table_shape shape, const void *key, uint32_t new_id)
 {
-    if (!index->slots)
-        return NO_ID;
     const uint64_t hash = table_hash(index, key, shape.key_size);
     const uint32_t tag = (uint32_t)(hash >> 32) & ~index->mask;
     for (uint32_t at = hash & index->mask;; at = (at + 1) & index->mask) {
@@ -64,6 +62,15 @@ ALWAYS_INLINE uint32_t table_probe(const struct table_index *index, const void *
             memcmp((const char *)items + id * shape.item_size, key, shape.key_size) == 0)
             return id;
     }
+}
+
+ALWAYS_INLINE uint32_t table_seek(const struct table_index *index, const void *items, size_t count,
+                                  struct table_shape shape, const void *key)
+{
+    /* Without its index, a table could only say that the key is absent, which need not be so. */
+    if (!index->slots && count)
+        abort();
+    return count ? table_probe(index, items, shape, key, NO_ID) : NO_ID;
 }
 
 ALWAYS_INLINE uint32_t table_enter(struct table_index *index, void *items, size_t *count,
@@ -81,7 +88,7 @@ ALWAYS_INLINE uint32_t table_enter(struct table_index *index, void *items, size_
 
 /* The id of the item whose key is at `key`, or NO_ID. */
 #define table_find(t, key, key_size)                                                                         \
-    table_probe(&(t)->index, (t)->items, TABLE_SHAPE(t, key_size), key, NO_ID)
+    table_seek(&(t)->index, (t)->items, (t)->count, TABLE_SHAPE(t, key_size), key)
 
 /* The id of the item with the key of `*item`, which is added if there is none. */
 #define table_intern(t, item, key_size)                                                                      \
@@ -93,7 +100,11 @@ ALWAYS_INLINE uint32_t table_enter(struct table_index *index, void *items, size_
          ? __builtin_prefetch(&(t)->index.slots[table_hash(&(t)->index, key, key_size) & (t)->index.mask])   \
          : (void)0)
 
-/* Frees the index alone, to save memory or because keys have changed. The next table_intern rebuilds it. */
+/* For after keys have changed or moved. They must still be distinct. */
+#define table_reindex(t, key_size)                                                                           \
+    table_index_rebuild(&(t)->index, (t)->items, (t)->count, TABLE_SHAPE(t, key_size))
+
+/* Frees the index alone. The next table_intern rebuilds it; until then, table_find ends the program. */
 #define table_drop_index(t) (free((t)->index.slots), (void)((t)->index = (struct table_index){0}))
 
 #define table_free(t) (table_drop_index(t), vector_free(t))

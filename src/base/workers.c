@@ -12,12 +12,13 @@ struct workers {
     pthread_cond_t queued, finished;
     struct task queue; /* the head of a ring */
     VECTOR(pthread_t) threads;
-    unsigned jobs, idle_threads;
+    unsigned jobs, queued_tasks, running_threads;
     bool closing;
 };
 
-static void unqueue(struct task *task)
+static void unqueue(struct workers *workers, struct task *task)
 {
+    workers->queued_tasks--;
     task->previous->next = task->next;
     task->next->previous = task->previous;
     task->state = TASK_IDLE;
@@ -26,7 +27,7 @@ static void unqueue(struct task *task)
 /* Called, and returns, with the lock held. */
 static void run_queued(struct workers *workers, struct task *task)
 {
-    unqueue(task);
+    unqueue(workers, task);
     task->state = TASK_RUNNING;
     pthread_mutex_unlock(&workers->lock);
     task->run(task->argument);
@@ -41,11 +42,11 @@ static void *thread_main(void *argument)
     pthread_mutex_lock(&workers->lock);
     while (!workers->closing) {
         if (workers->queue.next != &workers->queue) {
+            workers->running_threads++;
             run_queued(workers, workers->queue.next);
+            workers->running_threads--;
         } else {
-            workers->idle_threads++;
             pthread_cond_wait(&workers->queued, &workers->lock);
-            workers->idle_threads--;
         }
     }
     pthread_mutex_unlock(&workers->lock);
@@ -100,7 +101,9 @@ void task_start(struct workers *workers, struct task *task, void (*run)(void *),
     *task = (struct task){run, argument, workers->queue.previous, &workers->queue, TASK_QUEUED};
     task->previous->next = task;
     workers->queue.previous = task;
-    if (workers->idle_threads == 0 && workers->threads.count + 1 < workers->jobs)
+    /* A thread that has been woken is still idle for a while, but it is spoken for by an earlier task. */
+    const size_t idle_threads = workers->threads.count - workers->running_threads;
+    if (++workers->queued_tasks > idle_threads && workers->threads.count + 1 < workers->jobs)
         add_thread(workers);
     pthread_cond_signal(&workers->queued);
     pthread_mutex_unlock(&workers->lock);
@@ -142,7 +145,7 @@ void task_cancel(struct workers *workers, struct task *task)
 {
     pthread_mutex_lock(&workers->lock);
     if (task->state == TASK_QUEUED)
-        unqueue(task);
+        unqueue(workers, task);
     while (task->state != TASK_IDLE)
         pthread_cond_wait(&workers->finished, &workers->lock);
     pthread_mutex_unlock(&workers->lock);
