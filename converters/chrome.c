@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "converters/writer.h"
+#include "views/ipc.h"
 #include "views/timeline/slices.h"
 
 enum { TICKS_PER_MICROSECOND = 4096, TICK_DECIMALS = 12, TICK_IN_DECIMALS = 244140625 };
@@ -24,6 +25,7 @@ enum { TIMES_BYTES = 64, ARGUMENTS_BYTES = 96, TRACK_BYTES = 1024, LOSS_BYTES = 
 struct trace {
     struct timeline *timeline;
     const struct profile *profile;
+    struct ipc_slots slots;
     struct string_table fragments; /* JSON that is needed again and again */
     string_id *fragment_of_caption;
     char_vector opening;   /* how every event of the current track begins */
@@ -83,14 +85,16 @@ static string_id caption_fragment(struct trace *trace, node_id node)
     return *fragment;
 }
 
-static void write_call_arguments(struct output *output, const struct call *call)
+static void write_call_arguments(struct output *output, const struct call *call, struct ipc_slots slots)
 {
+    const uint64_t instructions = slots.instructions ? call->counts[slots.instructions - 1] : 0;
+    const uint64_t cycles = slots.cycles ? call->counts[slots.cycles - 1] : 0;
     output_text(output, ",\"args\":{\"instructions\":");
-    output_u64(output, call->instructions);
-    if (call->cycles) {
+    output_u64(output, instructions);
+    if (cycles) {
         output_text(output, ",\"cycles\":");
-        output_u64(output, call->cycles);
-        output_format(output, ",\"ipc\":%.2f", (double)call->instructions / (double)call->cycles);
+        output_u64(output, cycles);
+        output_format(output, ",\"ipc\":%.2f", (double)instructions / (double)cycles);
     }
     output_text(output, "}");
 }
@@ -110,7 +114,7 @@ static bool add_slice(void *context, const struct slice *slice)
     write_microseconds(trace->output, end.microseconds - start.microseconds, end.ticks - start.ticks - 1);
     output_write(trace->output, string_text(&trace->fragments, fragment), length);
     if (slice->call)
-        write_call_arguments(trace->output, slice->call);
+        write_call_arguments(trace->output, slice->call, trace->slots);
     output_text(trace->output, "}");
     return true;
 }
@@ -190,28 +194,16 @@ static void write_losses(struct trace *trace)
     }
 }
 
-static void note_untimed_weight(const struct timeline *timeline, bool is_sleep, struct quality *notes)
-{
-    if (is_sleep && (timeline->untimed_weight || timeline->displaced_sleep_ns))
-        quality_warn(notes, "some off-CPU time was recorded only as sums, so the Chrome trace lays it end to "
-                            "end; for the time of each sleep, record -e sched:sched_switch --switch-events");
-    else if (timeline->untimed_weight)
-        quality_warn(notes, "the Chrome trace leaves out the samples that have no time; record with perf "
-                            "record -T, and make archives with --timestamps");
-}
-
 static void write_trace(struct timeline *timeline, const struct write_request *request, struct output *output)
 {
     AUTO_FREE string_id *fragment_of_caption = memory_new(timeline->tree->captions.count, sizeof(string_id));
-    struct trace trace = {timeline, request->profile, .fragment_of_caption = fragment_of_caption};
+    struct trace trace = {timeline, request->profile, ipc_find_slots(request->profile),
+                          .fragment_of_caption = fragment_of_caption};
     uint64_t resolution_ns = request->resolution_ns;
     if (resolution_ns == RESOLUTION_AUTOMATIC &&
         (resolution_ns = finest_resolution_ns(timeline->end_ns, add_tracks, &trace)))
-        quality_warn(
-            request->notes,
-            "the Chrome trace was coarsened to %s so that viewers can load it; narrow it with --time "
-            "or --tid, or keep everything with --resolution 0",
-            text_duration((double)resolution_ns).text);
+        findings_add(request->notes,
+                     (struct finding){.code = FINDING_CHROME_COARSENED, .size = resolution_ns});
 
     trace.output = output;
     output_format(output,
@@ -227,19 +219,12 @@ static void write_trace(struct timeline *timeline, const struct write_request *r
 
 static bool write_chrome(const struct write_request *request, struct output *output, struct error *error)
 {
-    struct view view = request->view;
-    const bool is_sleep = request->profile->metrics.items[view.metric].kind == METRIC_OFF_CPU;
-    if (is_sleep)
-        view.weight = WEIGHT_PERIOD; /* a sleep with no time is as long as it is heavy */
     struct timeline *timeline =
-        timeline_new(request->profile, &view,
-                     (struct timeline_options){CAPTION_BY_TEXT_MODULE_KIND, .with_instants = true,
-                                               .with_untimed = is_sleep});
-    const bool can_show = timeline->has_times || is_sleep || !timeline->untimed_weight;
-    if (can_show) {
-        note_untimed_weight(timeline, is_sleep, request->notes);
+        timeline_new(request->profile, &request->view,
+                     (struct timeline_options){CAPTION_BY_TEXT_MODULE_KIND, .shows_times = true});
+    const bool can_show = timeline_review(timeline, request->notes);
+    if (can_show)
         write_trace(timeline, request, output);
-    }
     timeline_free(timeline);
     return can_show || FAIL(error, "a Chrome trace needs the time of each sample, and the input has none; "
                                    "record with perf record -T, or make the archive with --timestamps");

@@ -4,6 +4,7 @@
  * The text is never held: a walk of the call tree meets the lines in order. A node's own line and the lines
  * below it are sorted apart, because "f" < "f.g" < "f;g".
  */
+#include "base/text.h"
 #include "converters/writer.h"
 #include "views/call_tree.h"
 
@@ -21,6 +22,32 @@ struct folding {
     VECTOR(struct step) steps;        /* the next is the last */
     char_vector path;
 };
+
+/* Readers of folded stacks would take the number in "stage 2" for a count, so it becomes "stage_2". */
+static void defuse_trailing_number(char *text)
+{
+    size_t end = strlen(text);
+    while (end > 0 && text[end - 1] == ' ')
+        end--;
+    size_t start = end;
+    while (start > 0 && strchr("0123456789.", text[start - 1]))
+        start--;
+    if (start > 0 && text[start - 1] == ' ' && strspn(text + start, ".") < end - start)
+        text[start - 1] = '_';
+}
+
+static char *spell_for_a_line(const char *text, enum frame_kind kind)
+{
+    char *folded = text_escape(text, TEXT_VISIBLE);
+    for (char *at = folded; *at; at++) {
+        if (*at == ';')
+            *at = ':';
+        else if (*at == ' ' && kind == FRAME_GROUP)
+            *at = '_';
+    }
+    defuse_trailing_number(folded);
+    return folded;
+}
 
 static int compare_steps_descending(const void *left, const void *right)
 {
@@ -67,14 +94,14 @@ static bool write_folded(const struct write_request *request, struct output *out
 {
     (void)error;
     const struct view *view = &request->view;
-    const metric_id metrics[] = {view->metric, view->base_metric};
     struct call_tree *tree =
         call_tree_new(request->profile, view,
-                      (struct call_tree_options){CAPTION_BY_FOLDED_TEXT, metrics, COUNT_OF(metrics)});
+                      (struct call_tree_options){CAPTION_BY_TEXT, &view->metric, 1,
+                                                 .base = request_base(request), .respell = spell_for_a_line});
     struct folding folding = {
         .tree = tree,
-        .weights = call_tree_self_weights(tree, view->metric),
-        .base_weights = view->base_metric == NO_ID ? NULL : call_tree_self_weights(tree, view->base_metric),
+        .weights = call_tree_self_weights(tree, request_series(request), view->weight),
+        .base_weights = tree->base ? call_tree_self_weights(tree, request->base, view->weight) : NULL,
     };
     plan_children(&folding, ROOT_NODE);
     while (folding.steps.count > 0) {

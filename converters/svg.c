@@ -44,9 +44,9 @@ struct picture {
     char_vector text;
 };
 
-static uint64_t *total_weights(const struct call_tree *tree, metric_id metric)
+static uint64_t *total_weights(const struct call_tree *tree, struct series series)
 {
-    uint64_t *weights = call_tree_self_weights(tree, metric);
+    uint64_t *weights = call_tree_self_weights(tree, series, tree->view.weight);
     call_tree_accumulate(tree, weights);
     return weights;
 }
@@ -269,22 +269,21 @@ static bool write_svg(const struct write_request *request, struct output *output
 {
     (void)error;
     const struct view *view = &request->view;
-    const metric_id metrics[] = {view->metric, view->base_metric};
-    struct call_tree *tree = call_tree_new(
-        request->profile, view, (struct call_tree_options){flame_identity(view), metrics, COUNT_OF(metrics)});
+    struct call_tree *tree =
+        call_tree_new(request->profile, view,
+                      (struct call_tree_options){flame_identity(request->base), &view->metric, 1,
+                                                 .base = request_base(request)});
     struct picture picture = {
         .tree = tree,
         .output = output,
         .unit = view_unit(view, request->profile, view->metric),
-        .totals = total_weights(tree, view->metric),
-        .base_totals = view->base_metric == NO_ID ? NULL : total_weights(tree, view->base_metric),
+        .totals = total_weights(tree, request_series(request)),
+        .base_totals = tree->base ? total_weights(tree, request->base) : NULL,
     };
     lay_out(&picture);
     write_picture(&picture);
     if (picture.too_deep)
-        quality_warn(request->notes,
-                     "The SVG leaves out frames more than %d deep; an .html output shows them all.",
-                     MAX_DEPTH);
+        findings_add(request->notes, (struct finding){.code = FINDING_SVG_TOO_DEEP, .size = MAX_DEPTH});
     vector_free(&picture.boxes);
     vector_free(&picture.text);
     free(picture.totals);

@@ -18,14 +18,28 @@ struct report_options {
 struct write_request {
     const struct profile *profile;
     struct view view;
+    /* The metric that the view's is compared with. Its profile may have others and lack this one. */
+    struct series base;
+    const struct findings *findings; /* of what is shown */
     struct report_options report;
     uint64_t resolution_ns;
     bool timestamps;  /* pprof keeps each sample's time */
     unsigned columns; /* the terminal's width, or 0 when the output is not one */
     bool colour;
     struct workers *workers;
-    struct quality *notes; /* for what the user should know about this output */
+    struct findings *notes; /* for what the user should know about this output */
 };
+
+static inline struct series request_series(const struct write_request *request)
+{
+    return (struct series){request->profile, request->view.metric};
+}
+
+/* The base profile if the view's metric is compared, else NULL. */
+static inline const struct profile *request_base(const struct write_request *request)
+{
+    return series_exists(request->base) ? request->base.profile : NULL;
+}
 
 struct writer {
     const char *name;

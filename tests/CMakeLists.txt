@@ -9,7 +9,7 @@ endif()
 add_custom_target(tests)
 file(GLOB support CONFIGURE_DEPENDS unit/support/*.c)
 add_library(test_support STATIC EXCLUDE_FROM_ALL ${support})
-target_link_libraries(test_support PUBLIC resolve converters ${CMOCKA})
+target_link_libraries(test_support PUBLIC pipeline ${CMOCKA})
 target_compile_definitions(test_support PUBLIC FIXTURES="${PROJECT_SOURCE_DIR}/fixtures")
 
 file(GLOB units CONFIGURE_DEPENDS unit/test_*.c)
@@ -21,13 +21,7 @@ foreach(source ${units})
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
-file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
-foreach(script ${scripts})
-  get_filename_component(name ${script} NAME_WE)
-  add_test(NAME e2e/${name} COMMAND Python3::Interpreter -B -m unittest -v ${name}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-  set_tests_properties(e2e/${name} PROPERTIES TIMEOUT 600
-    ENVIRONMENT "PERFCONV=${PROJECT_BINARY_DIR}/perfconv;PERFCONV_SANITIZE=${PERFCONV_SANITIZE}")
-endforeach()
+configure_file(e2e/discover.cmake.in discover.cmake @ONLY)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/discover.cmake)
 
 add_subdirectory(fuzz)

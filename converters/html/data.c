@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "converters/html/weights.h"
-#include "views/compare.h"
 #include "views/flame_style.h"
 #include "views/ipc.h"
+#include "views/wording.h"
 
 static const char *json_bool(bool value)
 {
@@ -18,12 +18,6 @@ static void write_string(struct output *output, const char *before, const char *
     output_json_string(output, text);
 }
 
-/* -1 stands for none. */
-static int metric_rank(const struct weights *weights, metric_id metric)
-{
-    return metric < weights->metrics.ids.count ? (int)weights->metrics.rank_of_id[metric] : -1;
-}
-
 static void write_heading(const struct write_request *request, struct output *output)
 {
     const struct profile *profile = request->profile;
@@ -33,8 +27,13 @@ static void write_heading(const struct write_request *request, struct output *ou
     output_text(output, ",\"durationNs\":");
     output_u64(output, profile->duration_ns);
     output_text(output, ",\n\"warnings\":[");
-    for (size_t index = 0; index < profile->quality.warnings.count; index++)
-        write_string(output, index ? "," : "", profile->quality.warnings.items[index]);
+    struct arena arena = {0};
+    string_vector warnings = {0};
+    findings_warnings(request->findings, &warnings, &arena);
+    vector_each (warning, &warnings)
+        write_string(output, warning == warnings.items ? "" : ",", *warning);
+    vector_free(&warnings);
+    arena_free(&arena);
     output_text(output, "],\n");
 }
 
@@ -50,41 +49,44 @@ static void write_colours(struct output *output)
     output_text(output, "],\n");
 }
 
-static void write_opening_view(const struct view *view, const struct weights *weights, struct output *output)
+static void write_opening_view(const struct write_request *request, const struct weights *weights,
+                               struct output *output)
 {
+    const struct view *view = &request->view;
     output_format(output, "\"view\":{\"metric\":%d,\"bySamples\":%s,\"inverted\":%s},\n",
-                  metric_rank(weights, view->metric), json_bool(view->weight == WEIGHT_SAMPLES),
-                  json_bool(view->reverse));
+                  weights_metric_place(weights, request_series(request)),
+                  json_bool(view->weight == WEIGHT_SAMPLES), json_bool(view->reverse));
 }
 
-static void write_metrics(const struct profile *profile, const struct weights *weights, struct output *output)
+static void write_metrics(const struct call_tree *tree, const struct weights *weights, struct output *output)
 {
     output_text(output, "\"metrics\":[");
-    vector_each (id, &weights->metrics.ids) {
-        const struct metric *metric = &profile->metrics.items[*id];
-        output_text(output, id == weights->metrics.ids.items ? "" : ",");
+    vector_each (series, &weights->metrics) {
+        const struct profile *profile = series->profile;
+        const struct metric *metric = &profile->metrics.items[series->metric];
+        const bool is_base = profile == tree->base;
+        output_text(output, series == weights->metrics.items ? "" : ",");
         write_string(output, "{\"name\":", profile_text(profile, metric->name));
         write_string(output, ",\"unit\":", profile_text(profile, metric->unit));
         output_format(output, ",\"countsSamples\":%s,\"isBase\":%s,\"base\":%d}",
-                      json_bool(metric->counts_samples), json_bool(metric->is_base),
-                      metric->is_base ? -1 : metric_rank(weights, compare_base_metric(profile, *id)));
+                      json_bool(metric->counts_samples), json_bool(is_base),
+                      is_base ? -1 : weights_metric_place(weights, series_in(tree->base, *series)));
     }
     output_text(output, "],\n");
 
     struct ipc_metrics ipc;
-    if (ipc_find_metrics(profile, &ipc))
+    if (ipc_find_metrics(tree->profile, &ipc))
         output_format(output, "\"ipc\":{\"cycles\":%d,\"instructions\":%d,\"grouped\":%s},\n",
-                      metric_rank(weights, ipc.cycles), metric_rank(weights, ipc.instructions),
+                      weights_metric_place(weights, (struct series){tree->profile, ipc.cycles}),
+                      weights_metric_place(weights, (struct series){tree->profile, ipc.instructions}),
                       json_bool(ipc.read_together));
 }
 
-static void write_threads(const struct profile *profile, const struct weights *weights, struct output *output)
+static void write_threads(const struct weights *weights, struct output *output)
 {
     output_text(output, "\"threads\":[");
-    vector_each (id, &weights->threads.ids) {
-        const struct thread *thread = &profile->threads.items[*id];
-        write_string(output, id == weights->threads.ids.items ? "[" : ",[",
-                     profile_text(profile, thread->comm));
+    vector_each (thread, &weights->threads) {
+        write_string(output, thread == weights->threads.items ? "[" : ",[", thread->comm);
         output_format(output, ",%d,%d]", thread->pid, thread->tid);
     }
     output_text(output, "],\n");
@@ -133,16 +135,17 @@ void html_write_data(const struct write_request *request, struct output *output)
 {
     struct view view = request->view;
     view.reverse = false; /* the page inverts the tree itself */
-    struct call_tree *tree =
-        call_tree_new(request->profile, &view, (struct call_tree_options){.identity = flame_identity(&view)});
+    struct call_tree *tree = call_tree_new(
+        request->profile, &view,
+        (struct call_tree_options){flame_identity(request->base), .base = request->base.profile});
     struct weights weights = weights_collect(tree);
 
     output_text(output, "{");
     write_heading(request, output);
     write_colours(output);
-    write_opening_view(&request->view, &weights, output);
-    write_metrics(request->profile, &weights, output);
-    write_threads(request->profile, &weights, output);
+    write_opening_view(request, &weights, output);
+    write_metrics(tree, &weights, output);
+    write_threads(&weights, output);
     write_captions(&tree->captions, output);
 
     output_text(output, "\"packed\":\"");

@@ -1,24 +1,27 @@
 #include "converters/html/weights.h"
 
-static int compare_metrics(const void *left, const void *right, void *context)
+static int compare_metrics(const void *left, const void *right, void *own)
 {
-    const struct profile *profile = context;
-    const struct metric *a = &profile->metrics.items[*(const metric_id *)left];
-    const struct metric *b = &profile->metrics.items[*(const metric_id *)right];
-    const int order = strcmp(profile_text(profile, a->name), profile_text(profile, b->name));
-    return order ? order : COMPARE(a->is_base, b->is_base);
+    const struct series *a = left, *b = right;
+    const int order = strcmp(profile_text(a->profile, a->profile->metrics.items[a->metric].name),
+                             profile_text(b->profile, b->profile->metrics.items[b->metric].name));
+    return order ? order : COMPARE(a->profile != own, b->profile != own);
 }
 
-static int compare_threads(const void *left, const void *right, void *context)
+static struct named_thread named_thread(const struct profile *profile, thread_id id)
 {
-    const struct profile *profile = context;
-    const struct thread *a = &profile->threads.items[*(const thread_id *)left];
-    const struct thread *b = &profile->threads.items[*(const thread_id *)right];
-    int order = strcmp(profile_text(profile, a->comm), profile_text(profile, b->comm));
+    const struct thread *thread = &profile->threads.items[id];
+    return (struct named_thread){profile_text(profile, thread->comm),
+                                 profile_text(profile, thread->process_name), thread->pid, thread->tid};
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+    const struct named_thread *a = left, *b = right;
+    int order = strcmp(a->comm, b->comm);
     order = order ? order : COMPARE(a->pid, b->pid);
     order = order ? order : COMPARE(a->tid, b->tid);
-    return order ? order
-                 : strcmp(profile_text(profile, a->process_name), profile_text(profile, b->process_name));
+    return order ? order : strcmp(a->process_name, b->process_name);
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -29,36 +32,62 @@ static int compare_rows(const void *left, const void *right)
     return order ? order : COMPARE(a->node, b->node);
 }
 
-static void number_ranks(struct ranking *ranking, size_t id_count)
+static void list_metrics(struct weights *weights, const struct call_tree *tree)
 {
-    ranking->rank_of_id = memory_new(id_count, sizeof *ranking->rank_of_id);
-    memset(ranking->rank_of_id, 0xff, id_count * sizeof *ranking->rank_of_id);
-    for (uint32_t rank = 0; rank < ranking->ids.count; rank++)
-        ranking->rank_of_id[ranking->ids.items[rank]] = rank;
-}
-
-static struct ranking rank_metrics(const struct profile *profile)
-{
-    struct ranking ranking = {0};
-    for (metric_id id = 0; id < profile->metrics.count; id++)
-        vector_push(&ranking.ids, id);
-    vector_sort_with(&ranking.ids, compare_metrics, profile);
-    number_ranks(&ranking, profile->metrics.count);
-    return ranking;
-}
-
-static struct ranking rank_threads(const struct profile *profile)
-{
-    AUTO_FREE bool *used = memory_new(profile->threads.count, sizeof *used);
-    struct ranking ranking = {0};
-    vector_each (total, &profile->totals) {
-        if (!used[total->thread])
-            vector_push(&ranking.ids, total->thread);
-        used[total->thread] = true;
+    for (metric_id id = 0; id < tree->profile->metrics.count; id++) {
+        const struct series own = {tree->profile, id}, base = series_in(tree->base, own);
+        vector_push(&weights->metrics, own);
+        if (series_exists(base))
+            vector_push(&weights->metrics, base);
     }
-    vector_sort_with(&ranking.ids, compare_threads, profile);
-    number_ranks(&ranking, profile->threads.count);
-    return ranking;
+    vector_sort_with(&weights->metrics, compare_metrics, tree->profile);
+}
+
+int weights_metric_place(const struct weights *weights, struct series series)
+{
+    vector_each (listed, &weights->metrics)
+        if (listed->profile == series.profile && listed->metric == series.metric)
+            return (int)(listed - weights->metrics.items);
+    return -1;
+}
+
+static void list_threads(struct weights *weights, const struct call_tree *tree, const struct profile *profile)
+{
+    AUTO_FREE bool *is_listed = memory_new(profile->threads.count, sizeof *is_listed);
+    for (total_id id = 0; id < profile->totals.count; id++) {
+        const thread_id thread = profile->totals.items[id].thread;
+        if (!is_listed[thread] && call_tree_ends(tree, profile)[id] != NO_ID) {
+            is_listed[thread] = true;
+            vector_push(&weights->threads, named_thread(profile, thread));
+        }
+    }
+    vector_sort(&weights->threads, compare_threads);
+    /* The page knows no labels, and the two sides of a comparison may share a thread. */
+    const struct named_thread *next = weights->threads.items;
+    vector_retain(thread, &weights->threads,
+                  ++next == weights->threads.items + weights->threads.count || compare_threads(thread, next));
+}
+
+static void add_rows(struct weights *weights, const struct call_tree *tree, const struct profile *profile)
+{
+    AUTO_FREE uint32_t *metrics = memory_new(profile->metrics.count, sizeof *metrics);
+    for (uint32_t place = 0; place < weights->metrics.count; place++)
+        if (weights->metrics.items[place].profile == profile)
+            metrics[weights->metrics.items[place].metric] = place;
+    AUTO_FREE uint32_t *threads = memory_new(profile->threads.count, sizeof *threads);
+    for (thread_id id = 0; id < profile->threads.count && weights->threads.count; id++) {
+        const struct named_thread wanted = named_thread(profile, id);
+        const struct named_thread *listed =
+            bsearch(&wanted, weights->threads.items, weights->threads.count, sizeof wanted, compare_threads);
+        threads[id] = listed ? (uint32_t)(listed - weights->threads.items) : NO_ID;
+    }
+    const node_id *ends = call_tree_ends(tree, profile);
+    for (total_id id = 0; id < profile->totals.count; id++) {
+        const struct total *total = &profile->totals.items[id];
+        if (ends[id] != NO_ID)
+            vector_push(&weights->rows, (struct weight_row){metrics[total->metric], threads[total->thread],
+                                                            ends[id], total->samples, total->weight});
+    }
 }
 
 static void merge_equal_rows(struct weights *weights)
@@ -78,19 +107,14 @@ static void merge_equal_rows(struct weights *weights)
 
 struct weights weights_collect(const struct call_tree *tree)
 {
-    const struct profile *profile = tree->profile;
-    struct weights weights = {.metrics = rank_metrics(profile), .threads = rank_threads(profile)};
-    vector_reserve(&weights.rows, profile->totals.count);
-    for (total_id id = 0; id < profile->totals.count; id++) {
-        const struct total *total = &profile->totals.items[id];
-        vector_push(&weights.rows, (struct weight_row){
-                                       .metric = weights.metrics.rank_of_id[total->metric],
-                                       .thread = weights.threads.rank_of_id[total->thread],
-                                       .node = tree->node_of_total[id],
-                                       .samples = total->samples,
-                                       .weight = total->weight,
-                                   });
+    struct weights weights = {0};
+    list_metrics(&weights, tree);
+    list_threads(&weights, tree, tree->profile);
+    if (tree->base) {
+        list_threads(&weights, tree, tree->base);
+        add_rows(&weights, tree, tree->base);
     }
+    add_rows(&weights, tree, tree->profile);
     vector_sort(&weights.rows, compare_rows);
     merge_equal_rows(&weights);
     return weights;
@@ -98,10 +122,8 @@ struct weights weights_collect(const struct call_tree *tree)
 
 void weights_free(struct weights *weights)
 {
-    vector_free(&weights->metrics.ids);
-    free(weights->metrics.rank_of_id);
-    vector_free(&weights->threads.ids);
-    free(weights->threads.rank_of_id);
+    vector_free(&weights->metrics);
+    vector_free(&weights->threads);
     vector_free(&weights->rows);
 }
 

@@ -3,11 +3,13 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "converters/pprof/wire.h"
+#include "views/wording.h"
 
-enum { FORMAT_VERSION = 1, MAX_FIELDS = 8 };
+enum { FORMAT_VERSION = 1 };
 
 /* Each of these comments costs a search of those before it. */
-enum { MAX_EVENT_COMMENTS = 16384, MAX_WARNINGS = 1000 };
+enum { MAX_EVENT_COMMENTS = 16384 };
 
 static const char *const metric_kinds[] = {
     [METRIC_SAMPLED] = "sampled",
@@ -34,109 +36,42 @@ static const struct member texts[] = {
     {"perf_version", offsetof(struct profile, perf_version)},
 };
 
-static const struct member counters[] = {
-    {"lost", offsetof(struct profile, quality.lost)},
-    {"truncated_stacks", offsetof(struct profile, quality.truncated_stacks)},
-    {"broken_stacks", offsetof(struct profile, quality.broken_stacks)},
-    {"leaf_callers_injected", offsetof(struct profile, quality.leaf_callers_injected)},
-    {"leaf_callers_unproven", offsetof(struct profile, quality.leaf_callers_unproven)},
-};
-
 #define MEMBER(type, profile, member) (*(type *)((char *)(profile) + (member).offset))
-
-struct comment_list {
-    struct string_table *strings;
-    u64_vector *ids;
-};
-
-/* `fields` ends with NULL. */
-static void add_comment(struct comment_list *list, const char *const *fields)
-{
-    char_vector text = {0};
-    for (const char *const *field = fields; *field; field++) {
-        vector_push(&text, field == fields ? '#' : '\t');
-        for (const char *at = *field; *at; at++) {
-            if (*at == '\t' || *at == '\\')
-                vector_push(&text, '\\');
-            vector_push(&text, *at == '\t' ? 't' : *at);
-        }
-    }
-    vector_push(list->ids, string_intern_bytes(list->strings, text.items, text.count));
-    vector_free(&text);
-}
-
-#define ADD_COMMENT(list, ...) add_comment(list, (const char *const[]){__VA_ARGS__, NULL})
 
 static void write_module(struct comment_list *list, const struct profile *profile, module_id id)
 {
     const struct module *module = &profile->modules.items[id];
-    if (module->kind != MODULE_USER || module->problem)
+    const struct finding *problem = &module->problem;
+    /* The list ends early where the sentence is all there is. */
+    const char *code =
+        problem->code && problem->code != FINDING_QUOTED ? finding_code_name(problem->code) : NULL;
+    if (module->kind != MODULE_USER || problem->code)
         ADD_COMMENT(list, "module", profile_text(profile, module->path),
                     profile_text(profile, module->build_id), module_kinds[module->kind],
-                    profile_text(profile, module->problem));
+                    finding_sentence(problem, &list->arena), code, problem->subject, problem->detail,
+                    comment_number(list, problem->size), comment_number(list, problem->count));
 }
 
-static void write_quality(struct comment_list *list, const struct profile *profile, struct arena *arena)
+void comments_write(struct comment_list *list, const struct profile *profile, bool has_times,
+                    const struct profile *tables, const id_vector *modules)
 {
-    vector_each (event, &profile->quality.events)
-        ADD_COMMENT(list, "event", event->name, arena_format(arena, "%" PRIu64, event->samples),
-                    arena_format(arena, "%" PRIu64, event->period));
-    for (size_t i = 0; i < COUNT_OF(counters); i++) {
-        const uint64_t count = MEMBER(const uint64_t, profile, counters[i]);
-        if (count)
-            ADD_COMMENT(list, counters[i].keyword, arena_format(arena, "%" PRIu64, count));
-    }
-    if (profile->quality.incomplete)
-        ADD_COMMENT(list, "incomplete");
-    vector_each (warning, &profile->quality.warnings)
-        ADD_COMMENT(list, "warning", *warning);
-}
-
-void comments_write(const struct profile *profile, const struct archive_facts *facts,
-                    const id_vector *modules, struct string_table *strings, u64_vector *ids)
-{
-    struct comment_list list = {strings, ids};
-    struct arena arena = {0};
-    ADD_COMMENT(&list, "perfconv", arena_format(&arena, "%d", FORMAT_VERSION));
-    if (facts->has_times)
-        ADD_COMMENT(&list, "times", arena_format(&arena, "%" PRIu64, facts->first_sample_ns));
+    ADD_COMMENT(list, "perfconv", comment_number(list, FORMAT_VERSION));
+    if (has_times)
+        ADD_COMMENT(list, "times", comment_number(list, profile->start_ns));
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         const string_id text = MEMBER(const string_id, profile, texts[i]);
         if (text)
-            ADD_COMMENT(&list, texts[i].keyword, profile_text(profile, text));
+            ADD_COMMENT(list, texts[i].keyword, profile_text(profile, text));
     }
     vector_each (metric, &profile->metrics)
-        if (!metric->is_base)
-            ADD_COMMENT(&list, "metric", profile_text(profile, metric->name),
-                        profile_text(profile, metric->event), metric_kinds[metric->kind],
-                        arena_format(&arena, "%" PRIu32, metric->group));
-    write_module(&list, profile, NO_MODULE);
+        ADD_COMMENT(list, "metric", profile_text(profile, metric->name), profile_text(profile, metric->event),
+                    metric_kinds[metric->kind], comment_number(list, metric->group));
+    write_module(list, tables, NO_MODULE);
     vector_each (id, modules)
-        write_module(&list, profile, *id);
-    write_quality(&list, profile, &arena);
-    arena_free(&arena);
-}
-
-/* Cuts `text` up and undoes its escapes, in place. Fields that it lacks are empty. */
-static void split_fields(char *text, const char *fields[MAX_FIELDS])
-{
-    for (size_t i = 0; i < MAX_FIELDS; i++) {
-        char *field = strsep(&text, "\t");
-        fields[i] = field ? field : "";
-        if (!field)
-            continue;
-        for (const char *at = field; *at; at++) {
-            const bool escaped = *at == '\\' && at[1];
-            at += escaped;
-            *field++ = (char)(escaped && *at == 't' ? '\t' : *at);
-        }
-        *field = '\0';
-    }
-}
-
-static uint64_t parse_number(const char *field)
-{
-    return strtoull(field, NULL, 10);
+        write_module(list, tables, *id);
+    vector_each (event, &profile->events)
+        ADD_COMMENT(list, "event", profile_text(profile, event->name), comment_number(list, event->samples),
+                    comment_number(list, event->period));
 }
 
 /* A kind from a later version reads as the first, ordinary one. */
@@ -148,6 +83,16 @@ static unsigned parse_kind(const char *field, const char *const *kinds, size_t c
     return 0;
 }
 
+/* The label "call_cycles" holds the counts of the traced metric "cycles", whose name may have a number after
+ * it. */
+static uint8_t call_slot_of(const char *name)
+{
+    for (unsigned slot = 0; slot < CALL_SLOTS; slot++)
+        if (text_starts_with(name, label_key_text(LABEL_CALL_END + 1 + slot) + strlen("call_")))
+            return (uint8_t)(slot + 1);
+    return 0;
+}
+
 static void read_metric(struct profile *profile, const char *const *fields)
 {
     const string_id name = profile_string(profile, fields[1]);
@@ -155,7 +100,8 @@ static void read_metric(struct profile *profile, const char *const *fields)
         if (metric->name == name) {
             metric->event = profile_string(profile, fields[2]);
             metric->kind = parse_kind(fields[3], metric_kinds, COUNT_OF(metric_kinds));
-            metric->group = (uint32_t)parse_number(fields[4]);
+            metric->group = (uint32_t)comment_parse_number(fields[4]);
+            metric->call_slot = metric->kind == METRIC_TRACED ? call_slot_of(fields[1]) : 0;
         }
     }
 }
@@ -168,7 +114,12 @@ static void read_module(struct profile *profile, const char *const *fields)
     if (id == NO_ID)
         return;
     profile->modules.items[id].kind = parse_kind(fields[3], module_kinds, COUNT_OF(module_kinds));
-    profile->modules.items[id].problem = profile_string(profile, fields[4]);
+    const struct finding problem = {fields[6], fields[7], comment_parse_number(fields[8]),
+                                    finding_code_named(fields[5]), .count = comment_parse_number(fields[9])};
+    if (*fields[4])
+        profile_explain_module(profile, id,
+                               problem.code ? problem
+                                            : (struct finding){.code = FINDING_QUOTED, .detail = fields[4]});
 }
 
 static void read_member(struct profile *profile, const char *const *fields)
@@ -176,9 +127,6 @@ static void read_member(struct profile *profile, const char *const *fields)
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (text_equal(fields[0], texts[i].keyword))
             MEMBER(string_id, profile, texts[i]) = profile_string(profile, fields[1]);
-    for (size_t i = 0; i < COUNT_OF(counters); i++)
-        if (text_equal(fields[0], counters[i].keyword))
-            MEMBER(uint64_t, profile, counters[i]) += parse_number(fields[1]);
 }
 
 bool comment_read(const char *comment, struct profile *profile, struct archive_facts *facts,
@@ -187,39 +135,32 @@ bool comment_read(const char *comment, struct profile *profile, struct archive_f
     if (comment[0] != '#')
         return true;
     AUTO_FREE char *text = string_format("%s", comment + 1);
-    const char *fields[MAX_FIELDS];
-    split_fields(text, fields);
+    const char *fields[COMMENT_FIELDS];
+    comment_split(text, fields);
     const char *keyword = fields[0];
-    struct quality *quality = &profile->quality;
 
     if (text_equal(keyword, "perfconv")) {
-        if (parse_number(fields[1]) > FORMAT_VERSION)
+        if (comment_parse_number(fields[1]) > FORMAT_VERSION)
             return FAIL(error, "written by a later perfconv, in format %" PRIu64 "; this one reads up to %d",
-                        parse_number(fields[1]), FORMAT_VERSION);
+                        comment_parse_number(fields[1]), FORMAT_VERSION);
         facts->ours = true;
     } else if (!facts->ours) {
         return true;
     } else if (text_equal(keyword, "times")) {
-        facts->first_sample_ns =
-            MIN(parse_number(fields[1]), facts->has_times ? facts->first_sample_ns : UINT64_MAX);
+        profile->start_ns =
+            MIN(comment_parse_number(fields[1]), facts->has_times ? profile->start_ns : UINT64_MAX);
         facts->has_times = true;
     } else if (text_equal(keyword, "metric")) {
         read_metric(profile, fields);
     } else if (text_equal(keyword, "module")) {
         read_module(profile, fields);
     } else if (text_equal(keyword, "event")) {
-        quality_count_event(
-            quality, (struct event_count){fields[1], parse_number(fields[2]), parse_number(fields[3])});
-    } else if (text_equal(keyword, "warning")) {
-        if (facts->warning_comments++ <= MAX_WARNINGS)
-            quality_warn(quality, "%s",
-                         facts->warning_comments <= MAX_WARNINGS
-                             ? fields[1]
-                             : "the archive has yet more warnings; pprof -comments lists them");
-    } else if (text_equal(keyword, "incomplete")) {
-        quality->incomplete = true;
+        profile_count_event(profile, (struct event_count){profile_string(profile, fields[1]),
+                                                          comment_parse_number(fields[2]),
+                                                          comment_parse_number(fields[3])});
     } else {
         read_member(profile, fields);
+        archived_findings_read(&facts->findings, profile, fields);
     }
     facts->event_comments += text_equal(keyword, "event") || text_equal(keyword, "metric");
     return facts->event_comments <= MAX_EVENT_COMMENTS ||

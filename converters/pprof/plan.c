@@ -1,7 +1,6 @@
 #include "converters/pprof/plan.h"
 
 #include "base/text.h"
-#include "views/compare.h"
 
 static void numbering_add(struct numbering *numbering, uint32_t id)
 {
@@ -22,9 +21,6 @@ static void add_columns(struct pprof_plan *plan, const struct profile *profile, 
     if (profile->metrics.items[metric].counts_samples)
         vector_push(&plan->columns, (struct column){metric, WEIGHT_SAMPLES});
     plan->weight_columns.items[metric] = (uint32_t)plan->columns.count;
-    const metric_id base = compare_base_metric(profile, metric);
-    if (base != NO_ID)
-        plan->weight_columns.items[base] = (uint32_t)plan->columns.count;
     vector_push(&plan->columns, (struct column){metric, WEIGHT_PERIOD});
 }
 
@@ -34,7 +30,7 @@ static void choose_columns(struct pprof_plan *plan, const struct profile *profil
     vector_extend(&plan->weight_columns, profile->metrics.count);
     add_columns(plan, profile, chosen);
     for (metric_id metric = 0; metric < profile->metrics.count; metric++)
-        if (metric != chosen && !profile->metrics.items[metric].is_base)
+        if (metric != chosen)
             add_columns(plan, profile, metric);
 }
 

@@ -2,54 +2,74 @@
 
 #include "converters/pprof/reading.h"
 
-/* The labels of one sample that we know. Absent ones are zero. */
+/* The labels of one sample that have a place of their own. Absent ones are zero. */
 struct known_labels {
-    bool has_number[LABEL_KEY_COUNT], has_key[LABEL_KEY_COUNT];
+    bool has[LABEL_KEY_COUNT];
     uint64_t numbers[LABEL_KEY_COUNT];
     string_id texts[LABEL_KEY_COUNT];
+    int32_t cpu; /* even where it is also kept as an ordinary label; or -1 */
 };
 
-static bool read_labels(struct pprof_reading *reading, const Pprof__Sample *sample,
-                        struct known_labels *labels, struct error *error)
+/* Another tool may use one of our keys for a value of another kind. */
+static bool fits(enum label_key key, const struct label *label)
 {
-    *labels = (struct known_labels){0};
+    if (key == LABEL_COMM || key == LABEL_PROCESS)
+        return label->text || !label->number;
+    const bool is_id = key == LABEL_PID || key == LABEL_TID || key == LABEL_CPU;
+    return !label->text && (!is_id || (label->number == (int32_t)label->number && label->number != -1));
+}
+
+static bool has_time(const struct pprof_reading *reading, const Pprof__Sample *sample)
+{
+    for (size_t i = 0; i < sample->n_label && reading->facts.has_times; i++) {
+        const uint64_t key = (uint64_t)sample->label[i]->key;
+        if (key < reading->strings.count && reading->strings.items[key] == reading->label_keys[LABEL_TIME] &&
+            !sample->label[i]->str)
+            return true;
+    }
+    return false;
+}
+
+/* Leaves the ordinary ones in the reading's `labels`. */
+static bool read_labels(struct pprof_reading *reading, const Pprof__Sample *sample,
+                        struct known_labels *known, struct error *error)
+{
+    *known = (struct known_labels){.cpu = -1};
+    reading->labels.count = 0;
+    const bool is_timed = has_time(reading, sample);
     for (size_t i = 0; i < sample->n_label; i++) {
-        string_id name, text;
-        if (!pprof_string(reading, sample->label[i]->key, &name, error) ||
-            !pprof_string(reading, sample->label[i]->str, &text, error))
+        const Pprof__Label *source = sample->label[i];
+        struct label label = {0};
+        if (!pprof_string(reading, source->key, &label.key, error) ||
+            !pprof_string(reading, source->str, &label.text, error) ||
+            (!label.text && !pprof_string(reading, source->num_unit, &label.unit, error)))
             return false;
+        label.number = label.text ? 0 : source->num;
         enum label_key key = 0;
-        while (key < LABEL_KEY_COUNT && reading->label_keys[key] != name)
+        while (key < LABEL_KEY_COUNT && reading->label_keys[key] != label.key)
             key++;
-        if (key == LABEL_KEY_COUNT) {
-            reading->dropped_label = text && !reading->dropped_label ? name : reading->dropped_label;
-            continue;
+        const bool is_ours = key < LABEL_KEY_COUNT && !known->has[key] && fits(key, &label);
+        if (is_ours && key == LABEL_CPU)
+            known->cpu = (int32_t)label.number;
+        if (is_ours && (key < LABEL_TIME || is_timed)) {
+            known->has[key] = true;
+            known->numbers[key] = (uint64_t)label.number;
+            known->texts[key] = label.text;
+        } else if (key != LABEL_BASE) {
+            vector_push(&reading->labels, label);
         }
-        labels->has_key[key] = true;
-        labels->has_number[key] = !text;
-        labels->numbers[key] = (uint64_t)sample->label[i]->num;
-        labels->texts[key] = text;
     }
     return true;
 }
 
-static int32_t small_number(const struct known_labels *labels, enum label_key key)
-{
-    return labels->has_number[key] ? (int32_t)labels->numbers[key] : -1;
-}
-
-static bool has_time(const struct pprof_reading *reading, const struct known_labels *labels)
-{
-    return reading->facts.has_times && labels->has_number[LABEL_TIME];
-}
-
-static thread_id read_thread(struct pprof_reading *reading, const struct known_labels *labels)
+static thread_id read_thread(struct pprof_reading *reading, const struct known_labels *known)
 {
     const struct thread thread = {
-        .pid = small_number(labels, LABEL_PID),
-        .tid = small_number(labels, LABEL_TID),
-        .comm = labels->texts[LABEL_COMM],
-        .process_name = labels->texts[labels->has_key[LABEL_PROCESS] ? LABEL_PROCESS : LABEL_COMM],
+        .pid = known->has[LABEL_PID] ? (int32_t)known->numbers[LABEL_PID] : -1,
+        .tid = known->has[LABEL_TID] ? (int32_t)known->numbers[LABEL_TID] : -1,
+        .comm = known->texts[LABEL_COMM],
+        .process_name = known->texts[known->has[LABEL_PROCESS] ? LABEL_PROCESS : LABEL_COMM],
+        .labels = labels_intern(reading->profile, &reading->labels),
     };
     return profile_thread(reading->profile, thread);
 }
@@ -73,12 +93,12 @@ static bool read_stack(struct pprof_reading *reading, const Pprof__Sample *sampl
     return true;
 }
 
+/* Until the two sides are parted, a metric of the base follows all the others, under the same name. */
 static metric_id base_metric(struct pprof_reading *reading, metric_id id)
 {
     struct metric_columns *columns = &reading->metrics.items[id];
     if (columns->base == NO_ID) {
         struct metric base = reading->profile->metrics.items[id];
-        base.is_base = true;
         columns->base = (metric_id)reading->profile->metrics.count;
         vector_push(&reading->profile->metrics, base);
     }
@@ -90,51 +110,82 @@ static uint64_t magnitude(int64_t value)
     return value < 0 ? -(uint64_t)value : (uint64_t)value;
 }
 
-static void add_values(struct pprof_reading *reading, const int64_t *values,
-                       const struct known_labels *labels, struct total total)
+static uint32_t inferred_marks(const struct pprof_reading *reading, const Pprof__Sample *sample)
 {
+    const struct profile *profile = reading->profile;
+    if (!sample->n_location_id)
+        return 0;
+    const location_id root = profile->stacks.items[reading->recent.items[0].stack].location;
+    return archived_findings_infer(&reading->facts.findings, &profile->locations.items[root],
+                                   sample->n_location_id);
+}
+
+static void add_values(struct pprof_reading *reading, const Pprof__Sample *sample,
+                       const struct known_labels *known, struct total total)
+{
+    const uint32_t marks = reading->facts.ours ? sample->perfconv_marks : 0;
     for (metric_id id = 0; id < reading->metrics.count; id++) {
         const struct metric_columns columns = reading->metrics.items[id];
-        const int64_t samples = columns.samples == NO_ID ? 0 : values[columns.samples];
-        const int64_t weight = values[columns.weight];
+        const int64_t samples = columns.samples == NO_ID ? 0 : sample->value[columns.samples];
+        const int64_t weight = sample->value[columns.weight];
         if (!samples && !weight)
             continue;
-        total.metric = weight < 0 || (weight == 0 && samples < 0) ? base_metric(reading, id) : id;
+        const bool is_of_base = weight < 0 || (weight == 0 && samples < 0);
+        total.metric = is_of_base ? base_metric(reading, id) : id;
+        total.marks = is_of_base || !samples ? marks : marks | inferred_marks(reading, sample);
         total.samples = magnitude(samples);
-        total.weight = magnitude(weight);
-        const struct sample sample = {
-            .time_ns = labels->numbers[LABEL_TIME],
-            .stop_ns = labels->numbers[LABEL_STOP],
-            .weight = total.weight,
-            .total = profile_add(reading->profile, total),
-            .cpu = small_number(labels, LABEL_CPU),
-        };
-        if (reading->selection.options->keep_times && has_time(reading, labels) && total.metric == id)
-            vector_push(&reading->profile->samples, sample);
+        total.weight = MIN(magnitude(weight), INT64_MAX);
+        const struct sample timed = {known->numbers[LABEL_TIME], known->numbers[LABEL_STOP], total.weight,
+                                     profile_add(reading->profile, total), known->cpu};
+        if (reading->selection.options->keep_times && known->has[LABEL_TIME] && !is_of_base)
+            vector_push(&reading->profile->samples, timed);
     }
 }
 
-static bool add_call_or_loss(struct pprof_reading *reading, const struct known_labels *labels,
+static bool add_call_or_loss(struct pprof_reading *reading, const struct known_labels *known,
                              struct total key, struct error *error)
 {
-    const uint64_t *numbers = labels->numbers;
-    if (labels->has_number[LABEL_LOST])
+    const uint64_t *numbers = known->numbers;
+    const bool keeps_times = reading->selection.options->keep_times;
+    if (known->has[LABEL_LOST] && keeps_times)
         vector_push(&reading->profile->losses,
-                    (struct loss){numbers[LABEL_TIME], numbers[LABEL_LOST], key.thread});
-    if (!labels->has_number[LABEL_CALL_END])
+                    (struct loss){numbers[LABEL_TIME], numbers[LABEL_LOST], key.thread, known->cpu});
+    if (!known->has[LABEL_CALL_END] || !(keeps_times || reading->clips_trace))
         return true;
     if (numbers[LABEL_CALL_END] < numbers[LABEL_TIME] || key.stack == EMPTY_STACK)
         return DAMAGED(error, "a call has no stack, or ends before it starts");
-    vector_push(&reading->profile->calls, (struct call){
-                                              .start_ns = numbers[LABEL_TIME],
-                                              .end_ns = numbers[LABEL_CALL_END],
-                                              .instructions = numbers[LABEL_INSTRUCTIONS],
-                                              .cycles = numbers[LABEL_CYCLES],
-                                              .branches = numbers[LABEL_BRANCHES],
-                                              .thread = key.thread,
-                                              .stack = key.stack,
-                                          });
+    struct call call = {numbers[LABEL_TIME], numbers[LABEL_CALL_END], .thread = key.thread,
+                        .stack = key.stack};
+    memcpy(call.counts, &numbers[LABEL_CALL_END + 1], sizeof call.counts);
+    vector_push(&reading->profile->calls, call);
     return true;
+}
+
+static bool has_only_traced_values(const struct pprof_reading *reading, const Pprof__Sample *sample)
+{
+    for (metric_id id = 0; id < reading->metrics.count; id++)
+        if (sample->value[reading->metrics.items[id].weight] &&
+            reading->profile->metrics.items[id].kind != METRIC_TRACED)
+            return false;
+    return true;
+}
+
+static bool is_selected(struct pprof_reading *reading, const Pprof__Sample *sample,
+                        const struct known_labels *known)
+{
+    struct selection *selection = &reading->selection;
+    const uint64_t time_ns = known->numbers[LABEL_TIME];
+    if (reading->clips_trace && known->has[LABEL_CALL_END]) {
+        /* It counts as a match if any of it does. The others are needed too, to tell what share that is. */
+        selection_offer(
+            selection, -1,
+            MIN(MAX(time_ns, selection_range(selection).from_ns), known->numbers[LABEL_CALL_END]));
+        return true;
+    }
+    if (known->has[LABEL_CALL_END] || known->has[LABEL_LOST])
+        return selection_holds(selection, known->cpu, time_ns);
+    return (reading->clips_trace && !known->has[LABEL_TIME] && has_only_traced_values(reading, sample)) ||
+           selection_offer(selection, known->cpu, time_ns);
 }
 
 static bool add_sample(struct pprof_reading *reading, const Pprof__Sample *sample, struct error *error)
@@ -142,19 +193,18 @@ static bool add_sample(struct pprof_reading *reading, const Pprof__Sample *sampl
     if (sample->n_value != reading->column_count)
         return DAMAGED(error, "a sample has %zu values for %zu sample types", sample->n_value,
                        reading->column_count);
-    struct known_labels labels;
-    if (!read_labels(reading, sample, &labels, error))
+    struct known_labels known;
+    if (!read_labels(reading, sample, &known, error))
         return false;
-    const uint64_t time_ns = has_time(reading, &labels) ? labels.numbers[LABEL_TIME] : 0;
-    if (!selection_offer(&reading->selection, small_number(&labels, LABEL_CPU), time_ns))
+    reading->facts.findings.samples_have_marks |= sample->perfconv_marks != 0;
+    if (!is_selected(reading, sample, &known))
         return true;
 
-    struct total key = {.thread = read_thread(reading, &labels)};
+    struct total key = {.thread = read_thread(reading, &known)};
     if (!read_stack(reading, sample, &key.stack, error))
         return false;
-    add_values(reading, sample->value, &labels, key);
-    return !reading->selection.options->keep_times || !has_time(reading, &labels) ||
-           add_call_or_loss(reading, &labels, key, error);
+    add_values(reading, sample, &known, key);
+    return add_call_or_loss(reading, &known, key, error);
 }
 
 bool pprof_read_sample(struct pprof_reading *reading, struct bytes packed, struct error *error)

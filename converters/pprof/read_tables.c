@@ -67,11 +67,9 @@ static bool read_column(const struct tables *tables, size_t index, struct metric
 /* Metrics are chosen, merged and compared by name. */
 static string_id unique_name(struct profile *profile, string_id name, uint32_t column)
 {
-    vector_each (metric, &profile->metrics) {
-        if (metric->name == name) {
-            AUTO_FREE char *text = string_format("%s#%" PRIu32, profile_text(profile, name), column + 1);
-            return profile_string(profile, text);
-        }
+    while (profile_find_metric(profile, profile_text(profile, name)) != NO_ID) {
+        AUTO_FREE char *text = string_format("%s#%" PRIu32, profile_text(profile, name), column + 1);
+        name = profile_string(profile, text);
     }
     return name;
 }
@@ -186,8 +184,7 @@ static bool read_location(struct tables *tables, const Pprof__Location *source)
         vector_push(&importer->frames, (struct frame){function, line_number(line->line)});
     }
     if (source->n_line == 0 && key.module != NO_MODULE)
-        profile->modules.items[key.module].problem = profile_string(
-            profile, "the pprof file has addresses without names; symbolize it with pprof -proto");
+        profile_explain_module(profile, key.module, (struct finding){.code = FINDING_NEVER_SYMBOLIZED});
     const struct id_entry entry = {source->id, import_location(importer, key)};
     return define_id(tables, &tables->reading->locations, "location", entry);
 }
@@ -205,6 +202,7 @@ static bool read_comments(struct tables *tables)
             return false;
         seen[comment] = true;
     }
+    archived_findings_settle(&tables->reading->facts.findings, tables->profile);
     return true;
 }
 

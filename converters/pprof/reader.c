@@ -3,10 +3,15 @@
  *
  * Samples mean nothing without the tables. Ours follow them and are read as they arrive; other writers put
  * the tables last, so their samples are held until the end.
+ *
+ * The file's default sample type becomes the first metric. Negative values are how pprof marks the base of a
+ * comparison.
  */
-#include "converters/pprof/reader.h"
-
+#include "converters/reader.h"
 #include "converters/pprof/reading.h"
+#include "profile/clip.h"
+#include "profile/merge.h"
+#include "profile/narrow.h"
 
 enum {
     READ_BYTES = 1 << 16,
@@ -22,7 +27,7 @@ struct field {
     struct bytes whole, content;
 };
 
-struct reader {
+struct cutter {
     struct pprof_reading reading;
     struct input *input;
     byte_vector window;
@@ -34,17 +39,17 @@ struct reader {
 };
 
 /* At least `size` bytes, unless the input ends first. */
-static struct cursor look_ahead(struct reader *reader, size_t size)
+static struct cursor look_ahead(struct cutter *cutter, size_t size)
 {
-    byte_vector *window = &reader->window;
-    if (window->count - reader->consumed < size) {
+    byte_vector *window = &cutter->window;
+    if (window->count - cutter->consumed < size) {
         vector_reserve(window, MAX(size, READ_BYTES));
-        window->count -= reader->consumed;
-        memmove(window->items, window->items + reader->consumed, window->count);
-        reader->consumed = 0;
-        window->count += input_read(reader->input, window->items + window->count, MAX(size, READ_BYTES));
+        window->count -= cutter->consumed;
+        memmove(window->items, window->items + cutter->consumed, window->count);
+        cutter->consumed = 0;
+        window->count += input_read(cutter->input, window->items + window->count, MAX(size, READ_BYTES));
     }
-    return cursor_over((struct bytes){window->items + reader->consumed, window->count - reader->consumed},
+    return cursor_over((struct bytes){window->items + cutter->consumed, window->count - cutter->consumed},
                        false);
 }
 
@@ -74,138 +79,179 @@ static bool read_field_header(struct cursor *cursor, struct field *field, uint64
 }
 
 /* The field is valid until the next call. */
-static bool next_field(struct reader *reader, struct field *field, struct error *error)
+static bool next_field(struct cutter *cutter, struct field *field, struct error *error)
 {
-    struct cursor cursor = look_ahead(reader, 2 * (size_t)VARINT_MAX_BYTES);
+    struct cursor cursor = look_ahead(cutter, 2 * (size_t)VARINT_MAX_BYTES);
     const uint8_t *start = cursor.at;
     uint64_t size;
     if (!read_field_header(&cursor, field, &size) || cursor.failed ||
-        (field->number > LAST_KNOWN_FIELD && reader->known_fields == 0))
+        (field->number > LAST_KNOWN_FIELD && cutter->known_fields == 0))
         return DAMAGED(error, "a field is malformed");
     if (size >> 20 >= MAX_FIELD_MIB)
         return DAMAGED(error, "a field is larger than the limit of %d MiB", MAX_FIELD_MIB);
     const size_t header_size = (size_t)(cursor.at - start);
-    cursor = look_ahead(reader, header_size + size);
+    cursor = look_ahead(cutter, header_size + size);
     field->whole = cursor_bytes(&cursor, header_size + size);
     if (cursor.failed)
         return DAMAGED(error, "it is cut short");
     field->content = (struct bytes){field->whole.data + header_size, size};
-    reader->consumed += field->whole.size;
-    reader->known_fields += field->number <= LAST_KNOWN_FIELD;
+    cutter->consumed += field->whole.size;
+    cutter->known_fields += field->number <= LAST_KNOWN_FIELD;
     return true;
 }
 
-static bool read_tables(struct reader *reader, struct error *error)
+static bool read_tables(struct cutter *cutter, struct error *error)
 {
-    reader->streaming = true;
-    struct pprof_reading *reading = &reader->reading;
-    if (!pprof_read_tables(reading, (struct bytes){reader->tables.items, reader->tables.count}, error))
+    cutter->streaming = true;
+    struct pprof_reading *reading = &cutter->reading;
+    if (!pprof_read_tables(reading, (struct bytes){cutter->tables.items, cutter->tables.count}, error))
         return false;
-    vector_free(&reader->tables);
-    reading->selection.first_ns = reading->facts.has_times ? reading->facts.first_sample_ns : 0;
+    vector_free(&cutter->tables);
+    const struct read_options *options = reading->selection.options;
+    reading->selection.first_ns = reading->profile->start_ns;
+    vector_each (metric, &reading->profile->metrics)
+        reading->clips_trace |= metric->kind == METRIC_TRACED && reading->facts.has_times &&
+                                options->has_time_range && !options->cpus.count;
     return true;
 }
 
-static bool tables_are_ours(const struct reader *reader)
+static bool tables_are_ours(const struct cutter *cutter)
 {
-    return reader->saw_comment &&
-           memmem(reader->tables.items, reader->tables.count, VERSION_COMMENT, strlen(VERSION_COMMENT));
+    return cutter->saw_comment &&
+           memmem(cutter->tables.items, cutter->tables.count, VERSION_COMMENT, strlen(VERSION_COMMENT));
 }
 
-static bool take_field(struct reader *reader, const struct field *field, struct error *error)
+static bool take_field(struct cutter *cutter, const struct field *field, struct error *error)
 {
     const bool is_sample = field->number == FIELD_SAMPLE;
-    if (is_sample && !reader->streaming && reader->held_samples.count == 0 && tables_are_ours(reader) &&
-        !read_tables(reader, error))
+    if (is_sample && !cutter->streaming && cutter->held_samples.count == 0 && tables_are_ours(cutter) &&
+        !read_tables(cutter, error))
         return false;
-    reader->saw_comment |= field->number == FIELD_COMMENT;
-    reader->saw_period |= field->number == FIELD_PERIOD;
-    if (reader->streaming && is_sample)
-        return pprof_read_sample(&reader->reading, field->content, error);
-    if (reader->streaming)
+    cutter->saw_comment |= field->number == FIELD_COMMENT;
+    cutter->saw_period |= field->number == FIELD_PERIOD;
+    if (cutter->streaming && is_sample)
+        return pprof_read_sample(&cutter->reading, field->content, error);
+    if (cutter->streaming)
         return field->number == FIELD_PERIOD ||
                DAMAGED(error, "more follows its end; give several profiles as several inputs");
 
-    byte_vector *held = is_sample ? &reader->held_samples : &reader->tables;
+    byte_vector *held = is_sample ? &cutter->held_samples : &cutter->tables;
     vector_append(held, field->whole.data, field->whole.size);
-    if ((reader->tables.count + reader->held_samples.count) >> 20 >= MAX_HELD_MIB)
+    if ((cutter->tables.count + cutter->held_samples.count) >> 20 >= MAX_HELD_MIB)
         return FAIL(error, "the pprof file is larger than the limit of %d MiB, uncompressed", MAX_HELD_MIB);
     return true;
 }
 
-static bool read_held_samples(struct reader *reader, struct error *error)
+static bool read_held_samples(struct cutter *cutter, struct error *error)
 {
     struct cursor cursor =
-        cursor_over((struct bytes){reader->held_samples.items, reader->held_samples.count}, false);
+        cursor_over((struct bytes){cutter->held_samples.items, cutter->held_samples.count}, false);
     while (cursor.left) {
         cursor_uleb128(&cursor);
-        if (!pprof_read_sample(&reader->reading, cursor_bytes(&cursor, cursor_uleb128(&cursor)), error))
+        if (!pprof_read_sample(&cutter->reading, cursor_bytes(&cursor, cursor_uleb128(&cursor)), error))
             return false;
     }
     return true;
 }
 
-static bool read_fields(struct reader *reader, struct error *error)
+static bool read_fields(struct cutter *cutter, struct error *error)
 {
-    while (look_ahead(reader, 1).left) {
+    while (look_ahead(cutter, 1).left) {
         struct field field;
-        if (!next_field(reader, &field, error) || !take_field(reader, &field, error))
+        if (!next_field(cutter, &field, error) || !take_field(cutter, &field, error))
             return false;
     }
-    if (!reader->streaming && !(read_tables(reader, error) && read_held_samples(reader, error)))
+    if (!cutter->streaming && !(read_tables(cutter, error) && read_held_samples(cutter, error)))
         return false;
-    struct pprof_reading *reading = &reader->reading;
-    if (reading->facts.ours && !reader->saw_period)
+    struct pprof_reading *reading = &cutter->reading;
+    if (reading->facts.ours && !cutter->saw_period)
         return DAMAGED(error, "it is cut short");
-    return selection_finish(&reading->selection, &reading->profile->quality, error);
+    return selection_finish(&reading->selection, reading->profile, error);
 }
 
 /* What our own files say in their comments. */
-static void describe_foreign(struct pprof_reading *reading)
+static void count_events(struct profile *profile)
 {
-    struct profile *profile = reading->profile;
-    AUTO_FREE struct event_count *counts = memory_new(profile->metrics.count, sizeof *counts);
+    vector_extend(&profile->events, profile->metrics.count);
+    for (metric_id id = 0; id < profile->metrics.count; id++)
+        profile->events.items[id].name = profile->metrics.items[id].name;
     vector_each (total, &profile->totals) {
-        struct event_count *count = &counts[total->metric];
+        struct event_count *count = &profile->events.items[total->metric];
         count->samples = weight_add(count->samples, total->samples);
         count->period = weight_add(count->period, total->weight);
     }
-    for (metric_id id = 0; id < reading->metrics.count; id++) {
-        counts[id].name = profile_text(profile, profile->metrics.items[id].name);
-        quality_count_event(&profile->quality, counts[id]);
-    }
-    if (reading->dropped_label)
-        quality_warn(&profile->quality,
-                     "pprof labels such as \"%s\" are not kept; filter by them with pprof first",
-                     profile_text(profile, reading->dropped_label));
 }
 
-static void reader_deinit(struct reader *reader)
+static void finish_selecting(struct pprof_reading *reading)
 {
-    struct pprof_reading *reading = &reader->reading;
-    import_finish(&reading->importer);
+    struct profile *profile = reading->profile;
+    if (reading->clips_trace || reading->selection.kept < reading->selection.offered)
+        narrow_findings(profile);
+    if (!reading->clips_trace)
+        return;
+    profile_clip_trace(profile, selection_range(&reading->selection));
+    findings_add(&profile->findings, (struct finding){.code = FINDING_TRACE_CLIPPED});
+    profile->calls.count = reading->selection.options->keep_times ? profile->calls.count : 0;
+}
+
+static struct profile *copy_metrics(const struct profile *profile, size_t first, size_t end)
+{
+    AUTO_FREE bool *keeps_metric = memory_new(profile->metrics.count, sizeof *keeps_metric);
+    memset(keeps_metric + first, true, end - first);
+    return profile_copy(profile, &(struct copy_rules){.keeps_metric = keeps_metric});
+}
+
+/* Parts the sides of a comparison. The copy also leaves behind the totals that clipping emptied. */
+static void finish(struct pprof_reading *reading, struct reading *result)
+{
+    struct profile *read = reading->profile;
+    archived_findings_finish(&reading->facts.findings, read);
+    finish_selecting(reading);
+    const size_t own_metrics = reading->metrics.count;
+    if (read->metrics.count > own_metrics || reading->clips_trace) {
+        result->profile = copy_metrics(read, 0, own_metrics);
+        read->calls.count = read->losses.count = 0;
+        findings_free(&read->findings);
+        findings_add_all(&read->findings, &reading->facts.findings.of_base);
+        result->base =
+            read->metrics.count > own_metrics ? copy_metrics(read, own_metrics, read->metrics.count) : NULL;
+        profile_free(read);
+    }
+    result->names = reading->facts.ours ? NAMED_EARLIER : NAMED_ELSEWHERE;
+    if (!reading->facts.ours)
+        count_events(result->profile);
+}
+
+static void cutter_deinit(struct cutter *cutter)
+{
+    struct pprof_reading *reading = &cutter->reading;
     selection_free(&reading->selection);
+    archived_findings_free(&reading->facts.findings);
     vector_free(&reading->strings);
     table_free(&reading->locations);
     vector_free(&reading->metrics);
     vector_free(&reading->recent);
-    vector_free(&reader->window);
-    vector_free(&reader->tables);
-    vector_free(&reader->held_samples);
+    vector_free(&reading->labels);
+    vector_free(&cutter->window);
+    vector_free(&cutter->tables);
+    vector_free(&cutter->held_samples);
 }
 
-bool pprof_read(struct input *input, const struct read_options *options, struct profile *profile,
-                enum pprof_origin *origin, struct error *error)
+static bool read_pprof(const struct read_request *request, struct input *input, struct reading *result,
+                       struct error *error)
 {
-    struct reader reader = {.reading = {profile, {options}, {profile}}, .input = input};
-    bool ok = read_fields(&reader, error);
+    struct cutter cutter = {.reading = {result->profile, {request->options}, {result->profile}},
+                            .input = input};
+    bool ok = read_fields(&cutter, error);
+    import_finish(&cutter.reading.importer);
     if (input_failure(input))
         ok = FAIL(error, "%s", input_failure(input));
-    else if (!ok && reader.known_fields < FIELDS_THAT_CONVINCE)
+    else if (!ok && cutter.known_fields < FIELDS_THAT_CONVINCE)
         error_format(error, "neither perf.data nor pprof");
-    *origin = reader.reading.facts.ours ? PPROF_OURS : PPROF_FOREIGN;
-    if (ok && *origin == PPROF_FOREIGN)
-        describe_foreign(&reader.reading);
-    reader_deinit(&reader);
+    if (ok)
+        finish(&cutter.reading, result);
+    cutter_deinit(&cutter);
     return ok;
 }
+
+const struct reader pprof_reader = {.read = read_pprof};

@@ -5,6 +5,7 @@
 #include "converters/pprof/comments.h"
 #include "converters/pprof/wire.h"
 #include "profile/import.h"
+#include "profile/labels.h"
 #include "profile/selection.h"
 
 /* Ids in a file are any 64-bit numbers. */
@@ -38,9 +39,10 @@ struct pprof_reading {
     size_t column_count;
     VECTOR(struct metric_columns) metrics; /* by metric */
     string_id label_keys[LABEL_KEY_COUNT];
+    bool clips_trace; /* the time range is applied to traced metrics at the end, by their calls */
 
     VECTOR(struct recent_frame) recent; /* root first */
-    string_id dropped_label;            /* one of those that a profile has no place for */
+    label_vector labels;                /* of the sample in hand */
 };
 
 /* `packed` is a Profile without its samples. */

@@ -15,10 +15,13 @@
 /* Of a Profile. */
 enum { FIELD_SAMPLE = 2, FIELD_LOCATION = 4, FIELD_PERIOD = 12, FIELD_COMMENT = 13 };
 
-enum { SAMPLE_FIELD_LOCATIONS = 1, SAMPLE_FIELD_VALUES };
+enum { SAMPLE_FIELD_LOCATIONS = 1, SAMPLE_FIELD_VALUES, SAMPLE_FIELD_MARKS = 1000 };
 enum { LOCATION_FIELD_ID = 1, LOCATION_FIELD_MAPPING, LOCATION_FIELD_ADDRESS, LOCATION_FIELD_LINE };
 enum { LINE_FIELD_FUNCTION = 1, LINE_FIELD_NUMBER };
 
+#define BASE_LABEL "pprof::base"
+
+/* The labels that have a place of their own in a profile. */
 enum label_key {
     LABEL_PID,
     LABEL_TID,
@@ -30,7 +33,7 @@ enum label_key {
     LABEL_CPU,
     LABEL_STOP,
     LABEL_LOST,     /* marks a sample, of no value, that stands for a `struct loss` */
-    LABEL_CALL_END, /* likewise for a `struct call` */
+    LABEL_CALL_END, /* likewise for a `struct call`; its counts follow, slot by slot */
     LABEL_INSTRUCTIONS,
     LABEL_CYCLES,
     LABEL_BRANCHES,
@@ -44,7 +47,7 @@ static inline const char *label_key_text(enum label_key key)
         [LABEL_TID] = "tid",
         [LABEL_COMM] = "comm",
         [LABEL_PROCESS] = "process",
-        [LABEL_BASE] = "pprof::base",
+        [LABEL_BASE] = BASE_LABEL,
         [LABEL_TIME] = "time_ns",
         [LABEL_CPU] = "cpu",
         [LABEL_STOP] = "stop_ns",

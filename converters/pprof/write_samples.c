@@ -1,6 +1,8 @@
 #include "converters/pprof/write_samples.h"
 
+#include "base/text.h"
 #include "converters/pprof/wire.h"
+#include "profile/labels.h"
 
 struct packed_frame {
     stack_id stack;
@@ -25,13 +27,13 @@ struct sample_writer {
     struct output *output;
     string_id keys[LABEL_KEY_COUNT];
     byte_vector *thread_labels; /* by thread */
-    byte_vector base_label;
-    struct amount *timed; /* by total: the part already written with its times; NULL if there is none */
+    bool *is_of_base;           /* likewise */
+    struct amount *timed;       /* by total: the part already written with its times; NULL if there is none */
 
     /* The sample in the making. */
     struct packed_stack stack;
     int64_t *values;
-    byte_vector labels, packed;
+    byte_vector labels, packed; /* the former holds any fields that follow the thread's labels */
 };
 
 static void pack_stack(struct sample_writer *writer, stack_id stack)
@@ -82,14 +84,12 @@ static void add_number(struct sample_writer *writer, enum label_key key, uint64_
     append_number(writer, &writer->labels, key, (int64_t)number);
 }
 
-static void add_amount(struct sample_writer *writer, metric_id id, struct amount amount)
+static void add_amount(struct sample_writer *writer, const struct total *total, struct amount amount)
 {
-    const struct metric *metric = &writer->profile->metrics.items[id];
-    const uint32_t column = writer->plan->weight_columns.items[id];
-    const metric_id shown = writer->plan->columns.items[column].metric;
-    const int64_t sign = metric->is_base ? -1 : 1;
+    const uint32_t column = writer->plan->weight_columns.items[total->metric];
+    const int64_t sign = writer->is_of_base[total->thread] ? -1 : 1;
     writer->values[column] = sign * (int64_t)MIN(amount.weight, INT64_MAX);
-    if (writer->profile->metrics.items[shown].counts_samples)
+    if (writer->profile->metrics.items[total->metric].counts_samples)
         writer->values[column - 1] = sign * (int64_t)MIN(amount.samples, INT64_MAX);
 }
 
@@ -127,12 +127,13 @@ static void write_timed_samples(struct sample_writer *writer)
         const struct total *total = &profile->totals.items[sample->total];
         struct amount *timed = &writer->timed[sample->total];
         *timed = (struct amount){timed->samples + 1, weight_add(timed->weight, sample->weight)};
-        add_amount(writer, total->metric, (struct amount){1, sample->weight});
+        add_amount(writer, total, (struct amount){1, sample->weight});
         if (sample->cpu >= 0)
             add_number(writer, LABEL_CPU, (uint64_t)sample->cpu);
         add_number(writer, LABEL_TIME, sample->time_ns);
         if (sample->stop_ns)
             add_number(writer, LABEL_STOP, sample->stop_ns);
+        number_append(&writer->labels, SAMPLE_FIELD_MARKS, total->marks);
         write_sample(writer, total->thread, total->stack);
     }
 }
@@ -142,14 +143,15 @@ static void write_calls_and_losses(struct sample_writer *writer)
     vector_each (call, &writer->profile->calls) {
         add_number(writer, LABEL_TIME, call->start_ns);
         add_number(writer, LABEL_CALL_END, call->end_ns);
-        add_number(writer, LABEL_INSTRUCTIONS, call->instructions);
-        add_number(writer, LABEL_CYCLES, call->cycles);
-        add_number(writer, LABEL_BRANCHES, call->branches);
+        for (unsigned slot = 0; slot < CALL_SLOTS; slot++)
+            add_number(writer, LABEL_CALL_END + 1 + slot, call->counts[slot]);
         write_sample(writer, call->thread, call->stack);
     }
     vector_each (loss, &writer->profile->losses) {
         add_number(writer, LABEL_TIME, loss->time_ns);
         add_number(writer, LABEL_LOST, loss->count);
+        if (loss->cpu >= 0)
+            add_number(writer, LABEL_CPU, (uint64_t)loss->cpu);
         write_sample(writer, loss->thread, EMPTY_STACK);
     }
 }
@@ -158,7 +160,7 @@ static void write_calls_and_losses(struct sample_writer *writer)
 static uint64_t sample_key(const struct profile *profile, total_id id)
 {
     const struct total *total = &profile->totals.items[id];
-    return (uint64_t)total->thread << 1 | profile->metrics.items[total->metric].is_base;
+    return (uint64_t)total->thread << 32 | total->marks;
 }
 
 static int compare_sample_keys(const void *a, const void *b, void *profile)
@@ -183,12 +185,12 @@ static void write_stack_totals(struct sample_writer *writer, total_id *ids, size
     for (size_t i = 0; i < count; i++) {
         const struct total *total = &profile->totals.items[ids[i]];
         const struct amount amount = untimed_amount(writer, ids[i]);
-        add_amount(writer, total->metric, amount);
+        add_amount(writer, total, amount);
         has_value |= amount.samples || amount.weight;
         if (!has_value || (i + 1 < count && sample_key(profile, ids[i + 1]) == sample_key(profile, ids[i])))
             continue;
-        if (profile->metrics.items[total->metric].is_base)
-            vector_append(&writer->labels, writer->base_label.items, writer->base_label.count);
+
+        number_append(&writer->labels, SAMPLE_FIELD_MARKS, total->marks);
         write_sample(writer, total->thread, total->stack);
         has_value = false;
     }
@@ -238,6 +240,14 @@ static void pack_thread_labels(struct sample_writer *writer, thread_id id, struc
         append_label(out, (Pprof__Label){.key = writer->keys[LABEL_COMM], .str = comm});
     if (process != comm)
         append_label(out, (Pprof__Label){.key = writer->keys[LABEL_PROCESS], .str = process});
+    labels_each (label, writer->profile, thread->labels) {
+        const char *key = profile_text(writer->profile, label->key);
+        Pprof__Label packed = {.key = string_intern(strings, key), .num = label->number};
+        packed.str = string_intern(strings, profile_text(writer->profile, label->text));
+        packed.num_unit = string_intern(strings, profile_text(writer->profile, label->unit));
+        append_label(out, packed);
+        writer->is_of_base[id] |= text_equal(key, BASE_LABEL);
+    }
 }
 
 struct sample_writer *sample_writer_new(const struct write_request *request, struct pprof_plan *plan,
@@ -250,13 +260,12 @@ struct sample_writer *sample_writer_new(const struct write_request *request, str
         .profile = profile,
         .plan = plan,
         .thread_labels = memory_new(profile->threads.count, sizeof *writer->thread_labels),
+        .is_of_base = memory_new(profile->threads.count, sizeof *writer->is_of_base),
         .values = memory_new(plan->columns.count, sizeof *writer->values),
     };
     vector_push(&writer->stack.frames, (struct packed_frame){EMPTY_STACK, 0});
     for (enum label_key key = 0; key < LABEL_KEY_COUNT; key++)
         writer->keys[key] = string_intern(strings, label_key_text(key));
-    append_label(&writer->base_label,
-                 (Pprof__Label){.key = writer->keys[LABEL_BASE], .str = string_intern(strings, "true")});
     for (thread_id thread = 0; thread < profile->threads.count; thread++)
         pack_thread_labels(writer, thread, strings);
     return writer;
@@ -269,7 +278,7 @@ void sample_writer_free(struct sample_writer *writer)
     for (thread_id thread = 0; thread < writer->profile->threads.count; thread++)
         vector_free(&writer->thread_labels[thread]);
     free(writer->thread_labels);
-    vector_free(&writer->base_label);
+    free(writer->is_of_base);
     vector_free(&writer->packed);
     free(writer->timed);
     vector_free(&writer->stack.bytes);

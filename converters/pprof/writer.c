@@ -6,11 +6,11 @@
 #include "converters/pprof/comments.h"
 #include "converters/pprof/wire.h"
 #include "converters/pprof/write_samples.h"
-#include "views/costs.h"
+#include "profile/copy.h"
 
 struct pprof_file {
     const struct write_request *request;
-    const struct profile *profile;
+    const struct profile *profile; /* of the tables and samples: the request's, joined with any base */
     struct output *output;
     struct pprof_plan plan;
     struct string_table strings; /* only those that the file uses */
@@ -50,9 +50,8 @@ static Pprof__ValueType column_type(struct pprof_file *file, struct column colum
 
 static int64_t mean_period(const struct profile *profile, metric_id metric)
 {
-    const uint64_t samples = metric_whole(profile, metric, WEIGHT_SAMPLES);
-    const uint64_t weight = metric_whole(profile, metric, WEIGHT_PERIOD);
-    return samples && weight > samples ? (int64_t)(weight / samples) : 1;
+    const struct total sum = profile_sum(profile, metric);
+    return sum.samples && sum.weight > sum.samples ? (int64_t)(sum.weight / sum.samples) : 1;
 }
 
 static void write_header(struct pprof_file *file)
@@ -66,8 +65,8 @@ static void write_header(struct pprof_file *file)
     const bool by_samples =
         view->weight == WEIGHT_SAMPLES && file->profile->metrics.items[view->metric].counts_samples;
     write_part(file, (Pprof__Profile){
-                         .time_nanos = (int64_t)file->profile->wall_start_ns,
-                         .duration_nanos = (int64_t)file->profile->duration_ns,
+                         .time_nanos = (int64_t)file->request->profile->wall_start_ns,
+                         .duration_nanos = (int64_t)file->request->profile->duration_ns,
                          .period_type = &period_type,
                          .default_sample_type =
                              by_samples ? string_intern(&file->strings, SAMPLES_COLUMN) : period_type.type,
@@ -123,27 +122,16 @@ static void write_function(struct pprof_file *file, function_id id)
     write_part(file, (Pprof__Profile){.n_function = 1, .function = functions});
 }
 
-static struct archive_facts gather_facts(const struct write_request *request)
-{
-    const struct profile *profile = request->profile;
-    struct archive_facts facts = {.ours = true, .first_sample_ns = UINT64_MAX};
-    facts.has_times = request->timestamps && (profile->samples.count || profile->calls.count);
-    if (!facts.has_times)
-        return facts;
-    vector_each (sample, &profile->samples)
-        facts.first_sample_ns = MIN(facts.first_sample_ns, sample->time_ns);
-    vector_each (call, &profile->calls)
-        facts.first_sample_ns = MIN(facts.first_sample_ns, call->start_ns);
-    return facts;
-}
-
 static void write_comments(struct pprof_file *file)
 {
-    const struct archive_facts facts = gather_facts(file->request);
-    u64_vector ids = {0};
-    comments_write(file->profile, &facts, &file->plan.modules.order, &file->strings, &ids);
-    write_part(file, (Pprof__Profile){.n_comment = ids.count, .comment = (int64_t *)ids.items});
-    vector_free(&ids);
+    const struct profile *profile = file->request->profile;
+    const bool has_times = file->request->timestamps && (profile->samples.count || profile->calls.count);
+    struct comment_list list = {&file->strings};
+    comments_write(&list, profile, has_times, file->profile, &file->plan.modules.order);
+    archived_findings_write(&list, profile, file->request->base.profile);
+    write_part(file, (Pprof__Profile){.n_comment = list.ids.count, .comment = (int64_t *)list.ids.items});
+    vector_free(&list.ids);
+    arena_free(&list.arena);
 }
 
 static void write_strings(struct pprof_file *file)
@@ -155,13 +143,31 @@ static void write_strings(struct pprof_file *file)
     }
 }
 
+/* A comparison is one profile to pprof, which knows the base's samples by a label. */
+static struct profile *join_with_base(const struct profile *profile, const struct profile *base)
+{
+    AUTO_FREE bool *is_shared = memory_new(base->metrics.count, sizeof *is_shared);
+    for (metric_id id = 0; id < base->metrics.count; id++)
+        is_shared[id] = series_exists(series_in(profile, (struct series){base, id}));
+    struct copier copier = {.importer.profile = profile_new()};
+    copier_add(&copier, profile, &(struct copy_rules){0});
+    copier_add(&copier, base,
+               &(struct copy_rules){.keeps_metric = is_shared,
+                                    .labels = {&(struct label_pair){BASE_LABEL, "true"}, 1}});
+    return copier_finish(&copier);
+}
+
 static bool write_pprof(const struct write_request *request, struct output *output, struct error *error)
 {
     if (request->view.metric >= request->profile->metrics.count)
         return FAIL(error, "a pprof file needs an event, and this profile has none");
-    struct pprof_file file = {.request = request, .profile = request->profile, .output = output};
-    pprof_plan_init(&file.plan, request);
-    struct sample_writer *samples = sample_writer_new(request, &file.plan, &file.strings);
+    struct profile *joined =
+        request->base.profile ? join_with_base(request->profile, request->base.profile) : NULL;
+    struct pprof_file file = {
+        .request = request, .profile = joined ? joined : request->profile, .output = output};
+    const struct write_request content = {file.profile, request->view, .timestamps = request->timestamps};
+    pprof_plan_init(&file.plan, &content);
+    struct sample_writer *samples = sample_writer_new(&content, &file.plan, &file.strings);
 
     write_header(&file);
     vector_each (module, &file.plan.modules.order)
@@ -173,7 +179,7 @@ static bool write_pprof(const struct write_request *request, struct output *outp
     write_comments(&file);
     write_strings(&file);
     sample_writer_run(samples, output);
-    write_part(&file, (Pprof__Profile){.period = mean_period(file.profile, request->view.metric)});
+    write_part(&file, (Pprof__Profile){.period = mean_period(request->profile, request->view.metric)});
 
     sample_writer_free(samples);
     pprof_plan_deinit(&file.plan);
@@ -181,6 +187,7 @@ static bool write_pprof(const struct write_request *request, struct output *outp
     vector_free(&file.packed);
     vector_free(&file.location);
     vector_free(&file.line);
+    profile_free(joined);
     return true;
 }
 

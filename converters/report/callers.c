@@ -66,7 +66,7 @@ void sheet_add_callers(struct sheet *sheet, const struct write_request *request,
     for (uint32_t place = 0; place < shown->count; place++)
         places[shown->items[place]] = place + 1;
 
-    AUTO_FREE struct cost *nodes = costs_by_node(costs, view->metric, view->weight);
+    AUTO_FREE struct cost *nodes = costs_by_node(costs, request_series(request), view->weight);
     VECTOR(struct site) sites = {0};
     for (node_id node = ROOT_NODE + 1; node < costs->tree->nodes.count; node++) {
         const uint32_t place = places[costs_row_of(costs, node)];
@@ -76,7 +76,7 @@ void sheet_add_callers(struct sheet *sheet, const struct write_request *request,
     }
     vector_sort(&sites, compare_sites);
 
-    const uint64_t whole = metric_whole(request->profile, view->metric, view->weight);
+    const uint64_t whole = series_whole(request_series(request), view->weight);
     for (size_t start = 0, end = 0; start < sites.count; start = end) {
         while (end < sites.count && sites.items[end].row == sites.items[start].row)
             end++;

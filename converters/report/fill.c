@@ -11,14 +11,14 @@
 #define NOTABLE_CHANGE 0.01
 
 /* The metrics that a report draws on. */
-enum series { SERIES_NOW, SERIES_BASE, SERIES_CALLS, SERIES_CYCLES, SERIES_INSTRUCTIONS, SERIES_COUNT };
+enum source { SOURCE_NOW, SOURCE_BASE, SOURCE_CALLS, SOURCE_CYCLES, SOURCE_INSTRUCTIONS, SOURCE_COUNT };
 
 struct builder {
     struct sheet *sheet;
     const struct write_request *request;
     struct costs *costs;
-    struct cost *series[SERIES_COUNT]; /* by row; NULL for what the profile lacks */
-    uint64_t whole;                    /* what shares are of */
+    struct cost *costs_of[SOURCE_COUNT]; /* by row; NULL for what the profile lacks */
+    uint64_t whole;                      /* what shares are of */
     const char *unit;
     struct sheet_row row; /* in the making */
     size_t cell_count;
@@ -36,24 +36,28 @@ static metric_id find_calls(const struct profile *profile)
 
 static void measure(struct builder *builder, const regex_t *parent)
 {
-    const struct profile *profile = builder->request->profile;
-    const struct view *view = &builder->request->view;
-    const bool compares = view->base_metric != NO_ID;
+    const struct write_request *request = builder->request;
+    const struct profile *profile = request->profile, *base = request_base(request);
+    const struct view *view = &request->view;
     struct ipc_metrics ipc;
-    const bool has_ipc = !compares && ipc_find_metrics(profile, &ipc);
-    const metric_id metrics[SERIES_COUNT] = {
-        [SERIES_NOW] = view->metric,
-        [SERIES_BASE] = view->base_metric,
-        [SERIES_CALLS] = compares ? NO_ID : find_calls(profile),
-        [SERIES_CYCLES] = has_ipc ? ipc.cycles : NO_ID,
-        [SERIES_INSTRUCTIONS] = has_ipc ? ipc.instructions : NO_ID,
+    const bool has_ipc = !base && ipc_find_metrics(profile, &ipc);
+    const metric_id metrics[SOURCE_COUNT] = {
+        [SOURCE_NOW] = view->metric,
+        [SOURCE_BASE] = NO_ID,
+        [SOURCE_CALLS] = base ? NO_ID : find_calls(profile),
+        [SOURCE_CYCLES] = has_ipc ? ipc.cycles : NO_ID,
+        [SOURCE_INSTRUCTIONS] = has_ipc ? ipc.instructions : NO_ID,
     };
-    builder->costs = costs_new(profile, view, metrics, SERIES_COUNT, parent);
-    for (enum series series = 0; series < SERIES_COUNT; series++)
-        if (metrics[series] != NO_ID)
-            builder->series[series] = costs_by_row(builder->costs, metrics[series],
-                                                   series <= SERIES_BASE ? view->weight : WEIGHT_PERIOD);
-    builder->whole = metric_whole(profile, compares ? view->base_metric : view->metric, view->weight);
+    builder->costs = costs_new(
+        profile, view, (struct call_tree_options){.metrics = metrics, SOURCE_COUNT, .base = base}, parent);
+    for (enum source source = 0; source < SOURCE_COUNT; source++) {
+        const struct series series =
+            source == SOURCE_BASE ? request->base : (struct series){profile, metrics[source]};
+        if (series_exists(series))
+            builder->costs_of[source] =
+                costs_by_row(builder->costs, series, source <= SOURCE_BASE ? view->weight : WEIGHT_PERIOD);
+    }
+    builder->whole = series_whole(base ? request->base : request_series(request), view->weight);
     builder->unit = view_unit(view, profile, view->metric);
 }
 
@@ -65,9 +69,9 @@ static uint64_t distance(uint64_t a, uint64_t b)
 /* What ranks a row: its cost, or how far that has moved from the base. */
 static struct cost prominence(const struct builder *builder, uint32_t row)
 {
-    const struct cost now = builder->series[SERIES_NOW][row];
+    const struct cost now = builder->costs_of[SOURCE_NOW][row];
     const struct cost base =
-        builder->series[SERIES_BASE] ? builder->series[SERIES_BASE][row] : (struct cost){0};
+        builder->costs_of[SOURCE_BASE] ? builder->costs_of[SOURCE_BASE][row] : (struct cost){0};
     return (struct cost){distance(now.self, base.self), distance(now.total, base.total)};
 }
 
@@ -87,7 +91,7 @@ static id_vector rank_rows(const struct builder *builder)
     id_vector rows = {0};
     for (uint32_t row = 0; row < builder->costs->row_count; row++) {
         const struct cost cost = prominence(builder, row);
-        const struct cost *calls = builder->series[SERIES_CALLS];
+        const struct cost *calls = builder->costs_of[SOURCE_CALLS];
         if (cost.self || cost.total || (calls && calls[row].self))
             vector_push(&rows, row);
     }
@@ -151,25 +155,26 @@ static void add_names(struct builder *builder, uint32_t row)
 
 static void add_row(struct builder *builder, uint32_t row)
 {
-    struct cost *const *series = builder->series;
-    const struct cost now = series[SERIES_NOW][row];
+    struct cost *const *costs_of = builder->costs_of;
+    const struct cost now = costs_of[SOURCE_NOW][row];
     builder->cell_count = 0;
-    if (series[SERIES_BASE]) {
-        add_change(builder, "Total", series[SERIES_BASE][row].total, now.total);
-        add_change(builder, "Self", series[SERIES_BASE][row].self, now.self);
+    if (costs_of[SOURCE_BASE]) {
+        add_change(builder, "Total", costs_of[SOURCE_BASE][row].total, now.total);
+        add_change(builder, "Self", costs_of[SOURCE_BASE][row].self, now.self);
     } else {
         add_cost(builder, "Total", now.total, TONE_PLAIN);
         add_cost(builder, "Self", now.self,
                  (double)now.self >= NOTABLE_SELF * (double)builder->whole ? TONE_HOT : TONE_PLAIN);
     }
-    if (series[SERIES_CALLS])
-        add_cell(
-            builder, "Calls", COLUMN_FIGURE,
-            (struct cell){arena_format(&builder->sheet->arena, "%" PRIu64, series[SERIES_CALLS][row].self)});
-    if (series[SERIES_CYCLES]) {
-        add_ipc(builder, "Total IPC", series[SERIES_INSTRUCTIONS][row].total,
-                series[SERIES_CYCLES][row].total);
-        add_ipc(builder, "Self IPC", series[SERIES_INSTRUCTIONS][row].self, series[SERIES_CYCLES][row].self);
+    if (costs_of[SOURCE_CALLS])
+        add_cell(builder, "Calls", COLUMN_FIGURE,
+                 (struct cell){
+                     arena_format(&builder->sheet->arena, "%" PRIu64, costs_of[SOURCE_CALLS][row].self)});
+    if (costs_of[SOURCE_CYCLES]) {
+        add_ipc(builder, "Total IPC", costs_of[SOURCE_INSTRUCTIONS][row].total,
+                costs_of[SOURCE_CYCLES][row].total);
+        add_ipc(builder, "Self IPC", costs_of[SOURCE_INSTRUCTIONS][row].self,
+                costs_of[SOURCE_CYCLES][row].self);
     }
     add_names(builder, row);
     vector_push(&builder->sheet->rows, builder->row);
@@ -180,7 +185,7 @@ static void add_table(struct builder *builder, size_t most_rows)
     struct sheet *sheet = builder->sheet;
     id_vector rows = rank_rows(builder);
     if (rows.count == 0)
-        sheet->footer = builder->series[SERIES_BASE] ? "No function changed." : "There is nothing to show.";
+        sheet->footer = builder->costs_of[SOURCE_BASE] ? "No function changed." : "There is nothing to show.";
     if (rows.count > most_rows) {
         sheet->footer =
             arena_format(&sheet->arena, "%zu more; --top %zu shows all.", rows.count - most_rows, rows.count);
@@ -208,8 +213,8 @@ bool sheet_init(struct sheet *sheet, const struct write_request *request, size_t
 
     sheet_add_heading(sheet, request);
     add_table(&builder, options->top ? options->top : default_rows);
-    for (enum series series = 0; series < SERIES_COUNT; series++)
-        free(builder.series[series]);
+    for (enum source source = 0; source < SOURCE_COUNT; source++)
+        free(builder.costs_of[source]);
     costs_free(builder.costs);
     return true;
 }

@@ -50,7 +50,9 @@ static uint32_t measure_stacks(struct document *document)
 
 static uint64_t collect_all_threads(struct document *document)
 {
-    AUTO_FREE uint64_t *weights = call_tree_self_weights(document->tree, document->tree->view.metric);
+    const struct call_tree *tree = document->tree;
+    AUTO_FREE uint64_t *weights =
+        call_tree_self_weights(tree, (struct series){tree->profile, tree->view.metric}, tree->view.weight);
     uint64_t sum = 0;
     for (node_id node = 0; node < document->tree->nodes.count; node++) {
         if (weights[node]) {
@@ -216,10 +218,10 @@ static void write_all_threads(struct document *document, const struct write_requ
     const uint64_t resolution =
         request->resolution_ns ? finest_resolution_ns(total, all_threads_fit, document) : 0;
     if (resolution)
-        quality_warn(request->notes,
-                     "speedscope's profile of all threads was thinned to steps of %" PRIu64
-                     " %s so that it can be loaded; keep every stack with --resolution 0",
-                     resolution, view_unit(&request->view, request->profile, request->view.metric));
+        findings_add(request->notes, (struct finding){.code = FINDING_SPEEDSCOPE_THINNED,
+                                                      .size = resolution,
+                                                      .detail = view_unit(&request->view, request->profile,
+                                                                          request->view.metric)});
     const uint64_t bytes = samples_bytes(document, &document->all_threads, resolution);
     document->bytes_left -= MIN(document->bytes_left, bytes);
     write_sampled(document, "All threads", &document->all_threads, resolution);
@@ -232,10 +234,8 @@ static uint64_t choose_resolution_ns(struct document *document, const struct wri
         return request->resolution_ns;
     const uint64_t resolution_ns = finest_resolution_ns(document->timeline->end_ns, threads_fit, document);
     if (resolution_ns)
-        quality_warn(request->notes,
-                     "speedscope's threads were coarsened%s%s so that they can be loaded; narrow them with "
-                     "--time or --tid, or keep everything with --resolution 0",
-                     has_times ? " to " : "", has_times ? text_duration((double)resolution_ns).text : "");
+        findings_add(request->notes, (struct finding){.code = FINDING_SPEEDSCOPE_COARSENED,
+                                                      .size = has_times ? resolution_ns : 0});
     return resolution_ns;
 }
 
@@ -243,8 +243,8 @@ static bool write_speedscope(const struct write_request *request, struct output 
 {
     (void)error;
     const struct profile *profile = request->profile;
-    struct timeline *timeline = timeline_new(
-        profile, &request->view, (struct timeline_options){CAPTION_BY_TEXT_AND_MODULE, .with_untimed = true});
+    struct timeline *timeline =
+        timeline_new(profile, &request->view, (struct timeline_options){CAPTION_BY_TEXT_AND_MODULE});
     AUTO_FREE uint32_t *stack_bytes = memory_new(timeline->tree->nodes.count, sizeof *stack_bytes);
     struct document document = {timeline, timeline->tree, .stack_bytes = stack_bytes,
                                 .bytes_left = TIMELINE_MAX_BYTES, .output = output};

@@ -1,5 +1,8 @@
 #include "base/string_table.h"
 
+/* One address for the empty string too, as for every other. */
+const char no_text[] = "";
+
 string_id string_intern_bytes(struct string_table *table, const char *text, size_t length)
 {
     if (length == 0)

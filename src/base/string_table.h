@@ -23,9 +23,11 @@ string_id string_intern(struct string_table *table, const char *text);
 string_id string_find(const struct string_table *table, const char *text);
 void string_table_free(struct string_table *table);
 
+extern const char no_text[];
+
 static inline const char *string_text(const struct string_table *table, string_id id)
 {
-    return id ? table->entries.items[id - 1].text : "";
+    return id ? table->entries.items[id - 1].text : no_text;
 }
 
 static inline size_t string_length(const struct string_table *table, string_id id)

@@ -23,7 +23,7 @@ struct binary {
     struct file_set files;
     segment_vector segments;
     bool is_go;
-    const char *problem, *warning;
+    struct finding problem, warning;
 
     struct lazy_part symbols_part; /* its lock also guards the handles in `files` */
     struct symbol_table symbols;
@@ -91,33 +91,27 @@ static const struct elf_file *main_file(const struct file_set *files)
 
 static void explain(struct binary *binary)
 {
-    struct file_set *files = &binary->files;
-    struct arena *arena = &files->arena;
+    const struct file_set *files = &binary->files;
     const struct elf_file *file = main_file(files);
-    if (!file && files->refusal) {
-        binary->problem = binary->warning =
-            arena_format(arena, "%s: pass the file that ran with --binary-dir or --symfs", files->refusal);
+    if (!file && files->refusal.code) {
+        binary->problem = binary->warning = files->refusal;
     } else if (!file && text_starts_with(binary->wanted.path, "[vdso")) {
-        binary->problem = "this kernel's vdso may not be the recorded one: bring it here with perf archive";
+        binary->problem.code = FINDING_VDSO_ABSENT;
     } else if (!file) {
-        binary->problem =
-            arena_format(arena, "%s: pass --binary-dir or --symfs, or bring it here with perf archive",
-                         files->absence ? files->absence : "no file was found");
+        binary->problem = files->absence.code ? files->absence
+                                              : (struct finding){.code = FINDING_FILE_ABSENT,
+                                                                 .subject = binary->wanted.path,
+                                                                 .detail = "was not found"};
     } else if (file->is_cut_short && !files->symbols) {
         binary->problem = binary->warning =
-            arena_format(arena, "%s is cut short: pass a whole copy with --binary-dir", file->path);
+            (struct finding){.code = FINDING_FILE_CUT_SHORT, .subject = file->path};
     } else if (!files->image) {
-        binary->warning =
-            arena_format(arena,
-                         "Only the debug file of %s was found, so its layout is inferred and stacks cannot "
-                         "be unwound through it: pass the file that ran with --binary-dir",
-                         binary->wanted.path);
-    } else if (!files->dwarf && files->link_refusal) {
-        binary->warning = arena_format(arena, "%s: pass the debug file of this build with --binary-dir",
-                                       files->link_refusal);
-        binary->problem = files->symbols ? NULL : binary->warning;
+        binary->warning = (struct finding){.code = FINDING_ONLY_DEBUG_FILE, .subject = binary->wanted.path};
+    } else if (!files->dwarf && files->link_refusal.code) {
+        binary->warning = files->link_refusal;
+        binary->problem = files->symbols ? (struct finding){0} : binary->warning;
     } else if (!files->symbols) {
-        binary->problem = "it is stripped: install its debug symbols, or pass --binary-dir or --debuginfod";
+        binary->problem.code = FINDING_STRIPPED;
     }
 }
 
@@ -241,12 +235,6 @@ bool binary_find_symbol(struct binary *binary, const char *name, uint64_t *elf_v
     return found;
 }
 
-static void warn(struct symbolization *result, const char *warning)
-{
-    if (warning)
-        vector_push(&result->warnings, arena_string(&result->arena, warning));
-}
-
 void binary_symbolize(struct binary *binary, struct symbolize_request request, struct symbolization *result)
 {
     const struct symbol_table *symbols = symbols_of(binary);
@@ -255,19 +243,17 @@ void binary_symbolize(struct binary *binary, struct symbolize_request request, s
     name_addresses((struct name_sources){symbols, lookup, binary->is_go ? DIALECT_GO : DIALECT_NATIVE},
                    request, result);
 
-    warn(result, binary->warning);
-    warn(result, binary->files.doubt);
+    findings_add(&result->findings, binary->warning);
+    findings_add(&result->findings, binary->files.doubt);
     if (!binary->files.dwarf && binary->wanted.options->debuginfod)
-        warn(result, debuginfod_problem());
-    if (lookup) {
-        AUTO_FREE char *warning = inline_lookup_warning(lookup, binary->wanted.path);
-        warn(result, warning);
-    }
+        findings_add(&result->findings, debuginfod_problem());
+    if (lookup)
+        findings_add(&result->findings, inline_lookup_finding(lookup, binary->wanted.path));
     inline_lookup_free(lookup);
     debug_info_free(dwarf);
 }
 
-const char *binary_problem(struct binary *binary)
+struct finding binary_problem(struct binary *binary)
 {
     files_of(binary);
     return binary->problem;

@@ -59,7 +59,7 @@ MUST_CHECK bool binary_find_symbol(struct binary *binary, const char *name, uint
 void binary_symbolize(struct binary *binary, struct symbolize_request request, struct symbolization *result);
 
 /*
- * Why addresses may lack names, and what to do about it; NULL if the full symbol table was found. A file that
- * was refused, with none to take its place, is also among the warnings of binary_symbolize.
+ * Why addresses may lack names; FINDING_NONE if the full symbol table was found. A file that was refused,
+ * with none to take its place, is also among the findings of binary_symbolize.
  */
-const char *binary_problem(struct binary *binary);
+struct finding binary_problem(struct binary *binary);

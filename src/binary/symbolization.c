@@ -5,6 +5,6 @@ void symbolization_free(struct symbolization *symbolization)
     vector_free(&symbolization->chains);
     vector_free(&symbolization->frames);
     vector_free(&symbolization->functions);
-    vector_free(&symbolization->warnings);
+    findings_free(&symbolization->findings);
     arena_free(&symbolization->arena);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/vector.h"
+#include "base/finding.h"
 
 struct source_function {
     const char *name;        /* demangled, or qualified by its scopes */
@@ -26,7 +26,7 @@ struct symbolization {
     VECTOR(struct source_chain) chains; /* one per address */
     VECTOR(struct source_frame) frames;
     VECTOR(struct source_function) functions; /* distinct, in order of first use */
-    string_vector warnings;                   /* each a sentence with the cause and the cure */
+    struct findings findings;
     struct arena arena;
 };
 

@@ -14,7 +14,7 @@
 static bool reads_from_pipe(const struct options *options)
 {
     struct stat status;
-    vector_each (input, &options->inputs)
+    vector_each (input, &options->job.inputs)
         if (text_equal(*input, "-"))
             return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
     return false;

@@ -9,10 +9,13 @@ const struct option_entry option_table[OPTION_COUNT] = {
     [OPTION_FORMAT] = {'f', "format", "FORMAT", "overrule the suffix of the one output"},
     [OPTION_EVENT] = {'e', "event", "EVENT", "the metric to show (default: the first event with samples)"},
     [OPTION_WEIGHT] = {0, "weight", "period|samples", "what a sample counts for (default: period)"},
+    [OPTION_LABEL] = {0, "label", "KEY=VALUE", "put this label on every sample; repeatable"},
 
     [OPTION_PID] = {0, "pid", "LIST", "keep these processes; a LIST has commas between its items", "Filters"},
     [OPTION_TID] = {0, "tid", "LIST", "keep these threads"},
     [OPTION_COMM] = {0, "comm", "LIST", "keep threads of these names"},
+    [OPTION_WHERE] = {0, "where", "KEY=VALUE",
+                      "keep samples with this label, such as cgroup=/app; repeatable"},
     [OPTION_CPU] = {0, "cpu", "LIST", "keep samples of these CPUs, such as 0,2-3"},
     [OPTION_TIME] = {0, "time", "FROM,TO",
                      "keep this span, in seconds from the first sample; either end may be empty"},

@@ -16,22 +16,24 @@ struct options options_default(void)
     const int cpu_count =
         sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : MOST_DEFAULT_JOBS;
     return (struct options){
-        .view = {.base_metric = NO_ID},
-        .resolution_ns = RESOLUTION_AUTOMATIC,
-        .gates = {.min_symbolized_percent = -1, .fail_above_percent = -1},
+        .job = {.resolution_ns = RESOLUTION_AUTOMATIC,
+                .gates = {.min_symbolized_percent = -1, .fail_above_percent = -1},
+                .validates = getenv("PERFCONV_VALIDATE") != NULL},
         .jobs = MIN(cpu_count, MOST_DEFAULT_JOBS),
     };
 }
 
 void options_free(struct options *options)
 {
-    vector_free(&options->inputs);
-    vector_free(&options->targets);
-    vector_free(&options->read.cpus);
-    vector_free(&options->search.binary_dirs);
-    vector_free(&options->filter.pids);
-    vector_free(&options->filter.tids);
-    vector_free(&options->filter.comms);
+    vector_free(&options->job.inputs);
+    vector_free(&options->job.targets);
+    vector_free(&options->job.read.cpus);
+    vector_free(&options->job.search.binary_dirs);
+    vector_free(&options->job.filter.pids);
+    vector_free(&options->job.filter.tids);
+    vector_free(&options->job.filter.comms);
+    vector_free(&options->job.filter.labels);
+    vector_free(&options->job.labels);
     arena_free(&options->arena);
 }
 
@@ -39,12 +41,18 @@ void options_free(struct options *options)
 static bool *switch_field(struct options *options, enum option_id id)
 {
     bool *const fields[OPTION_COUNT] = {
-        [OPTION_NO_INLINE] = &options->no_inline,   [OPTION_NO_LEAF_CALLER] = &options->no_leaf_caller,
-        [OPTION_LINES] = &options->view.lines,      [OPTION_ANNOTATE] = &options->view.annotate,
-        [OPTION_REVERSE] = &options->view.reverse,  [OPTION_DEBUGINFOD] = &options->search.debuginfod,
-        [OPTION_TIMESTAMPS] = &options->timestamps, [OPTION_CALLERS] = &options->report.callers,
-        [OPTION_NORMALIZE] = &options->normalize,   [OPTION_STRICT] = &options->gates.strict,
-        [OPTION_QUIET] = &options->quiet,           [OPTION_VERBOSE] = &options->verbose,
+        [OPTION_NO_INLINE] = &options->job.no_inline,
+        [OPTION_NO_LEAF_CALLER] = &options->job.no_leaf_caller,
+        [OPTION_LINES] = &options->job.view.lines,
+        [OPTION_ANNOTATE] = &options->job.view.annotate,
+        [OPTION_REVERSE] = &options->job.view.reverse,
+        [OPTION_DEBUGINFOD] = &options->job.search.debuginfod,
+        [OPTION_TIMESTAMPS] = &options->job.timestamps,
+        [OPTION_CALLERS] = &options->job.report.callers,
+        [OPTION_NORMALIZE] = &options->job.normalize,
+        [OPTION_STRICT] = &options->job.gates.strict,
+        [OPTION_QUIET] = &options->quiet,
+        [OPTION_VERBOSE] = &options->verbose,
     };
     return fields[id];
 }
@@ -54,15 +62,15 @@ static const char **text_field(struct options *options, enum option_id id)
 {
     const char **const fields[OPTION_COUNT] = {
         [OPTION_FORMAT] = &options->format,
-        [OPTION_EVENT] = &options->event,
-        [OPTION_FOCUS] = &options->filter.focus,
-        [OPTION_IGNORE] = &options->filter.ignore,
-        [OPTION_SYMFS] = &options->search.symfs,
-        [OPTION_KALLSYMS] = &options->search.kallsyms,
-        [OPTION_VMLINUX] = &options->search.vmlinux,
-        [OPTION_PARENT] = &options->report.parent,
-        [OPTION_BASE] = &options->base,
-        [OPTION_SUMMARY] = &options->summary_path,
+        [OPTION_EVENT] = &options->job.event,
+        [OPTION_FOCUS] = &options->job.filter.focus,
+        [OPTION_IGNORE] = &options->job.filter.ignore,
+        [OPTION_SYMFS] = &options->job.search.symfs,
+        [OPTION_KALLSYMS] = &options->job.search.kallsyms,
+        [OPTION_VMLINUX] = &options->job.search.vmlinux,
+        [OPTION_PARENT] = &options->job.report.parent,
+        [OPTION_BASE] = &options->job.base,
+        [OPTION_SUMMARY] = &options->job.summary_path,
     };
     return fields[id];
 }
@@ -73,13 +81,13 @@ static bool set_choice(struct options *options, enum option_id id, const char *t
     if (!parse_choice(text, option_table[id].argument, &position, error))
         return false;
     if (id == OPTION_WEIGHT)
-        options->view.weight = position;
+        options->job.view.weight = position;
     else if (id == OPTION_GROUP)
-        options->view.group = position;
+        options->job.view.group = position;
     else if (id == OPTION_NAMES)
-        options->names = position;
+        options->job.names = position;
     else
-        options->report.sort = position;
+        options->job.report.sort = position;
     return true;
 }
 
@@ -91,7 +99,7 @@ static bool set_count(struct options *options, enum option_id id, const char *te
     if (id == OPTION_JOBS)
         options->jobs = (unsigned)count;
     else
-        options->report.top = count;
+        options->job.report.top = count;
     return true;
 }
 
@@ -108,35 +116,55 @@ static bool set_text(struct options *options, enum option_id id, const char *tex
     return true;
 }
 
+static bool add_label(struct options *options, const char *text, struct error *error)
+{
+    label_pairs *labels = &options->job.labels;
+    if (!parse_label(text, labels, &options->arena, error))
+        return false;
+    const struct label_pair added = labels->items[--labels->count];
+    if (label_key_is_of_thread(added.key) || text_starts_with(added.key, "pprof::"))
+        return FAIL(error, "%s has a meaning of its own; choose another key", added.key);
+    vector_each (label, labels)
+        if (text_equal(label->key, added.key))
+            return text_equal(label->value, added.value) ||
+                   FAIL(error, "%s is given twice; it takes one value", added.key);
+    labels->count++;
+    return true;
+}
+
 static bool set_value(struct options *options, enum option_id id, const char *text, struct error *error)
 {
     switch (id) {
     case OPTION_INPUT:
-        vector_push(&options->inputs, text);
+        vector_push(&options->job.inputs, text);
         return true;
     case OPTION_OUTPUT:
-        vector_push(&options->targets, (struct target){text});
+        vector_push(&options->job.targets, (struct target){text});
         return true;
     case OPTION_BINARY_DIR:
-        vector_push(&options->search.binary_dirs, text);
+        vector_push(&options->job.search.binary_dirs, text);
         return true;
     case OPTION_COMM:
-        parse_names(text, &options->filter.comms, &options->arena);
+        parse_names(text, &options->job.filter.comms, &options->arena);
         return true;
+    case OPTION_LABEL:
+        return add_label(options, text, error);
+    case OPTION_WHERE:
+        return parse_label(text, &options->job.filter.labels, &options->arena, error);
     case OPTION_PID:
-        return parse_ids(text, &options->filter.pids, error);
+        return parse_ids(text, &options->job.filter.pids, error);
     case OPTION_TID:
-        return parse_ids(text, &options->filter.tids, error);
+        return parse_ids(text, &options->job.filter.tids, error);
     case OPTION_CPU:
-        return parse_ids(text, &options->read.cpus, error);
+        return parse_ids(text, &options->job.read.cpus, error);
     case OPTION_TIME:
-        return parse_time_range(text, &options->read, error);
+        return parse_time_range(text, &options->job.read, error);
     case OPTION_RESOLUTION:
-        return parse_duration(text, &options->resolution_ns, error);
+        return parse_duration(text, &options->job.resolution_ns, error);
     case OPTION_FAIL_ABOVE:
-        return parse_percent(text, LARGEST_GROWTH_PERCENT, &options->gates.fail_above_percent, error);
+        return parse_percent(text, LARGEST_GROWTH_PERCENT, &options->job.gates.fail_above_percent, error);
     case OPTION_MIN_SYMBOLIZED:
-        return parse_percent(text, 100, &options->gates.min_symbolized_percent, error);
+        return parse_percent(text, 100, &options->job.gates.min_symbolized_percent, error);
     case OPTION_TOP:
     case OPTION_JOBS:
         return set_count(options, id, text, error);
@@ -193,7 +221,7 @@ static bool read_arguments(struct options *options, int count, char **arguments,
             return false;
     }
     for (int i = optind; i < count; i++)
-        vector_push(&options->inputs, arguments[i]);
+        vector_push(&options->job.inputs, arguments[i]);
     return true;
 }
 
@@ -203,14 +231,14 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
         return false;
     if (options->action != ACTION_CONVERT)
         return true;
-    if (!options->inputs.count)
-        vector_push(&options->inputs, "perf.data");
-    if (!options->base && (options->normalize || options->gates.fail_above_percent >= 0))
-        return FAIL(error, "%s needs --base", options->normalize ? "--normalize" : "--fail-above");
-    size_t piped = options->base && text_equal(options->base, "-");
-    vector_each (input, &options->inputs)
+    if (!options->job.inputs.count)
+        vector_push(&options->job.inputs, "perf.data");
+    if (!options->job.base && (options->job.normalize || options->job.gates.fail_above_percent >= 0))
+        return FAIL(error, "%s needs --base", options->job.normalize ? "--normalize" : "--fail-above");
+    size_t piped = options->job.base && text_equal(options->job.base, "-");
+    vector_each (input, &options->job.inputs)
         piped += text_equal(*input, "-");
     if (piped > 1)
         return FAIL(error, "standard input can be read only once");
-    return targets_settle(options, error);
+    return targets_settle(&options->job, options->format, error);
 }

@@ -27,9 +27,9 @@ bool perf_to_profile_parse(struct options *options, int count, char **arguments,
         return fail_with_usage(error);
     if (!overwrite && access(output, F_OK) == 0)
         return FAIL(error, "%s exists; pass -f to overwrite it", output);
-    vector_push(&options->inputs, input);
+    vector_push(&options->job.inputs, input);
     /* pprof reads the result through a descriptor that it opened before running us. */
-    vector_push(&options->targets, (struct target){.path = output, .in_place = true});
+    vector_push(&options->job.targets, (struct target){.path = output, .in_place = true});
     options->format = "pprof";
-    return targets_settle(options, error);
+    return targets_settle(&options->job, options->format, error);
 }

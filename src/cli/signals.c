@@ -47,17 +47,21 @@ void signals_install(bool reads_from_recorder)
     atexit(remove_files);
 }
 
-void signals_remove_on_exit(const char *path)
-{
-    struct doomed_file *file = memory_new(1, sizeof *file);
-    *file = (struct doomed_file){path, doomed_files};
-    doomed_files = file;
-}
-
-void signals_forget_files(void)
+static void forget_files(void)
 {
     for (struct doomed_file *file = atomic_exchange(&doomed_files, NULL), *next; file; file = next) {
         next = file->next;
         free(file);
     }
+}
+
+void signals_guard_file(const char *path)
+{
+    if (!path) {
+        forget_files();
+        return;
+    }
+    struct doomed_file *file = memory_new(1, sizeof *file);
+    *file = (struct doomed_file){path, doomed_files};
+    doomed_files = file;
 }

@@ -10,6 +10,5 @@
  */
 void signals_install(bool reads_from_recorder);
 
-/* The file is removed if the program ends before signals_forget_files. The path is borrowed until then. */
-void signals_remove_on_exit(const char *path);
-void signals_forget_files(void);
+/* The file is removed if the program ends before a call with NULL. The path is borrowed until then. */
+void signals_guard_file(const char *path);

@@ -1,6 +1,7 @@
 #include "cli/targets.h"
 
 #include <errno.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,6 +9,8 @@
 #include "base/text.h"
 
 #define DEFAULT_FORMAT "report"
+
+enum { DEFAULT_COLUMNS = 80 };
 
 struct suffix_match {
     const struct writer *writer;
@@ -58,17 +61,28 @@ static bool fail_unknown_suffix(const char *path, struct error *error)
     return false;
 }
 
-bool target_is_terminal(const struct target *target)
+static unsigned terminal_columns(void)
+{
+    struct winsize size;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_COLUMNS;
+}
+
+static bool terminal_wants_colour(void)
+{
+    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return !(no_colour && *no_colour) && !(terminal && text_equal(terminal, "dumb"));
+}
+
+static bool target_is_terminal(const struct target *target)
 {
     return (text_equal(target->path, "-") || text_equal(target->path, "/dev/stdout")) &&
            isatty(STDOUT_FILENO);
 }
 
-static bool settle_format(const struct options *options, struct target *target, struct error *error)
+static bool settle_format(const struct job *job, const char *format, struct target *target,
+                          struct error *error)
 {
-    const char *format = options->format                 ? options->format
-                         : text_equal(target->path, "-") ? DEFAULT_FORMAT
-                                                         : NULL;
+    format = !format && text_equal(target->path, "-") ? DEFAULT_FORMAT : format;
     const struct writer *named = NULL;
     if (format && !find_format(format, &named, error))
         return false;
@@ -77,10 +91,12 @@ static bool settle_format(const struct options *options, struct target *target, 
         return fail_unknown_suffix(target->path, error);
     target->writer = match.writer;
     target->gzip = match.gzip;
-    if (target->writer->binary && target_is_terminal(target))
+    target->columns = target_is_terminal(target) ? terminal_columns() : 0;
+    target->colour = target->columns && terminal_wants_colour();
+    if (target->writer->binary && target->columns)
         return FAIL(error, "%s is binary, and standard output is a terminal; name a file with -o",
                     target->writer->name);
-    if (options->base && !target->writer->compares)
+    if (job->base && !target->writer->compares)
         return FAIL(error, "the %s format cannot show a comparison; leave out --base", target->writer->name);
     return true;
 }
@@ -106,42 +122,38 @@ static bool would_overwrite(const char *output, const char *input)
            (is_part && stat(directory, &folder) == 0 && same_file(&folder, &read));
 }
 
-static bool check_spares_inputs(const struct options *options, const char *path, struct error *error)
+static bool check_spares_inputs(const struct job *job, const char *path, struct error *error)
 {
-    bool overwrites = would_overwrite(path, options->base) ||
-                      would_overwrite(path, options->search.kallsyms) ||
-                      would_overwrite(path, options->search.vmlinux);
-    vector_each (input, &options->inputs)
+    bool overwrites = would_overwrite(path, job->base) || would_overwrite(path, job->search.kallsyms) ||
+                      would_overwrite(path, job->search.vmlinux);
+    vector_each (input, &job->inputs)
         overwrites |= would_overwrite(path, *input);
     return !overwrites ||
            FAIL(error, "%s is an input, and will not be overwritten; name another output", path);
 }
 
 /* Whether it differs from the first `count` targets. */
-static bool check_is_new(const struct options *options, size_t count, const char *path, struct error *error)
+static bool check_is_new(const struct job *job, size_t count, const char *path, struct error *error)
 {
     for (size_t i = 0; i < count; i++)
-        if (text_equal(options->targets.items[i].path, path) && !text_equal(path, "/dev/null"))
+        if (text_equal(job->targets.items[i].path, path) && !text_equal(path, "/dev/null"))
             return FAIL(error, "two outputs go to %s",
                         text_equal(path, "-") ? "standard output; name a file with -o" : path);
-    return check_spares_inputs(options, path, error);
+    return check_spares_inputs(job, path, error);
 }
 
-bool targets_settle(struct options *options, struct error *error)
+bool targets_settle(struct job *job, const char *format, struct error *error)
 {
-    if (options->format && options->targets.count > 1)
+    if (format && job->targets.count > 1)
         return FAIL(error, "-f names the format of one output; with several, their suffixes do");
-    if (!options->targets.count)
-        vector_push(&options->targets, (struct target){"-"});
-    options->read.keep_times = options->timestamps;
-    for (size_t i = 0; i < options->targets.count; i++) {
-        struct target *target = &options->targets.items[i];
-        if (!settle_format(options, target, error) || !check_is_new(options, i, target->path, error))
+    if (!job->targets.count)
+        vector_push(&job->targets, (struct target){"-"});
+    for (size_t i = 0; i < job->targets.count; i++) {
+        struct target *target = &job->targets.items[i];
+        if (!settle_format(job, format, target, error) || !check_is_new(job, i, target->path, error))
             return false;
-        options->read.keep_times |= target->writer->uses_times;
     }
-    return !options->summary_path ||
-           check_is_new(options, options->targets.count, options->summary_path, error);
+    return !job->summary_path || check_is_new(job, job->targets.count, job->summary_path, error);
 }
 
 static bool check_writable(const char *path, struct error *error)
@@ -156,10 +168,10 @@ static bool check_writable(const char *path, struct error *error)
     return FAIL(error, "cannot write %s: %s", path, strerror(errno));
 }
 
-bool targets_check_writable(const struct options *options, struct error *error)
+bool targets_check_writable(const struct job *job, struct error *error)
 {
-    vector_each (target, &options->targets)
+    vector_each (target, &job->targets)
         if (!check_writable(target->path, error))
             return false;
-    return !options->summary_path || check_writable(options->summary_path, error);
+    return !job->summary_path || check_writable(job->summary_path, error);
 }

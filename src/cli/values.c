@@ -112,6 +112,16 @@ void parse_names(const char *text, string_vector *names, struct arena *arena)
     }
 }
 
+bool parse_label(const char *text, label_pairs *labels, struct arena *arena, struct error *error)
+{
+    const size_t length = strcspn(text, "=");
+    /* To pprof, a label with no text is the number zero. */
+    if (!length || !text[length] || !text[length + 1])
+        return FAIL(error, "expected KEY=VALUE, with neither empty");
+    vector_push(labels, (struct label_pair){arena_copy(arena, text, length), text + length + 1});
+    return true;
+}
+
 bool parse_choice(const char *text, const char *choices, unsigned *position, struct error *error)
 {
     *position = 0;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "profile/profile.h"
+#include "profile/labels.h"
 
 MUST_CHECK bool parse_count(const char *text, uint64_t most, uint64_t *count, struct error *error);
 MUST_CHECK bool parse_percent(const char *text, double most, double *percent, struct error *error);
@@ -16,6 +16,9 @@ MUST_CHECK bool parse_ids(const char *text, id_vector *ids, struct error *error)
 
 /* Appends the items between commas, copied into the arena. */
 void parse_names(const char *text, string_vector *names, struct arena *arena);
+
+/* Appends KEY=VALUE, with the key copied into the arena. */
+MUST_CHECK bool parse_label(const char *text, label_pairs *labels, struct arena *arena, struct error *error);
 
 /* The position of `text` in a list such as "a|b|c". */
 MUST_CHECK bool parse_choice(const char *text, const char *choices, unsigned *position, struct error *error);

@@ -1,7 +1,6 @@
-/* Counts what goes wrong while a recording is read, and words it for the report at the end. */
+/* Counts what goes wrong while a recording is read, for the report at the end. */
 #pragma once
 
-#include "base/arena.h"
 #include "base/error.h"
 #include "ingest/report.h"
 
@@ -17,15 +16,15 @@ struct audit {
     uint64_t lost_records;     /* as the kernel told whenever a buffer had been full */
     uint64_t lost_totals;      /* the same losses, as perf summed them at exit */
     uint64_t lost_by_hardware; /* further ones */
+    uint64_t skipped;          /* records and header features of unknown kinds */
+    uint64_t out_of_order;     /* records that came too late to be sorted into place */
     uint64_t malformed;
     struct position first_malformed;
-    uint64_t without_user_stack, unfinished_map_lists;
+    uint64_t unfinished_map_lists;
     struct error refusal;
-    struct arena arena;
 };
 
-/* Each of these marks the recording as incomplete. */
-PRINTF_LIKE(2) void audit_incomplete(struct audit *audit, const char *format, ...);
+void audit_note(struct audit *audit, struct finding finding);
 void audit_cut(struct audit *audit, struct position position);
 void audit_damage(struct audit *audit, struct position position, const char *cause);
 void audit_malformed(struct audit *audit, struct position position);

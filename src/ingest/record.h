@@ -43,7 +43,8 @@ struct sample_record {
     uint64_t period;
     uint64_t ip;        /* 0: not recorded */
     bool repeats_stack; /* all but `event` and `period` is as in the previous record: a group's next member */
-    struct cursor chain; /* 64-bit entries, leaf first, markers included, a deferred user part merged in */
+    bool lacks_user_part; /* it was deferred, and never came */
+    struct cursor chain;  /* 64-bit entries, leaf first, markers included, a deferred user part merged in */
     /*
      * Only under --call-graph lbr. The user stack is then the first entry's `to` followed by each `from`,
      * which are call sites and not return addresses, and takes the place of the user part of `chain`.
@@ -53,6 +54,7 @@ struct sample_record {
     struct cursor regs;      /* user registers: 64 bits for each bit of the event's regs_mask, lowest first */
     struct cursor stack;     /* the valid bytes of the user stack, from the stack pointer up */
     uint64_t stack_capacity; /* the room that the kernel had for them */
+    uint64_t cgroup;         /* its id; 0: not recorded */
 };
 
 /* The kernel's own maps have CPU_MODE_KERNEL. */
@@ -85,6 +87,11 @@ struct ksymbol_record {
     uint64_t start, size;
     const char *name;
     bool is_bpf, is_removed;
+};
+
+struct cgroup_record {
+    uint64_t id;
+    const char *path;
 };
 
 /* Marks the moment of a loss. The total is in the report, and is not always the sum of these. */
@@ -127,6 +134,7 @@ enum record_type {
     RECORD_EXIT,
     RECORD_SWITCH,
     RECORD_KSYMBOL,
+    RECORD_CGROUP,
     RECORD_LOST,
     RECORD_AUXTRACE_INFO,
     RECORD_AUXTRACE,
@@ -149,6 +157,7 @@ struct record {
         struct task_record task;
         struct switch_record context_switch;
         struct ksymbol_record ksymbol;
+        struct cgroup_record cgroup;
         struct lost_record lost;
         struct auxtrace_info_record auxtrace_info;
         struct auxtrace_record auxtrace;

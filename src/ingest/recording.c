@@ -26,11 +26,6 @@ bool recording_has_magic(struct bytes start)
     return container_has_magic(start);
 }
 
-static uint64_t sum(uint64_t a, uint64_t b)
-{
-    return a > INT64_MAX || b > INT64_MAX - a ? INT64_MAX : a + b;
-}
-
 /* Whether the record marks a moment. */
 static bool count_loss(struct audit *audit, struct raw_record raw, const struct record *record)
 {
@@ -39,7 +34,7 @@ static bool count_loss(struct audit *audit, struct raw_record raw, const struct 
     uint64_t *total = raw.type == PERF_RECORD_LOST ? &audit->lost_records
                       : record->time_ns            ? &audit->lost_by_hardware
                                                    : &audit->lost_totals;
-    *total = sum(*total, record->lost.count);
+    *total = weight_add(*total, record->lost.count);
     return total != &audit->lost_totals;
 }
 
@@ -64,7 +59,7 @@ static bool absorb(struct recording *recording, struct raw_record raw)
 {
     if (raw.type >= TYPE_FIRST_OF_PERF)
         return metadata_read_record(&recording->catalog, &recording->audit, raw);
-    recording->audit.report.skipped += raw.type > TYPE_LAST_OF_KERNEL;
+    recording->audit.skipped += raw.type > TYPE_LAST_OF_KERNEL;
     if (raw.type == TYPE_CALLCHAIN_DEFERRED) {
         const uint64_t cookie = cursor_u64(&raw.body);
         const struct cursor addresses = cursor_array(&raw.body, cursor_u64(&raw.body), sizeof(uint64_t));
@@ -77,7 +72,7 @@ static bool absorb(struct recording *recording, struct raw_record raw)
 static void check_order(struct recording *recording)
 {
     const uint64_t time_ns = recording->record.time_ns;
-    recording->audit.report.out_of_order += time_ns && time_ns < recording->latest_ns;
+    recording->audit.out_of_order += time_ns && time_ns < recording->latest_ns;
     recording->latest_ns = MAX(recording->latest_ns, time_ns);
 }
 
@@ -146,9 +141,7 @@ const struct record *recording_next(struct recording *recording)
 {
     const struct record *record = recording->first ? recording->first : read_record(recording);
     recording->first = NULL;
-    if (record) {
-        recording->audit.report.samples += record->type == RECORD_SAMPLE;
-    } else if (recording->state != ENDED) {
+    if (!record && recording->state != ENDED) {
         recording->state = ENDED;
         audit_finish(&recording->audit);
     }
@@ -162,15 +155,16 @@ static bool read_first(struct recording *recording)
     recording->first = read_record(recording);
     if (recording->catalog.attrs.count == 0 && !audit_has_refused(audit))
         error_format(&audit->refusal, "it ends before it describes any event: %s",
-                     audit->report.incomplete ? audit->report.warnings.items[0]
-                                              : "perf record failed to start, or the recording is damaged");
+                     findings_have_damage(&audit->report.findings, false)
+                         ? "it is cut short or damaged, so copy or record it again"
+                         : "perf record failed to start, or the recording is damaged");
     return !audit_has_refused(audit);
 }
 
 struct recording *recording_open(struct input *input, const char *path, struct error *error)
 {
     struct recording *recording = memory_new(1, sizeof *recording);
-    recording->rounds.audit = recording->deferred.audit = &recording->audit;
+    recording->rounds.audit = &recording->audit;
     if (container_open(&recording->container, input, path, &recording->catalog, &recording->rounds) &&
         read_first(recording))
         return recording;

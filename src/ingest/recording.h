@@ -42,4 +42,5 @@ struct recording_progress {
 
 struct recording_progress recording_progress(const struct recording *recording);
 
+/* Complete once recording_next has returned NULL. */
 const struct recording_report *recording_report(const struct recording *recording);

@@ -5,17 +5,23 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "converters/pprof/reader.h"
+#include "converters/reader.h"
 #include "pipeline/names.h"
 #include "profile/merge.h"
 #include "resolve/resolve.h"
-#include "views/compare.h"
+#include "views/findings.h"
+#include "views/wording.h"
 
 struct loader {
-    const struct options *options;
-    struct workers *workers;
-    struct progress *progress;
+    const struct job *job;
+    struct read_options read;
+    struct resolve_options resolve;
     struct error *error;
+};
+
+/* What several inputs, or one that needs changing, add up to. */
+struct sum {
+    struct merger profile, base;
 };
 
 static const char *input_name(const char *path)
@@ -51,42 +57,24 @@ static bool check_search_paths(const struct search_options *search, struct error
            check_search_path("--vmlinux", search->vmlinux, false, error);
 }
 
-static bool read_recording(const struct loader *loader, struct input *input, const char *path,
-                           struct profile *profile)
+static bool fail_for_lack_of_samples(const struct profile *profile, struct error *error)
 {
-    const struct options *options = loader->options;
-    struct resolve_options resolve = {
-        .read = &options->read,
-        .search = options->search,
-        .detail = options->no_inline ? NAMES_OUTERMOST : NAMES_INLINES,
-        .inject_leaf_callers = !options->no_leaf_caller,
-        .workers = loader->workers,
-        .progress = loader->progress,
-    };
-    resolve.search.recording_modified_ns = input_modified_ns(input);
-    struct recording *recording = recording_open(input, path, loader->error);
-    const bool ok = recording && resolve_recording(recording, &resolve, profile, loader->error);
-    recording_free(recording);
-    return ok;
+    struct findings findings = {0};
+    struct arena arena = {0};
+    string_vector causes = {0};
+    findings_shown((struct series){profile, NO_ID}, false, &findings);
+    findings_warnings(&findings, &causes, &arena);
+    error_format(error, "the recording has no samples; %s",
+                 causes.count ? causes.items[0]
+                              : "let the program run for longer, or record with a higher -F");
+    vector_free(&causes);
+    arena_free(&arena);
+    findings_free(&findings);
+    return false;
 }
 
-static bool read_pprof(const struct loader *loader, struct input *input, struct profile *profile)
+static bool read_input(const struct loader *loader, const char *path, struct reading *reading)
 {
-    enum pprof_origin origin;
-    if (!pprof_read(input, &loader->options->read, profile, &origin, loader->error))
-        return false;
-    if (origin == PPROF_FOREIGN)
-        names_adopt(profile);
-    if (loader->options->no_inline)
-        profile_drop_inlines(profile);
-    return true;
-}
-
-static bool read_input(const struct loader *loader, const char *path, struct profile *profile)
-{
-    if (text_equal(path, "-") && isatty(STDIN_FILENO))
-        return FAIL(loader->error,
-                    "it is a terminal; pipe a recording in, as in perf record -o - ./app | perfconv -");
     AUTO_FREE char *file = string_format(is_directory(path) ? "%s/data" : "%s", path);
     if (is_directory(path) && access(file, F_OK) != 0)
         return FAIL(loader->error, "it is a directory, and not one that perf record --threads made");
@@ -94,58 +82,93 @@ static bool read_input(const struct loader *loader, const char *path, struct pro
     if (!input)
         return false;
     const struct bytes start = input_peek(input);
-    const bool ok = start.size == 0              ? FAIL(loader->error, "it is empty")
-                    : recording_has_magic(start) ? read_recording(loader, input, file, profile)
-                                                 : read_pprof(loader, input, profile);
+    const struct read_request request = {file, &loader->read, &loader->resolve};
+    const bool ok = start.size ? reader_for(start)->read(&request, input, reading, loader->error)
+                               : FAIL(loader->error, "it is empty");
     input_free(input);
-    return ok;
-}
-
-static struct profile *load_one(const struct loader *loader, const char *path)
-{
-    progress_stage(loader->progress, "reading");
-    struct profile *profile = profile_new();
-    if (!read_input(loader, path, profile)) {
-        error_prefix(loader->error, input_name(path));
-        profile_free(profile);
-        return NULL;
-    }
-    names_restyle(profile, loader->options->names);
-    return profile;
-}
-
-typedef bool merge_function(struct profile *into, const struct profile *from, struct error *error);
-
-static bool load_into(const struct loader *loader, const char *path, struct profile *into,
-                      merge_function *merge)
-{
-    struct profile *profile = load_one(loader, path);
-    if (!profile)
-        return false;
-    progress_stage(loader->progress, "merging");
-    const bool ok = merge(into, profile, loader->error);
     if (!ok)
-        error_prefix(loader->error, input_name(path));
-    profile_free(profile);
+        return false;
+    job_validate(loader->job, reading->profile, reading->base);
+    return reading->names != NAMED_AS_ASKED || reading->profile->totals.count ||
+           fail_for_lack_of_samples(reading->profile, loader->error);
+}
+
+/* A lone input that needs no change is taken as it is, which saves a copy. */
+static bool add_reading(const struct loader *loader, struct reading *reading, bool is_alone, struct sum *sum)
+{
+    const struct job *job = loader->job;
+    const struct naming naming = {reading->names == NAMED_ELSEWHERE, job->names};
+    const struct copy_rules rules = {
+        .rename = naming.adopts || naming.style != NAMES_DEFAULT ? names_restyle : NULL,
+        .context = &naming,
+        .drops_inlines = job->no_inline && reading->names != NAMED_AS_ASKED,
+        .labels = job->labels,
+    };
+    if (is_alone && !rules.rename && !rules.drops_inlines && !rules.labels.count)
+        return true;
+    progress_stage(loader->resolve.progress, "merging");
+    const bool ok = merger_add(&sum->profile, reading->profile, &rules, loader->error) &&
+                    (!reading->base || merger_add(&sum->base, reading->base, &rules, loader->error));
+    reading_free(reading);
     return ok;
 }
 
-struct profile *load_profile(const struct options *options, struct workers *workers,
-                             struct progress *progress, struct error *error)
+/* `refusal` says why an input may not be a comparison, unless it may. */
+static bool load_side(const struct loader *loader, const char *const *paths, size_t count,
+                      const char *refusal, struct reading *side)
 {
-    const struct loader loader = {options, workers, progress, error};
-    if (!check_search_paths(&options->search, error))
-        return NULL;
-    struct profile *profile = load_one(&loader, options->inputs.items[0]);
-    bool ok = profile != NULL;
-    for (size_t i = 1; ok && i < options->inputs.count; i++)
-        ok = load_into(&loader, options->inputs.items[i], profile, profile_merge);
-    ok = ok && (!options->base || load_into(&loader, options->base, profile, profile_merge_base));
-    if (!ok || !profile_filter(profile, &options->filter, error)) {
-        profile_free(profile);
-        return NULL;
+    struct sum sum = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        progress_stage(loader->resolve.progress, "reading");
+        *side = (struct reading){profile_new()};
+        ok = read_input(loader, paths[i], side) &&
+             (!side->base || !refusal || FAIL(loader->error, "it is itself a comparison, and %s", refusal)) &&
+             add_reading(loader, side, count == 1, &sum);
+        if (!ok) {
+            error_prefix(loader->error, input_name(paths[i]));
+            reading_free(side);
+        }
     }
-    if (options->normalize)
-        compare_normalize(profile);
-    return profile;
+    if (!side->profile)
+        *side = (struct reading){merger_finish(&sum.profile), merger_finish(&sum.base)};
+    return ok;
+}
+
+static bool load_base(struct loader loader, struct outcome *outcome)
+{
+    const char *path = loader.job->base;
+    struct reading side = {0};
+    loader.read.keep_times = false;
+    const bool ok = load_side(&loader, &path, 1, "cannot be the base of another", &side);
+    outcome->base = side.profile;
+    if (!ok || profiles_fit(outcome->profile, outcome->base, "compared with", loader.error))
+        return ok;
+    error_prefix(loader.error, input_name(path));
+    return false;
+}
+
+bool load(const struct job *job, const struct workshop *workshop, struct outcome *outcome,
+          struct error *error)
+{
+    struct loader loader = {
+        .job = job,
+        .read = job->read,
+        .resolve = {.search = job->search,
+                    .detail = job->no_inline ? NAMES_OUTERMOST : NAMES_INLINES,
+                    .inject_leaf_callers = !job->no_leaf_caller,
+                    .workers = workshop->workers,
+                    .progress = workshop->progress},
+        .error = error,
+    };
+    loader.read.keep_times = job->timestamps;
+    vector_each (target, &job->targets)
+        loader.read.keep_times |= target->writer->uses_times;
+    struct reading side = {0};
+    const char *refusal = job->base ? "cannot be compared with --base; write archives without --base" : NULL;
+    const bool ok = check_search_paths(&job->search, error) &&
+                    load_side(&loader, job->inputs.items, job->inputs.count, refusal, &side);
+    outcome->profile = side.profile;
+    outcome->base = side.base;
+    return ok && (!job->base || load_base(loader, outcome));
 }

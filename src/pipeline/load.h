@@ -1,9 +1,7 @@
-/* From the inputs on the command line to one profile, merged, filtered and with its base. */
+/* From the inputs to one profile, and from the base, if there is one, to another. */
 #pragma once
 
-#include "base/progress.h"
-#include "cli/options.h"
+#include "pipeline/outcome.h"
 
-/* NULL on failure. */
-struct profile *load_profile(const struct options *options, struct workers *workers,
-                             struct progress *progress, struct error *error);
+MUST_CHECK bool load(const struct job *job, const struct workshop *workshop, struct outcome *outcome,
+                     struct error *error);

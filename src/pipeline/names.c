@@ -7,30 +7,28 @@ static bool is_mangled(const char *symbol)
     return text_starts_with(symbol, "_Z") || text_starts_with(symbol, "_R");
 }
 
-void names_adopt(struct profile *profile)
+static struct function adopt(struct profile *profile, struct function function)
 {
-    vector_each (function, &profile->functions) {
-        const char *system_name = profile_text(profile, function->system_name);
-        const char *symbol = is_mangled(system_name) ? system_name : profile_text(profile, function->name);
-        const bool is_go = text_ends_with(profile_text(profile, function->file), ".go");
-        AUTO_FREE char *name = demangle(symbol, is_go ? DIALECT_GO : DIALECT_NATIVE);
-        /* A name that the other tool could demangle and we cannot is best left to it. */
-        if (!text_equal(name, symbol))
-            function->name = profile_string(profile, name);
-    }
-    table_drop_index(&profile->functions);
+    const bool has_symbol = is_mangled(profile_text(profile, function.system_name));
+    const string_id symbol = has_symbol ? function.system_name : function.name;
+    const bool is_go = text_ends_with(profile_text(profile, function.file), ".go");
+    AUTO_FREE char *name = demangle(profile_text(profile, symbol), is_go ? DIALECT_GO : DIALECT_NATIVE);
+    /* A name that the other tool could demangle and we cannot is best left to it. */
+    if (text_equal(name, profile_text(profile, symbol)))
+        return function;
+    function.name = profile_string(profile, name);
+    /* Only the symbol tells overloads apart. */
+    if (!function.system_name || is_mangled(profile_text(profile, symbol)))
+        function.system_name = symbol;
+    return function;
 }
 
-void names_restyle(struct profile *profile, enum name_style style)
+struct function names_restyle(const void *naming, struct profile *profile, struct function function)
 {
-    if (style == NAMES_DEFAULT)
-        return;
-    vector_each (function, &profile->functions) {
-        if (function_is_placeholder(profile, function))
-            continue;
-        AUTO_FREE char *name = demangle_restyle(style, profile_text(profile, function->name),
-                                                profile_text(profile, function->system_name));
-        function->name = profile_string(profile, name);
-    }
-    table_drop_index(&profile->functions);
+    const struct naming *wanted = naming;
+    function = wanted->adopts ? adopt(profile, function) : function;
+    AUTO_FREE char *name = demangle_restyle(wanted->style, profile_text(profile, function.name),
+                                            profile_text(profile, function.system_name));
+    function.name = profile_string(profile, name);
+    return function;
 }

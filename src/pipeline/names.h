@@ -1,10 +1,13 @@
-/* Restyling a profile's function names, whichever kind of input it came from. */
+/* Gives functions the names that the user asked for, whichever kind of input they came from. */
 #pragma once
 
 #include "binary/demangle/demangle.h"
 #include "profile/profile.h"
 
-/* Gives another tool's profile the names that we would have given. */
-void names_adopt(struct profile *profile);
+struct naming {
+    bool adopts; /* another tool's names first become those that we would have given */
+    enum name_style style;
+};
 
-void names_restyle(struct profile *profile, enum name_style style);
+/* A `rename` for the rules of a copy, whose context is a `struct naming`. */
+struct function names_restyle(const void *naming, struct profile *profile, struct function function);

@@ -1,74 +1,61 @@
 #include "pipeline/publish.h"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include "base/text.h"
-#include "cli/signals.h"
-#include "cli/targets.h"
 #include "pipeline/gates.h"
+#include "pipeline/summary_json.h"
 #include "views/metric_choice.h"
 
-enum { DEFAULT_COLUMNS = 80 };
-
 struct publisher {
-    const struct options *options;
-    struct summary *summary;
-    struct workers *workers;
+    const struct job *job;
+    struct outcome *outcome;
+    const struct workshop *workshop;
     VECTOR(struct output *) outputs;
     struct error *error;
 };
 
 static struct output *open_output(struct publisher *publisher, const struct target *target)
 {
-    const struct output_options options = {target->gzip, target->in_place, publisher->workers};
+    const struct output_options options = {target->gzip, target->in_place, publisher->workshop->workers};
     struct output *output = output_open(target->path, options, publisher->error);
     if (!output)
         return NULL;
     vector_push(&publisher->outputs, output);
-    if (output_temporary_path(output))
-        signals_remove_on_exit(output_temporary_path(output));
+    if (output_temporary_path(output) && publisher->workshop->guard_file)
+        publisher->workshop->guard_file(output_temporary_path(output));
     return output;
 }
 
-static unsigned terminal_columns(void)
+static void note_metrics_left_out(struct outcome *outcome, const struct writer *writer)
 {
-    struct winsize size;
-    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_COLUMNS;
-}
-
-static bool terminal_wants_colour(void)
-{
-    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    return !(no_colour && *no_colour) && !(terminal && text_equal(terminal, "dumb"));
-}
-
-static void note_metrics_left_out(struct summary *summary, const struct writer *writer)
-{
-    const struct profile *profile = summary->profile;
-    AUTO_FREE char *others = metric_list(profile, summary->view.metric);
-    if (others)
-        quality_warn(&summary->notes, "the %s output is weighted by %s, not by %s; choose with -e",
-                     writer->name, profile_text(profile, profile->metrics.items[summary->view.metric].name),
-                     others);
+    const struct profile *profile = outcome->profile;
+    AUTO_FREE char *others = metric_list(profile, outcome->view.metric);
+    if (!others)
+        return;
+    AUTO_FREE char *choice = string_format(
+        "%s, not by %s", profile_text(profile, profile->metrics.items[outcome->view.metric].name), others);
+    findings_add(
+        &outcome->notes,
+        (struct finding){.code = FINDING_METRICS_LEFT_OUT, .subject = writer->name, .detail = choice});
 }
 
 static bool write_target(struct publisher *publisher, const struct target *target)
 {
-    const struct options *options = publisher->options;
+    const struct job *job = publisher->job;
     const struct write_request request = {
-        .profile = publisher->summary->profile,
-        .view = publisher->summary->view,
-        .report = options->report,
-        .resolution_ns = options->resolution_ns,
-        .timestamps = options->timestamps,
-        .columns = target_is_terminal(target) ? terminal_columns() : 0,
-        .colour = target_is_terminal(target) && terminal_wants_colour(),
-        .workers = publisher->workers,
-        .notes = &publisher->summary->notes,
+        .profile = publisher->outcome->profile,
+        .view = publisher->outcome->view,
+        .base = series_in(publisher->outcome->base, outcome_series(publisher->outcome)),
+        .findings = &publisher->outcome->findings,
+        .report = job->report,
+        .resolution_ns = job->resolution_ns,
+        .timestamps = job->timestamps,
+        .columns = target->columns,
+        .colour = target->colour,
+        .workers = publisher->workshop->workers,
+        .notes = &publisher->outcome->notes,
     };
     if (target->writer->one_metric)
-        note_metrics_left_out(publisher->summary, target->writer);
+        note_metrics_left_out(publisher->outcome, target->writer);
     struct output *output = open_output(publisher, target);
     return output && target->writer->write(&request, output, publisher->error) &&
            output_finish(output, publisher->error);
@@ -80,29 +67,31 @@ static bool write_summary(struct publisher *publisher, const char *path)
         open_output(publisher, &(struct target){.path = path, .gzip = text_ends_with(path, ".gz")});
     if (!output)
         return false;
-    summary_write_json(publisher->summary, output);
+    summary_write_json(publisher->outcome, output);
     return output_finish(output, publisher->error);
 }
 
 static void measure_coverage(void *argument)
 {
-    struct summary *summary = argument;
-    summary->coverage = coverage_measure(summary->profile, &summary->view);
+    struct outcome *outcome = argument;
+    outcome->coverage = coverage_measure(outcome->profile, &outcome->view);
 }
 
-bool publish(const struct options *options, struct summary *summary, struct workers *workers,
+bool publish(const struct job *job, const struct workshop *workshop, struct outcome *outcome,
              struct error *error)
 {
-    struct publisher publisher = {options, summary, workers, .error = error};
+    struct workers *workers = workshop->workers;
+    struct publisher publisher = {job, outcome, workshop, .error = error};
     struct task measuring;
-    task_start(workers, &measuring, measure_coverage, summary);
+    task_start(workers, &measuring, measure_coverage, outcome);
     bool ok = true;
-    vector_each (target, &options->targets)
+    vector_each (target, &job->targets)
         ok = ok && write_target(&publisher, target);
     task_wait(workers, &measuring);
-    gates_check(&options->gates, summary);
-    ok = ok && (!options->summary_path || write_summary(&publisher, options->summary_path));
-    signals_forget_files();
+    gates_check(&job->gates, outcome);
+    ok = ok && (!job->summary_path || write_summary(&publisher, job->summary_path));
+    if (workshop->guard_file)
+        workshop->guard_file(NULL);
     vector_each (output, &publisher.outputs) {
         ok = ok && output_commit(*output, error);
         output_free(*output);

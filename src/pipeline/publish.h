@@ -1,9 +1,8 @@
 /* Writes every output and the JSON summary. If any of them fails, no file is replaced. */
 #pragma once
 
-#include "cli/options.h"
-#include "cli/summary.h"
+#include "pipeline/outcome.h"
 
-/* Completes the summary: its coverage, the gates that failed, and what the writers have to say. */
-MUST_CHECK bool publish(const struct options *options, struct summary *summary, struct workers *workers,
+/* Completes the outcome: its coverage, the gates that failed, and what the writers have to say. */
+MUST_CHECK bool publish(const struct job *job, const struct workshop *workshop, struct outcome *outcome,
                         struct error *error);

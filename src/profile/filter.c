@@ -3,19 +3,15 @@
 #include <regex.h>
 
 #include "base/text.h"
+#include "profile/merge.h"
+#include "profile/narrow.h"
 
 enum { MOST_LISTED = 12, LONGEST_LISTED = 60 };
 
 /* The tests, in the order in which they are applied. */
-enum test { TEST_PID, TEST_TID, TEST_COMM, TEST_FOCUS, TEST_IGNORE, PASSED };
+enum test { TEST_PID, TEST_TID, TEST_COMM, TEST_LABELS, TEST_FOCUS, TEST_IGNORE, PASSED };
 
 enum { IN_FOCUS = 1, IGNORED = 2 };
-
-struct sieve {
-    const struct profile *profile;
-    const struct filter *filter;
-    uint8_t *stack_marks; /* NULL without --focus and --ignore */
-};
 
 static bool lists(const id_vector *ids, int32_t id)
 {
@@ -38,22 +34,22 @@ static bool lists_comm(const string_vector *comms, const char *comm)
     return comms->count == 0;
 }
 
-static void mark_functions(const struct profile *profile, const char *pattern, uint8_t mark, uint8_t *marks)
+static void match_functions(const struct profile *profile, const char *pattern, uint8_t bit, uint8_t *matches)
 {
     regex_t expression;
     if (!pattern || regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0)
         return;
     for (size_t i = 0; i < profile->functions.count; i++)
         if (regexec(&expression, profile_text(profile, profile->functions.items[i].name), 0, NULL, 0) == 0)
-            marks[i] |= mark;
+            matches[i] |= bit;
     regfree(&expression);
 }
 
-static uint8_t *mark_stacks(const struct profile *profile, const struct filter *filter)
+static uint8_t *match_stacks(const struct profile *profile, const struct filter *filter)
 {
     AUTO_FREE uint8_t *functions = memory_new(profile->functions.count, 1);
-    mark_functions(profile, filter->focus, IN_FOCUS, functions);
-    mark_functions(profile, filter->ignore, IGNORED, functions);
+    match_functions(profile, filter->focus, IN_FOCUS, functions);
+    match_functions(profile, filter->ignore, IGNORED, functions);
     uint8_t *stacks = memory_new(profile->stacks.count, 1);
     for (stack_id id = EMPTY_STACK + 1; id < profile->stacks.count; id++) {
         const struct stack *stack = &profile->stacks.items[id];
@@ -65,139 +61,179 @@ static uint8_t *mark_stacks(const struct profile *profile, const struct filter *
     return stacks;
 }
 
-static enum test test_thread(const struct sieve *sieve, thread_id id, bool is_base)
+/* The first key of the filter under which the thread has none of the wanted values, or NULL. */
+static const char *unmet_key(const struct profile *profile, const struct thread *thread,
+                             const label_pairs *wanted)
 {
-    const struct thread *thread = &sieve->profile->threads.items[id];
-    if (!is_base && !lists(&sieve->filter->pids, thread->pid))
-        return TEST_PID;
-    if (!is_base && !lists(&sieve->filter->tids, thread->tid))
-        return TEST_TID;
-    return lists_comm(&sieve->filter->comms, profile_text(sieve->profile, thread->comm)) ? PASSED : TEST_COMM;
+    const char *unmet = NULL;
+    struct arena arena = {0};
+    string_vector values = {0};
+    for (size_t i = 0; i < wanted->count && !unmet; i++) {
+        unmet = wanted->items[i].key;
+        values.count = 0;
+        thread_values(profile, thread, unmet, &values, &arena);
+        vector_each (pair, wanted)
+            vector_each (value, &values)
+                if (text_equal(pair->key, wanted->items[i].key) && text_equal(pair->value, *value))
+                    unmet = NULL;
+    }
+    vector_free(&values);
+    arena_free(&arena);
+    return unmet;
 }
 
-/* The first test that fails. */
-static enum test test(const struct sieve *sieve, thread_id thread, stack_id stack, bool is_base)
+/* These two give the first test that fails. */
+
+static enum test test_thread(const struct profile *profile, const struct filter *filter, thread_id id)
 {
-    const enum test failed = test_thread(sieve, thread, is_base);
-    if (failed != PASSED || !sieve->stack_marks)
-        return failed;
-    if (sieve->filter->focus && !(sieve->stack_marks[stack] & IN_FOCUS))
-        return TEST_FOCUS;
-    return sieve->stack_marks[stack] & IGNORED ? TEST_IGNORE : PASSED;
+    const struct thread *thread = &profile->threads.items[id];
+    return !lists(&filter->pids, thread->pid)                                 ? TEST_PID
+           : !lists(&filter->tids, thread->tid)                               ? TEST_TID
+           : !lists_comm(&filter->comms, profile_text(profile, thread->comm)) ? TEST_COMM
+           : unmet_key(profile, thread, &filter->labels)                      ? TEST_LABELS
+                                                                              : PASSED;
 }
 
-static bool is_base(const struct profile *profile, const struct total *total)
+static enum test test_stack(const struct filter *filter, uint8_t matches)
 {
-    return profile->metrics.items[total->metric].is_base;
+    return filter->focus && !(matches & IN_FOCUS) ? TEST_FOCUS : matches & IGNORED ? TEST_IGNORE : PASSED;
 }
 
-/* What a user could have asked for instead: an id with its name, a name, or a function. */
+bool filter_keeps_all(const struct filter *filter)
+{
+    return !filter->pids.count && !filter->tids.count && !filter->comms.count && !filter->labels.count &&
+           !filter->focus && !filter->ignore;
+}
+
+struct profile *profile_filter(const struct profile *profile, const struct filter *filter)
+{
+    AUTO_FREE uint8_t *matches = match_stacks(profile, filter);
+    AUTO_FREE bool *keeps_stack = memory_new(profile->stacks.count, sizeof *keeps_stack);
+    AUTO_FREE bool *keeps_thread = memory_new(profile->threads.count, sizeof *keeps_thread);
+    for (stack_id id = 0; id < profile->stacks.count; id++)
+        keeps_stack[id] = test_stack(filter, matches[id]) == PASSED;
+    for (thread_id id = 0; id < profile->threads.count; id++)
+        keeps_thread[id] = test_thread(profile, filter, id) == PASSED;
+    struct profile *kept = profile_copy(profile, &(struct copy_rules){keeps_thread, keeps_stack});
+    bool drops_any = false;
+    vector_each (total, &profile->totals)
+        drops_any |= !keeps_thread[total->thread] || !keeps_stack[total->stack];
+    if (drops_any) {
+        narrow_findings(kept);
+        narrow_command_line(kept, profile, keeps_thread);
+    }
+    return kept;
+}
+
+/* ---- When nothing is left ---- */
+
+/* What a user could have asked for instead: an id with its name, a name, a label or a function. */
 struct choice {
-    int32_t id;
-    string_id name;
+    string_id text;
     uint64_t weight;
 };
 
-static struct choice choice_of(const struct profile *profile, const struct total *total, enum test failed)
+struct choices {
+    struct string_table texts;
+    TABLE(struct choice) all;
+};
+
+PRINTF_LIKE(3) static void offer(struct choices *choices, uint64_t weight, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = string_vformat(format, arguments);
+    va_end(arguments);
+    text[text_fit(text, LONGEST_LISTED)] = '\0';
+    const struct choice choice = {string_intern(&choices->texts, text)};
+    const uint32_t id = table_intern(&choices->all, &choice, sizeof choice.text);
+    choices->all.items[id].weight = weight_add(choices->all.items[id].weight, weight);
+}
+
+/* The values under the key that failed or, where there are none, the labels that there are. */
+static void offer_labels(struct choices *choices, const struct profile *profile, const struct total *total,
+                         const label_pairs *wanted)
 {
     const struct thread *thread = &profile->threads.items[total->thread];
-    if (failed == TEST_PID)
-        return (struct choice){thread->pid, thread->process_name};
-    if (failed == TEST_TID || failed == TEST_COMM)
-        return (struct choice){failed == TEST_TID ? thread->tid : 0, thread->comm};
-    if (total->stack == EMPTY_STACK)
-        return (struct choice){0};
-    const struct location *leaf = &profile->locations.items[profile->stacks.items[total->stack].location];
-    return (struct choice){0, profile->functions.items[location_frames(profile, leaf)->function].name};
+    const char *key = unmet_key(profile, thread, wanted);
+    struct arena arena = {0};
+    string_vector values = {0};
+    thread_values(profile, thread, key, &values, &arena);
+    vector_each (value, &values)
+        offer(choices, total->weight, "%s=%s", key, *value);
+    labels_each (label, profile, values.count ? NO_LABELS : thread->labels)
+        offer(choices, total->weight, "%s=...", profile_text(profile, label->key));
+    vector_free(&values);
+    arena_free(&arena);
+}
+
+static void offer_total(struct choices *choices, const struct profile *profile, const struct total *total,
+                        enum test failed)
+{
+    const struct thread *thread = &profile->threads.items[total->thread];
+    if (failed == TEST_PID) {
+        offer(choices, total->weight, "%d (%s)", thread->pid, profile_text(profile, thread->process_name));
+    } else if (failed == TEST_TID) {
+        offer(choices, total->weight, "%d (%s)", thread->tid, profile_text(profile, thread->comm));
+    } else if (failed == TEST_COMM) {
+        offer(choices, total->weight, "%s", profile_text(profile, thread->comm));
+    } else if (total->stack != EMPTY_STACK) {
+        const struct location *leaf = &profile->locations.items[profile->stacks.items[total->stack].location];
+        offer(choices, total->weight, "%s",
+              profile_text(profile, profile->functions.items[location_frames(profile, leaf)->function].name));
+    }
 }
 
 static int compare_heavier_first(const void *a, const void *b)
 {
     const struct choice *left = a, *right = b;
-    if (left->weight != right->weight)
-        return COMPARE(right->weight, left->weight);
-    return left->id != right->id ? COMPARE(left->id, right->id) : COMPARE(left->name, right->name);
+    return left->weight != right->weight ? COMPARE(right->weight, left->weight)
+                                         : COMPARE(left->text, right->text);
 }
 
-static bool fail_listing_choices(const struct sieve *sieve, enum test failed, struct error *error)
+static void list_choices(struct choices *choices, enum test failed, struct error *error)
 {
     static const char *const causes[] = {
-        "no sample matches --pid; the processes are", "no sample matches --tid; the threads are",
-        "no sample matches --comm; the names are", "no sample matches --focus; the hottest functions are",
-        "--ignore drops every sample; the hottest functions are"};
-    const struct profile *profile = sieve->profile;
-    TABLE(struct choice) choices = {0};
-    vector_each (total, &profile->totals) {
-        if (is_base(profile, total) || test(sieve, total->thread, total->stack, false) != failed)
-            continue;
-        const struct choice choice = choice_of(profile, total, failed);
-        const uint32_t id = table_intern(&choices, &choice, KEY_THROUGH(struct choice, name));
-        choices.items[id].weight = weight_add(choices.items[id].weight, total->weight);
-    }
-    vector_sort(&choices, compare_heavier_first);
+        [TEST_PID] = "no sample matches --pid; the processes are",
+        [TEST_TID] = "no sample matches --tid; the threads are",
+        [TEST_COMM] = "no sample matches --comm; the names are",
+        [TEST_LABELS] = "no sample matches --where; the labels are",
+        [TEST_FOCUS] = "no sample matches --focus; the hottest functions are",
+        [TEST_IGNORE] = "--ignore drops every sample; the hottest functions are",
+        [PASSED] = "no sample has any weight; the functions are",
+    };
+    const size_t count = choices->all.count;
+    table_drop_index(&choices->all);
+    vector_sort(&choices->all, compare_heavier_first);
     char_vector list = {0};
-    text_append(&list, "%s", causes[failed]);
-    for (size_t i = 0; i < MIN(choices.count, MOST_LISTED); i++) {
-        const char *name = profile_text(profile, choices.items[i].name);
-        const int length = (int)text_fit(name, LONGEST_LISTED);
-        if (failed == TEST_PID || failed == TEST_TID)
-            text_append(&list, "%s %d (%.*s)", i ? "," : "", choices.items[i].id, length, name);
-        else
-            text_append(&list, "%s %.*s", i ? "," : "", length, name);
-    }
-    if (choices.count > MOST_LISTED)
-        text_append(&list, " and %zu more", choices.count - MOST_LISTED);
+    text_append(&list, "%s%s", causes[failed], count ? "" : " none");
+    for (size_t i = 0; i < MIN(count, MOST_LISTED); i++)
+        text_append(&list, "%s %s", i ? "," : "", string_text(&choices->texts, choices->all.items[i].text));
+    if (count > MOST_LISTED)
+        text_append(&list, " and %zu more", count - MOST_LISTED);
     error_format(error, "%s", list.items);
     vector_free(&list);
-    table_free(&choices);
-    return false;
 }
 
-static void drop_rejected(struct profile *profile, const struct sieve *sieve)
+void filter_explain(const struct profile *profile, const struct filter *filter, struct error *error)
 {
-    AUTO_FREE total_id *new_ids = memory_new(profile->totals.count, sizeof *new_ids);
-    size_t kept = 0;
-    for (total_id id = 0; id < profile->totals.count; id++) {
-        const struct total total = profile->totals.items[id];
-        new_ids[id] = test(sieve, total.thread, total.stack, is_base(profile, &total)) == PASSED
-                          ? (total_id)kept
-                          : NO_ID;
-        if (new_ids[id] != NO_ID)
-            profile->totals.items[kept++] = total;
-    }
-    profile->totals.count = kept;
-    table_drop_index(&profile->totals);
-
-    vector_each (sample, &profile->samples)
-        sample->total = new_ids[sample->total];
-    vector_retain(sample, &profile->samples, sample->total != NO_ID);
-    vector_retain(call, &profile->calls, test(sieve, call->thread, call->stack, false) == PASSED);
-    vector_retain(loss, &profile->losses, test_thread(sieve, loss->thread, false) == PASSED);
-}
-
-bool profile_filter(struct profile *profile, const struct filter *filter, struct error *error)
-{
-    const bool by_stack = filter->focus || filter->ignore;
-    if (!by_stack && !filter->pids.count && !filter->tids.count && !filter->comms.count)
-        return true;
-    AUTO_FREE uint8_t *stack_marks = by_stack ? mark_stacks(profile, filter) : NULL;
-    const struct sieve sieve = {profile, filter, stack_marks};
+    AUTO_FREE uint8_t *matches = match_stacks(profile, filter);
+    AUTO_FREE uint8_t *failures = memory_new(profile->totals.count, 1);
     enum test furthest = TEST_PID;
-    vector_each (total, &profile->totals) {
-        const enum test failed =
-            is_base(profile, total) ? TEST_PID : test(&sieve, total->thread, total->stack, false);
-        furthest = MAX(furthest, failed);
+    for (total_id id = 0; id < profile->totals.count; id++) {
+        const struct total *total = &profile->totals.items[id];
+        const enum test by_thread = test_thread(profile, filter, total->thread);
+        failures[id] = by_thread == PASSED ? test_stack(filter, matches[total->stack]) : by_thread;
+        furthest = MAX(furthest, failures[id]);
     }
-    if (furthest != PASSED)
-        return fail_listing_choices(&sieve, furthest, error);
-    drop_rejected(profile, &sieve);
-    return true;
-}
-
-void profile_drop_inlines(struct profile *profile)
-{
-    vector_each (location, &profile->locations) {
-        location->first_frame += location->frame_count - 1;
-        location->frame_count = 1;
+    struct choices choices = {0};
+    for (total_id id = 0; id < profile->totals.count; id++) {
+        if (failures[id] == furthest && furthest == TEST_LABELS)
+            offer_labels(&choices, profile, &profile->totals.items[id], &filter->labels);
+        else if (failures[id] == furthest)
+            offer_total(&choices, profile, &profile->totals.items[id], furthest);
     }
+    list_choices(&choices, furthest, error);
+    table_free(&choices.all);
+    string_table_free(&choices.texts);
 }

@@ -2,17 +2,21 @@
 #pragma once
 
 #include "base/error.h"
-#include "profile/profile.h"
+#include "profile/labels.h"
 
 /* An empty list or a NULL keeps everything. The expressions are valid POSIX extended ones. */
 struct filter {
     id_vector pids, tids;
     string_vector comms;
+    label_pairs labels; /* for each of their keys, a sample needs one of the values */
     const char *focus, *ignore;
 };
 
-/* Fails if nothing is left, listing what was there. Process and thread ids do not apply to a base profile. */
-MUST_CHECK bool profile_filter(struct profile *profile, const struct filter *filter, struct error *error);
+bool filter_keeps_all(const struct filter *filter);
 
-/* Leaves each location only the function that holds its code. */
-void profile_drop_inlines(struct profile *profile);
+/* A new profile, which may have no samples. */
+struct profile *profile_filter(const struct profile *profile, const struct filter *filter);
+
+/* For a filter that left nothing: says which test was the last that any sample failed, and lists what was
+ * there. */
+void filter_explain(const struct profile *profile, const struct filter *filter, struct error *error);

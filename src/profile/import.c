@@ -7,17 +7,6 @@ static XXH128_hash_t location_digest(const struct location *key, const struct fr
     return XXH3_128bits(parts, sizeof parts);
 }
 
-/* The digests must line up with the locations, even if some that were there before us are alike. */
-static void digest_existing_locations(struct importer *importer)
-{
-    const struct profile *profile = importer->profile;
-    while (importer->digests.count < profile->locations.count) {
-        const struct location *location = &profile->locations.items[importer->digests.count];
-        vector_push(&importer->digests,
-                    location_digest(location, location_frames(profile, location), location->frame_count));
-    }
-}
-
 static void cover_offset(struct module *module, uint64_t offset)
 {
     if (offset < module->file_offset) {
@@ -30,7 +19,6 @@ static void cover_offset(struct module *module, uint64_t offset)
 location_id import_location(struct importer *importer, struct location key)
 {
     struct profile *profile = importer->profile;
-    digest_existing_locations(importer);
     if (!importer->frames.count)
         vector_push(&importer->frames, (struct frame){.function = profile_placeholder(profile, &key)});
 
@@ -40,7 +28,6 @@ location_id import_location(struct importer *importer, struct location key)
         key.first_frame = (uint32_t)profile->frames.count;
         key.frame_count = (uint32_t)importer->frames.count;
         vector_append(&profile->frames, importer->frames.items, importer->frames.count);
-        table_drop_index(&profile->locations);
         vector_push(&profile->locations, key);
         if (key.module != NO_MODULE)
             cover_offset(&profile->modules.items[key.module], key.offset);

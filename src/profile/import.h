@@ -8,7 +8,7 @@
 
 #include "profile/profile.h"
 
-/* Zeroed but for `profile`, it is ready for use. */
+/* Zeroed but for `profile`, it is ready for use. All of the profile's locations must come through it. */
 struct importer {
     struct profile *profile;
     TABLE(XXH128_hash_t) digests; /* by location, of its key and frames */

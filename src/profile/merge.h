@@ -1,19 +1,28 @@
-/*
- * Adds one complete profile to another.
- *
- * Paths, build ids and addresses change from run to run, so a module is matched by its base name and a
- * function by its display name: give both profiles the same style of names first.
- *
- * Metrics are matched by name. It is an error, which names them, if the profiles have none in common or if
- * one name has two units; `into` is then unchanged.
- */
+/* Adds complete profiles up into a new one. Give them the same style of names, by the rules of each. */
 #pragma once
 
 #include "base/error.h"
-#include "profile/profile.h"
+#include "profile/copy.h"
 
-MUST_CHECK bool profile_merge(struct profile *into, const struct profile *from, struct error *error);
+/* A zeroed one has no profile yet. */
+struct merger {
+    struct copier copier;
+    bool has_times; /* the first input has */
+};
 
-/* Adds the totals of `base` under metrics with `is_base`, leaving out metrics that `into` lacks, and times.
+/* Fails, having added nothing, unless profiles_fit. */
+MUST_CHECK bool merger_add(struct merger *merger, const struct profile *from, const struct copy_rules *rules,
+                           struct error *error);
+
+/* NULL if nothing was added. */
+struct profile *merger_finish(struct merger *merger);
+
+/* The merge of one. */
+struct profile *profile_copy(const struct profile *from, const struct copy_rules *rules);
+
+/*
+ * Whether they have a metric in common, and none in two units. The error names them, and says that `other`
+ * cannot be "added to" or whatever else the verb is.
  */
-MUST_CHECK bool profile_merge_base(struct profile *into, const struct profile *base, struct error *error);
+MUST_CHECK bool profiles_fit(const struct profile *profile, const struct profile *other, const char *verb,
+                             struct error *error);

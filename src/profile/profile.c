@@ -30,7 +30,9 @@ void profile_free(struct profile *profile)
     vector_free(&profile->samples);
     vector_free(&profile->calls);
     vector_free(&profile->losses);
-    quality_free(&profile->quality);
+    table_free(&profile->labels);
+    vector_free(&profile->events);
+    findings_free(&profile->findings);
     free(profile);
 }
 
@@ -89,12 +91,73 @@ thread_id profile_thread(struct profile *profile, struct thread thread)
 
 total_id profile_add(struct profile *profile, struct total amount)
 {
-    const struct total empty = {.thread = amount.thread, .stack = amount.stack, .metric = amount.metric};
-    const total_id id = table_intern(&profile->totals, &empty, KEY_THROUGH(struct total, metric));
+    const struct total empty = {amount.thread, amount.stack, amount.metric, amount.marks};
+    const total_id id = table_intern(&profile->totals, &empty, KEY_THROUGH(struct total, marks));
     struct total *total = &profile->totals.items[id];
     total->samples = weight_add(total->samples, amount.samples);
     total->weight = weight_add(total->weight, amount.weight);
     return id;
+}
+
+struct total profile_sum(const struct profile *profile, metric_id metric)
+{
+    struct total sum = {.metric = metric};
+    vector_each (total, &profile->totals) {
+        if (total->metric == metric) {
+            sum.samples = weight_add(sum.samples, total->samples);
+            sum.weight = weight_add(sum.weight, total->weight);
+        }
+    }
+    return sum;
+}
+
+void profile_count_event(struct profile *profile, struct event_count count)
+{
+    vector_each (event, &profile->events) {
+        if (event->name == count.name) {
+            event->samples = weight_add(event->samples, count.samples);
+            event->period = weight_add(event->period, count.period);
+            return;
+        }
+    }
+    vector_push(&profile->events, count);
+}
+
+metric_id profile_find_metric(const struct profile *profile, const char *name)
+{
+    const string_id wanted = string_find(&profile->strings, name);
+    for (metric_id id = 0; id < profile->metrics.count && (wanted || !*name); id++)
+        if (profile->metrics.items[id].name == wanted)
+            return id;
+    return NO_ID;
+}
+
+void profile_explain_module(struct profile *profile, module_id module, struct finding problem)
+{
+    problem.subject = profile_text(profile, problem.subject ? profile_string(profile, problem.subject) : 0);
+    problem.detail = profile_text(profile, problem.detail ? profile_string(profile, problem.detail) : 0);
+    profile->modules.items[module].problem = problem;
+}
+
+void profile_identify_modules(struct profile *profile, const string_id *build_ids)
+{
+    const size_t key_size = KEY_THROUGH(struct module, build_id);
+    AUTO_FREE bool *is_free = memory_new(profile->modules.count, sizeof *is_free);
+    for (module_id id = 0; id < profile->modules.count; id++) {
+        const struct module key = {profile->modules.items[id].path, build_ids[id]};
+        is_free[id] =
+            !profile->modules.items[id].build_id && table_find(&profile->modules, &key, key_size) == NO_ID;
+    }
+    for (module_id id = 0; id < profile->modules.count; id++)
+        if (is_free[id])
+            profile->modules.items[id].build_id = build_ids[id];
+    table_reindex(&profile->modules, key_size);
+}
+
+void profile_shrink(struct profile *profile)
+{
+    table_drop_index(&profile->branch_starts);
+    table_drop_index(&profile->totals);
 }
 
 function_id profile_placeholder(struct profile *profile, const struct location *location)

@@ -3,23 +3,24 @@
  *
  * Everything is interned and named by a 32-bit id, in the order of first sight. Strings are valid UTF-8 but
  * may hold any character. Stacks are linked from leaf to root, and a parent's id is always below its child's.
+ *
+ * Keys are distinct, and only this folder writes them. To rename, relabel or drop anything is to make a copy.
  */
 #pragma once
 
-#include "base/string_table.h"
-#include "profile/quality.h"
+#include "base/finding.h"
 
-typedef uint32_t module_id, function_id, location_id, stack_id, thread_id, metric_id, total_id;
+typedef uint32_t module_id, function_id, location_id, stack_id, thread_id, metric_id, total_id, label_set;
 
 /* Present in every profile. */
-enum { NO_MODULE = 0, EMPTY_STACK = 0 };
+enum { NO_MODULE = 0, EMPTY_STACK = 0, NO_LABELS = 0 };
 
 enum module_kind { MODULE_USER, MODULE_KERNEL, MODULE_JIT };
 
 struct module {
     string_id path, build_id; /* the key; the id is in hex, and may be empty */
     enum module_kind kind;
-    string_id problem; /* why it lacks names and what to do about it, or empty */
+    struct finding problem; /* why it lacks names; set by profile_explain_module */
     /* Where it was first seen mapped: `file_offset` lay at `runtime_start`. Covers all of its locations. */
     uint64_t runtime_start, runtime_end, file_offset;
 };
@@ -62,10 +63,18 @@ struct branch_start {
     stack_id id;
 };
 
-/* A thread under one name: renaming it starts another. */
+/* The first label of a set, whose id is its own plus one. A set is in order, and may repeat a key. */
+struct label {
+    int64_t number; /* the value, with its unit, where there is no text */
+    string_id key, text, unit;
+    label_set rest;
+};
+
+/* A thread under one name and one set of labels: a change in either starts another. */
 struct thread {
     int32_t pid, tid; /* -1: not recorded */
     string_id comm, process_name;
+    label_set labels;
 };
 
 enum metric_kind {
@@ -82,14 +91,31 @@ struct metric {
     enum metric_kind kind;
     uint32_t group;            /* metrics with the same non-zero group were read together */
     bool counts_samples;       /* `samples` of its totals mean something */
-    bool is_base;              /* belongs to the profile that the others are compared with */
-    uint64_t unscaled_samples; /* of a base that has been normalized: how many it really had */
+    uint8_t call_slot;         /* of a traced one: its place in a call's counts, plus one; or 0 */
+    uint64_t unscaled_samples; /* once it has been scaled: how many it really had */
 };
+
+/* What befell the stack of a sample. Archives hold these numbers. */
+enum stack_mark {
+    MARK_BROKEN_CHAIN = 1 << 0,
+    MARK_CALLER_INJECTED = 1 << 1,
+    MARK_CALLER_UNPROVEN = 1 << 2,
+    MARK_CALLER_UNSAMPLED = 1 << 3, /* unproven, on a processor whose link register could have proved it */
+    MARK_TRUNCATED_CHAIN = 1 << 4,
+    MARK_TRUNCATED_COPY = 1 << 5,
+    MARK_BROKEN_UNWINDING = 1 << 6,
+    MARK_USER_STACK_MISSING = 1 << 7,
+    MARK_SLEEP_WITHOUT_STACK = 1 << 8,
+};
+
+/* From this bit up, marks hold the size of the copy that ran out. */
+enum { MARK_COPY_BYTES_SHIFT = 16 };
 
 struct total {
     thread_id thread;
     stack_id stack;
-    metric_id metric; /* the key ends here */
+    metric_id metric;
+    uint32_t marks; /* the key ends here */
     uint64_t samples, weight;
 };
 
@@ -102,10 +128,12 @@ struct sample {
     int32_t cpu; /* -1: not recorded */
 };
 
-/* One activation of a function. The counts include all that it called. */
+enum { CALL_SLOTS = 3 };
+
+/* One activation of a function. */
 struct call {
     uint64_t start_ns, end_ns;
-    uint64_t instructions, cycles, branches;
+    uint64_t counts[CALL_SLOTS]; /* with all that it called; the metrics say of what */
     thread_id thread;
     stack_id stack; /* its leaf is the function's LOCATION_FUNCTION */
 };
@@ -114,6 +142,13 @@ struct call {
 struct loss {
     uint64_t time_ns, count;
     thread_id thread;
+    int32_t cpu;
+};
+
+/* One per event as recorded, before any filter. */
+struct event_count {
+    string_id name;
+    uint64_t samples, period;
 };
 
 /* What a reader keeps. */
@@ -129,6 +164,7 @@ struct profile {
     TABLE(struct module) modules; /* the main program is the first after NO_MODULE that is not the kernel */
     TABLE(struct function) functions;
     TABLE(struct location) locations;
+    TABLE(struct label) labels;
     TABLE(struct thread) threads;
     VECTOR(struct metric) metrics;
     VECTOR(struct frame) frames;
@@ -138,13 +174,16 @@ struct profile {
     TABLE(struct total) totals;
 
     /* Empty unless they were asked for and the input has times. */
-    VECTOR(struct sample) samples; /* each thread's are in time order */
+    VECTOR(struct sample) samples; /* each thread's in the order in which they were taken */
     VECTOR(struct call) calls;     /* each thread's are in the order of entry, so callers come first */
     VECTOR(struct loss) losses;
 
     string_id host, command_line, perf_version;
-    uint64_t wall_start_ns, duration_ns; /* since 1970; 0: unknown */
-    struct quality quality;
+    uint64_t start_ns;      /* on the recording's clock: what a time range counts from; 0: unknown */
+    uint64_t wall_start_ns; /* that moment since 1970; 0: unknown */
+    uint64_t duration_ns;
+    VECTOR(struct event_count) events;
+    struct findings findings; /* beyond those that marks and the problems of modules give */
 };
 
 struct profile *profile_new(void);
@@ -166,19 +205,30 @@ location_id profile_location(struct profile *profile, module_id module, uint64_t
 stack_id profile_stack(struct profile *profile, stack_id parent, location_id location);
 thread_id profile_thread(struct profile *profile, struct thread thread);
 
-/* Adds to the total with the same key. Sums stop at INT64_MAX, the most that pprof can hold. */
+/* Adds to the total with the same key. */
 total_id profile_add(struct profile *profile, struct total amount);
 
 /* Makes a coming profile_add of that total faster. */
 static inline void profile_expect(const struct profile *profile, const struct total *amount)
 {
-    table_prefetch(&profile->totals, amount, KEY_THROUGH(struct total, metric));
+    table_prefetch(&profile->totals, amount, KEY_THROUGH(struct total, marks));
 }
 
-static inline uint64_t weight_add(uint64_t a, uint64_t b)
-{
-    return a > INT64_MAX || b > INT64_MAX - a ? INT64_MAX : a + b;
-}
+/* Adds to the event of that name. */
+void profile_count_event(struct profile *profile, struct event_count count);
+
+/* NO_ID if there is none. */
+metric_id profile_find_metric(const struct profile *profile, const char *name);
+
+/* Copies the strings of the finding. */
+void profile_explain_module(struct profile *profile, module_id module, struct finding problem);
+
+/* Gives modules the build ids, by module, that only their files knew. 0, or a key that is taken, changes
+ * nothing. */
+void profile_identify_modules(struct profile *profile, const string_id *build_ids);
+
+/* Frees what only serves to add stacks and totals. Adding more is slow at first. */
+void profile_shrink(struct profile *profile);
 
 /* The function that stands for unnamed code at this location: "[libfoo.so]", "[unknown]" or "[truncated]". */
 function_id profile_placeholder(struct profile *profile, const struct location *location);
@@ -192,3 +242,6 @@ static inline const struct frame *location_frames(const struct profile *profile,
 {
     return &profile->frames.items[location->first_frame];
 }
+
+/* The sum over all of a metric's totals. */
+struct total profile_sum(const struct profile *profile, metric_id metric);

@@ -1,7 +1,5 @@
 #include "profile/selection.h"
 
-#include <inttypes.h>
-
 #include "base/text.h"
 
 static bool holds_cpu(const struct read_options *options, int32_t cpu)
@@ -32,6 +30,7 @@ bool selection_offer(struct selection *selection, int32_t cpu, uint64_t time_ns)
     else if (selection->options->cpus.count)
         table_intern(&selection->cpus_seen, &cpu, sizeof cpu);
     const bool kept = selection_holds(selection, cpu, time_ns);
+    selection->offered++;
     selection->kept += kept;
     return kept;
 }
@@ -60,7 +59,28 @@ static bool fail_listing_what_is_there(struct selection *selection, struct error
     return false;
 }
 
-bool selection_finish(struct selection *selection, struct quality *quality, struct error *error)
+struct time_range selection_range(const struct selection *selection)
+{
+    const struct read_options *options = selection->options;
+    if (!options->has_time_range)
+        return (struct time_range){0, UINT64_MAX};
+    return (struct time_range){weight_add(selection->first_ns, options->from_ns),
+                               weight_add(selection->first_ns, options->to_ns)};
+}
+
+static void narrow_duration(const struct selection *selection, struct profile *profile)
+{
+    const struct read_options *options = selection->options;
+    /* The duration of a merge leaves out the time between its inputs. */
+    const uint64_t length_ns =
+        MAX(profile->duration_ns, MAX(selection->last_ns, selection->first_ns) - selection->first_ns);
+    const uint64_t from_ns = MIN(options->from_ns, length_ns);
+    profile->duration_ns = MIN(options->to_ns, length_ns) - from_ns;
+    profile->start_ns += from_ns;
+    profile->wall_start_ns += profile->wall_start_ns ? from_ns : 0;
+}
+
+bool selection_finish(struct selection *selection, struct profile *profile, struct error *error)
 {
     if (selection->without_cpu && !selection->cpus_seen.count)
         return FAIL(error, "--cpu needs the CPU of each sample; record with perf record --sample-cpu, and "
@@ -69,11 +89,14 @@ bool selection_finish(struct selection *selection, struct quality *quality, stru
         return FAIL(error, "--time needs the time of each sample; record with perf record -T, and archive "
                            "with --timestamps");
     if (selection->without_cpu)
-        quality_warn(quality, "--cpu left out %" PRIu64 " samples that name no CPU; record with --sample-cpu",
-                     selection->without_cpu);
+        findings_add(&profile->findings,
+                     (struct finding){.code = FINDING_SAMPLES_WITHOUT_CPU, .count = selection->without_cpu});
     if (selection->without_time)
-        quality_warn(quality, "--time left out %" PRIu64 " samples that have no time",
-                     selection->without_time);
+        findings_add(&profile->findings, (struct finding){.code = FINDING_SAMPLES_WITHOUT_TIME,
+                                                          .count = selection->without_time});
+    profile->start_ns = selection->first_ns;
+    if (selection->options->has_time_range)
+        narrow_duration(selection, profile);
     const bool filters =
         selection->cpus_seen.count || (selection->options->has_time_range && selection->first_ns);
     return selection->kept || !filters || fail_listing_what_is_there(selection, error);

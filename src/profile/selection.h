@@ -4,12 +4,17 @@
 #include "base/error.h"
 #include "profile/profile.h"
 
+/* `to_ns` is outside. */
+struct time_range {
+    uint64_t from_ns, to_ns;
+};
+
 /* Zero but for `options`, it is ready. */
 struct selection {
     const struct read_options *options;
     uint64_t first_ns, last_ns; /* of the samples that were offered; 0 until one has a time */
     TABLE(int32_t) cpus_seen;
-    uint64_t kept, without_cpu, without_time;
+    uint64_t offered, kept, without_cpu, without_time;
 };
 
 /* Unless `first_ns` is set beforehand, offer samples in time order. A cpu of -1 and a time of 0 were not
@@ -19,7 +24,12 @@ bool selection_offer(struct selection *selection, int32_t cpu, uint64_t time_ns)
 /* The same test, for what is not a sample of the recording. */
 bool selection_holds(const struct selection *selection, int32_t cpu, uint64_t time_ns);
 
-/* Fails if samples were offered and none was kept, saying what there was; warns of any that lacked a field.
+/* The time range on the recording's clock, once `first_ns` is known. */
+struct time_range selection_range(const struct selection *selection);
+
+/*
+ * Narrows the profile's start and duration to the time range, and notes the samples that lacked a field.
+ * Fails if samples were offered and none was kept, saying what there was.
  */
-MUST_CHECK bool selection_finish(struct selection *selection, struct quality *quality, struct error *error);
+MUST_CHECK bool selection_finish(struct selection *selection, struct profile *profile, struct error *error);
 void selection_free(struct selection *selection);

@@ -5,10 +5,8 @@
 #include "base/text.h"
 #include "binary/find/directory_index.h"
 #include "resolve/machine/metrics.h"
-#include "resolve/stacks/faults.h"
-#include "resolve/stacks/samples.h"
+#include "resolve/stacks/sleeps.h"
 #include "resolve/symbolize/symbolize.h"
-#include "trace/trace.h"
 
 enum { RECORDS_PER_PROGRESS = 1024 };
 
@@ -20,31 +18,38 @@ struct resolver {
     struct machine machine;
     struct metrics metrics;
     struct selection selection;
-    struct schedule schedule;
+    struct sampler sampler;
+    struct sleeps sleeps;
     struct stack_builder *stack_builder;
-    struct stack_faults faults;
-    struct trace *trace;
+    const struct record_follower *follower;
+    void *follower_state;
     struct built_stack built; /* of the last sample, for the other members of its group */
     uint64_t end_ns;
 };
 
 static void add_sample(struct resolver *resolver, const struct record *record)
 {
-    const metric_id metric = metrics_count(&resolver->metrics, record);
+    const struct event *event = &resolver->info->events.items[record->event];
+    struct taken_sample sample = {
+        .metric = metrics_count(&resolver->metrics, record),
+        .cpu = record->cpu,
+        /* perf record --off-cpu reports a sleep as it ends. */
+        .time_ns = record->time_ns - (event->is_off_cpu ? MIN(record->sample.period, record->time_ns) : 0),
+        .weight = record->sample.period,
+        .leaves_cpu = event->is_context_switch && !record->sample.repeats_stack,
+    };
     if (!record->sample.repeats_stack)
         resolver->built.locations = NULL;
-    if (!selection_offer(&resolver->selection, record->cpu, record->time_ns))
+    if (!selection_offer(&resolver->selection, sample.cpu, sample.time_ns))
         return;
-    struct machine_thread *thread = machine_thread(&resolver->machine, record->pid, record->tid);
+    sample.thread = machine_thread(&resolver->machine, record->pid, record->tid);
+    if (record->sample.cgroup)
+        sample.thread->labels = machine_cgroup_labels(&resolver->machine, record->sample.cgroup);
     if (!resolver->built.locations)
-        resolver->built = stack_build(resolver->stack_builder, thread, record);
-    stack_faults_count(&resolver->faults, &resolver->built, &record->sample);
-
-    const bool leaves_cpu =
-        resolver->info->events.items[record->event].is_context_switch && !record->sample.repeats_stack;
-    schedule_add_sample(&resolver->schedule,
-                        (struct scheduled_sample){thread, resolver->built.locations, metric, leaves_cpu},
-                        record);
+        resolver->built = stack_build(resolver->stack_builder, sample.thread, record);
+    sample.stack = resolver->built;
+    resolver->sleeps.switches_are_sampled |= sample.leaves_cpu;
+    sampler_add(&resolver->sampler, &sample);
 }
 
 static void add_loss(struct resolver *resolver, const struct record *record)
@@ -54,7 +59,7 @@ static void add_loss(struct resolver *resolver, const struct record *record)
         return;
     struct machine_thread *thread = machine_thread(&resolver->machine, record->pid, record->tid);
     const struct loss loss = {record->time_ns, record->lost.count,
-                              machine_profile_thread(&resolver->machine, thread)};
+                              machine_profile_thread(&resolver->machine, thread), record->cpu};
     vector_push(&resolver->profile->losses, loss);
 }
 
@@ -66,7 +71,7 @@ static void apply(struct resolver *resolver, const struct record *record)
         add_sample(resolver, record);
         break;
     case RECORD_SWITCH:
-        schedule_apply_switch(&resolver->schedule, record);
+        sleeps_apply_switch(&resolver->sleeps, record);
         break;
     case RECORD_LOST:
         add_loss(resolver, record);
@@ -82,7 +87,7 @@ static void apply(struct resolver *resolver, const struct record *record)
         machine_apply(&resolver->machine, record);
     }
     if (record->type != RECORD_SAMPLE)
-        trace_note(resolver->trace, record);
+        resolver->follower->note(resolver->follower_state, record);
 }
 
 static void read_records(struct resolver *resolver, struct recording *recording, struct progress *progress)
@@ -96,11 +101,9 @@ static void read_records(struct resolver *resolver, struct recording *recording,
             progress->total_bytes = position.total_bytes;
         }
     }
-    schedule_finish(&resolver->schedule, resolver->end_ns);
-    if (trace_is_present(resolver->trace)) {
-        progress_stage(progress, "decoding the trace");
-        trace_decode(resolver->trace, &resolver->selection);
-    }
+    sleeps_finish(&resolver->sleeps, resolver->end_ns);
+    stack_queue_drain(resolver->sampler.queue);
+    resolver->follower->finish(resolver->follower_state, &resolver->selection, progress);
 }
 
 static void describe(struct resolver *resolver, const struct recording_report *report)
@@ -114,27 +117,8 @@ static void describe(struct resolver *resolver, const struct recording_report *r
     if (info->wall_ns && resolver->selection.first_ns)
         profile->wall_start_ns = info->wall_ns + (resolver->selection.first_ns - info->wall_reference_ns);
 
-    profile->quality.lost = report->lost;
-    profile->quality.incomplete |= report->incomplete;
-    vector_each (warning, &report->warnings)
-        quality_warn(&profile->quality, "%s", *warning);
+    findings_add_all(&profile->findings, &report->findings);
     metrics_report(&resolver->metrics);
-    stack_faults_report(&resolver->faults, info->arch, profile);
-}
-
-static bool check_is_accepted(const struct recording_report *report, struct error *error)
-{
-    return !report->refusal || FAIL(error, "%s", report->refusal);
-}
-
-static bool check_has_samples(const struct profile *profile, struct error *error)
-{
-    if (profile->totals.count)
-        return true;
-    const string_vector *warnings = &profile->quality.warnings;
-    return FAIL(error, "the recording has no samples; %s",
-                warnings->count ? warnings->items[0]
-                                : "let the program run for longer, or record with a higher -F");
 }
 
 static struct search_options search_for(struct search_options search, const struct recording_info *info)
@@ -148,40 +132,50 @@ static struct search_options search_for(struct search_options search, const stru
     return search;
 }
 
-bool resolve_recording(struct recording *recording, const struct resolve_options *options,
+/* The parts point at one another, so the resolver must stay in place. */
+static void resolver_init(struct resolver *resolver, struct recording *recording,
+                          const struct resolve_options *options)
+{
+    struct profile *profile = resolver->profile;
+    resolver->info = recording_info(recording);
+    resolver->search = search_for(options->search, resolver->info);
+    resolver->search.directory_index = directory_index_new(&resolver->search.binary_dirs);
+    resolver->modules = (struct modules){.profile = profile,
+                                         .recording = recording,
+                                         .search = &resolver->search,
+                                         .detail = options->detail,
+                                         .workers = options->workers};
+    modules_init(&resolver->modules);
+    resolver->machine.modules = &resolver->modules;
+    resolver->metrics = (struct metrics){.profile = profile, .info = resolver->info};
+    resolver->sampler = (struct sampler){.profile = profile,
+                                         .machine = &resolver->machine,
+                                         .queue = stack_queue_new(profile, options->workers),
+                                         .keeps_times = resolver->selection.options->keep_times};
+    resolver->sleeps = (struct sleeps){.sampler = &resolver->sampler, .selection = &resolver->selection};
+    resolver->stack_builder = stack_builder_new(&resolver->machine, options->inject_leaf_callers);
+    resolver->follower_state = resolver->follower->start(&resolver->machine);
+}
+
+bool resolve_recording(struct recording *recording, const struct read_options *read,
+                       const struct resolve_options *options, const struct record_follower *follower,
                        struct profile *profile, struct error *error)
 {
-    const struct recording_info *info = recording_info(recording);
-    struct resolver resolver = {
-        .profile = profile,
-        .info = info,
-        .search = search_for(options->search, info),
-        .modules = {profile, recording, &resolver.search, options->detail, options->workers},
-        .machine = {&resolver.modules},
-        .metrics = {profile, info},
-        .selection = {options->read},
-        .schedule = {&resolver.machine, &resolver.selection, stack_queue_new(profile, options->workers)},
-    };
-    resolver.search.directory_index = directory_index_new(&resolver.search.binary_dirs);
-    modules_init(&resolver.modules);
-    resolver.stack_builder = stack_builder_new(&resolver.machine, options->inject_leaf_callers);
-    resolver.trace = trace_new(&resolver.machine);
+    struct resolver resolver = {.profile = profile, .selection = {read}, .follower = follower};
+    resolver_init(&resolver, recording, options);
     read_records(&resolver, recording, options->progress);
-    describe(&resolver, recording_report(recording));
-    const bool ok = check_is_accepted(recording_report(recording), error) &&
-                    selection_finish(&resolver.selection, &profile->quality, error) &&
-                    check_has_samples(profile, error);
+    const struct recording_report *report = recording_report(recording);
+    describe(&resolver, report);
+    const bool ok = report->refusal ? FAIL(error, "%s", report->refusal)
+                                    : selection_finish(&resolver.selection, profile, error);
 
     /* Names take memory of their own, so all that only served the reading goes first. */
     stack_builder_free(resolver.stack_builder);
-    stack_queue_free(resolver.schedule.queue);
-    stack_faults_free(&resolver.faults);
-    trace_free(resolver.trace);
+    stack_queue_free(resolver.sampler.queue);
     selection_free(&resolver.selection);
     metrics_free(&resolver.metrics);
     machine_free(&resolver.machine);
-    table_drop_index(&profile->branch_starts);
-    table_drop_index(&profile->totals);
+    profile_shrink(profile);
     if (ok) {
         progress_stage(options->progress, "naming");
         symbolize(&resolver.modules);

@@ -1,5 +1,4 @@
 perfconv_layer(trace resolve)
-target_link_libraries(resolve PUBLIC trace)
 target_compile_definitions(trace PRIVATE HAVE_LIBIPT=$<BOOL:${LIBIPT_IS_USED}>)
 if(NOT LIBIPT_IS_USED)
   set_source_files_properties(intel_pt/packets.c PROPERTIES HEADER_FILE_ONLY ON)

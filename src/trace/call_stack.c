@@ -56,10 +56,10 @@ static void pop_to(struct call_stack *stack, size_t depth)
         const struct open_frame *frame = vector_last(&stack->frames);
         struct call *call = &stack->profile->calls.items[frame->record];
         call->end_ns = stack->time_ns;
-        call->instructions = stack->counts.instructions - frame->at_entry.instructions;
-        call->cycles = stack->counts.cycles - frame->at_entry.cycles;
-        call->branches = stack->counts.branches - frame->at_entry.branches;
-        if (stack->is_muted && !call->instructions && call == vector_last(&stack->profile->calls))
+        for (size_t slot = 0; slot < CALL_SLOTS; slot++)
+            call->counts[slot] = stack->counts.of[slot] - frame->at_entry.of[slot];
+        if (stack->is_muted && !call->counts[COUNT_INSTRUCTIONS] &&
+            call == vector_last(&stack->profile->calls))
             stack->profile->calls.count--;
     }
 }

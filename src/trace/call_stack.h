@@ -28,8 +28,11 @@ struct departure {
     location_id function; /* not that of its frame, if the compiler split this part off as cold */
 };
 
+/* The slots of a call. */
+enum trace_count { COUNT_INSTRUCTIONS, COUNT_CYCLES, COUNT_BRANCHES };
+
 struct trace_counts {
-    uint64_t instructions, cycles, branches;
+    uint64_t of[CALL_SLOTS];
 };
 
 /* How a frame was entered. */

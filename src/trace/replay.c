@@ -9,6 +9,22 @@ void replay_sink_init(struct replay_sink *sink)
     sink->kernel_code = sink->unknown_code;
 }
 
+void replay_sink_free(struct replay_sink *sink)
+{
+    vector_each (block, &sink->blocks)
+        free(*block);
+    vector_free(&sink->blocks);
+    tallies_free(&sink->tallies);
+}
+
+struct block *replay_sink_block(struct replay_sink *sink, struct code_address start)
+{
+    struct block *block = memory_new(1, sizeof *block);
+    *block = (struct block){.start = start, .exit_site = NO_ID, .last_tally = NO_ID};
+    vector_push(&sink->blocks, block);
+    return block;
+}
+
 static void advance_time(struct call_stack *stack, uint64_t time_ns)
 {
     stack->time_ns = MAX(stack->time_ns, time_ns);
@@ -116,9 +132,9 @@ static void count(struct replay *replay, const struct step *step, uint64_t cycle
     tally->runs++;
     tally->cycles += cycles;
     tally->branches += branches;
-    stack->counts.instructions += step->instruction_count;
-    stack->counts.cycles += cycles;
-    stack->counts.branches += branches;
+    stack->counts.of[COUNT_INSTRUCTIONS] += step->instruction_count;
+    stack->counts.of[COUNT_CYCLES] += cycles;
+    stack->counts.of[COUNT_BRANCHES] += branches;
 }
 
 static void apply_selection(struct replay *replay, struct moment moment)
@@ -171,10 +187,9 @@ static struct block *kernel_code(struct replay_sink *sink)
         struct profile *profile = sink->modules->profile;
         block->start.module = modules_nameless(sink->modules, "[kernel]");
         block->function = modules_locate(sink->modules, block->start.module, 0, LOCATION_FUNCTION);
-        struct module *module = &profile->modules.items[block->start.module];
-        module->kind = MODULE_KERNEL;
-        module->problem =
-            profile_string(profile, "kernel code is not followed in a trace; record with -e intel_pt//u");
+        profile->modules.items[block->start.module].kind = MODULE_KERNEL;
+        profile_explain_module(profile, block->start.module,
+                               (struct finding){.code = FINDING_KERNEL_NOT_TRACED});
     }
     return block;
 }

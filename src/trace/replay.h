@@ -36,7 +36,8 @@ struct moment {
 struct replay_sink {
     struct modules *modules;
     struct selection *selection;
-    bool keeps_calls;
+    bool keeps_calls, has_cycles; /* for the decoder to set */
+    VECTOR(struct block *) blocks;
     struct tallies tallies;
     struct block unknown_code, kernel_code; /* stand for what cannot be followed */
 };
@@ -51,8 +52,12 @@ struct replay {
     uint64_t waiting_instructions;
 };
 
-/* Its first three fields must be set, and the rest zero. */
+/* Its first two fields must be set, and the rest zero. */
 void replay_sink_init(struct replay_sink *sink);
+void replay_sink_free(struct replay_sink *sink);
+
+/* An empty block that lasts as long as the sink, whose tallies refer to it. */
+struct block *replay_sink_block(struct replay_sink *sink, struct code_address start);
 
 /* Makes this the running thread, as of the settled moment. No step may be waiting. */
 void replay_switch(struct replay *replay, const struct trace_context *context);

@@ -1,15 +1,16 @@
 #include "trace/tallies.h"
 
 #include "resolve/machine/metrics.h"
+#include "trace/call_stack.h"
 
 struct trace_metrics {
     metric_id instructions, cycles, branches, calls;
 };
 
-static metric_id add_metric(struct profile *profile, const char *name)
+static metric_id add_metric(struct profile *profile, const char *name, uint8_t call_slot)
 {
     /* A group that no event has: these counts belong together, and with nothing that was sampled. */
-    const struct metric metric = {.kind = METRIC_TRACED, .group = UINT32_MAX};
+    const struct metric metric = {.kind = METRIC_TRACED, .group = UINT32_MAX, .call_slot = call_slot};
     return metrics_add(profile, name, "count", metric);
 }
 
@@ -48,10 +49,11 @@ bool tallies_publish(const struct tallies *tallies, struct modules *modules, boo
         any_ran |= tally->runs && tally->instruction_count;
     if (!any_ran)
         return false;
-    struct trace_metrics metrics = {.instructions = add_metric(modules->profile, "instructions")};
-    metrics.cycles = has_cycles ? add_metric(modules->profile, "cycles") : NO_ID;
-    metrics.branches = add_metric(modules->profile, "branches");
-    metrics.calls = add_metric(modules->profile, "calls");
+    struct trace_metrics metrics = {.instructions =
+                                        add_metric(modules->profile, "instructions", COUNT_INSTRUCTIONS + 1)};
+    metrics.cycles = has_cycles ? add_metric(modules->profile, "cycles", COUNT_CYCLES + 1) : NO_ID;
+    metrics.branches = add_metric(modules->profile, "branches", COUNT_BRANCHES + 1);
+    metrics.calls = add_metric(modules->profile, "calls", 0);
     vector_each (tally, &tallies->all)
         publish(tally, modules, &metrics);
     return true;

@@ -34,9 +34,11 @@ struct memo {
 
 struct builder {
     struct call_tree *tree;
+    const struct profile *profile; /* whose stacks are being added */
     struct captioner *captioner;
     struct trie trie;
     VECTOR(struct request) requests;
+    size_t requests_met;
     struct memo *memos; /* by stack */
     id_vector pending;  /* the stacks between a leaf and its nearest known ancestor */
 };
@@ -79,42 +81,48 @@ static uint32_t *ids_by_key(const uint32_t *keys, size_t count, size_t key_count
     return ids;
 }
 
-static void collect_requests(struct builder *builder, const struct call_tree_options *options)
+/* Returns where the node of each total will be. */
+static node_id *request_totals(struct builder *builder, const struct call_tree_options *options)
 {
-    struct call_tree *tree = builder->tree;
-    const struct profile *profile = tree->profile;
+    const struct profile *own = builder->tree->profile, *profile = builder->profile;
     AUTO_FREE bool *wanted = memory_new(profile->metrics.count, sizeof *wanted);
-    for (size_t index = 0; index < options->metric_count; index++)
-        if (options->metrics[index] < profile->metrics.count)
-            wanted[options->metrics[index]] = true;
-
-    tree->node_of_total = memory_new(profile->totals.count, sizeof(node_id));
+    for (size_t index = 0; index < (options->metrics ? options->metric_count : own->metrics.count); index++) {
+        metric_id metric = options->metrics ? options->metrics[index] : (metric_id)index;
+        if (metric != NO_ID && profile != own)
+            metric = series_in(profile, (struct series){own, metric}).metric;
+        if (metric != NO_ID)
+            wanted[metric] = true;
+    }
+    node_id *nodes = memory_new(profile->totals.count, sizeof *nodes);
     for (total_id id = 0; id < profile->totals.count; id++) {
         const struct total *total = &profile->totals.items[id];
-        tree->node_of_total[id] = NO_ID;
-        if (!options->metrics || wanted[total->metric])
-            vector_push(&builder->requests,
-                        (struct request){total->thread, total->stack, &tree->node_of_total[id]});
+        nodes[id] = NO_ID;
+        if (wanted[total->metric])
+            vector_push(&builder->requests, (struct request){total->thread, total->stack, &nodes[id]});
     }
-    if (!options->with_calls)
-        return;
-    tree->node_of_call = memory_new(profile->calls.count, sizeof(node_id));
-    for (size_t id = 0; id < profile->calls.count; id++) {
-        const struct call *call = &profile->calls.items[id];
-        vector_push(&builder->requests, (struct request){call->thread, call->stack, &tree->node_of_call[id]});
-    }
+    return nodes;
 }
 
-/* The node from which each request hangs: its group's, or the root. These are the first nodes of the trie. */
-static node_id *add_groups(struct builder *builder)
+static node_id *request_calls(struct builder *builder)
 {
-    const size_t thread_count = builder->tree->profile->threads.count;
+    node_id *nodes = memory_new(builder->profile->calls.count, sizeof *nodes);
+    for (size_t id = 0; id < builder->profile->calls.count; id++) {
+        const struct call *call = &builder->profile->calls.items[id];
+        vector_push(&builder->requests, (struct request){call->thread, call->stack, &nodes[id]});
+    }
+    return nodes;
+}
+
+/* The node from which each request hangs: its group's, or the root. */
+static node_id *add_groups(struct builder *builder, const struct request *requests, size_t count)
+{
+    const size_t thread_count = builder->profile->threads.count;
     AUTO_FREE node_id *top_of_thread = memory_new(thread_count, sizeof *top_of_thread);
     memset(top_of_thread, 0xff, thread_count * sizeof *top_of_thread);
 
-    node_id *tops = memory_new(builder->requests.count, sizeof *tops);
-    for (size_t index = 0; index < builder->requests.count; index++) {
-        const thread_id thread = builder->requests.items[index].thread;
+    node_id *tops = memory_new(count, sizeof *tops);
+    for (size_t index = 0; index < count; index++) {
+        const thread_id thread = requests[index].thread;
         if (top_of_thread[thread] == NO_ID) {
             const caption_id caption = captioner_group(builder->captioner, thread);
             top_of_thread[thread] =
@@ -127,7 +135,7 @@ static node_id *add_groups(struct builder *builder)
 
 static node_id add_stack(struct builder *builder, node_id top, stack_id stack)
 {
-    const struct profile *profile = builder->tree->profile;
+    const struct profile *profile = builder->profile;
     if (stack == EMPTY_STACK)
         return trie_child(&builder->trie, top, captioner_unknown(builder->captioner));
 
@@ -151,19 +159,21 @@ static node_id add_stack(struct builder *builder, node_id top, stack_id stack)
     return node;
 }
 
-/* Group by group, so that one memo for each stack is enough. */
+/* Meets the new requests group by group, so that one memo for each stack is enough. */
 static void add_stacks(struct builder *builder)
 {
-    AUTO_FREE node_id *tops = add_groups(builder);
-    AUTO_FREE uint32_t *order = ids_by_key(tops, builder->requests.count, builder->trie.nodes.count);
-    builder->memos = memory_new(builder->tree->profile->stacks.count, sizeof *builder->memos);
-    for (size_t index = 0; index < builder->requests.count; index++) {
-        const struct request *request = &builder->requests.items[order[index]];
-        *request->node = add_stack(builder, tops[order[index]], request->stack);
-    }
+    const size_t count = builder->requests.count - builder->requests_met;
+    if (!count)
+        return;
+    const struct request *requests = builder->requests.items + builder->requests_met;
+    captioner_turn_to(builder->captioner, builder->profile);
+    AUTO_FREE node_id *tops = add_groups(builder, requests, count);
+    AUTO_FREE uint32_t *order = ids_by_key(tops, count, builder->trie.nodes.count);
+    builder->memos = memory_new(builder->profile->stacks.count, sizeof *builder->memos);
+    for (size_t index = 0; index < count; index++)
+        *requests[order[index]].node = add_stack(builder, tops[order[index]], requests[order[index]].stack);
     free(builder->memos);
-    vector_free(&builder->pending);
-    table_free(&builder->trie.branches);
+    builder->requests_met += count;
 }
 
 static void reverse_paths(struct builder *builder)
@@ -236,14 +246,23 @@ struct call_tree *call_tree_new(const struct profile *profile, const struct view
                                 struct call_tree_options options)
 {
     struct call_tree *tree = memory_new(1, sizeof *tree);
-    *tree = (struct call_tree){.profile = profile, .view = *view};
+    *tree = (struct call_tree){profile, options.base, *view};
     struct builder builder = {
         .tree = tree,
-        .captioner = captioner_new(profile, view, options.identity, &tree->captions),
+        .profile = profile,
+        .captioner = captioner_new(view, options.identity, options.respell, &tree->captions),
         .trie = trie_new(),
     };
-    collect_requests(&builder, &options);
+    tree->node_of_total = request_totals(&builder, &options);
+    tree->node_of_call = options.with_calls ? request_calls(&builder) : NULL;
     add_stacks(&builder);
+    if (options.base) {
+        builder.profile = options.base;
+        tree->node_of_base_total = request_totals(&builder, &options);
+        add_stacks(&builder);
+    }
+    vector_free(&builder.pending);
+    table_free(&builder.trie.branches);
     if (view->reverse)
         reverse_paths(&builder);
     renumber(&builder);
@@ -259,18 +278,19 @@ void call_tree_free(struct call_tree *tree)
     captions_free(&tree->captions);
     vector_free(&tree->nodes);
     free(tree->node_of_total);
+    free(tree->node_of_base_total);
     free(tree->node_of_call);
     free(tree);
 }
 
-uint64_t *call_tree_self_weights(const struct call_tree *tree, metric_id metric)
+uint64_t *call_tree_self_weights(const struct call_tree *tree, struct series series, enum weight_kind weight)
 {
     uint64_t *weights = memory_new(tree->nodes.count, sizeof *weights);
-    for (total_id id = 0; id < tree->profile->totals.count; id++) {
-        const struct total *total = &tree->profile->totals.items[id];
-        const node_id node = tree->node_of_total[id];
-        if (total->metric == metric && node != NO_ID)
-            weights[node] = weight_add(weights[node], view_weight(&tree->view, total));
+    const node_id *ends = call_tree_ends(tree, series.profile);
+    for (total_id id = 0; id < series.profile->totals.count; id++) {
+        const struct total *total = &series.profile->totals.items[id];
+        if (total->metric == series.metric)
+            weights[ends[id]] = weight_add(weights[ends[id]], total_weight(total, weight));
     }
     return weights;
 }

@@ -1,6 +1,6 @@
 /*
- * The stacks of a profile as a tree of named frames. This is the one place where inline chains, the group
- * frame, --reverse, --lines and --annotate take effect.
+ * The stacks of a profile, or of the two that are compared, as a tree of named frames. This is the one place
+ * where inline chains, the group frame, --reverse, --lines and --annotate take effect.
  *
  * Ids here follow from content alone, never from the order in which the profile was filled, so writers may
  * print them and break ties by them. Captions are sorted by text, module and kind. Nodes are in preorder,
@@ -26,18 +26,21 @@ struct call_tree_options {
     enum caption_identity identity;
     const metric_id *metrics; /* whose totals to include; NO_ID entries are ignored. NULL: all */
     size_t metric_count;
-    bool with_calls; /* include the stacks of the profile's `calls` */
+    bool with_calls;            /* include the stacks of the profile's `calls` */
+    const struct profile *base; /* include its totals of the metrics of the same names; or NULL */
+    caption_spelling *respell;
 };
 
 struct call_tree {
-    const struct profile *profile; /* borrowed */
+    const struct profile *profile, *base; /* borrowed; the latter may be NULL */
     struct view view;
     struct captions captions;
     VECTOR(struct call_node) nodes;
     uint32_t max_depth;
     /* Where each stack ends, which is never the root: an empty stack is one frame, "[unknown]". */
     node_id *node_of_total; /* NO_ID for a total whose metric was left out */
-    node_id *node_of_call;  /* only `with_calls` */
+    node_id *node_of_base_total;
+    node_id *node_of_call; /* only `with_calls` */
 };
 
 /* Heeds the view's group, reverse, lines and annotate. A thread with no name and no id has no group frame. */
@@ -45,11 +48,17 @@ struct call_tree *call_tree_new(const struct profile *profile, const struct view
                                 struct call_tree_options options);
 void call_tree_free(struct call_tree *tree);
 
-/* The weight, as the view weighs, of the stacks that end at each node. The caller frees it. */
-uint64_t *call_tree_self_weights(const struct call_tree *tree, metric_id metric);
+/* The weight of the stacks that end at each node. The caller frees it. */
+uint64_t *call_tree_self_weights(const struct call_tree *tree, struct series series, enum weight_kind weight);
 
 /* Turns self weights into totals, by adding each node's to its ancestors'. */
 void call_tree_accumulate(const struct call_tree *tree, uint64_t *weights);
+
+/* For either of its profiles, by total. */
+static inline const node_id *call_tree_ends(const struct call_tree *tree, const struct profile *profile)
+{
+    return profile == tree->profile ? tree->node_of_total : tree->node_of_base_total;
+}
 
 static inline const struct caption *call_tree_caption(const struct call_tree *tree, node_id node)
 {

@@ -22,6 +22,7 @@ struct captioner {
     const struct profile *profile;
     const struct view *view;
     enum caption_identity identity;
+    caption_spelling *respell;
     struct captions *captions;
     TABLE(struct caption_key) keys; /* in step with `captions` */
     TABLE(struct known_frame) known_frames;
@@ -60,45 +61,15 @@ static int compare_candidates(const struct caption *a, const struct caption *b)
     return order ? order : COMPARE(a->is_placeholder, b->is_placeholder);
 }
 
-/* Readers of folded stacks would take the number in "stage 2" for a count, so it becomes "stage_2". */
-static void defuse_trailing_number(char *text)
-{
-    size_t end = strlen(text);
-    while (end > 0 && text[end - 1] == ' ')
-        end--;
-    size_t start = end;
-    while (start > 0 && strchr("0123456789.", text[start - 1]))
-        start--;
-    if (start > 0 && text[start - 1] == ' ' && strspn(text + start, ".") < end - start)
-        text[start - 1] = '_';
-}
-
-static string_id intern_folded(struct string_table *strings, const char *text, enum frame_kind kind)
-{
-    AUTO_FREE char *folded = text_escape(text, TEXT_VISIBLE);
-    for (char *at = folded; *at; at++) {
-        if (*at == ';')
-            *at = ':';
-        else if (*at == ' ' && kind == FRAME_GROUP)
-            *at = '_';
-    }
-    defuse_trailing_number(folded);
-    return string_intern(strings, folded);
-}
-
 /* The caption's text may be temporary. A NULL function stands for the text. */
 static caption_id intern_caption(struct captioner *captioner, struct caption caption)
 {
     struct captions *captions = captioner->captions;
-    struct caption_key key = {0};
-    if (captioner->identity == CAPTION_BY_FOLDED_TEXT) {
-        key.text = intern_folded(&captions->strings, caption.text, caption.kind);
-    } else {
-        key.text = string_intern(&captions->strings, caption.text);
-        key.module =
-            captioner->identity == CAPTION_BY_TEXT ? 0 : string_intern(&captions->strings, caption.module);
-        key.kind = captioner->identity == CAPTION_BY_TEXT_MODULE_KIND ? caption.kind : 0;
-    }
+    AUTO_FREE char *respelled = captioner->respell ? captioner->respell(caption.text, caption.kind) : NULL;
+    struct caption_key key = {string_intern(&captions->strings, respelled ? respelled : caption.text)};
+    key.module =
+        captioner->identity == CAPTION_BY_TEXT ? 0 : string_intern(&captions->strings, caption.module);
+    key.kind = captioner->identity == CAPTION_BY_TEXT_MODULE_KIND ? caption.kind : 0;
     caption.text = string_text(&captions->strings, key.text);
     caption.function = caption.function ? caption.function : caption.text;
 
@@ -154,18 +125,21 @@ static caption_id caption_frame(struct captioner *captioner, const struct locati
     return known->caption;
 }
 
-struct captioner *captioner_new(const struct profile *profile, const struct view *view,
-                                enum caption_identity identity, struct captions *captions)
+struct captioner *captioner_new(const struct view *view, enum caption_identity identity,
+                                caption_spelling *respell, struct captions *captions)
 {
     struct captioner *captioner = memory_new(1, sizeof *captioner);
-    *captioner = (struct captioner){
-        .profile = profile,
-        .view = view,
-        .identity = identity,
-        .captions = captions,
-        .chain_of_location = memory_new(profile->locations.count, sizeof(uint32_t)),
-    };
+    *captioner =
+        (struct captioner){.view = view, .identity = identity, .respell = respell, .captions = captions};
     return captioner;
+}
+
+void captioner_turn_to(struct captioner *captioner, const struct profile *profile)
+{
+    captioner->profile = profile;
+    table_free(&captioner->known_frames);
+    free(captioner->chain_of_location);
+    captioner->chain_of_location = memory_new(profile->locations.count, sizeof(uint32_t));
 }
 
 const caption_id *captioner_location(struct captioner *captioner, location_id id)

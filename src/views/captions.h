@@ -9,7 +9,6 @@ enum frame_kind { FRAME_USER, FRAME_KERNEL, FRAME_INLINED, FRAME_JIT, FRAME_GROU
 
 /* What two frames must share to have one caption. */
 enum caption_identity {
-    CAPTION_BY_FOLDED_TEXT,      /* the text, once made fit for a line of folded stacks */
     CAPTION_BY_TEXT,             /* for comparing runs, between which a module may be renamed */
     CAPTION_BY_TEXT_AND_MODULE,  /* a function is one, whether or not it was inlined */
     CAPTION_BY_TEXT_MODULE_KIND, /* for formats that colour or class frames */
@@ -42,8 +41,16 @@ const char *frame_kind_name(enum frame_kind kind);
 /* Hands out captions as they are first needed, so that a tree has none that it does not use. */
 struct captioner;
 
-struct captioner *captioner_new(const struct profile *profile, const struct view *view,
-                                enum caption_identity identity, struct captions *captions);
+/* Makes a text fit for a format that cannot hold every character. The caller frees the result. */
+typedef char *caption_spelling(const char *text, enum frame_kind kind);
+
+/* `respell` may be NULL. */
+struct captioner *captioner_new(const struct view *view, enum caption_identity identity,
+                                caption_spelling *respell, struct captions *captions);
+
+/* The profile whose locations and threads are meant from now on. Its frames share captions with earlier
+ * ones'. */
+void captioner_turn_to(struct captioner *captioner, const struct profile *profile);
 
 /* One caption for each of the location's frames, innermost first; valid until the next call. */
 const caption_id *captioner_location(struct captioner *captioner, location_id id);

@@ -26,18 +26,17 @@ static void mark_parents(struct costs *costs, const regex_t *parent)
         costs->takes_total[id] = matches[tree->nodes.items[id].caption];
 }
 
-struct costs *costs_new(const struct profile *profile, const struct view *view, const metric_id *metrics,
-                        size_t metric_count, const regex_t *parent)
+struct costs *costs_new(const struct profile *profile, const struct view *view,
+                        struct call_tree_options options, const regex_t *parent)
 {
     struct view plain = *view;
     plain.group = GROUP_NONE;
     plain.reverse = false;
     /* Or else a new version number in a library's name would make all of its functions new. */
-    const enum caption_identity identity =
-        view->base_metric == NO_ID ? CAPTION_BY_TEXT_AND_MODULE : CAPTION_BY_TEXT;
+    options.identity = options.base ? CAPTION_BY_TEXT : CAPTION_BY_TEXT_AND_MODULE;
 
     struct costs *costs = memory_new(1, sizeof *costs);
-    costs->tree = call_tree_new(profile, &plain, (struct call_tree_options){identity, metrics, metric_count});
+    costs->tree = call_tree_new(profile, &plain, options);
     costs->row_count = costs->tree->captions.count + 1;
     costs->by_parent = parent != NULL;
     costs->takes_total = memory_new(costs->tree->nodes.count, sizeof *costs->takes_total);
@@ -57,22 +56,13 @@ void costs_free(struct costs *costs)
     free(costs);
 }
 
-static uint64_t total_weight(const struct total *total, enum weight_kind weight)
-{
-    return view_weight(&(struct view){.weight = weight}, total);
-}
-
-struct cost *costs_by_node(const struct costs *costs, metric_id metric, enum weight_kind weight)
+struct cost *costs_by_node(const struct costs *costs, struct series series, enum weight_kind weight)
 {
     const struct call_tree *tree = costs->tree;
     struct cost *nodes = memory_new(tree->nodes.count, sizeof *nodes);
-    for (total_id id = 0; id < tree->profile->totals.count; id++) {
-        const struct total *total = &tree->profile->totals.items[id];
-        if (total->metric == metric) {
-            struct cost *cost = &nodes[tree->node_of_total[id]];
-            cost->total = cost->self = weight_add(cost->self, total_weight(total, weight));
-        }
-    }
+    AUTO_FREE uint64_t *weights = call_tree_self_weights(tree, series, weight);
+    for (node_id id = 0; id < tree->nodes.count; id++)
+        nodes[id] = (struct cost){weights[id], weights[id]};
     for (node_id id = (node_id)tree->nodes.count - 1; id > ROOT_NODE; id--) {
         struct cost *above = &nodes[tree->nodes.items[id].parent];
         if (!(costs->by_parent && costs->takes_total[id]))
@@ -84,24 +74,15 @@ struct cost *costs_by_node(const struct costs *costs, metric_id metric, enum wei
     return nodes;
 }
 
-struct cost *costs_by_row(const struct costs *costs, metric_id metric, enum weight_kind weight)
+struct cost *costs_by_row(const struct costs *costs, struct series series, enum weight_kind weight)
 {
-    AUTO_FREE struct cost *nodes = costs_by_node(costs, metric, weight);
+    AUTO_FREE struct cost *nodes = costs_by_node(costs, series, weight);
     struct cost *rows = memory_new(costs->row_count, sizeof *rows);
     for (node_id id = 0; id < costs->tree->nodes.count; id++) {
         struct cost *row = &rows[costs_row_of(costs, id)];
         *row = (struct cost){weight_add(row->self, nodes[id].self), weight_add(row->total, nodes[id].total)};
     }
     return rows;
-}
-
-uint64_t metric_whole(const struct profile *profile, metric_id metric, enum weight_kind weight)
-{
-    uint64_t whole = 0;
-    vector_each (total, &profile->totals)
-        if (total->metric == metric)
-            whole = weight_add(whole, total_weight(total, weight));
-    return whole;
 }
 
 struct short_text weight_text(const char *unit, uint64_t weight)

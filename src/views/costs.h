@@ -23,22 +23,20 @@ struct costs {
     bool *takes_total; /* by node: it is its function's outermost frame, or it matches `parent` */
 };
 
-/* With a `parent`, a stack counts only for its innermost frame that matches. NO_ID metrics are ignored. */
-struct costs *costs_new(const struct profile *profile, const struct view *view, const metric_id *metrics,
-                        size_t metric_count, const regex_t *parent);
+/* With a `parent`, a stack counts only for its innermost frame that matches. Of the options, the metrics and
+ * the base count. */
+struct costs *costs_new(const struct profile *profile, const struct view *view,
+                        struct call_tree_options options, const regex_t *parent);
 void costs_free(struct costs *costs);
 
 /* What each node adds to its row, and the sum for each row. The caller frees the result. */
-struct cost *costs_by_node(const struct costs *costs, metric_id metric, enum weight_kind weight);
-struct cost *costs_by_row(const struct costs *costs, metric_id metric, enum weight_kind weight);
+struct cost *costs_by_node(const struct costs *costs, struct series series, enum weight_kind weight);
+struct cost *costs_by_row(const struct costs *costs, struct series series, enum weight_kind weight);
 
 static inline uint32_t costs_row_of(const struct costs *costs, node_id node)
 {
     return node == ROOT_NODE ? (uint32_t)costs->row_count - 1 : costs->tree->nodes.items[node].caption;
 }
-
-/* The sum over all of a metric's stacks. */
-uint64_t metric_whole(const struct profile *profile, metric_id metric, enum weight_kind weight);
 
 /* Such as "1.50 ms" for nanoseconds; any other unit gives the bare number. */
 struct short_text weight_text(const char *unit, uint64_t weight);

@@ -23,11 +23,12 @@ static module_id *find_obscuring_modules(const struct profile *profile, const bo
     return modules;
 }
 
-static int compare_heavier_first(const void *a, const void *b)
+static int compare_heavier_first(const void *a, const void *b, void *profile)
 {
     const struct module_coverage *left = a, *right = b;
-    return left->weight != right->weight ? COMPARE(right->weight, left->weight)
-                                         : COMPARE(left->module, right->module);
+    int order = COMPARE(right->weight, left->weight);
+    order = order ? order : strcmp(module_name(profile, left->module), module_name(profile, right->module));
+    return order ? order : COMPARE(left->module, right->module);
 }
 
 static void add(uint64_t *sum, uint64_t amount)
@@ -49,7 +50,7 @@ struct coverage coverage_measure(const struct profile *profile, const struct vie
         const location_id leaf = profile->stacks.items[total->stack].location;
         const bool is_named = total->stack != EMPTY_STACK && !unnamed[leaf];
         const module_id own = total->stack != EMPTY_STACK ? profile->locations.items[leaf].module : NO_MODULE;
-        const uint64_t weight = view_weight(view, total);
+        const uint64_t weight = total_weight(total, view->weight);
         add(&coverage.modules.items[own].samples, total->samples);
         add(&coverage.modules.items[own].weight, weight);
         add(&coverage.modules.items[own].named, is_named ? weight : 0);
@@ -57,7 +58,7 @@ struct coverage coverage_measure(const struct profile *profile, const struct vie
             add(&coverage.modules.items[is_named ? obscuring[total->stack] : own].obscured, weight);
     }
     vector_retain(module, &coverage.modules, module->samples || module->weight || module->obscured);
-    vector_sort(&coverage.modules, compare_heavier_first);
+    vector_sort_with(&coverage.modules, compare_heavier_first, profile);
     vector_each (module, &coverage.modules) {
         add(&coverage.samples, module->samples);
         add(&coverage.weight, module->weight);

@@ -92,7 +92,7 @@ const char *flame_title(const struct profile *profile, const struct view *view)
         const struct thread *thread = &profile->threads.items[total->thread];
         const string_id name = thread->process_name ? thread->process_name : thread->comm;
         if (name && total->metric == view->metric)
-            weights[name] = weight_add(weights[name], view_weight(view, total));
+            weights[name] = weight_add(weights[name], total_weight(total, view->weight));
     }
     string_id best = 0;
     for (string_id name = 1; name < string_count(&profile->strings); name++)

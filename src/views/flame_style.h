@@ -19,9 +19,9 @@ extern const uint32_t flame_scale[FLAME_SCALE_SIZE];
 
 /* Frames are told apart by what they show, but between runs a module may be renamed and inlining may differ.
  */
-static inline enum caption_identity flame_identity(const struct view *view)
+static inline enum caption_identity flame_identity(struct series base)
 {
-    return view->base_metric == NO_ID ? CAPTION_BY_TEXT_MODULE_KIND : CAPTION_BY_TEXT;
+    return series_exists(base) ? CAPTION_BY_TEXT : CAPTION_BY_TEXT_MODULE_KIND;
 }
 
 /* The hue tells the kind of frame and the shade follows from the name. NULL stands for the root. */

@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 
+static const char *const cycle_events[] = {"cycles", "cpu-cycles", "cpu_cycles"};
+static const char *const instruction_events[] = {"instructions", "inst_retired", "inst_retired.any"};
+
 /* What follows `event` in a name such as "cycles:u" or "armv8_pmuv3/cycles/u"; NULL for another event. */
 static const char *modifiers_of(const char *name, const char *event)
 {
@@ -19,15 +22,13 @@ static const char *metric_modifiers(const struct profile *profile, metric_id id,
 {
     const struct metric *metric = &profile->metrics.items[id];
     const char *modifiers = NULL;
-    for (size_t index = 0; index < 3 && !modifiers && !metric->is_base; index++)
+    for (size_t index = 0; index < 3 && !modifiers; index++)
         modifiers = modifiers_of(profile_text(profile, metric->name), events[index]);
     return modifiers;
 }
 
 bool ipc_find_metrics(const struct profile *profile, struct ipc_metrics *ipc)
 {
-    static const char *const cycle_events[] = {"cycles", "cpu-cycles", "cpu_cycles"};
-    static const char *const instruction_events[] = {"instructions", "inst_retired", "inst_retired.any"};
     int best_score = -1;
     for (metric_id cycles = 0; cycles < profile->metrics.count; cycles++) {
         const char *cycle_modifiers = metric_modifiers(profile, cycles, cycle_events);
@@ -46,4 +47,18 @@ bool ipc_find_metrics(const struct profile *profile, struct ipc_metrics *ipc)
         }
     }
     return best_score >= 0;
+}
+
+struct ipc_slots ipc_find_slots(const struct profile *profile)
+{
+    struct ipc_slots slots = {0};
+    vector_each (metric, &profile->metrics) {
+        /* Its name may have a number after it, if an event has the plain one. */
+        const char *name = profile_text(profile, metric->name);
+        if (metric->call_slot && text_starts_with(name, instruction_events[0]))
+            slots.instructions = metric->call_slot;
+        if (metric->call_slot && text_starts_with(name, cycle_events[0]))
+            slots.cycles = metric->call_slot;
+    }
+    return slots;
 }

@@ -8,7 +8,7 @@ static bool *metrics_in_use(const struct profile *profile)
 {
     bool *in_use = memory_new(profile->metrics.count, sizeof *in_use);
     vector_each (total, &profile->totals)
-        in_use[total->metric] = !profile->metrics.items[total->metric].is_base;
+        in_use[total->metric] = true;
     return in_use;
 }
 
@@ -56,8 +56,7 @@ bool metric_choose(const struct profile *profile, const char *wanted, metric_id 
     for (enum match match = MATCH_NAME; match < MATCH_KINDS && !found; match++) {
         for (metric_id id = 0; id < profile->metrics.count; id++) {
             const struct metric *candidate = &profile->metrics.items[id];
-            const bool fits = wanted ? !candidate->is_base && matches(profile, candidate, wanted, match)
-                                     : in_use[id] && !found;
+            const bool fits = wanted ? matches(profile, candidate, wanted, match) : in_use[id] && !found;
             if (fits && found++ == 0)
                 *metric = id;
         }

@@ -7,8 +7,7 @@ enum weight_kind { WEIGHT_PERIOD, WEIGHT_SAMPLES };
 enum grouping { GROUP_COMM, GROUP_PID, GROUP_TID, GROUP_NONE };
 
 struct view {
-    metric_id metric;      /* the one that a one-metric format shows, and the others open with */
-    metric_id base_metric; /* its counterpart in the base profile, or NO_ID when not comparing */
+    metric_id metric; /* the one that a one-metric format shows, and the others open with */
     enum weight_kind weight;
     enum grouping group; /* the root frame of folded stacks and flame graphs */
     bool lines;          /* add file:line to names */
@@ -16,9 +15,35 @@ struct view {
     bool reverse;        /* leaves first, the group frame last */
 };
 
-static inline uint64_t view_weight(const struct view *view, const struct total *total)
+/* One metric of one profile. It does not exist if either is missing. */
+struct series {
+    const struct profile *profile;
+    metric_id metric;
+};
+
+static inline bool series_exists(struct series series)
 {
-    return view->weight == WEIGHT_SAMPLES ? total->samples : total->weight;
+    return series.profile && series.metric != NO_ID;
+}
+
+/* The metric of the same name in another profile, which may be NULL. */
+static inline struct series series_in(const struct profile *other, struct series series)
+{
+    const string_id name = series.profile->metrics.items[series.metric].name;
+    return (struct series){other,
+                           other ? profile_find_metric(other, profile_text(series.profile, name)) : NO_ID};
+}
+
+static inline uint64_t total_weight(const struct total *total, enum weight_kind weight)
+{
+    return weight == WEIGHT_SAMPLES ? total->samples : total->weight;
+}
+
+/* The sum over all of its stacks. */
+static inline uint64_t series_whole(struct series series, enum weight_kind weight)
+{
+    const struct total sum = profile_sum(series.profile, series.metric);
+    return total_weight(&sum, weight);
 }
 
 static inline const char *view_unit(const struct view *view, const struct profile *profile, metric_id metric)

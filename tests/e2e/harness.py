@@ -44,7 +44,7 @@ class Case(unittest.TestCase):
         self.addCleanup(shutil.rmtree, self.dir)
         # A sanitizer's report must not pass for one of the program's own statuses.
         self.env = {**os.environ, "HOME": str(self.dir), "ASAN_OPTIONS": "exitcode=99",
-                    "UBSAN_OPTIONS": "exitcode=99", "TSAN_OPTIONS": "exitcode=99"}
+                    "UBSAN_OPTIONS": "exitcode=99", "TSAN_OPTIONS": "exitcode=99", "PERFCONV_VALIDATE": "1"}
         self.env.pop("DEBUGINFOD_URLS", None)
 
     def command(self, *arguments, status=0, **options):

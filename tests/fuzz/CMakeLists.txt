@@ -1,7 +1,7 @@
 # With PERFCONV_FUZZ each target is a libFuzzer program, for scripts/fuzz. Without it, it replays the files
 # that it is given, and its test replays the seeds and every input that once made it fail.
 add_library(fuzz_support STATIC EXCLUDE_FROM_ALL fuzz.c $<$<NOT:$<BOOL:${PERFCONV_FUZZ}>>:replay.c>)
-target_link_libraries(fuzz_support PUBLIC resolve converters $<$<BOOL:${PERFCONV_FUZZ}>:-fsanitize=fuzzer>)
+target_link_libraries(fuzz_support PUBLIC pipeline $<$<BOOL:${PERFCONV_FUZZ}>:-fsanitize=fuzzer>)
 target_compile_definitions(fuzz_support PUBLIC FIXTURES="${PROJECT_SOURCE_DIR}/fixtures")
 
 add_custom_target(fuzzers)

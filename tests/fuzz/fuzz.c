@@ -5,8 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "converters/writer.h"
-#include "views/compare.h"
+#include "pipeline/pipeline.h"
 
 const char *fuzz_file(const uint8_t *data, size_t size)
 {
@@ -27,43 +26,27 @@ void fuzz_touch(const char *text)
     (void)length;
 }
 
-static void check(const struct profile *profile)
+bool fuzz_job(struct job job)
 {
-    vector_each (location, &profile->locations)
-        assert(location->frame_count &&
-               location->first_frame + location->frame_count <= profile->frames.count);
-    vector_each (frame, &profile->frames)
-        assert(frame->function < profile->functions.count);
-    vector_each (total, &profile->totals)
-        assert(total->stack < profile->stacks.count && total->thread < profile->threads.count &&
-               total->metric < profile->metrics.count);
-    vector_each (sample, &profile->samples)
-        assert(sample->total < profile->totals.count);
-}
-
-void fuzz_show(const struct profile *profile, metric_id metric)
-{
-    check(profile);
-    struct quality notes = {0};
-    const struct write_request request = {
-        .profile = profile,
-        .view = {metric, compare_base_metric(profile, metric)},
-        .report = {.callers = true},
-        .resolution_ns = RESOLUTION_AUTOMATIC,
-        .timestamps = true,
-        .columns = 80,
-        .workers = workers_new(1),
-        .notes = &notes,
-    };
-    const bool compares = request.view.base_metric != NO_ID;
+    job.validates = job.timestamps = job.report.callers = true;
+    job.resolution_ns = RESOLUTION_AUTOMATIC;
+    job.summary_path = "/dev/null";
+    job.gates = (struct gates){true, 50, job.base ? 0 : -1};
+    struct progress progress = {0};
+    const struct workshop workshop = {workers_new(1), &progress};
+    struct outcome outcome = {0};
     struct error error;
-    struct output *output = output_open("/dev/null", (struct output_options){0}, &error);
-    for (const struct writer *const *writer = writers; *writer; writer++)
-        if ((!compares || (*writer)->compares) && !(*writer)->write(&request, output, &error))
+    const bool ok = prepare(&job, &workshop, &outcome, &error);
+    /* One at a time, since the first writer that refuses a profile would spare the rest. */
+    for (const struct writer *const *writer = writers; ok && *writer; writer++) {
+        job.targets.items = &(struct target){"/dev/null", *writer, .columns = 80};
+        job.targets.count = !job.base || (*writer)->compares;
+        if (!publish(&job, &workshop, &outcome, &error))
             fuzz_touch(error.message);
-    if (compares && !compare_gate(profile, &request.view, 0, &notes))
-        fuzz_touch(*vector_last(&notes.warnings));
-    output_free(output);
-    workers_free(request.workers);
-    quality_free(&notes);
+        coverage_free(&outcome.coverage);
+    }
+    outcome_free(&outcome);
+    workers_free(workshop.workers);
+    progress_free(&progress);
+    return ok;
 }

@@ -4,7 +4,7 @@
 #include <assert.h>
 
 #include "base/cursor.h"
-#include "profile/profile.h"
+#include "pipeline/job.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -14,5 +14,6 @@ const char *fuzz_file(const uint8_t *data, size_t size);
 /* Reads all of a string, which may be NULL, so that a sanitizer sees it. */
 void fuzz_touch(const char *text);
 
-/* Checks that a profile is sound, and writes it in every format. */
-void fuzz_show(const struct profile *profile, metric_id metric);
+/* Runs a job that lacks only its targets: validated after each stage, and to every format. False if it fails.
+ */
+bool fuzz_job(struct job job);

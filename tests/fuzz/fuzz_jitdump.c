@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             }
         }
     }
-    fuzz_touch(jitdump_problem(dump));
+    fuzz_touch(jitdump_problem(dump).detail);
     jitdump_free(dump);
     return 0;
 }

@@ -50,8 +50,10 @@ static uint64_t digest_recording(const char *path, bool *is_plain_pipe)
         }
         vector_each (event, &info->events)
             fuzz_touch(event->comparable_name);
-        vector_each (warning, &recording_report(recording)->warnings)
-            digest = mix(digest, *warning, strlen(*warning));
+        vector_each (finding, &recording_report(recording)->findings) {
+            const uint64_t numbers[] = {finding->code, finding->size, finding->count};
+            digest = mix(mix(digest, numbers, sizeof numbers), finding->detail, strlen(finding->detail));
+        }
     }
     recording_free(recording);
     input_free(input);

@@ -3,7 +3,7 @@
  */
 #include "base/text.h"
 #include "fuzz.h"
-#include "resolve/resolve.h"
+#include "ingest/recording.h"
 
 static const char *symfs_for(const char *arch)
 {
@@ -12,35 +12,17 @@ static const char *symfs_for(const char *arch)
                                        : FIXTURES "/intel-pt/symfs";
 }
 
-static void resolve(struct recording *recording)
-{
-    struct progress progress = {0};
-    const struct resolve_options options = {
-        .read = &(struct read_options){.keep_times = true},
-        .search = {.symfs = symfs_for(recording_info(recording)->arch),
-                   .kallsyms = FIXTURES "/arm64/kallsyms"},
-        .inject_leaf_callers = true,
-        .workers = workers_new(1),
-        .progress = &progress,
-    };
-    struct profile *profile = profile_new();
-    struct error error;
-    if (resolve_recording(recording, &options, profile, &error))
-        fuzz_show(profile, profile->totals.items[0].metric);
-    profile_free(profile);
-    workers_free(options.workers);
-    progress_free(&progress);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error error;
     const char *path = fuzz_file(data, size);
     struct input *input = input_open(path, &error);
     struct recording *recording = input ? recording_open(input, path, &error) : NULL;
-    if (recording)
-        resolve(recording);
+    const char *symfs = recording ? symfs_for(recording_info(recording)->arch) : NULL;
     recording_free(recording);
     input_free(input);
+    if (symfs)
+        fuzz_job(
+            (struct job){{&path, 1}, .search = {.symfs = symfs, .kallsyms = FIXTURES "/arm64/kallsyms"}});
     return 0;
 }

@@ -44,9 +44,9 @@ typedef void branch_function(struct call_stack *, struct departure, const struct
 /* Runs ten instructions in twenty cycles and a nanosecond; the last is a branch that would return to 0x10. */
 static void branch(struct call_stack *stack, branch_function *take, char from, char to, uint64_t to_offset)
 {
-    stack->counts.instructions += 10;
-    stack->counts.cycles += 20;
-    stack->counts.branches++;
+    stack->counts.of[COUNT_INSTRUCTIONS] += 10;
+    stack->counts.of[COUNT_CYCLES] += 20;
+    stack->counts.of[COUNT_BRANCHES]++;
     stack->time_ns++;
     const struct place target = place(stack, to, to_offset);
     take(stack, departure(stack, from, 0x10), &target);
@@ -89,12 +89,12 @@ TEST(a_call_record_includes_its_callees_and_its_return)
     branch(stack, call_stack_return, 'b', 'a', 0x10);
     assert_stack(stack, "a");
     const struct call *b = &stack->profile->calls.items[1], *c = b + 1;
-    assert_int_equal(b->instructions, 30);
-    assert_int_equal(b->cycles, 60);
-    assert_int_equal(b->branches, 3);
+    assert_int_equal(b->counts[COUNT_INSTRUCTIONS], 30);
+    assert_int_equal(b->counts[COUNT_CYCLES], 60);
+    assert_int_equal(b->counts[COUNT_BRANCHES], 3);
     assert_int_equal(b->start_ns, 1);
     assert_int_equal(b->end_ns, 4);
-    assert_int_equal(c->instructions, 10);
+    assert_int_equal(c->counts[COUNT_INSTRUCTIONS], 10);
 }
 
 TEST(no_records_are_kept_unless_asked_for)

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "views/call_tree.h"
 
-static const struct view PLAIN = {.base_metric = NO_ID, .group = GROUP_NONE};
+static const struct view PLAIN = {.group = GROUP_NONE};
 static const struct call_tree_options BY_KIND = {.identity = CAPTION_BY_TEXT_MODULE_KIND};
 
 static struct profile *profile_with_metrics(void)
@@ -66,7 +66,7 @@ TEST(the_view_shapes_names_and_order)
         profile_stack(profile, stack, add_location(profile, add_module(profile, "/jit", MODULE_JIT), 0, "j"));
     stack = profile_stack(profile, stack,
                           add_location(profile, add_module(profile, "[kernel]", MODULE_KERNEL), 30, "k"));
-    profile_add(profile, (struct total){add_thread(profile, "t", 7, 8), stack, 0, 1, 1});
+    profile_add(profile, (struct total){add_thread(profile, "t", 7, 8), stack, 0, 0, 1, 1});
 
     assert_first_path(profile, PLAIN, "m;i;j;k");
     assert_first_path(profile, (struct view){.group = GROUP_COMM}, "t;m;i;j;k");
@@ -81,7 +81,7 @@ TEST(the_view_shapes_names_and_order)
 TEST(an_empty_stack_of_an_unknown_thread_keeps_a_frame)
 {
     struct profile *profile = profile_with_metrics();
-    profile_add(profile, (struct total){add_thread(profile, "", -1, -1), EMPTY_STACK, 0, 1, 1});
+    profile_add(profile, (struct total){add_thread(profile, "", -1, -1), EMPTY_STACK, 0, 0, 1, 1});
     assert_first_path(profile, (struct view){.group = GROUP_COMM}, "[unknown]");
     profile_free(profile);
 }
@@ -95,12 +95,10 @@ TEST(identity_decides_which_frames_merge)
                           add_location(profile, add_module(profile, "/b/one.so", MODULE_USER), 1, "f"));
     stack = profile_stack(profile, stack,
                           add_location(profile, add_module(profile, "/two.so", MODULE_USER), 1, "f"));
-    profile_add(profile, (struct total){add_thread(profile, "t", 1, 1), stack, 0, 1, 1});
+    profile_add(profile, (struct total){add_thread(profile, "t", 1, 1), stack, 0, 0, 1, 1});
 
-    const size_t counts[] = {[CAPTION_BY_FOLDED_TEXT] = 1,
-                             [CAPTION_BY_TEXT] = 1,
-                             [CAPTION_BY_TEXT_AND_MODULE] = 2,
-                             [CAPTION_BY_TEXT_MODULE_KIND] = 3};
+    const size_t counts[] = {
+        [CAPTION_BY_TEXT] = 1, [CAPTION_BY_TEXT_AND_MODULE] = 2, [CAPTION_BY_TEXT_MODULE_KIND] = 3};
     for (enum caption_identity identity = 0; identity < COUNT_OF(counts); identity++) {
         struct call_tree *tree = call_tree_new(profile, &PLAIN, (struct call_tree_options){identity});
         assert_int_equal(tree->captions.count, counts[identity]);
@@ -119,8 +117,8 @@ TEST(only_chosen_metrics_and_calls_get_nodes)
     for (uint32_t index = 0; index < 3; index++)
         stacks[index] =
             profile_stack(profile, EMPTY_STACK, add_location(profile, NO_MODULE, index, &"abc"[index]));
-    profile_add(profile, (struct total){thread, stacks[0], 0, 1, 1});
-    profile_add(profile, (struct total){thread, stacks[1], 1, 1, 1});
+    profile_add(profile, (struct total){thread, stacks[0], 0, 0, 1, 1});
+    profile_add(profile, (struct total){thread, stacks[1], 1, 0, 1, 1});
     vector_push(&profile->calls, (struct call){.thread = thread, .stack = stacks[2]});
 
     const metric_id metrics[] = {1, NO_ID};
@@ -143,10 +141,10 @@ TEST(a_very_deep_stack_is_no_trouble_and_sums_saturate)
     stack_id stack = EMPTY_STACK;
     for (int depth = 0; depth < DEPTH; depth++) {
         stack = profile_stack(profile, stack, location);
-        profile_add(profile, (struct total){thread, stack, 0, 1, INT64_MAX / 2});
+        profile_add(profile, (struct total){thread, stack, 0, 0, 1, INT64_MAX / 2});
     }
     struct call_tree *tree = call_tree_new(profile, &PLAIN, BY_KIND);
-    AUTO_FREE uint64_t *weights = call_tree_self_weights(tree, 0);
+    AUTO_FREE uint64_t *weights = call_tree_self_weights(tree, (struct series){profile, 0}, WEIGHT_PERIOD);
     call_tree_accumulate(tree, weights);
     assert_int_equal(tree->max_depth, DEPTH);
     assert_int_equal(weights[DEPTH - 1], INT64_MAX - 1);
@@ -176,7 +174,7 @@ static struct profile *random_profile(uint32_t stride, char_vector paths[static 
             text_append(&path, ";%s", texts[chain]);
         }
         const total_id total =
-            profile_add(profile, (struct total){add_thread(profile, comms[tid], 1, tid), stack, 0, 1, 1});
+            profile_add(profile, (struct total){add_thread(profile, comms[tid], 1, tid), stack, 0, 0, 1, 1});
         vector_free(&paths[total]);
         paths[total] = path;
     }
@@ -207,7 +205,7 @@ TEST(ids_follow_from_content_alone)
     for (uint32_t run = 0; run < 2; run++) {
         AUTO_FREE char_vector *paths = memory_new(RANDOM_STACKS, sizeof *paths);
         profiles[run] = random_profile(run ? 1237 : 1, paths);
-        trees[run] = call_tree_new(profiles[run], &view, (struct call_tree_options){CAPTION_BY_FOLDED_TEXT});
+        trees[run] = call_tree_new(profiles[run], &view, (struct call_tree_options){CAPTION_BY_TEXT});
         assert_sorted_preorder(trees[run]);
         for (total_id total = 0; total < profiles[run]->totals.count; total++) {
             AUTO_FREE char *path = path_of(trees[run], trees[run]->node_of_total[total]);

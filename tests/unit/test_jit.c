@@ -47,7 +47,7 @@ TEST(a_later_line_wins_only_where_it_overlaps)
     assert_string_equal(perf_map_name(map, 0x1040), "new");
     assert_string_equal(perf_map_name(map, 0x1050), "old");
     assert_null(perf_map_name(map, 0x1100));
-    assert_null(perf_map_problem(map));
+    assert_int_equal(perf_map_problem(map).code, FINDING_NONE);
     perf_map_free(map);
 }
 
@@ -57,7 +57,7 @@ TEST(map_lines_are_read_as_runtimes_write_them)
         map_of("0x00001000 0x0000000000000010 void A.b(int, long) \r\n\n20A0\t1F\tJS:*f a.js:1");
     assert_string_equal(perf_map_name(map, 0x1000), "void A.b(int, long)");
     assert_string_equal(perf_map_name(map, 0x20be), "JS:*f a.js:1");
-    assert_null(perf_map_problem(map));
+    assert_int_equal(perf_map_problem(map).code, FINDING_NONE);
     perf_map_free(map);
 }
 
@@ -68,7 +68,8 @@ TEST(bad_map_lines_are_counted_and_name_nothing)
     assert_string_equal(perf_map_name(map, 0x10), "good");
     for (uint64_t address = 0x20; address <= 0x40; address += 0x10)
         assert_null(perf_map_name(map, address));
-    assert_non_null(strstr(perf_map_problem(map), "4 of the perf map's lines, first line 2"));
+    assert_int_equal(perf_map_problem(map).count, 4);
+    assert_int_equal(perf_map_problem(map).size, 2);
     perf_map_free(map);
 }
 

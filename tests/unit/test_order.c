@@ -109,8 +109,9 @@ static void check(struct model *model, uint64_t out_of_order)
             assert_int_equal(cursor_u64(&chain), expected->serial);
     }
     assert_null(recording_next(recording));
-    assert_int_equal(recording_report(recording)->out_of_order, out_of_order);
-    assert_false(recording_report(recording)->incomplete);
+    const struct findings *findings = &recording_report(recording)->findings;
+    assert_int_equal(findings_sum(findings, FINDING_OUT_OF_ORDER, FINDING_OUT_OF_ORDER, false), out_of_order);
+    assert_false(findings_have_damage(findings, false));
 
     recording_free(recording);
     input_free(input);

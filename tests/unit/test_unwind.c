@@ -124,15 +124,15 @@ TEST(x86_64_branches_and_frame_links_are_recognized)
 {
     static const struct example examples[] = {
         {"\xe8\xf0\xff\xff\xff", {INSTRUCTION_CALL, 5, -11}},
-        {"\x41\xff\xd4", {INSTRUCTION_INDIRECT_CALL, 3}},             /* call *%r12 */
-        {"\x0f\x85\x00\x01\x00\x00", {INSTRUCTION_JUMP, 6, 0x106}},   /* jne */
-        {"\xe2\xfa", {INSTRUCTION_JUMP, 2, -4}},                      /* loop */
-        {"\x3e\xff\xe0", {INSTRUCTION_INDIRECT_JUMP, 3}},             /* notrack jmp *%rax */
-        {"\xff\x25\x00\x01\x00\x00", {INSTRUCTION_INDIRECT_JUMP, 6}}, /* jmp *0x100(%rip) */
-        {"\x48\x89\xe5", {INSTRUCTION_LINK, 3}},                      /* mov %rsp, %rbp */
-        {"\x48\x8d\x6c\x24\x10", {INSTRUCTION_LINK, 5, 16}},          /* lea 16(%rsp), %rbp */
-        {"\x48\x89\xfd", {INSTRUCTION_OTHER, 3}},                     /* mov %rdi, %rbp */
-        {"\xf3\x0f\x1e\xfa", {INSTRUCTION_OTHER, 4}},                 /* endbr64 */
+        {"\x41\xff\xd4", {INSTRUCTION_INDIRECT_CALL, 3}},                  /* call *%r12 */
+        {"\x0f\x85\x00\x01\x00\x00", {INSTRUCTION_CONDITIONAL, 6, 0x106}}, /* jne */
+        {"\xe2\xfa", {INSTRUCTION_CONDITIONAL, 2, -4}},                    /* loop */
+        {"\x3e\xff\xe0", {INSTRUCTION_INDIRECT_JUMP, 3}},                  /* notrack jmp *%rax */
+        {"\xff\x25\x00\x01\x00\x00", {INSTRUCTION_INDIRECT_JUMP, 6}},      /* jmp *0x100(%rip) */
+        {"\x48\x89\xe5", {INSTRUCTION_LINK, 3}},                           /* mov %rsp, %rbp */
+        {"\x48\x8d\x6c\x24\x10", {INSTRUCTION_LINK, 5, 16}},               /* lea 16(%rsp), %rbp */
+        {"\x48\x89\xfd", {INSTRUCTION_OTHER, 3}},                          /* mov %rdi, %rbp */
+        {"\xf3\x0f\x1e\xfa", {INSTRUCTION_OTHER, 4}},                      /* endbr64 */
     };
     check_examples(&x86_64_instructions, examples, COUNT_OF(examples));
 }
@@ -143,7 +143,8 @@ static void check_against_capstone(csh capstone, cs_insn *theirs, struct bytes c
     assert_true(cs_disasm_iter(capstone, &code.data, &code.size, &address, theirs));
     assert_int_equal(ours.size, theirs->size);
     assert_int_equal(ours.kind, theirs->id == X86_INS_CALL   ? INSTRUCTION_CALL
-                                : theirs->mnemonic[0] == 'j' ? INSTRUCTION_JUMP
+                                : theirs->id == X86_INS_JMP  ? INSTRUCTION_JUMP
+                                : theirs->mnemonic[0] == 'j' ? INSTRUCTION_CONDITIONAL
                                                              : INSTRUCTION_OTHER);
     assert_int_equal(ours.distance, ours.kind == INSTRUCTION_OTHER ? 0 : strtoull(theirs->op_str, NULL, 0));
     assert_false(theirs->id == X86_INS_MOV && strcmp(theirs->op_str, "rbp, rsp") == 0);
@@ -182,16 +183,16 @@ TEST(arm64_branches_and_frame_links_are_recognized)
 {
     static const struct example examples[] = {
         {"\xfa\xff\xff\x97", {INSTRUCTION_CALL, 4, -24}},
-        {"\xc9\x00\x00\x54", {INSTRUCTION_JUMP, 4, 24}},      /* b.ls */
-        {"\xc0\xff\xff\xb5", {INSTRUCTION_JUMP, 4, -8}},      /* cbnz */
-        {"\xe1\xff\x1f\x36", {INSTRUCTION_JUMP, 4, -4}},      /* tbz */
-        {"\x11\x0a\x1f\xd7", {INSTRUCTION_INDIRECT_JUMP, 4}}, /* braa x16, x17 */
-        {"\x1f\x09\x3f\xd6", {INSTRUCTION_INDIRECT_CALL, 4}}, /* blraaz x8 */
-        {"\xff\x0b\x5f\xd6", {INSTRUCTION_RETURN, 4}},        /* retaa */
-        {"\xfd\x83\x00\x91", {INSTRUCTION_LINK, 4, 32}},      /* add x29, sp, #32 */
-        {"\xfd\x23\x00\xd1", {INSTRUCTION_LINK, 4, -8}},      /* sub x29, sp, #8 */
-        {"\xfd\x7b\x42\xa9", {INSTRUCTION_UNLINK, 4}},        /* ldp x29, x30, [sp, #32] */
-        {"\xfd\x7b\xbf\xa9", {INSTRUCTION_OTHER, 4}},         /* stp x29, x30, [sp, #-16]! */
+        {"\xc9\x00\x00\x54", {INSTRUCTION_CONDITIONAL, 4, 24}}, /* b.ls */
+        {"\xc0\xff\xff\xb5", {INSTRUCTION_CONDITIONAL, 4, -8}}, /* cbnz */
+        {"\xe1\xff\x1f\x36", {INSTRUCTION_CONDITIONAL, 4, -4}}, /* tbz */
+        {"\x11\x0a\x1f\xd7", {INSTRUCTION_INDIRECT_JUMP, 4}},   /* braa x16, x17 */
+        {"\x1f\x09\x3f\xd6", {INSTRUCTION_INDIRECT_CALL, 4}},   /* blraaz x8 */
+        {"\xff\x0b\x5f\xd6", {INSTRUCTION_RETURN, 4}},          /* retaa */
+        {"\xfd\x83\x00\x91", {INSTRUCTION_LINK, 4, 32}},        /* add x29, sp, #32 */
+        {"\xfd\x23\x00\xd1", {INSTRUCTION_LINK, 4, -8}},        /* sub x29, sp, #8 */
+        {"\xfd\x7b\x42\xa9", {INSTRUCTION_UNLINK, 4}},          /* ldp x29, x30, [sp, #32] */
+        {"\xfd\x7b\xbf\xa9", {INSTRUCTION_OTHER, 4}},           /* stp x29, x30, [sp, #-16]! */
     };
     check_examples(&arm64_instructions, examples, COUNT_OF(examples));
 }

@@ -132,23 +132,21 @@ struct inline_chain inline_lookup_chain(const struct inline_lookup *lookup, size
     return (struct inline_chain){unit->frames.items + start[0], start[1] - start[0]};
 }
 
-char *inline_lookup_warning(const struct inline_lookup *lookup, const char *binary_path)
+struct finding inline_lookup_finding(const struct inline_lookup *lookup, const char *binary_path)
 {
     if (lookup->info->missing_supplement && lookup->units.count)
-        return string_format("%s lacks inline frames, because its dwz file %s is missing or cannot be used: "
-                             "pass it with --binary-dir",
-                             binary_path, lookup->info->missing_supplement);
+        return (struct finding){.code = FINDING_DWZ_FILE_ABSENT,
+                                .subject = binary_path,
+                                .detail = lookup->info->missing_supplement};
     bool is_damaged = lookup->is_damaged;
     vector_each (unit, &lookup->units) {
         if (unit->missing_split_file)
-            return string_format("%s lacks inline frames, because its split DWARF file %s is missing or from "
-                                 "another build: put the .dwo files beside it",
-                                 binary_path, unit->missing_split_file);
+            return (struct finding){.code = FINDING_SPLIT_DWARF_ABSENT,
+                                    .subject = binary_path,
+                                    .detail = unit->missing_split_file};
         is_damaged |= unit->is_damaged;
     }
-    if (!is_damaged)
-        return NULL;
-    return string_format("%s lacks some inline frames and lines, because libdw cannot read all the DWARF in "
-                         "%s: pass an undamaged copy with --binary-dir",
-                         binary_path, lookup->info->main.file->path);
+    return (struct finding){.code = is_damaged ? FINDING_DWARF_DAMAGED : FINDING_NONE,
+                            .subject = binary_path,
+                            .detail = lookup->info->main.file->path};
 }

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/finding.h"
 #include "binary/dwarf/unit.h"
 
 struct inline_lookup;
@@ -23,5 +24,5 @@ void inline_lookup_free(struct inline_lookup *lookup);
 /* For the address at this position of the request. */
 struct inline_chain inline_lookup_chain(const struct inline_lookup *lookup, size_t position);
 
-/* What could not be read, with its cure, as a new string that the caller frees; or NULL. */
-char *inline_lookup_warning(const struct inline_lookup *lookup, const char *binary_path);
+/* What could not be read, or FINDING_NONE. Valid until the lookup is freed. */
+struct finding inline_lookup_finding(const struct inline_lookup *lookup, const char *binary_path);

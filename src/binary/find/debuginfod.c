@@ -40,12 +40,13 @@ char *debuginfod_fetch(const char *build_id_hex, enum fetched_part part)
     return path;
 }
 
-const char *debuginfod_problem(void)
+struct finding debuginfod_problem(void)
 {
     const char *urls = getenv(DEBUGINFOD_URLS_ENV_VAR);
     if (!urls || !*urls)
-        return "--debuginfod has no server to ask: set " DEBUGINFOD_URLS_ENV_VAR;
-    return load_library() ? NULL : "--debuginfod needs " DEBUGINFOD_SONAME ": install it";
+        return (struct finding){.code = FINDING_DEBUGINFOD_WITHOUT_SERVER};
+    return (struct finding){.code = load_library() ? FINDING_NONE : FINDING_DEBUGINFOD_WITHOUT_LIBRARY,
+                            .subject = DEBUGINFOD_SONAME};
 }
 
 #else
@@ -56,9 +57,9 @@ char *debuginfod_fetch(const char *build_id_hex, enum fetched_part part)
     return NULL;
 }
 
-const char *debuginfod_problem(void)
+struct finding debuginfod_problem(void)
 {
-    return "--debuginfod is not part of this build: install libdebuginfod's header and build again";
+    return (struct finding){.code = FINDING_DEBUGINFOD_NOT_BUILT};
 }
 
 #endif

@@ -6,10 +6,12 @@
  */
 #pragma once
 
+#include "base/finding.h"
+
 enum fetched_part { FETCH_IMAGE, FETCH_DEBUG_FILE };
 
 /* The path of the file in libdebuginfod's cache, which the caller frees; or NULL. */
 char *debuginfod_fetch(const char *build_id_hex, enum fetched_part part);
 
-/* Why no fetch can succeed, as a sentence with the cure; or NULL. */
-const char *debuginfod_problem(void);
+/* Why no fetch can succeed, or FINDING_NONE. */
+struct finding debuginfod_problem(void);

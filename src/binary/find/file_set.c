@@ -54,9 +54,12 @@ PRINTF_LIKE(3) static void refuse(struct search *search, struct elf_file *file, 
     va_start(arguments, format);
     AUTO_FREE char *reason = string_vformat(format, arguments);
     va_end(arguments);
-    const char **first = search->is_following_link ? &search->set->link_refusal : &search->set->refusal;
-    if (!*first)
-        *first = arena_format(&search->set->arena, "%s %s", file->path, reason);
+    struct finding *first = search->is_following_link ? &search->set->link_refusal : &search->set->refusal;
+    if (!first->code)
+        *first = (struct finding){.code = search->is_following_link ? FINDING_DEBUG_FILE_REFUSED
+                                                                    : FINDING_FILE_REFUSED,
+                                  .subject = arena_string(&search->set->arena, file->path),
+                                  .detail = arena_string(&search->set->arena, reason)};
     elf_file_free(file);
 }
 
@@ -105,11 +108,12 @@ static void try_recorded_path(struct search *search, const char *root, bool was_
     AUTO_FREE char *path = string_format("%s%s", root, search->path);
     struct elf_file *file = elf_file_open(path);
     if (!file) {
-        if (!set->absence)
-            set->absence = arena_format(&set->arena, "%s %s", path,
-                                        errno == ENOEXEC  ? "is not an ELF file"
-                                        : errno == EACCES ? "may not be read"
-                                                          : "was not found");
+        const char *cause = errno == ENOEXEC  ? "is not an ELF file"
+                            : errno == EACCES ? "may not be read"
+                                              : "was not found";
+        if (!set->absence.code)
+            set->absence = (struct finding){
+                .code = FINDING_FILE_ABSENT, .subject = arena_string(&set->arena, path), .detail = cause};
     } else if (search->build_id.size || *root || set->owned.count) {
         consider(search, file);
     } else if (was_deleted) {
@@ -118,9 +122,7 @@ static void try_recorded_path(struct search *search, const char *root, bool was_
         refuse(search, file, "was modified after the recording, which has no build id for it");
     } else {
         if (search->options->other_host)
-            set->doubt =
-                "The recording comes from another host and lacks build ids, so names taken from this "
-                "machine's files may be wrong: pass --symfs, or record with --buildid-mmap";
+            set->doubt.code = FINDING_FILE_FROM_OTHER_HOST;
         take(search, file);
     }
 }

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/arena.h"
+#include "base/finding.h"
 #include "binary/elf/elf_file.h"
 #include "binary/find/search.h"
 
@@ -20,10 +20,10 @@ struct wanted_file {
 /* The three may be one file, and any of them may be NULL. */
 struct file_set {
     struct elf_file *image, *symbols, *dwarf;
-    const char *refusal;      /* why the first file that was turned down is not the one that ran, or NULL */
-    const char *link_refusal; /* the same of the files that the image's debuglink led to */
-    const char *absence;      /* why nothing could be read at the recorded path, or NULL */
-    const char *doubt;        /* why the image may not be the one that ran, or NULL */
+    struct finding refusal;      /* of the first file that was turned down */
+    struct finding link_refusal; /* the same of the files that the image's debuglink led to */
+    struct finding absence;      /* why nothing could be read at the recorded path */
+    struct finding doubt;        /* why the image may not be the one that ran */
     VECTOR(struct elf_file *) owned;
     struct arena arena;
 };

@@ -42,7 +42,7 @@ struct jitdump {
     struct jit_lines lines;
     struct jit_history history; /* a range's value is the file offset of its code */
     bool counts_ticks;
-    char *problem;
+    struct finding problem;
 };
 
 struct parser {
@@ -128,16 +128,16 @@ struct jitdump *jitdump_parse(struct bytes content)
     struct jitdump *dump = memory_new(1, sizeof *dump);
     struct cursor file = cursor_over(content, false);
     if (!read_header(dump, &file)) {
-        dump->problem = string_format("the file has no jitdump header of version %d", JITDUMP_VERSION);
+        dump->problem = (struct finding){.code = FINDING_JITDUMP_WITHOUT_HEADER, .size = JITDUMP_VERSION};
         return dump;
     }
     struct parser parser = {.dump = dump, .file_start = content.data};
     while (file.left) {
         const size_t offset = content.size - file.left;
-        if (!read_record(&parser, &file) && !dump->problem)
-            dump->problem = string_format("the jitdump is %s at byte %zu, so later code may lack its name or "
-                                          "have an older one; let the runtime exit normally",
-                                          file.failed ? "cut short" : "damaged", offset);
+        if (!read_record(&parser, &file) && !dump->problem.code)
+            dump->problem = (struct finding){.code = FINDING_JITDUMP_DAMAGED,
+                                             .detail = file.failed ? "cut short" : "damaged",
+                                             .size = offset};
     }
     table_free(&parser.numbered);
     jit_history_seal(&dump->history);
@@ -171,7 +171,6 @@ void jitdump_free(struct jitdump *dump)
     vector_free(&dump->codes);
     jit_lines_free(&dump->lines);
     jit_history_free(&dump->history);
-    free(dump->problem);
     free(dump);
 }
 
@@ -200,7 +199,7 @@ bool jitdump_source(const struct jitdump *dump, uint64_t file_offset, struct jit
     return true;
 }
 
-const char *jitdump_problem(const struct jitdump *dump)
+struct finding jitdump_problem(const struct jitdump *dump)
 {
     return dump->problem;
 }

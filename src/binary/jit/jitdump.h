@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "base/finding.h"
 #include "binary/jit/lines.h"
 
 struct jitdump;
@@ -33,5 +34,5 @@ bool jitdump_locate(const struct jitdump *dump, uint64_t runtime_addr, uint64_t 
 /* Describes an offset that jitdump_locate gave. */
 bool jitdump_source(const struct jitdump *dump, uint64_t file_offset, struct jit_source *source);
 
-/* What was wrong with the file, or NULL. */
-const char *jitdump_problem(const struct jitdump *dump);
+/* What was wrong with the file, or FINDING_NONE; it has no subject. */
+struct finding jitdump_problem(const struct jitdump *dump);

@@ -8,7 +8,7 @@
 struct perf_map {
     char *text;                 /* cut into lines */
     struct jit_history history; /* a range's value is where its name lies in `text` */
-    char *problem;
+    struct finding problem;
 };
 
 static bool add_line(struct perf_map *map, char *line)
@@ -36,9 +36,7 @@ static struct perf_map *perf_map_new(char *text, size_t size)
     jit_history_seal(&map->history);
     if (bad_count)
         map->problem =
-            string_format("%zu of the perf map's lines, first line %zu, are not \"START SIZE NAME\" "
-                          "and were skipped",
-                          bad_count, first_bad);
+            (struct finding){.code = FINDING_PERF_MAP_DAMAGED, .size = first_bad, .count = bad_count};
     return map;
 }
 
@@ -62,7 +60,6 @@ void perf_map_free(struct perf_map *map)
         return;
     jit_history_free(&map->history);
     free(map->text);
-    free(map->problem);
     free(map);
 }
 
@@ -72,7 +69,7 @@ const char *perf_map_name(const struct perf_map *map, uint64_t runtime_addr)
     return range ? map->text + range->value : NULL;
 }
 
-const char *perf_map_problem(const struct perf_map *map)
+struct finding perf_map_problem(const struct perf_map *map)
 {
     return map->problem;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/cursor.h"
+#include "base/finding.h"
 
 struct perf_map;
 
@@ -16,5 +17,5 @@ void perf_map_free(struct perf_map *map);
 /* NULL where no line covers the address. */
 const char *perf_map_name(const struct perf_map *map, uint64_t runtime_addr);
 
-/* What was wrong with the file, or NULL. */
-const char *perf_map_problem(const struct perf_map *map);
+/* What was wrong with the file, or FINDING_NONE; it has no subject. */
+struct finding perf_map_problem(const struct perf_map *map);

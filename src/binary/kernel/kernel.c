@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "binary/kernel/kallsyms.h"
 
-#define CURE "pass --kallsyms with a copy of /proc/kallsyms that root made on the recorded machine"
-
 /* In order of preference. The kernel takes far longer to print its list than we take to read a copy. */
 enum origin { GIVEN, CACHED, RUNNING, ORIGIN_COUNT };
 
@@ -24,7 +22,7 @@ struct kernel {
     bool prepared;
     struct source sources[ORIGIN_COUNT];
     const struct source *core; /* the list that names the kernel proper */
-    const char *problem;       /* the first that was met */
+    struct finding problem;    /* the first that was met */
     struct arena arena;
 };
 
@@ -48,8 +46,9 @@ void kernel_free(struct kernel *kernel)
 
 static bool refuse(struct kernel *kernel, const char *path, const char *reason)
 {
-    if (!kernel->problem)
-        kernel->problem = arena_format(&kernel->arena, "%s %s; " CURE, path, reason);
+    if (!kernel->problem.code)
+        kernel->problem =
+            (struct finding){.code = FINDING_KALLSYMS_REFUSED, .subject = path, .detail = reason};
     return false;
 }
 
@@ -149,7 +148,7 @@ void kernel_prepare(struct kernel *kernel)
     for (enum origin origin = 0; origin < ORIGIN_COUNT && !kernel->core; origin++)
         kernel->core = source_from(kernel, origin);
     if (kernel->core && !kallsyms_first_bad_line(kernel->core->list))
-        kernel->problem = NULL;
+        kernel->problem = (struct finding){0};
     else if (!kernel->identity.reference_addr)
         refuse(kernel, "the recording", "does not say where the kernel lay (kernel.kptr_restrict hides it)");
     else
@@ -162,7 +161,7 @@ const char *kernel_symbol(struct kernel *kernel, uint64_t runtime_addr)
     return kernel->core ? kallsyms_function_at(kernel->core->list, runtime_addr - kernel->core->slide) : NULL;
 }
 
-const char *kernel_problem(struct kernel *kernel)
+struct finding kernel_problem(struct kernel *kernel)
 {
     kernel_prepare(kernel);
     return kernel->problem;
@@ -205,10 +204,9 @@ const char *kernel_module_symbol(struct kernel *kernel, const struct kernel_modu
                                                       : NULL;
 }
 
-const char *kernel_module_problem(struct kernel *kernel, const struct kernel_module *module)
+struct finding kernel_module_problem(struct kernel *kernel, const struct kernel_module *module)
 {
     AUTO_FREE char *name = module_list_name(module);
-    return list_for_module(kernel, module, name)
-               ? NULL
-               : "no list of kernel symbols has the module where it was loaded; " CURE " before it reboots";
+    return (struct finding){.code = list_for_module(kernel, module, name) ? FINDING_NONE
+                                                                          : FINDING_KERNEL_MODULE_UNLISTED};
 }

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "base/finding.h"
 #include "binary/find/search.h"
 #include "binary/kernel/match.h"
 
@@ -33,6 +34,6 @@ const char *kernel_symbol(struct kernel *kernel, uint64_t runtime_addr);
 const char *kernel_module_symbol(struct kernel *kernel, const struct kernel_module *module,
                                  uint64_t runtime_addr);
 
-/* Why there are no names and what to do about it, or NULL. */
-const char *kernel_problem(struct kernel *kernel);
-const char *kernel_module_problem(struct kernel *kernel, const struct kernel_module *module);
+/* Why there are no names, or FINDING_NONE. */
+struct finding kernel_problem(struct kernel *kernel);
+struct finding kernel_module_problem(struct kernel *kernel, const struct kernel_module *module);

@@ -60,8 +60,8 @@ static bool map_whole(const struct opening *opening, struct input *input, struct
     if (!input_map(input, LIMIT_SPOOLED_BYTES, content, opening->error))
         return false;
     if (input_failure(input))
-        audit_incomplete(opening->audit, "the recording cannot be read to its end: %s; copy it again",
-                         input_failure(input));
+        audit_note(opening->audit,
+                   (struct finding){.code = FINDING_END_UNREADABLE, .detail = input_failure(input)});
     return true;
 }
 
@@ -99,9 +99,8 @@ static bool open_listed_parts(const struct opening *opening, struct dirent **ent
         return FAIL(opening->error, "it has more than the limit of %d files", LIMIT_DIRECTORY_FILES);
     AUTO_FREE char *expected_last = string_format("%s%d", part_prefix, count - 1);
     if (!text_equal(entries[count - 1]->d_name, expected_last))
-        audit_incomplete(opening->audit,
-                         "files before %s are missing from the recording; copy the whole directory",
-                         entries[count - 1]->d_name);
+        audit_note(opening->audit,
+                   (struct finding){.code = FINDING_PARTS_MISSING, .subject = entries[count - 1]->d_name});
     for (int i = 0; i < count; i++)
         if (!open_part(opening, entries[i]->d_name))
             return false;

@@ -85,12 +85,7 @@ static void read_features(struct cursor file, const struct header *header, struc
         }
     }
     if (!is_whole)
-        audit_incomplete(
-            audit,
-            "the recording is cut short (truncated) or damaged after offset %" PRIu64
-            ", where its records end: no sample is missing, but event names and build ids may be; "
-            "check that it was copied whole",
-            table_offset);
+        audit_note(audit, (struct finding){.code = FINDING_DESCRIPTION_DAMAGED, .size = table_offset});
 }
 
 bool header_read(struct cursor file, struct catalog *catalog, struct audit *audit, struct file_layout *layout)
@@ -119,9 +114,7 @@ bool header_read(struct cursor file, struct catalog *catalog, struct audit *audi
     };
     layout->records = cursor_bytes(&cursor, is_unfinished || layout->is_cut ? cursor.left : header.data.size);
     if (is_unfinished)
-        audit_incomplete(audit,
-                         "the recording is unfinished, as when perf record is killed or still running: its "
-                         "last samples and its build ids are missing; stop perf with Ctrl-C or SIGINT");
+        audit_note(audit, (struct finding){.code = FINDING_UNFINISHED});
     else if (!layout->is_cut)
         read_features(file, &header, catalog, audit);
     return true;

@@ -60,7 +60,8 @@ struct attr attr_take(struct cursor *cursor)
     attr.regs_mask = cursor_u64(&fields);
     cursor_skip(&fields, 4); /* sample_stack_user */
     attr.clock_id = (int32_t)cursor_u32(&fields);
-    cursor_skip(&fields, 12); /* sample_regs_intr, aux_watermark */
+    attr.interrupt_regs_mask = cursor_u64(&fields);
+    cursor_skip(&fields, 4); /* aux_watermark */
     attr.max_stack = cursor_u16(&fields);
     return attr;
 }

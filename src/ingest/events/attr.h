@@ -8,7 +8,7 @@ struct attr {
     uint32_t type;
     uint64_t config;
     uint64_t period; /* or the frequency */
-    uint64_t sample_type, read_format, branch_sample_type, regs_mask;
+    uint64_t sample_type, read_format, branch_sample_type, regs_mask, interrupt_regs_mask;
     uint64_t breakpoint_address;
     uint16_t max_stack;
     int32_t clock_id;

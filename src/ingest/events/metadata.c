@@ -122,7 +122,7 @@ bool metadata_read_feature(struct catalog *catalog, struct audit *audit, uint64_
         read_clock(info, &content);
         break;
     default:
-        audit->report.skipped += feature > FEATURE_LAST_KNOWN;
+        audit->skipped += feature > FEATURE_LAST_KNOWN;
     }
     return !content.failed;
 }
@@ -159,7 +159,7 @@ bool metadata_read_record(struct catalog *catalog, struct audit *audit, struct r
         audit_refuse_counts(audit);
         return true;
     default:
-        audit->report.skipped += raw.type > TYPE_LAST_OF_PERF;
+        audit->skipped += raw.type > TYPE_LAST_OF_PERF;
         return true;
     }
 }

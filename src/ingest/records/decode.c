@@ -143,6 +143,7 @@ static bool unpack_off_cpu(struct cursor raw_data, struct record *record)
     record->sample.period = cursor_u64(&raw_data);
     record->sample.chain = take_chain(&raw_data);
     record->sample.ip = cursor_u64_at(record->sample.chain, 1);
+    record->sample.cgroup = cursor_u64_at(raw_data, 0);
     return !raw_data.failed;
 }
 
@@ -171,6 +172,18 @@ ALWAYS_INLINE void take_user_state(struct cursor *body, const struct attr *attr,
         sample->stack = cursor_take(&room, cursor_u64(body));
         body->failed |= room.failed;
     }
+}
+
+/* Passes the fields before it, which say nothing about stacks. The two kinds of weight share a place. */
+static uint64_t take_cgroup(struct cursor *body, const struct attr *attr)
+{
+    if (attr->sample_type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT))
+        cursor_skip(body, sizeof(uint64_t));
+    cursor_skip(body, attr_field_bytes(attr, PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION));
+    if (attr->sample_type & PERF_SAMPLE_REGS_INTR && cursor_u64(body) != PERF_SAMPLE_REGS_ABI_NONE)
+        cursor_array(body, (unsigned)__builtin_popcountll(attr->interrupt_regs_mask), sizeof(uint64_t));
+    cursor_skip(body, attr_field_bytes(attr, PERF_SAMPLE_PHYS_ADDR));
+    return cursor_u64(body);
 }
 
 bool decode_sample(const struct catalog *catalog, struct bytes bytes, struct record *record,
@@ -204,7 +217,8 @@ bool decode_sample(const struct catalog *catalog, struct bytes bytes, struct rec
     if (fields & PERF_SAMPLE_BRANCH_STACK)
         take_branches(body, attr, sample);
     take_user_state(body, attr, sample);
-    /* The fields that may follow, from weights to AUX data, say nothing about stacks. */
+    if (fields & PERF_SAMPLE_CGROUP)
+        sample->cgroup = take_cgroup(body, attr);
 
     if (catalog->info.events.items[record->event].is_off_cpu) {
         if (record->time_ns >= OFF_CPU_TOTALS_TIME)

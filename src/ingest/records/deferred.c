@@ -125,7 +125,7 @@ static void join_chain(struct deferred *deferred, struct record *record)
     if (deferred->user_part.count && cursor_u64_at(*chain, 1) == deferred->cookie)
         vector_append(joined, deferred->user_part.items, deferred->user_part.count);
     else
-        deferred->audit->without_user_stack++;
+        record->sample.lacks_user_part = true;
     *chain =
         cursor_over((struct bytes){(const uint8_t *)joined->items, joined->count * sizeof(uint64_t)}, false);
 }

@@ -8,7 +8,6 @@
 #pragma once
 
 #include "base/table.h"
-#include "ingest/audit.h"
 #include "ingest/record.h"
 
 typedef VECTOR(struct held_record *) held_records;
@@ -18,9 +17,8 @@ struct waiting_thread {
     held_records records;
 };
 
-/* Set `audit`; the rest starts as zero. */
+/* A zeroed one is empty. */
 struct deferred {
-    struct audit *audit;
     TABLE(struct waiting_thread) threads;
     uint64_t waiting_bytes;
     held_records released;

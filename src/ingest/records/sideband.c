@@ -81,6 +81,13 @@ static enum record_type decode_ksymbol(struct raw_record *raw, struct record *re
     return RECORD_KSYMBOL;
 }
 
+static enum record_type decode_cgroup(struct raw_record *raw, struct record *record)
+{
+    record->cgroup.id = cursor_u64(&raw->body);
+    record->cgroup.path = cursor_string(&raw->body);
+    return RECORD_CGROUP;
+}
+
 static enum record_type decode_lost(struct raw_record *raw, struct record *record)
 {
     if (raw->type == PERF_RECORD_LOST)
@@ -139,6 +146,7 @@ static enum record_type (*const decoders[])(struct raw_record *, struct record *
     [PERF_RECORD_SWITCH] = decode_switch,
     [PERF_RECORD_SWITCH_CPU_WIDE] = decode_switch,
     [PERF_RECORD_KSYMBOL] = decode_ksymbol,
+    [PERF_RECORD_CGROUP] = decode_cgroup,
     [PERF_RECORD_LOST] = decode_lost,
     [PERF_RECORD_LOST_SAMPLES] = decode_lost,
     [PERF_RECORD_AUX] = decode_aux,

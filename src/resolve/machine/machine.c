@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "profile/labels.h"
+
 static struct process *find_process(struct machine *machine, int32_t pid)
 {
     const uint32_t id = table_intern(&machine->processes, &(struct process_entry){.pid = pid}, sizeof pid);
@@ -44,7 +46,7 @@ thread_id machine_profile_thread(struct machine *machine, struct machine_thread 
     struct profile *profile = machine->modules->profile;
     const string_id comm = thread->comm ? thread->comm : default_name(profile, thread->tid);
     const struct thread named = {thread->pid, thread->tid, comm,
-                                 thread->process->name ? thread->process->name : comm};
+                                 thread->process->name ? thread->process->name : comm, thread->labels};
     if (thread->profile_id == NO_ID ||
         memcmp(&profile->threads.items[thread->profile_id], &named, sizeof named) != 0)
         thread->profile_id = profile_thread(profile, named);
@@ -91,6 +93,7 @@ static void apply_fork(struct machine *machine, const struct record *record)
     if (record->task.is_synthesized)
         return;
     child->has_exited = false;
+    child->labels = parent->labels;
     child->open_samples.count = 0;
     child->sleep.since_ns = 0;
     child->sleep.stack = EMPTY_STACK;
@@ -108,6 +111,24 @@ static void apply_exit(struct machine *machine, const struct record *record)
     machine_thread(machine, record->pid, record->tid)->has_exited = true;
 }
 
+static label_set name_cgroup(struct machine *machine, uint64_t id, const char *path)
+{
+    struct profile *profile = machine->modules->profile;
+    label_vector labels = {0};
+    vector_push(&labels, (struct label){.key = profile_string(profile, "cgroup"),
+                                        .text = profile_string(profile, *path ? path : "[unknown]")});
+    const uint32_t at = table_intern(&machine->cgroups, &(struct cgroup_entry){id}, sizeof id);
+    machine->cgroups.items[at].labels = labels_intern(profile, &labels);
+    vector_free(&labels);
+    return machine->cgroups.items[at].labels;
+}
+
+label_set machine_cgroup_labels(struct machine *machine, uint64_t id)
+{
+    const uint32_t at = table_find(&machine->cgroups, &id, sizeof id);
+    return at == NO_ID ? name_cgroup(machine, id, "") : machine->cgroups.items[at].labels;
+}
+
 void machine_apply(struct machine *machine, const struct record *record)
 {
     if (record->type == RECORD_MMAP || record->type == RECORD_KSYMBOL)
@@ -118,6 +139,8 @@ void machine_apply(struct machine *machine, const struct record *record)
         apply_fork(machine, record);
     else if (record->type == RECORD_EXIT)
         apply_exit(machine, record);
+    else if (record->type == RECORD_CGROUP)
+        name_cgroup(machine, record->cgroup.id, record->cgroup.path);
 }
 
 void machine_free(struct machine *machine)
@@ -133,5 +156,6 @@ void machine_free(struct machine *machine)
     }
     table_free(&machine->threads);
     table_free(&machine->processes);
+    table_free(&machine->cgroups);
     address_space_clear(&machine->kernel);
 }

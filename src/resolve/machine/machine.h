@@ -16,7 +16,8 @@ struct process {
 struct machine_thread {
     int32_t pid, tid;
     struct process *process;
-    string_id comm; /* empty until a record names it */
+    string_id comm;   /* empty until a record names it */
+    label_set labels; /* as of its last sample that named a cgroup */
     bool has_exited;
     thread_id profile_id; /* as of its last sample; NO_ID before the first */
 
@@ -24,9 +25,16 @@ struct machine_thread {
     struct {
         uint64_t since_ns; /* 0 while it runs */
         stack_id stack;    /* where it was sampled on its way out, or EMPTY_STACK */
+        uint32_t marks;    /* of that stack */
         int32_t cpu;
     } sleep;
 };
+
+/* Every CPU has an idle task, and all of them share one tid. */
+static inline bool thread_is_real(const struct machine_thread *thread)
+{
+    return thread->tid > 0;
+}
 
 struct thread_entry {
     int32_t pid, tid;
@@ -38,6 +46,11 @@ struct process_entry {
     struct process *process;
 };
 
+struct cgroup_entry {
+    uint64_t id;
+    label_set labels;
+};
+
 enum { RECENT_THREADS = 64 };
 
 /* Zero but for `modules`, it is an empty machine. Threads and processes stay in place until machine_free. */
@@ -45,6 +58,7 @@ struct machine {
     struct modules *modules;
     TABLE(struct thread_entry) threads;
     TABLE(struct process_entry) processes;
+    TABLE(struct cgroup_entry) cgroups;
     struct machine_thread *recent[RECENT_THREADS]; /* by tid: few threads run at a time */
     struct address_space kernel;
     uint64_t last_version;
@@ -52,11 +66,14 @@ struct machine {
 
 void machine_free(struct machine *machine);
 
-/* Takes in an mmap, ksymbol, comm, fork or exit record, and ignores any other. */
+/* Takes in an mmap, ksymbol, comm, fork, exit or cgroup record, and ignores any other. */
 void machine_apply(struct machine *machine, const struct record *record);
 
 /* Makes one up if no record has mentioned it. */
 struct machine_thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid);
 
-/* The profile's thread for this one under its current name. */
+/* The labels of a sample that was taken in this cgroup. */
+label_set machine_cgroup_labels(struct machine *machine, uint64_t id);
+
+/* The profile's thread for this one under its current name and labels. */
 thread_id machine_profile_thread(struct machine *machine, struct machine_thread *thread);

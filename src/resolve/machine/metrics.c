@@ -42,10 +42,8 @@ static metric_id metric_for(struct metrics *metrics, const struct event *event)
     struct profile *profile = metrics->profile;
     const metric_id partner = hybrid_partner(metrics, event);
     if (partner != NO_ID) {
-        quality_warn(
-            &profile->quality,
-            "%s was counted on each kind of core of a hybrid CPU; the counts are added into one metric",
-            event->comparable_name);
+        findings_add(&profile->findings,
+                     (struct finding){.code = FINDING_HYBRID_EVENT, .subject = event->comparable_name});
         return partner;
     }
     const bool is_first_clock = event->is_clock && !name_is_taken(profile, profile_string(profile, "cpu"));
@@ -91,9 +89,7 @@ void metrics_report(struct metrics *metrics)
     for (size_t i = 0; i < metrics->events.count; i++) {
         const struct event_sum *sum = &metrics->events.items[i];
         const string_id name = profile_string(profile, metrics->info->events.items[i].name);
-        const struct event_count count = {arena_string(&profile->quality.arena, profile_text(profile, name)),
-                                          sum->samples, sum->period};
-        vector_push(&profile->quality.events, count);
+        vector_push(&profile->events, (struct event_count){name, sum->samples, sum->period});
     }
 }
 

@@ -23,6 +23,6 @@ metric_id metrics_count(struct metrics *metrics, const struct record *record);
 /* Adds a metric that is no event's. It gets a number after its name if that is taken. */
 metric_id metrics_add(struct profile *profile, const char *name, const char *unit, struct metric metric);
 
-/* Puts the counts in the profile's quality. */
+/* Puts the counts in the profile. */
 void metrics_report(struct metrics *metrics);
 void metrics_free(struct metrics *metrics);

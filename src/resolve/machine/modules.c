@@ -156,6 +156,8 @@ struct mapping modules_map(struct modules *modules, const struct record *record)
     } else {
         mapping.module =
             intern(modules, jitdump_is_path(file) ? SOURCE_JITDUMP : SOURCE_ELF, file, id, mapping);
+        int32_t *first_pid = &modules->sources.items[mapping.module]->first_pid;
+        *first_pid = *first_pid ? *first_pid : record->pid;
     }
     return mapping;
 }

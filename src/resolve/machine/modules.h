@@ -23,6 +23,7 @@ struct module_source {
     char *path; /* the recorded bytes, which the profile's copy may have mended */
     struct build_id build_id;
     struct mapping first_mapping;
+    int32_t first_pid;
     bool was_hit;
 
     /* Opened at first use. */

@@ -1,5 +1,6 @@
 #include "resolve/stacks/builder.h"
 
+#include "resolve/leaf/caller.h"
 #include "resolve/machine/code_reader.h"
 #include "resolve/unwind/unwind.h"
 
@@ -62,15 +63,21 @@ void stack_builder_free(struct stack_builder *builder)
     free(builder);
 }
 
+static const struct arch *named_arch(struct stack_builder *builder)
+{
+    if (!builder->arch_was_named) {
+        builder->arch = arch_by_name(recording_info(builder->modules->recording)->arch);
+        builder->arch_was_named = true;
+    }
+    return builder->arch;
+}
+
 /* A recording that was killed never got to name its processor, but the programs that it mapped do. */
 static const struct arch *sample_arch(struct stack_builder *builder, const struct sample_record *sample)
 {
     if (sample->regs_abi == REGS_ABSENT)
         return NULL;
-    if (!builder->arch_was_named) {
-        builder->arch = arch_by_name(recording_info(builder->modules->recording)->arch);
-        builder->arch_was_named = true;
-    }
+    named_arch(builder);
     const struct arch *arch;
     while (!(arch = arch_for_abi(builder->arch, sample->regs_abi)) &&
            builder->modules_examined < builder->modules->sources.count) {
@@ -181,7 +188,7 @@ static void add_chain(struct stack_builder *builder, struct walk *walk, enum cpu
         is_caller = true;
     }
     if (walk->event->max_stack && builder->locations.count - start >= walk->event->max_stack)
-        walk->result.truncation = TRUNCATED_CHAIN;
+        walk->result.marks |= MARK_TRUNCATED_CHAIN;
 }
 
 static void add_branch_records(struct stack_builder *builder, struct walk *walk)
@@ -212,10 +219,11 @@ static void add_unwound(struct stack_builder *builder, struct walk *walk, const 
         const location_id location = locate(builder, *address, LOCATION_CODE);
         vector_push(&builder->locations, location);
     }
-    walk->result.was_unwound = true;
-    walk->result.is_broken = result == UNWIND_BROKEN;
+    if (result == UNWIND_BROKEN)
+        walk->result.marks |= MARK_BROKEN_UNWINDING;
     if (result == UNWIND_TRUNCATED)
-        walk->result.truncation = TRUNCATED_COPY;
+        walk->result.marks = MARK_TRUNCATED_COPY | (uint32_t)walk->sample->stack_capacity
+                                                       << MARK_COPY_BYTES_SHIFT;
 }
 
 static struct code_address address_at(const struct stack_builder *builder, size_t index)
@@ -241,9 +249,14 @@ static void inject_leaf_caller(struct stack_builder *builder, struct walk *walk,
     const struct leaf_query query = {address_at(builder, walk->first_user),
                                      address_at(builder, walk->first_user + 1), arch ? &state : NULL};
     const struct leaf_caller caller = leaf_caller_find(builder->leaf_finder, &walk->user, &query);
-    walk->result.leaf = caller.verdict;
-    if (caller.verdict == LEAF_INJECTED)
+    if (caller.verdict == LEAF_UNPROVEN) {
+        const struct arch *processor = named_arch(builder);
+        walk->result.marks |= processor && processor->link_register != NO_REGISTER ? MARK_CALLER_UNSAMPLED
+                                                                                   : MARK_CALLER_UNPROVEN;
+    } else if (caller.verdict == LEAF_INJECTED) {
+        walk->result.marks |= MARK_CALLER_INJECTED;
         insert_location(builder, walk->first_user + 1, locate(builder, caller.address, caller.kind));
+    }
 }
 
 static void add_frames(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode)
@@ -267,7 +280,8 @@ static void add_frames(struct stack_builder *builder, struct walk *walk, enum cp
     } else if (unwinds) {
         add_unwound(builder, walk, arch);
     } else if (walk->first_user != SIZE_MAX) {
-        walk->result.is_broken = address_at(builder, builder->locations.count - 1).module == NO_MODULE;
+        if (address_at(builder, builder->locations.count - 1).module == NO_MODULE)
+            walk->result.marks |= MARK_BROKEN_CHAIN;
         /* Newer kernels put the caller back themselves at a probe on a function's first instruction. */
         const bool is_uprobe = walk->event->is_tracepoint && mode == CPU_MODE_USER;
         if (builder->leaf_finder && !is_uprobe)
@@ -275,14 +289,6 @@ static void add_frames(struct stack_builder *builder, struct walk *walk, enum cp
     }
     if (builder->locations.count == 0 && sample->ip)
         add_address(builder, walk, mode, sample->ip);
-}
-
-static module_id last_known_module(const struct stack_builder *builder, const struct walk *walk)
-{
-    for (size_t i = builder->locations.count; i-- > walk->first_user;)
-        if (address_at(builder, i).module != NO_MODULE)
-            return address_at(builder, i).module;
-    return NO_MODULE;
 }
 
 location_id location_unknown(struct profile *profile)
@@ -310,12 +316,12 @@ struct built_stack stack_build(struct stack_builder *builder, struct machine_thr
     if (builder->locations.count == 0)
         vector_push(&builder->locations, location_unknown(builder->profile));
 
-    if (walk.result.truncation != NOT_TRUNCATED) {
+    if (walk.result.marks & (MARK_TRUNCATED_CHAIN | MARK_TRUNCATED_COPY)) {
         const location_id root = profile_location(builder->profile, NO_MODULE, 0, LOCATION_TRUNCATED);
         vector_push(&builder->locations, root);
-        walk.result.is_broken = false;
+        walk.result.marks &= ~(uint32_t)(MARK_BROKEN_CHAIN | MARK_BROKEN_UNWINDING);
     }
-    if (walk.result.is_broken)
-        walk.result.broken_in = last_known_module(builder, &walk);
+    if (record->sample.lacks_user_part)
+        walk.result.marks |= MARK_USER_STACK_MISSING;
     return walk.result;
 }

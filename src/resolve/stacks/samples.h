@@ -1,37 +1,30 @@
-/*
- * When threads held a CPU: each sample's time and end, and the sleeps between.
- *
- * A sleep becomes a sample of the off-CPU metric if the recording has both switch records, which time it, and
- * samples of the switches, which say where the thread stopped.
- */
+/* Adds samples to the profile: to its totals and, if times are kept, each with its time and its end. */
 #pragma once
 
-#include "profile/selection.h"
 #include "resolve/machine/machine.h"
+#include "resolve/stacks/builder.h"
 #include "resolve/stacks/queue.h"
 
-/* Zero but for the first three fields, it is ready. */
-struct schedule {
+struct sampler {
+    struct profile *profile;
     struct machine *machine;
-    const struct selection *selection;
     struct stack_queue *queue;
-    bool samples_switches;
-    bool has_off_cpu_metric;
-    metric_id off_cpu_metric;
+    bool keeps_times;
 };
 
-struct scheduled_sample {
+struct taken_sample {
     struct machine_thread *thread;
-    const id_vector *locations;
+    struct built_stack stack;
     metric_id metric;
-    bool leaves_cpu; /* it is a sample of the thread's switching out */
+    int32_t cpu;
+    uint64_t time_ns, weight;
+    bool leaves_cpu; /* it is a sample of the thread's switching out, and the thread keeps its stack */
 };
 
-/* Adds a sample to the totals, and to the profile's samples if times are kept. */
-void schedule_add_sample(struct schedule *schedule, struct scheduled_sample sample,
-                         const struct record *record);
+void sampler_add(struct sampler *sampler, const struct taken_sample *sample);
 
-void schedule_apply_switch(struct schedule *schedule, const struct record *record);
+/* For an amount whose stack is known. The queue must be drained. */
+void sampler_add_total(struct sampler *sampler, struct total amount, uint64_t time_ns, int32_t cpu);
 
-/* Drains the queue, and ends the sleeps that outlast the recording. */
-void schedule_finish(struct schedule *schedule, uint64_t end_ns);
+/* The thread has left its CPU, which ends its latest samples. */
+void sampler_stop(struct sampler *sampler, struct machine_thread *thread, uint64_t time_ns);

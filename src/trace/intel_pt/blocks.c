@@ -20,16 +20,18 @@ struct recent_block {
 };
 
 struct blocks {
+    struct replay_sink *sink;
     struct modules *modules;
     struct flow_decoder *decoders[2]; /* by is_32_bit */
     TABLE(struct block_entry) all;
     struct recent_block recent[RECENT_COUNT];
 };
 
-struct blocks *blocks_new(struct modules *modules)
+struct blocks *blocks_new(struct replay_sink *sink)
 {
     struct blocks *blocks = memory_new(1, sizeof *blocks);
-    blocks->modules = modules;
+    blocks->sink = sink;
+    blocks->modules = sink->modules;
     blocks->decoders[false] = flow_decoder_new(false);
     blocks->decoders[true] = flow_decoder_new(true);
     return blocks;
@@ -39,8 +41,6 @@ void blocks_free(struct blocks *blocks)
 {
     if (!blocks)
         return;
-    vector_each (entry, &blocks->all)
-        free(entry->block);
     table_free(&blocks->all);
     flow_decoder_free(blocks->decoders[false]);
     flow_decoder_free(blocks->decoders[true]);
@@ -62,8 +62,7 @@ static void decode_instructions(struct block *block, struct flow_decoder *decode
 
 static struct block *block_new(struct blocks *blocks, struct code_address start, bool is_32_bit)
 {
-    struct block *block = memory_new(1, sizeof *block);
-    *block = (struct block){.start = start, .exit_site = NO_ID, .last_tally = NO_ID};
+    struct block *block = replay_sink_block(blocks->sink, start);
     struct binary *binary = modules_binary(blocks->modules, start.module);
     uint64_t elf_vaddr, into_function = 0;
     if (binary && binary_vaddr_of_offset(binary, start.offset, &elf_vaddr)) {

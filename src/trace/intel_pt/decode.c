@@ -46,7 +46,7 @@ static void run_streams(const struct pt_recording *recording, struct pt_session 
         vector_push(&streams,
                     pt_stream_new(session, source->owner, source->pieces.items, source->pieces.count));
     }
-    find_origin(&streams, session->sink.selection);
+    find_origin(&streams, session->sink->selection);
     while (recording->setup.is_per_cpu && take_turn(&streams))
         continue;
     vector_each (stream, &streams) {
@@ -56,49 +56,18 @@ static void run_streams(const struct pt_recording *recording, struct pt_session 
     vector_free(&streams);
 }
 
-/* Calls that --cpu or --time left nothing of go, and the others are cut to the range. */
-static void trim_calls(struct profile *profile, const struct selection *selection)
+void pt_decode(const struct pt_recording *recording, struct replay_sink *sink)
 {
-    const struct read_options *options = selection->options;
-    if (!options->has_time_range && !options->cpus.count)
-        return;
-    const uint64_t from_ns = options->has_time_range ? weight_add(selection->first_ns, options->from_ns) : 0;
-    const uint64_t to_ns =
-        options->has_time_range ? weight_add(selection->first_ns, options->to_ns) : UINT64_MAX;
-    size_t kept = 0;
-    vector_each (call, &profile->calls) {
-        call->start_ns = MIN(MAX(call->start_ns, from_ns), to_ns);
-        call->end_ns = MIN(MAX(call->end_ns, from_ns), to_ns);
-        if (call->instructions || call->cycles)
-            profile->calls.items[kept++] = *call;
-    }
-    profile->calls.count = kept;
-}
-
-void pt_decode(const struct pt_recording *recording, struct selection *selection)
-{
-    struct modules *modules = recording->chronicle->machine->modules;
-    struct profile *profile = modules->profile;
-    const bool wants_calls = selection->options->keep_times;
-    struct pt_session session = {
-        .setup = &recording->setup,
-        .chronicle = recording->chronicle,
-        .blocks = blocks_new(modules),
-        .sink = {modules, selection, wants_calls && recording->setup.has_time},
-    };
-    replay_sink_init(&session.sink);
+    const bool wants_calls = sink->selection->options->keep_times;
+    sink->keeps_calls = wants_calls && recording->setup.has_time;
+    sink->has_cycles = recording->setup.has_cycles;
+    struct pt_session session = {.setup = &recording->setup,
+                                 .chronicle = recording->chronicle,
+                                 .blocks = blocks_new(sink),
+                                 .sink = sink};
     run_streams(recording, &session);
-    vector_each (entry, &recording->chronicle->threads)
-        call_stack_clear(&entry->thread->stack);
-    trim_calls(profile, selection);
-
-    if (!tallies_publish(&session.sink.tallies, modules, recording->setup.has_cycles))
-        profile->calls.count = 0;
-    pt_faults_report(&session.faults, modules);
-    if (wants_calls && !recording->setup.has_time)
-        quality_warn(&profile->quality,
-                     "the Intel PT trace has no times, and so no timeline; record it without tsc=0");
-    pt_faults_free(&session.faults);
-    tallies_free(&session.sink.tallies);
     blocks_free(session.blocks);
+    if (wants_calls && !recording->setup.has_time)
+        findings_add(&sink->modules->profile->findings,
+                     (struct finding){.code = FINDING_TRACE_WITHOUT_TIMES});
 }

@@ -1,9 +1,8 @@
-/* Decodes all the streams of an Intel PT recording into the profile. */
+/* Decodes all the streams of an Intel PT recording into a sink. */
 #pragma once
 
-#include "profile/selection.h"
-#include "trace/chronicle.h"
 #include "trace/intel_pt/packets.h"
+#include "trace/replay.h"
 
 struct pt_source {
     struct trace_owner owner;
@@ -17,4 +16,4 @@ struct pt_recording {
     size_t source_count;
 };
 
-void pt_decode(const struct pt_recording *recording, struct selection *selection);
+void pt_decode(const struct pt_recording *recording, struct replay_sink *sink);

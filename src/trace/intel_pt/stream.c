@@ -15,7 +15,8 @@ struct pt_stream {
     struct pt_signal signal; /* the next to be decoded */
     enum stream_state state;
     bool was_ever_lost;
-    uint64_t space_until_ns; /* when the walk's address space next changes */
+    module_id missing_module; /* whose code was last found missing */
+    uint64_t space_until_ns;  /* when the walk's address space next changes */
     struct replay replay;
     struct walk walk;
 };
@@ -27,8 +28,9 @@ struct pt_stream *pt_stream_new(struct pt_session *session, struct trace_owner o
     *stream = (struct pt_stream){
         .session = session,
         .owner = owner,
+        .missing_module = NO_ID,
         .reader = pt_reader_new(session->setup, pieces, count),
-        .replay = {&session->sink, owner.cpu},
+        .replay = {session->sink, owner.cpu},
         .walk = {session->blocks, &stream->replay, &session->walk_serial},
     };
     pt_reader_next(stream->reader, &stream->signal);
@@ -62,6 +64,25 @@ static struct moment now(const struct pt_stream *stream)
 static bool is_kernel_addr(uint64_t ip)
 {
     return ip >> 63;
+}
+
+/* Notes a stretch that cannot be decoded: of the running thread, unless it may hide any that the CPU ran. */
+static void note_fault(struct pt_stream *stream, struct finding fault, bool hides_threads)
+{
+    const struct replay_sink *sink = stream->session->sink;
+    struct profile *profile = sink->modules->profile;
+    if (!selection_holds(sink->selection, stream->owner.cpu, stream->signal.time_ns))
+        return;
+    if (stream->replay.stack && !hides_threads) {
+        fault.pid = profile->threads.items[stream->replay.stack->thread].pid;
+        fault.tid = profile->threads.items[stream->replay.stack->thread].tid;
+    }
+    findings_add(&profile->findings, fault);
+}
+
+static void count_fault(struct pt_stream *stream, enum finding_code code)
+{
+    note_fault(stream, (struct finding){.code = code, .count = 1}, false);
 }
 
 /* ---- Out of user code ---- */
@@ -108,9 +129,21 @@ static void lose_track(struct pt_stream *stream, enum stream_state next)
 
 static void lose_for_missing_code(struct pt_stream *stream)
 {
-    struct pt_faults *faults = &stream->session->faults;
-    faults->counts[FAULT_MISSING_CODE] += stream->state != LOST;
-    pt_faults_count_missing(faults, stream->walk.block->start.module);
+    const struct profile *profile = stream->session->sink->modules->profile;
+    const module_id module = stream->walk.block->start.module;
+    /* A stream that is lost tries every address that it is given. */
+    if (stream->state != LOST || module != stream->missing_module) {
+        const char *name = module == NO_MODULE                                 ? "unmapped addresses"
+                           : profile->modules.items[module].kind == MODULE_JIT ? "a JIT compiler"
+                                                                               : module_name(profile, module);
+        note_fault(stream,
+                   (struct finding){.code = FINDING_TRACE_CODE_MISSING,
+                                    .subject = name,
+                                    .module = module,
+                                    .count = stream->state != LOST},
+                   false);
+    }
+    stream->missing_module = module;
     lose_track(stream, LOST);
 }
 
@@ -118,7 +151,8 @@ static void enter(struct pt_stream *stream)
 {
     const struct pt_signal *signal = &stream->signal;
     if (is_kernel_addr(signal->ip)) {
-        stream->session->faults.counts[FAULT_KERNEL] += stream->state != IN_KERNEL;
+        if (stream->state != IN_KERNEL)
+            count_fault(stream, FINDING_TRACE_IN_KERNEL);
         stream->state = IN_KERNEL;
         return;
     }
@@ -161,8 +195,8 @@ static void follow(struct pt_stream *stream)
         lose_for_missing_code(stream);
     } else {
         /* An unseen return follows from a fault that has been counted, if there is one. */
-        const bool is_new_fault = result == WALK_MISMATCH || !stream->was_ever_lost;
-        stream->session->faults.counts[FAULT_MISMATCH] += is_new_fault;
+        if (result == WALK_MISMATCH || !stream->was_ever_lost)
+            count_fault(stream, FINDING_TRACE_MISMATCH);
         lose_track(stream, LOST);
     }
     /* An interrupt is timed by the signal after it. */
@@ -189,9 +223,10 @@ static void cross_hole(struct pt_stream *stream)
 {
     const enum signal_kind kind = stream->signal.kind;
     const uint64_t from_ns = stream->replay.settled.time_ns;
-    stream->session->faults.counts[kind == SIGNAL_OVERFLOW ? FAULT_OVERFLOW
-                                   : kind == SIGNAL_GAP    ? FAULT_GAP
-                                                           : FAULT_DAMAGE]++;
+    const enum finding_code code = kind == SIGNAL_OVERFLOW ? FINDING_TRACE_OVERFLOW
+                                   : kind == SIGNAL_GAP    ? FINDING_TRACE_GAP
+                                                           : FINDING_TRACE_DAMAGE;
+    note_fault(stream, (struct finding){.code = code, .count = 1}, stream->session->setup->is_per_cpu);
     /* The cycle counter runs on through an overflow; across other holes the cycles are not known. */
     lose_track(stream, kind == SIGNAL_OVERFLOW && stream->state != UNTRACED ? LOST : UNTRACED);
     pass_time(stream);
@@ -214,7 +249,7 @@ void pt_stream_run(struct pt_stream *stream, uint64_t until_ns)
             continue;
         }
         if (stream->state == FOLLOWING && kind == SIGNAL_START) {
-            stream->session->faults.counts[FAULT_MISMATCH]++;
+            count_fault(stream, FINDING_TRACE_MISMATCH);
             lose_track(stream, UNTRACED);
         }
         if (stream->state == FOLLOWING) {

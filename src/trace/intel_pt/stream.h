@@ -6,7 +6,6 @@
  */
 #pragma once
 
-#include "trace/intel_pt/faults.h"
 #include "trace/intel_pt/walk.h"
 
 /* What the streams of a recording share. */
@@ -14,8 +13,7 @@ struct pt_session {
     const struct pt_setup *setup;
     struct chronicle *chronicle;
     struct blocks *blocks;
-    struct replay_sink sink;
-    struct pt_faults faults;
+    struct replay_sink *sink;
     uint64_t walk_serial;
 };
 

@@ -74,9 +74,9 @@ static void add_untimed_weight(struct builder *builder, bool as_spans)
     for (total_id id = 0; id < builder->profile->totals.count; id++) {
         const struct total *total = &builder->profile->totals.items[id];
         if (total->metric != builder->view->metric ||
-            view_weight(builder->view, total) <= builder->timed_weights[id])
+            total_weight(total, builder->view->weight) <= builder->timed_weights[id])
             continue;
-        const uint64_t weight = view_weight(builder->view, total) - builder->timed_weights[id];
+        const uint64_t weight = total_weight(total, builder->view->weight) - builder->timed_weights[id];
         timeline->untimed_weight = weight_add(timeline->untimed_weight, weight);
         if (as_spans) {
             struct track *track = track_of(builder, total->thread, total->metric, -1);
@@ -137,7 +137,7 @@ static struct call_tree *tree_new(const struct builder *builder, struct timeline
     id_vector metrics = {0};
     for (metric_id id = 0; id < profile->metrics.count; id++)
         if (id == builder->view->metric ||
-            (options.with_instants && profile->metrics.items[id].kind == METRIC_INSTANT))
+            (options.shows_times && profile->metrics.items[id].kind == METRIC_INSTANT))
             vector_push(&metrics, id);
 
     struct view view = *builder->view;
@@ -150,13 +150,22 @@ static struct call_tree *tree_new(const struct builder *builder, struct timeline
     return tree;
 }
 
+static bool is_sleep(const struct profile *profile, const struct view *view)
+{
+    return profile->metrics.items[view->metric].kind == METRIC_OFF_CPU;
+}
+
 struct timeline *timeline_new(const struct profile *profile, const struct view *view,
                               struct timeline_options options)
 {
     struct timeline *timeline = memory_new(1, sizeof *timeline);
     AUTO_FREE uint64_t *thread_weights = memory_new(profile->threads.count, sizeof *thread_weights);
     AUTO_FREE uint64_t *timed_weights = memory_new(profile->totals.count, sizeof *timed_weights);
-    struct builder builder = {timeline, profile, view, first_time_ns(profile), thread_weights, timed_weights};
+    struct view weighed = *view;
+    if (options.shows_times && is_sleep(profile, view))
+        weighed.weight = WEIGHT_PERIOD; /* a sleep with no time is as long as it is heavy */
+    struct builder builder = {timeline,       profile,      &weighed, first_time_ns(profile),
+                              thread_weights, timed_weights};
     vector_each (total, &profile->totals)
         if (total->metric == view->metric)
             thread_weights[total->thread] = weight_add(thread_weights[total->thread], total->weight);
@@ -168,8 +177,8 @@ struct timeline *timeline_new(const struct profile *profile, const struct view *
     if (timeline->has_calls)
         add_calls(&builder);
     else
-        add_untimed_weight(&builder, options.with_untimed);
-    if (options.with_instants)
+        add_untimed_weight(&builder, !options.shows_times || is_sleep(profile, view));
+    if (options.shows_times)
         add_losses(&builder);
 
     table_drop_index(&timeline->tracks);
@@ -179,6 +188,18 @@ struct timeline *timeline_new(const struct profile *profile, const struct view *
             track->weight = thread_weights[track->thread];
     timeline_place(timeline);
     return timeline;
+}
+
+bool timeline_review(const struct timeline *timeline, struct findings *notes)
+{
+    if (is_sleep(timeline->tree->profile, &timeline->tree->view)) {
+        if (timeline->untimed_weight || timeline->displaced_sleep_ns)
+            findings_add(notes, (struct finding){.code = FINDING_SLEEPS_ONLY_SUMMED});
+        return true;
+    }
+    if (timeline->untimed_weight)
+        findings_add(notes, (struct finding){.code = FINDING_UNTIMED_LEFT_OUT});
+    return timeline->has_times || !timeline->untimed_weight;
 }
 
 void timeline_free(struct timeline *timeline)

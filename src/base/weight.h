@@ -1,0 +1,9 @@
+/* Sums that stop at INT64_MAX, the most that pprof can hold. */
+#pragma once
+
+#include <stdint.h>
+
+static inline uint64_t weight_add(uint64_t a, uint64_t b)
+{
+    return a > INT64_MAX || b > INT64_MAX - a ? INT64_MAX : a + b;
+}

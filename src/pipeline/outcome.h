@@ -1,0 +1,27 @@
+/* What a job has come to. Its stages fill it in turn, starting from zero. */
+#pragma once
+
+#include "base/error.h"
+#include "pipeline/job.h"
+#include "views/coverage.h"
+
+struct outcome {
+    struct profile *profile;
+    struct profile *base; /* NULL unless there is a comparison */
+    struct view view;
+    struct findings findings; /* of the samples shown, on both sides */
+    struct findings notes;    /* about this run alone, which an archive does not keep */
+    struct coverage coverage;
+    string_vector failed_gates; /* sentences */
+    struct arena arena;
+};
+
+static inline struct series outcome_series(const struct outcome *outcome)
+{
+    return (struct series){outcome->profile, outcome->view.metric};
+}
+
+/* If the job asks for it. Like an assertion, it ends the program if it fails. Either profile may be NULL. */
+void job_validate(const struct job *job, const struct profile *profile, const struct profile *base);
+
+void outcome_free(struct outcome *outcome);

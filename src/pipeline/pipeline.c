@@ -1,0 +1,36 @@
+#include "pipeline/pipeline.h"
+
+#include "pipeline/load.h"
+#include "pipeline/select.h"
+#include "profile/scale.h"
+#include "views/findings.h"
+
+static bool compare(const struct job *job, struct outcome *outcome, struct error *error)
+{
+    const struct series base = series_in(outcome->base, outcome_series(outcome));
+    if (job->base && !series_exists(base))
+        return FAIL(
+            error, "%s has no metric %s to compare with; choose another with -e", job->base,
+            profile_text(outcome->profile, outcome->profile->metrics.items[outcome->view.metric].name));
+    /* Before scaling, while its counts are still of real samples. */
+    if (series_exists(base))
+        findings_shown(base, true, &outcome->findings);
+    if (job->normalize) {
+        profile_scale_to(outcome->base, outcome->profile);
+        job_validate(job, NULL, outcome->base);
+    }
+    return true;
+}
+
+bool prepare(const struct job *job, const struct workshop *workshop, struct outcome *outcome,
+             struct error *error)
+{
+    if (!load(job, workshop, outcome, error))
+        return false;
+    job_validate(job, outcome->profile, outcome->base);
+    if (!select_samples(job, outcome, error))
+        return false;
+    job_validate(job, outcome->profile, outcome->base);
+    findings_shown(outcome_series(outcome), false, &outcome->findings);
+    return compare(job, outcome, error);
+}

@@ -1,0 +1,267 @@
+#include "profile/copy.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+struct copying {
+    struct copier *copier;
+    struct profile *into;
+    const struct profile *from;
+    const struct copy_rules *rules;
+    /* Each by an id of `from`: the id in `into`, or NO_ID. */
+    uint32_t *metrics, *modules, *functions, *locations, *stacks, *threads, *totals;
+};
+
+static uint32_t *no_ids(size_t count)
+{
+    return memset(memory_new(count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
+}
+
+static bool keeps(const bool *rule, uint32_t id)
+{
+    return !rule || rule[id];
+}
+
+static string_id copy_string(const struct copying *copying, string_id id)
+{
+    return string_intern(&copying->into->strings, profile_text(copying->from, id));
+}
+
+static struct alias module_alias(struct profile *profile, const struct module *module, module_id id)
+{
+    return (struct alias){profile_string(profile, path_base_name(profile_text(profile, module->path))),
+                          .id = id};
+}
+
+/* With the linker's name, which alone tells overloads apart. */
+static struct alias function_alias(struct profile *profile, const struct function *function, function_id id)
+{
+    return (struct alias){profile_string(profile, path_base_name(profile_text(profile, function->file))),
+                          function->name, function->system_name, function->start_line, id};
+}
+
+static void learn_aliases(struct copier *copier)
+{
+    struct profile *profile = copier->importer.profile;
+    for (size_t *id = &copier->modules_known; *id < profile->modules.count; ++*id) {
+        const struct alias alias = module_alias(profile, &profile->modules.items[*id], (module_id)*id);
+        if (*id != NO_MODULE)
+            table_intern(&copier->modules, &alias, KEY_THROUGH(struct alias, start_line));
+    }
+    for (size_t *id = &copier->functions_known; *id < profile->functions.count; ++*id) {
+        const struct alias alias = function_alias(profile, &profile->functions.items[*id], (function_id)*id);
+        table_intern(&copier->functions, &alias, KEY_THROUGH(struct alias, start_line));
+    }
+}
+
+static uint32_t find_alias(const alias_table *aliases, struct alias alias)
+{
+    const uint32_t at = table_find(aliases, &alias, KEY_THROUGH(struct alias, start_line));
+    return at == NO_ID ? NO_ID : aliases->items[at].id;
+}
+
+static metric_id copy_metric(struct copying *copying, struct metric metric)
+{
+    const metric_id id = profile_find_metric(copying->into, profile_text(copying->from, metric.name));
+    if (id != NO_ID)
+        return id;
+    metric.name = copy_string(copying, metric.name);
+    metric.event = copy_string(copying, metric.event);
+    metric.unit = copy_string(copying, metric.unit);
+    vector_push(&copying->into->metrics, metric);
+    return (metric_id)copying->into->metrics.count - 1;
+}
+
+static module_id copy_module(struct copying *copying, const struct module *source)
+{
+    struct profile *into = copying->into;
+    struct module module = *source;
+    module.path = copy_string(copying, source->path);
+    module.build_id = copy_string(copying, source->build_id);
+    module.problem = (struct finding){0};
+    module_id id = table_find(&into->modules, &module, KEY_THROUGH(struct module, build_id));
+    id = id != NO_ID ? id : find_alias(&copying->copier->modules, module_alias(into, &module, NO_ID));
+    id = id != NO_ID ? id : profile_module(into, module);
+    if (!into->modules.items[id].problem.code)
+        profile_explain_module(into, id, source->problem);
+    return id;
+}
+
+static function_id copy_function(struct copying *copying, function_id source)
+{
+    function_id *id = &copying->functions[source];
+    if (*id != NO_ID)
+        return *id;
+    struct profile *into = copying->into;
+    struct function function = copying->from->functions.items[source];
+    function.name = copy_string(copying, function.name);
+    function.system_name = copy_string(copying, function.system_name);
+    function.file = copy_string(copying, function.file);
+    if (copying->rules->rename && !function_is_placeholder(into, &function))
+        function = copying->rules->rename(copying->rules->context, into, function);
+    *id = table_find(&into->functions, &function, sizeof function);
+    *id =
+        *id != NO_ID ? *id : find_alias(&copying->copier->functions, function_alias(into, &function, NO_ID));
+    return *id = *id != NO_ID ? *id : profile_function(into, function);
+}
+
+static location_id copy_location(struct copying *copying, location_id source)
+{
+    if (copying->locations[source] != NO_ID)
+        return copying->locations[source];
+    struct importer *importer = &copying->copier->importer;
+    struct location location = copying->from->locations.items[source];
+    const struct frame *frames = location_frames(copying->from, &location);
+    for (uint32_t i = copying->rules->drops_inlines ? location.frame_count - 1 : 0; i < location.frame_count;
+         i++)
+        vector_push(&importer->frames,
+                    (struct frame){copy_function(copying, frames[i].function), frames[i].line});
+    location.module = copying->modules[location.module];
+    return copying->locations[source] = import_location(importer, location);
+}
+
+static bool is_replaced(const struct copying *copying, const struct label *label)
+{
+    vector_each (pair, &copying->rules->labels)
+        if (text_equal(pair->key, profile_text(copying->from, label->key)))
+            return true;
+    return false;
+}
+
+static label_set copy_labels(struct copying *copying, label_set source)
+{
+    label_vector labels = {0};
+    labels_each (label, copying->from, source)
+        if (!is_replaced(copying, label))
+            vector_push(&labels,
+                        (struct label){label->number, copy_string(copying, label->key),
+                                       copy_string(copying, label->text), copy_string(copying, label->unit)});
+    vector_each (pair, &copying->rules->labels)
+        if (pair->value)
+            vector_push(&labels, (struct label){.key = profile_string(copying->into, pair->key),
+                                                .text = profile_string(copying->into, pair->value)});
+    const label_set set = labels_intern(copying->into, &labels);
+    vector_free(&labels);
+    return set;
+}
+
+static thread_id copy_thread(struct copying *copying, thread_id source)
+{
+    if (copying->threads[source] != NO_ID)
+        return copying->threads[source];
+    struct thread thread = copying->from->threads.items[source];
+    thread.comm = copy_string(copying, thread.comm);
+    thread.process_name = copy_string(copying, thread.process_name);
+    thread.labels = copy_labels(copying, thread.labels);
+    return copying->threads[source] = profile_thread(copying->into, thread);
+}
+
+static bool keeps_pair(const struct copying *copying, thread_id thread, stack_id stack)
+{
+    return keeps(copying->rules->keeps_thread, thread) && keeps(copying->rules->keeps_stack, stack);
+}
+
+static bool keeps_total(const struct copying *copying, const struct total *total)
+{
+    return keeps_pair(copying, total->thread, total->stack) && copying->metrics[total->metric] != NO_ID &&
+           (total->samples || total->weight);
+}
+
+static void copy_stacks(struct copying *copying)
+{
+    const struct profile *from = copying->from;
+    AUTO_FREE bool *is_reached = memory_new(from->stacks.count, sizeof *is_reached);
+    vector_each (total, &from->totals)
+        is_reached[total->stack] |= keeps_total(copying, total);
+    vector_each (call, &from->calls)
+        is_reached[call->stack] |= keeps_pair(copying, call->thread, call->stack);
+    for (stack_id id = (stack_id)from->stacks.count - 1; id > EMPTY_STACK; id--)
+        is_reached[from->stacks.items[id].parent] |= is_reached[id];
+
+    copying->stacks[EMPTY_STACK] = EMPTY_STACK;
+    for (stack_id id = EMPTY_STACK + 1; id < from->stacks.count; id++) {
+        const struct stack stack = from->stacks.items[id];
+        if (is_reached[id])
+            copying->stacks[id] = profile_stack(copying->into, copying->stacks[stack.parent],
+                                                copy_location(copying, stack.location));
+    }
+}
+
+static void copy_totals(struct copying *copying)
+{
+    for (total_id id = 0; id < copying->from->totals.count; id++) {
+        struct total total = copying->from->totals.items[id];
+        if (!keeps_total(copying, &total))
+            continue;
+        total.thread = copy_thread(copying, total.thread);
+        total.stack = copying->stacks[total.stack];
+        total.metric = copying->metrics[total.metric];
+        copying->totals[id] = profile_add(copying->into, total);
+    }
+}
+
+static void copy_times(struct copying *copying)
+{
+    struct profile *into = copying->into;
+    vector_each (sample, &copying->from->samples) {
+        if (copying->totals[sample->total] != NO_ID) {
+            vector_push(&into->samples, *sample);
+            vector_last(&into->samples)->total = copying->totals[sample->total];
+        }
+    }
+    vector_each (call, &copying->from->calls) {
+        if (keeps_pair(copying, call->thread, call->stack)) {
+            vector_push(&into->calls, *call);
+            vector_last(&into->calls)->thread = copy_thread(copying, call->thread);
+            vector_last(&into->calls)->stack = copying->stacks[call->stack];
+        }
+    }
+    vector_each (loss, &copying->from->losses) {
+        if (keeps(copying->rules->keeps_thread, loss->thread)) {
+            vector_push(&into->losses, *loss);
+            vector_last(&into->losses)->thread = copy_thread(copying, loss->thread);
+        }
+    }
+}
+
+void copier_add(struct copier *copier, const struct profile *from, const struct copy_rules *rules)
+{
+    AUTO_FREE uint32_t *metrics = no_ids(from->metrics.count), *modules = no_ids(from->modules.count);
+    AUTO_FREE uint32_t *functions = no_ids(from->functions.count), *locations = no_ids(from->locations.count);
+    AUTO_FREE uint32_t *stacks = no_ids(from->stacks.count), *threads = no_ids(from->threads.count);
+    AUTO_FREE uint32_t *totals = no_ids(from->totals.count);
+    struct copying copying = {copier,
+                              copier->importer.profile,
+                              from,
+                              rules,
+                              .metrics = metrics,
+                              .modules = modules,
+                              .functions = functions,
+                              .locations = locations,
+                              .stacks = stacks,
+                              .threads = threads,
+                              .totals = totals};
+    learn_aliases(copier);
+    for (metric_id id = 0; id < from->metrics.count; id++)
+        if (keeps(rules->keeps_metric, id))
+            metrics[id] = copy_metric(&copying, from->metrics.items[id]);
+    for (module_id id = 0; id < from->modules.count; id++)
+        modules[id] = copy_module(&copying, &from->modules.items[id]);
+    copy_stacks(&copying);
+    copy_totals(&copying);
+    copy_times(&copying);
+    vector_each (source, &from->findings) {
+        struct finding finding = *source;
+        finding.module = modules[source->module];
+        findings_add(&copying.into->findings, finding);
+    }
+}
+
+struct profile *copier_finish(struct copier *copier)
+{
+    import_finish(&copier->importer);
+    table_free(&copier->modules);
+    table_free(&copier->functions);
+    profile_shrink(copier->importer.profile);
+    return copier->importer.profile;
+}

@@ -1,0 +1,44 @@
+/*
+ * Copying the samples of complete profiles into a new one, changed on the way.
+ *
+ * Merging, filtering, renaming and labelling are all this. Everything is interned afresh, so what becomes
+ * alike becomes one, and what no sample reaches is left behind.
+ */
+#pragma once
+
+#include "profile/import.h"
+#include "profile/labels.h"
+
+/* Zeroed rules copy everything as it is. */
+struct copy_rules {
+    const bool *keeps_thread, *keeps_stack, *keeps_metric; /* by id; NULL: all */
+    /* The function's strings are in `into`, and so are those of the result. */
+    struct function (*rename)(const void *context, struct profile *into, struct function function);
+    const void *context;
+    bool drops_inlines;
+    label_pairs labels; /* each takes the place of those with its key; a NULL value only removes them */
+};
+
+/* What a module or a function of an earlier input is known by, whatever its folder. */
+struct alias {
+    string_id file_name, name, system_name;
+    uint32_t start_line; /* the key ends here */
+    uint32_t id;
+};
+typedef TABLE(struct alias) alias_table;
+
+/* Zeroed but for the importer's profile, which must be new, it is ready. */
+struct copier {
+    struct importer importer;
+    alias_table modules, functions;
+    size_t modules_known, functions_known;
+};
+
+/*
+ * Adds all but the description. Metrics are matched by name. Paths and build ids change from run to run, so a
+ * module or a source file that is new takes the place of an earlier input's of the same base name.
+ */
+void copier_add(struct copier *copier, const struct profile *from, const struct copy_rules *rules);
+
+/* Frees the rest, and returns the profile. */
+struct profile *copier_finish(struct copier *copier);

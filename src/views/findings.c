@@ -1,0 +1,192 @@
+#include "views/findings.h"
+
+#include "views/wording.h"
+
+const struct finding_counter finding_counters[FINDING_COUNTERS] = {
+    {"lost", FINDING_LOST, FINDING_LOST},
+    {"truncated_stacks", FINDING_TRUNCATED_CHAIN, FINDING_TRUNCATED_COPY},
+    {"broken_stacks", FINDING_BROKEN_CHAIN, FINDING_BROKEN_UNWINDING},
+    {"leaf_callers_injected", FINDING_CALLER_INJECTED, FINDING_CALLER_INJECTED},
+    {"leaf_callers_unproven", FINDING_CALLER_UNPROVEN, FINDING_CALLER_UNSAMPLED},
+};
+
+static const struct {
+    enum stack_mark mark;
+    enum finding_code code;
+} codes_of_marks[] = {
+    {MARK_USER_STACK_MISSING, FINDING_USER_STACK_MISSING},
+    {MARK_SLEEP_WITHOUT_STACK, FINDING_SLEEP_WITHOUT_STACK},
+    {MARK_TRUNCATED_CHAIN, FINDING_TRUNCATED_CHAIN},
+    {MARK_TRUNCATED_COPY, FINDING_TRUNCATED_COPY},
+    {MARK_BROKEN_CHAIN, FINDING_BROKEN_CHAIN},
+    {MARK_BROKEN_UNWINDING, FINDING_BROKEN_UNWINDING},
+    {MARK_CALLER_UNPROVEN, FINDING_CALLER_UNPROVEN},
+    {MARK_CALLER_UNSAMPLED, FINDING_CALLER_UNSAMPLED},
+    {MARK_CALLER_INJECTED, FINDING_CALLER_INJECTED},
+};
+
+enum { MARKS_OF_BREAKS = MARK_BROKEN_CHAIN | MARK_BROKEN_UNWINDING };
+
+/* The samples with the same marks that, if they are broken, broke in the same module. */
+struct marked {
+    uint32_t marks;
+    module_id module; /* the key ends here */
+    uint64_t samples;
+};
+
+static bool is_shown(struct series series, const struct total *total)
+{
+    return series.metric == NO_ID || total->metric == series.metric;
+}
+
+/* By stack: the last user module that it is known to pass through, going up. */
+static module_id *outermost_modules(const struct profile *profile)
+{
+    AUTO_FREE module_id *of_location = memory_new(profile->locations.count, sizeof *of_location);
+    for (location_id id = 0; id < profile->locations.count; id++) {
+        const module_id module = profile->locations.items[id].module;
+        of_location[id] = profile->modules.items[module].kind == MODULE_KERNEL ? NO_MODULE : module;
+    }
+    module_id *modules = memory_new(profile->stacks.count, sizeof *modules);
+    for (stack_id id = EMPTY_STACK + 1; id < profile->stacks.count; id++) {
+        const struct stack *stack = &profile->stacks.items[id];
+        modules[id] = modules[stack->parent] ? modules[stack->parent] : of_location[stack->location];
+    }
+    return modules;
+}
+
+static void add_marked(const struct profile *profile, const struct marked *marked, uint64_t copy_bytes,
+                       struct findings *found)
+{
+    for (size_t i = 0; i < COUNT_OF(codes_of_marks); i++) {
+        const enum stack_mark mark = codes_of_marks[i].mark;
+        struct finding finding = {.code = codes_of_marks[i].code, .count = marked->samples};
+        finding.size = mark == MARK_TRUNCATED_COPY ? copy_bytes : 0;
+        if (mark & MARKS_OF_BREAKS)
+            finding.subject =
+                marked->module == NO_MODULE ? "unmapped code" : module_name(profile, marked->module);
+        if (marked->marks & mark && marked->samples)
+            findings_add(found, finding);
+    }
+}
+
+void findings_of_marks(struct series series, struct findings *found)
+{
+    AUTO_FREE module_id *modules = NULL;
+    TABLE(struct marked) kinds = {0};
+    /* The kernel trims some copies a little, and only the largest is what the user asked for. */
+    uint64_t copy_bytes = 0;
+    vector_each (total, &series.profile->totals) {
+        if (!total->marks || !is_shown(series, total))
+            continue;
+        if (total->marks & MARKS_OF_BREAKS && !modules)
+            modules = outermost_modules(series.profile);
+        const struct marked key = {total->marks,
+                                   total->marks & MARKS_OF_BREAKS ? modules[total->stack] : NO_MODULE};
+        const uint32_t id = table_intern(&kinds, &key, KEY_THROUGH(struct marked, module));
+        kinds.items[id].samples = weight_add(kinds.items[id].samples, total->samples);
+        copy_bytes = MAX(copy_bytes, total->marks >> MARK_COPY_BYTES_SHIFT);
+    }
+    vector_each (marked, &kinds)
+        add_marked(series.profile, marked, copy_bytes, found);
+    table_free(&kinds);
+}
+
+static bool *reached_modules(struct series series)
+{
+    const struct profile *profile = series.profile;
+    AUTO_FREE bool *stacks = memory_new(profile->stacks.count, sizeof *stacks);
+    vector_each (total, &profile->totals)
+        stacks[total->stack] |= is_shown(series, total);
+    bool *modules = memory_new(profile->modules.count, sizeof *modules);
+    for (stack_id id = (stack_id)profile->stacks.count - 1; id > EMPTY_STACK; id--) {
+        const struct stack *stack = &profile->stacks.items[id];
+        stacks[stack->parent] |= stacks[id];
+        modules[profile->locations.items[stack->location].module] |= stacks[id];
+    }
+    /* A trace shows no frame of code that it could not follow, but why it could not is wanted all the more.
+     */
+    vector_each (finding, &profile->findings)
+        modules[finding->module] |= finding->code == FINDING_TRACE_CODE_MISSING;
+    return modules;
+}
+
+void findings_held(struct series series, struct findings *found)
+{
+    AUTO_FREE bool *is_reached = NULL;
+    vector_each (finding, &series.profile->findings) {
+        if (finding->module && !is_reached)
+            is_reached = reached_modules(series);
+        /* A profile with no samples is about to be refused, and any finding may be the reason. */
+        if (!finding->module || is_reached[finding->module] || !series.profile->totals.count)
+            findings_add(found, *finding);
+    }
+}
+
+static int compare_told_first(const void *left, const void *right)
+{
+    const struct finding *a = *(const struct finding *const *)left,
+                         *b = *(const struct finding *const *)right;
+    int order = COMPARE(a->code, b->code);
+    order = order ? order : COMPARE(a->is_over_all_events, b->is_over_all_events);
+    order = order ? order : COMPARE(b->count, a->count);
+    order = order ? order : strcmp(a->subject, b->subject);
+    return order ? order : COMPARE(a, b);
+}
+
+void findings_tell(struct series series, const struct findings *held, const struct findings *of_marks,
+                   struct findings *shown)
+{
+    uint64_t samples = 0, all_samples = 0;
+    vector_each (total, &series.profile->totals) {
+        samples = weight_add(samples, is_shown(series, total) ? total->samples : 0);
+        all_samples = weight_add(all_samples, total->samples);
+    }
+    struct findings added = {0};
+    vector_each (finding, held)
+        findings_add(&added, (struct finding){finding->subject, finding->detail, finding->size, finding->code,
+                                              .is_over_all_events = finding_is_of_stacks(finding->code) &&
+                                                                    samples != all_samples,
+                                              .count = finding->count});
+    findings_add_all(&added, of_marks);
+
+    VECTOR(const struct finding *) sorted = {0};
+    vector_each (finding, &added) {
+        finding->whole = !finding_is_of_stacks(finding->code) ? 0
+                         : finding->is_over_all_events        ? all_samples
+                                                              : samples;
+        vector_push(&sorted, finding);
+    }
+    vector_sort(&sorted, compare_told_first);
+    vector_each (finding, &sorted)
+        findings_add(shown, **finding);
+    vector_free(&sorted);
+    findings_free(&added);
+}
+
+void findings_shown(struct series series, bool is_base, struct findings *shown)
+{
+    struct findings held = {0}, of_marks = {0}, told = {0};
+    findings_held(series, &held);
+    findings_of_marks(series, &of_marks);
+    findings_tell(series, &held, &of_marks, &told);
+    vector_each (finding, &told) {
+        finding->is_of_base = is_base;
+        findings_add(shown, *finding);
+    }
+    findings_free(&held);
+    findings_free(&of_marks);
+    findings_free(&told);
+}
+
+struct finding finding_of_unnamed(const struct profile *profile, const struct coverage *coverage,
+                                  const struct module_coverage *module, struct arena *arena)
+{
+    return (struct finding){
+        .code = FINDING_UNNAMED_CODE,
+        .subject = module->module == NO_MODULE ? "[unknown]" : module_name(profile, module->module),
+        .detail = finding_sentence(&profile->modules.items[module->module].problem, arena),
+        .count = module->obscured,
+        .whole = coverage->weight,
+    };
+}

@@ -1,0 +1,211 @@
+#include "views/wording_table.h"
+
+#define UNDECODED "the hardware trace was not decoded: "
+#define STRETCHES "{stretches} of the Intel PT trace could not be decoded "
+#define UNPROVEN "{stacks} may lack the caller of a frameless leaf, which could not be proved; record with "
+#define PASS_KALLSYMS "pass --kallsyms with a copy of /proc/kallsyms that root made on the recorded machine"
+
+const struct wording wordings[FINDING_CODE_COUNT] = {
+    [FINDING_NONE] = {"", ""},
+    [FINDING_TRACE_OF_OTHER_KIND] = {"trace_of_other_kind",
+                                     UNDECODED "it is not Intel PT, the only kind that perfconv reads; `perf "
+                                               "inject --itrace` turns it into samples"},
+    [FINDING_TRACE_EMPTY] = {"trace_empty",
+                             UNDECODED "perf collected none of it; in snapshot mode, send perf SIGUSR2"},
+    [FINDING_TRACE_DECODER_ABSENT] = {"trace_decoder_absent",
+                                      UNDECODED "this perfconv was built without Intel PT support; install "
+                                                "libipt (Debian: libipt-dev) and build it again"},
+    [FINDING_TRACE_WITHOUT_BRANCHES] = {"trace_without_branches",
+                                        UNDECODED "it holds no branches; record it without branch=0"},
+    [FINDING_TRACE_THREADS_UNKNOWN] =
+        {"trace_threads_unknown", UNDECODED
+         "it has no times to tell the threads of a CPU apart; record it without tsc=0, or with --per-thread"},
+    [FINDING_TRACE_TOO_MANY_CPUS] = {"trace_too_many_cpus", UNDECODED "it is of more than {size} CPUs"},
+    [FINDING_TRACE_OVERFLOW] =
+        {"trace_overflow",
+         STRETCHES "because the processor's buffer overflowed; trace less, as with cyc_thresh or mtc_period"},
+    [FINDING_TRACE_GAP] = {"trace_gap",
+                           STRETCHES "because perf did not collect all of it; record with a larger -m,SIZE"},
+    [FINDING_TRACE_DAMAGE] = {"trace_damage",
+                              STRETCHES "because of packets that are damaged, or too new for libipt"},
+    [FINDING_TRACE_MISMATCH] =
+        {"trace_mismatch",
+         STRETCHES "because it does not fit the code; check that the binaries are those that ran"},
+    [FINDING_TRACE_IN_KERNEL] = {"trace_in_kernel", STRETCHES
+                                 "in the kernel, which rewrites its own code; record with -e intel_pt//u"},
+    [FINDING_TRACE_CODE_MISSING] =
+        {"trace_code_missing", STRETCHES
+         "for lack of the code of {subjects}; pass the binaries that ran with --symfs or --binary-dir"},
+    [FINDING_TRACE_WITHOUT_TIMES] =
+        {"trace_without_times",
+         "the Intel PT trace has no times, and so no timeline; record it without tsc=0"},
+    [FINDING_UNFINISHED] =
+        {"unfinished", "the recording is unfinished, as when perf record is killed or still running: its "
+                       "last samples and its build ids are missing; stop perf with Ctrl-C or SIGINT"},
+    [FINDING_END_UNREADABLE] = {"end_unreadable",
+                                "the recording cannot be read to its end: {detail}; copy it again"},
+    [FINDING_PARTS_MISSING] =
+        {"parts_missing", "files before {subject} are missing from the recording; copy the whole directory"},
+    [FINDING_DESCRIPTION_DAMAGED] =
+        {"description_damaged",
+         "the recording is cut short (truncated) or damaged after offset {size}, where its records end: no "
+         "sample is missing, but event names and build ids may be; check that it was copied whole"},
+    [FINDING_CUT_SHORT] = {"cut_short",
+                           "the recording is cut short (truncated) at {position}, and only what lies before "
+                           "was read; check that it was copied whole and that the disk was not full"},
+    [FINDING_DAMAGED] = {"damaged", "the recording is damaged at {position}: {detail}; only what lies before "
+                                    "was read, so copy or record it again"},
+    [FINDING_MALFORMED_RECORDS] = {"malformed_records",
+                                   "the recording is damaged at {position}; records that make no sense were "
+                                   "left out: {count}; copy or record it again"},
+    [FINDING_INCOMPLETE] = {"incomplete", "{detail}"},
+    [FINDING_LOST] = {"lost", "samples or other records lost while recording: {count}; give perf record a "
+                              "larger buffer (-m) or a lower rate (-F)"},
+    [FINDING_UNKNOWN_RECORDS] =
+        {"unknown_records",
+         "records or header features of unknown kinds skipped: {count}; a newer perfconv may know them"},
+    [FINDING_OUT_OF_ORDER] = {"out_of_order",
+                              "records too far out of time order to be sorted: {count}; they are counted, "
+                              "but samples near them may have an earlier name or map"},
+    [FINDING_MAPS_UNFINISHED] =
+        {"maps_unfinished",
+         "processes whose maps perf did not finish listing: {count}; raise perf record's --proc-map-timeout"},
+    [FINDING_HYBRID_EVENT] =
+        {"hybrid_event",
+         "{subject} was counted on each kind of core of a hybrid CPU; the counts are added into one metric"},
+    [FINDING_USER_STACK_MISSING] = {"user_stack_missing",
+                                    "samples whose deferred user stack never came: {count}; they show kernel "
+                                    "frames only; record with plain --call-graph fp to avoid that"},
+    [FINDING_SLEEP_WITHOUT_STACK] = {"sleep_without_stack",
+                                     "some sleeps have no stack, because their switch was not sampled; "
+                                     "record context-switches with -c 1"},
+    [FINDING_TRUNCATED_CHAIN] = {"truncated_chain",
+                                 "{stacks} truncated at the kernel's depth limit; raise it with sysctl "
+                                 "kernel.perf_event_max_stack=1024, and record with --call-graph fp,1024"},
+    [FINDING_TRUNCATED_COPY] =
+        {"truncated_copy", "{stacks} truncated where the {size}-byte copy of the stack ends; {larger_copy}"},
+    [FINDING_BROKEN_CHAIN] = {"broken_chain", "{stacks} broken off in {places}; build that code with "
+                                              "-fno-omit-frame-pointer, or record with --call-graph dwarf"},
+    [FINDING_BROKEN_UNWINDING] = {"broken_unwinding",
+                                  "{stacks} broken off in {places}; unwinding needs the files that ran, with "
+                                  "their unwind tables: see --binary-dir"},
+    [FINDING_CALLER_UNPROVEN] = {"caller_unproven", UNPROVEN "--call-graph dwarf"},
+    [FINDING_CALLER_UNSAMPLED] = {"caller_unsampled", UNPROVEN "--user-regs=lr or --call-graph dwarf"},
+    [FINDING_CALLER_INJECTED] = {"caller_injected", "{count} leaf callers injected{events}"},
+    [FINDING_SAMPLES_WITHOUT_CPU] =
+        {"samples_without_cpu", "--cpu left out {count} samples that name no CPU; record with --sample-cpu"},
+    [FINDING_SAMPLES_WITHOUT_TIME] = {"samples_without_time",
+                                      "--time left out {count} samples that have no time"},
+    [FINDING_TRACE_CLIPPED] =
+        {"trace_clipped",
+         "an archive times the calls of a trace and not its instructions, so --time estimates the calls that "
+         "are open at its ends; for exact counts, give --time with the recording"},
+    [FINDING_METRIC_IN_SOME_INPUTS] = {"metric_in_some_inputs",
+                                       "{subject} is in only some of the inputs, and covers only those"},
+    [FINDING_TIMES_IN_SOME_INPUTS] = {"times_in_some_inputs",
+                                      "only some of the inputs have times, and a timeline shows only those; "
+                                      "write archives with --timestamps"},
+    [FINDING_BASE_FILTERED_AWAY] = {"base_filtered_away",
+                                    "no sample of the base passes the filters, so everything counts as new"},
+    [FINDING_UNPLACED_LEFT_OUT] =
+        {"unplaced_left_out",
+         "an archive does not say which samples some of its warnings and counts are about, so those were "
+         "left out with the filtered samples; see them without the filter, or archive the recording again"},
+    [FINDING_UNNAMED_CODE] = {"unnamed_code", "{subject} lacks names in {percent} of the profile{cause}"},
+    [FINDING_FILE_REFUSED] = {"file_refused",
+                              "{subject} {detail}: pass the file that ran with --binary-dir or --symfs"},
+    [FINDING_FILE_ABSENT] =
+        {"file_absent",
+         "{subject} {detail}: pass --binary-dir or --symfs, or bring it here with perf archive"},
+    [FINDING_FILE_CUT_SHORT] = {"file_cut_short",
+                                "{subject} is cut short: pass a whole copy with --binary-dir"},
+    [FINDING_FILE_FROM_OTHER_HOST] =
+        {"file_from_other_host",
+         "The recording comes from another host and lacks build ids, so names taken from this machine's "
+         "files may be wrong: pass --symfs, or record with --buildid-mmap"},
+    [FINDING_ONLY_DEBUG_FILE] =
+        {"only_debug_file", "Only the debug file of {subject} was found, so its layout is inferred and "
+                            "stacks cannot be unwound through it: pass the file that ran with --binary-dir"},
+    [FINDING_DEBUG_FILE_REFUSED] =
+        {"debug_file_refused", "{subject} {detail}: pass the debug file of this build with --binary-dir"},
+    [FINDING_STRIPPED] = {"stripped",
+                          "it is stripped: install its debug symbols, or pass --binary-dir or --debuginfod"},
+    [FINDING_NO_SYMBOL] = {"no_symbol", "no symbol covers these addresses; install its debug file"},
+    [FINDING_VDSO_ABSENT] =
+        {"vdso_absent", "this kernel's vdso may not be the recorded one: bring it here with perf archive"},
+    [FINDING_DWZ_FILE_ABSENT] = {"dwz_file_absent",
+                                 "{subject} lacks inline frames, because its dwz file {detail} is missing or "
+                                 "cannot be used: pass it with --binary-dir"},
+    [FINDING_SPLIT_DWARF_ABSENT] = {"split_dwarf_absent",
+                                    "{subject} lacks inline frames, because its split DWARF file {detail} is "
+                                    "missing or from another build: put the .dwo files beside it"},
+    [FINDING_DWARF_DAMAGED] = {"dwarf_damaged",
+                               "{subject} lacks some inline frames and lines, because libdw cannot read all "
+                               "the DWARF in {detail}: pass an undamaged copy with --binary-dir"},
+    [FINDING_DEBUGINFOD_WITHOUT_SERVER] = {"debuginfod_without_server",
+                                           "--debuginfod has no server to ask: set DEBUGINFOD_URLS"},
+    [FINDING_DEBUGINFOD_WITHOUT_LIBRARY] = {"debuginfod_without_library",
+                                            "--debuginfod needs {subject}: install it"},
+    [FINDING_DEBUGINFOD_NOT_BUILT] =
+        {"debuginfod_not_built",
+         "--debuginfod is not part of this build: install libdebuginfod's header and build again"},
+    [FINDING_KALLSYMS_REFUSED] = {"kallsyms_refused", "{subject} {detail}; " PASS_KALLSYMS},
+    [FINDING_VMLINUX_REFUSED] =
+        {"vmlinux_refused",
+         "{subject} {detail}; pass --vmlinux the uncompressed, unstripped image of the recorded kernel"},
+    [FINDING_KERNEL_MODULE_UNLISTED] =
+        {"kernel_module_unlisted",
+         "no list of kernel symbols has the module where it was loaded; " PASS_KALLSYMS " before it reboots"},
+    [FINDING_KERNEL_NOT_TRACED] = {"kernel_not_traced",
+                                   "kernel code is not followed in a trace; record with -e intel_pt//u"},
+    [FINDING_PERF_MAP_ABSENT] =
+        {"perf_map_absent",
+         "generated code with no perf map; have the runtime write one (node --perf-basic-prof, java "
+         "-XX:+DumpPerfMapAtExit, python -X perf), or pass its folder with --binary-dir"},
+    [FINDING_PERF_MAP_DAMAGED] =
+        {"perf_map_damaged",
+         "{count} of the perf map's lines, first line {size}, are not \"START SIZE NAME\" and were skipped"},
+    [FINDING_PERF_MAP_GAP] =
+        {"perf_map_gap",
+         "no line of the map covers these addresses; have the runtime write it again at its exit"},
+    [FINDING_JITDUMP_ABSENT] = {"jitdump_absent",
+                                "{subject}: it is missing; pass its folder with --binary-dir"},
+    [FINDING_JITDUMP_WITHOUT_HEADER] = {"jitdump_without_header",
+                                        "{subject}: the file has no jitdump header of version {size}"},
+    [FINDING_JITDUMP_DAMAGED] = {"jitdump_damaged",
+                                 "{subject}: the jitdump is {detail} at byte {size}, so later code may lack "
+                                 "its name or have an older one; let the runtime exit normally"},
+    [FINDING_JITDUMP_CLOCK] = {"jitdump_clock",
+                               "{subject} is on another clock than the recording, so addresses that were "
+                               "reused have no names; record with -k mono"},
+    [FINDING_UNMAPPED] =
+        {"unmapped",
+         "no recorded mapping holds these addresses; if records were lost, record with a larger -m"},
+    [FINDING_OUTSIDE_SYSTEM] = {"outside_system", "it runs outside the recorded system; record inside it"},
+    [FINDING_NEVER_SYMBOLIZED] =
+        {"never_symbolized", "the pprof file has addresses without names; symbolize it with pprof -proto"},
+    [FINDING_QUOTED] = {"quoted", "{detail}"},
+    [FINDING_QUOTED_OF_SOME] = {"quoted_of_some", "{detail}"},
+    [FINDING_METRICS_LEFT_OUT] = {"metrics_left_out",
+                                  "the {subject} output is weighted by {detail}; choose with -e"},
+    [FINDING_SLEEPS_ONLY_SUMMED] =
+        {"sleeps_only_summed",
+         "some off-CPU time was recorded only as sums, so the Chrome trace lays it end to end; for the time "
+         "of each sleep, record -e sched:sched_switch --switch-events"},
+    [FINDING_UNTIMED_LEFT_OUT] = {"untimed_left_out",
+                                  "the Chrome trace leaves out the samples that have no time; record with "
+                                  "perf record -T, and make archives with --timestamps"},
+    [FINDING_CHROME_COARSENED] = {"chrome_coarsened",
+                                  "the Chrome trace was coarsened{resolution} so that viewers can load it; "
+                                  "narrow it with --time or --tid, or keep everything with --resolution 0"},
+    [FINDING_SPEEDSCOPE_THINNED] =
+        {"speedscope_thinned", "speedscope's profile of all threads was thinned to steps of {size} {detail} "
+                               "so that it can be loaded; keep every stack with --resolution 0"},
+    [FINDING_SPEEDSCOPE_COARSENED] =
+        {"speedscope_coarsened",
+         "speedscope's threads were coarsened{resolution} so that they can be loaded; narrow them with "
+         "--time or --tid, or keep everything with --resolution 0"},
+    [FINDING_SVG_TOO_DEEP] =
+        {"svg_too_deep", "The SVG leaves out frames more than {size} deep; an .html output shows them all."},
+    [FINDING_NO_GROWTH] = {"no_growth", "no function grew by more than {detail}% of the base"},
+};
