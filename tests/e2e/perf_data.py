@@ -22,6 +22,7 @@ HARDWARE, SOFTWARE, TRACEPOINT = 0, 1, 2
 # Sample fields
 (IP, TID, TIME, ADDR, READ, CALLCHAIN, ID, CPU, PERIOD, STREAM_ID, RAW, BRANCH_STACK, REGS_USER, STACK_USER,
  WEIGHT, DATA_SRC, IDENTIFIER) = (1 << bit for bit in range(17))
+CGROUP = 1 << 21
 USUAL_FIELDS = IDENTIFIER | IP | TID | TIME | CPU | PERIOD | CALLCHAIN
 # Read formats and branch types
 READ_TIME_ENABLED, READ_TIME_RUNNING, READ_ID, READ_GROUP, READ_LOST = (1 << bit for bit in range(5))
@@ -109,7 +110,7 @@ class Recording:
         self.add(kind, (fields[TID] if names_thread else b"") + body + trailer, misc)
 
     def sample(self, chain=(), *, ip=None, period=None, mode=None, counters=(), raw=b"", branches=(),
-               regs=(), stack=b"", stack_capacity=None, **origin):
+               regs=(), stack=b"", stack_capacity=None, cgroup=0, **origin):
         """`counters` is [(event, total)] and `branches` [(from, to)]. The chain implies ip and mode."""
         event, fields = self.origin(**origin)
         if ip is None:
@@ -129,9 +130,10 @@ class Recording:
                 [len(stack)] if capacity else []),
             WEIGHT: self.words([77]),
             DATA_SRC: self.words([88]),
+            CGROUP: self.words([cgroup]),
         }
         order = (IDENTIFIER, IP, TID, TIME, ADDR, ID, STREAM_ID, CPU, PERIOD, READ, CALLCHAIN, RAW,
-                 BRANCH_STACK, REGS_USER, STACK_USER, WEIGHT, DATA_SRC)
+                 BRANCH_STACK, REGS_USER, STACK_USER, WEIGHT, DATA_SRC, CGROUP)
         self.add(9, b"".join(fields[field] for field in order if event.fields & field),
                  mode or (MODE_KERNEL if KERNEL in chain else MODE_USER))
 
@@ -176,6 +178,9 @@ class Recording:
 
     def ksymbol(self, start, size, name, *, removed=False, **origin):
         self.sideband(17, self.pack("QIHH", start, size, 1, removed) + terminated(name), **origin)
+
+    def cgroup(self, number, path, **origin):
+        self.sideband(19, self.words([number]) + terminated(path), **origin)
 
     def lost(self, count, **origin):
         self.sideband(2, self.words([1000, count]), **origin)

@@ -95,10 +95,10 @@ class Profile:
     def _sample(self, item, locations):
         values = [_signed(value) for value in item.numbers(2)]
         assert len(values) == len(self.sample_types)
-        labels = {self.strings[label[1]]: self.strings[label[2]] if label[2] else _signed(label[3])
-                  for label in item.messages(3)}
+        tags = [(self.strings[label[1]], self.strings[label[2]] if label[2] else _signed(label[3]),
+                 self.strings[label[4]]) for label in item.messages(3)]
         return SimpleNamespace(locations=[locations[key] for key in item.numbers(1)], values=values,
-                               labels=labels)
+                               labels={key: value for key, value, _ in tags}, tags=tags)
 
     def column(self, name=None):
         return [kind for kind, _ in self.sample_types].index(name or self.default_sample_type)
@@ -142,11 +142,12 @@ def _message(*values):
 
 
 def build(stacks, types=(("samples", "count"), ("cpu", "nanoseconds")), module="/bin/app", build_id="",
-          comments=(), labels=None, period=1_000_000):
+          comments=(), labels=None, period=1_000_000, system_names=True):
     """A file as other tools write them, with its tables last and no addresses.
 
     `stacks` is {"main;work": values}. A lone number stands for that many samples of `period`. A tuple of
-    names does for a stack too, and "outer>inner" is one location with an inlined frame.
+    names does for a stack too, and "outer>inner" is one location with an inlined frame. `stacks` may also be
+    a list of (stack, values, tags), where a tag is (key, text) or (key, number, unit).
     """
     strings, locations, functions = {"": 0}, {}, {}
 
@@ -157,8 +158,11 @@ def build(stacks, types=(("samples", "count"), ("cpu", "nanoseconds")), module="
         return table.setdefault(key, 10 * len(table) + 7)
 
     data = b"".join(field(1, _message(text(kind), text(unit))) for kind, unit in types)
-    tags = b"".join(field(3, _message(text(key), text(value))) for key, value in (labels or {}).items())
-    for stack, values in stacks.items():
+    if isinstance(stacks, dict):
+        stacks = [(stack, values, (labels or {}).items()) for stack, values in stacks.items()]
+    for stack, values, tagged in stacks:
+        tags = b"".join(field(3, _message(text(key), 0, value, text(*unit)) if unit else
+                              _message(text(key), text(value))) for key, value, *unit in tagged)
         is_text = isinstance(stack, str)
         frames = [tuple(item.split(">")) for item in stack.split(";")] if is_text else zip(stack)
         values = (values, values * period) if isinstance(values, int) else values
@@ -169,6 +173,7 @@ def build(stacks, types=(("samples", "count"), ("cpu", "nanoseconds")), module="
     for names, key in locations.items():
         lines = (field(4, _message(number(functions, name))) for name in reversed(names))
         data += field(4, _message(key, 1) + b"".join(lines))
-    data += b"".join(field(5, _message(key, text(name), text(name))) for name, key in functions.items())
+    data += b"".join(field(5, _message(key, text(name), text(name if system_names else "")))
+                     for name, key in functions.items())
     data += b"".join(field(13, text(comment)) for comment in comments) + field(12, period)
     return data + b"".join(field(6, item.encode(errors="surrogateescape")) for item in strings)

@@ -1,5 +1,6 @@
 """An archive gives what its recording gave: today, and in every later version."""
 
+import hashlib
 import json
 import lzma
 import re
@@ -43,6 +44,12 @@ class RoundTrip(Case):
         self.perfconv(*arguments, *(word for name in names for word in ("-o", name)))
         return {name: (self.dir / name).read_bytes() for name in names}
 
+    def trace(self, name):
+        trace = (FIXTURES / "intel-pt" / name, "--symfs", FIXTURES / "intel-pt/symfs")
+        if "libipt" in self.perfconv(*trace, status=None).stderr:
+            self.skipTest("built without libipt")
+        return trace
+
     def check_round_trip(self, source, *views):
         self.perfconv(*source, "-o", "plain.pb.gz")
         self.perfconv(*source, "--timestamps", "-o", "timed.pb.gz")
@@ -61,10 +68,38 @@ class RoundTrip(Case):
                               ("--tid", "101", "--group", "tid"))
 
     def test_every_format_has_the_same_bytes_with_the_calls_of_a_branch_trace(self):
-        trace = (FIXTURES / "intel-pt/relay/percpu.data", "--symfs", FIXTURES / "intel-pt/symfs")
-        if "libipt" in self.perfconv(*trace, status=None).stderr:
-            self.skipTest("built without libipt")
-        self.check_round_trip(trace)
+        self.check_round_trip(self.trace("relay/percpu.data"))
+
+    def test_time_cuts_the_archive_of_a_branch_trace_as_it_cuts_the_recording(self):
+        for name in ("ledger/cyc.data", "relay/percpu.data"):
+            trace = self.trace(name)
+            self.perfconv(*trace, "--timestamps", "-o", "a.pb.gz")
+            archive = pprof_file.read(self.dir / "a.pb.gz")
+            origin = int(next(text for text in archive.comments if text.startswith("#times")).split()[1])
+            edges = [0, *(archive.duration_nanos * tenths // 10 for tenths in (3, 6, 20))]
+            spans = [f"{start / 1e9:.9f},{end / 1e9:.9f}" for start, end in zip(edges, edges[1:])]
+            open_at_an_edge = {
+                tuple(place.lines[-1].function.name for place in reversed(call.locations))
+                for call in archive.samples for edge in edges[1:]
+                if call.labels.get("time_ns", 0) <= origin + edge <= call.labels.get("call_end_ns", 0)}
+            for metric in ("instructions", "cycles", "calls"):
+                with self.subTest(name=name, metric=metric):
+                    options = ("-e", metric, "--no-inline", "--group", "none")
+                    whole, parts = self.folded("a.pb.gz", *options), Counter()
+                    self.assertEqual(self.folded("a.pb.gz", *options, "--time", "0,"), whole)
+                    for span in spans:
+                        exact, ours = (Counter(self.folded(*source, *options, "--time", span))
+                                       for source in (trace, ["a.pb.gz"]))
+                        self.assertLessEqual(set((exact - ours) + (ours - exact)), open_at_an_edge)
+                        parts += ours
+                    self.assertAlmostEqual(parts.total(), sum(whole.values()), delta=10)
+            self.perfconv("a.pb.gz", "--time", spans[1], "--timestamps", "-o", "part.pb")
+            part = pprof_file.read(self.dir / "part.pb")
+            calls = [sample.labels for sample in part.samples if "call_end_ns" in sample.labels]
+            length = max(call["call_end_ns"] for call in calls) - min(call["time_ns"] for call in calls)
+            self.assertEqual(part.duration_nanos, edges[2] - edges[1])
+            self.assertLessEqual(length, part.duration_nanos)
+            self.assertIn("matches --time", self.perfconv("a.pb.gz", "--time", "5,", status=1).stderr)
 
     def test_the_summary_survives(self):
         self.perfconv(busy_recording().write(self.dir / "perf.data"), "-o", "a.pb.gz")
@@ -84,13 +119,6 @@ class RoundTrip(Case):
         times = [sample.labels["time_ns"] for sample in pprof_file.read(self.dir / "twice.pb").samples
                  if sample.values[0]]
         self.assertEqual((len(times), times), (2 * 181, sorted(times)))
-
-    def test_the_bytes_do_not_depend_on_the_run_or_on_jobs(self):
-        stacks = {f"main;f{n % 997};g{n % 991};h{n}": n for n in range(1, 30_000)}
-        (self.dir / "in.pb").write_bytes(pprof_file.build(stacks))
-        for source in (["in.pb"], GROUPED):
-            results = [self.outputs(["out.pb.gz", "out.txt"], *source, "-j", jobs) for jobs in (1, 2, 7)]
-            self.assertTrue(results[0] == results[1] == results[2])
 
     def test_an_uncompressed_archive_that_is_cut_anywhere_is_refused(self):
         self.perfconv(*GROUPED, "-o", "whole.pb")
@@ -135,3 +163,52 @@ class CommittedArchive(Case):
         self.assertIn("IPC: 0.50", self.perfconv(VERSION_1).stdout)
         events = json.loads(self.perfconv(VERSION_1, "-f", "chrome").stdout)["traceEvents"]
         self.assertIn("shared_leaf", {event["name"] for event in events})
+
+
+class ReleasedArchives(Case):
+    """What the release 0.1.0 wrote, against what it showed."""
+
+    FOLDER = FIXTURES / "archive/0.1.0"
+    SHOWN = json.loads(lzma.decompress((FOLDER / "views.json.xz").read_bytes()))
+
+    def test_they_give_the_same_views_also_when_archived_again(self):
+        for name, shown in self.SHOWN.items():
+            self.perfconv(self.FOLDER / name, "--timestamps", "-o", "again.pb.gz")
+            for options, digest in shown["views"].items():
+                for source in (self.FOLDER / name, "again.pb.gz"):
+                    with self.subTest(name=name, options=options, source=source):
+                        output = self.perfconv(source, *options.split(), binary=True).stdout
+                        self.assertEqual(hashlib.sha256(output).hexdigest()[:16], digest)
+
+    def test_they_give_the_same_summary_also_when_archived_again(self):
+        for name, shown in self.SHOWN.items():
+            expected = shown["summary"]
+            if name == "busy.pb.gz":  # That release counted all three events. The clock has 181 samples.
+                expected = json.loads(json.dumps(expected).replace("200 stacks (66.4%)", "120 stacks (66.3%)")
+                                      .replace("pp (200)", "pp (120)")) | {"broken_stacks": 120}
+            self.perfconv(self.FOLDER / name, "-o", "again.pb.gz")
+            for source in (self.FOLDER / name, "again.pb.gz"):
+                with self.subTest(name=name, source=source):
+                    summary = self.summary(source)
+                    self.assertEqual({field: summary[field] for field in expected}, expected)
+
+    def test_their_warnings_follow_a_merge(self):
+        summary = self.summary(*[self.FOLDER / "processes.pb.gz"] * 2)
+        self.assertEqual([text.partition(" of")[0] for text in summary["warnings"]],
+                         ["4 stacks (1.6%) broken", "60 stacks (24.2%) may lack the caller"])
+
+    def test_a_filter_keeps_what_their_stacks_show_and_owns_up_to_the_rest(self):
+        summary = self.summary(self.FOLDER / "busy.pb.gz", "--tid", "101")
+        stacks = self.folded(self.FOLDER / "busy.pb.gz", "--tid", "101", "--weight", "samples")
+        self.assertEqual((summary["broken_stacks"], summary["lost"]),
+                         (sum(count for stack, count in stacks.items() if stack[1] == "[unknown]"), 5))
+        summary = self.summary(self.FOLDER / "processes.pb.gz", "--comm", "a_worker")
+        self.assertEqual((summary["broken_stacks"], summary["leaf_callers_unproven"]), (0, 0))
+        self.assertIn("unplaced_left_out", [finding["code"] for finding in summary["findings"]])
+
+    def test_strict_still_sees_their_damage_and_time_cuts_their_traces(self):
+        self.perfconv(self.FOLDER / "cut.pb.gz", "--strict", status=3)
+        parts = [sum(self.folded(self.FOLDER / "trace.pb.gz", "--time", span).values())
+                 for span in (",0.00001", "0.00001,")]
+        self.assertAlmostEqual(sum(parts), pprof_file.read(self.FOLDER / "trace.pb.gz").total(), delta=20)
+        self.assertGreater(min(parts), 1000)

@@ -11,7 +11,6 @@ from harness import FIXTURES, PERFCONV, Case, needs
 from perf_data import USER, Recording
 
 ALPHA = (FIXTURES / "arm64/fp.data", "--symfs", FIXTURES / "arm64/symfs")
-SUFFIXES = ("pb.gz", "folded", "json", "speedscope.json", "html", "svg", "txt", "md")
 
 
 class WithRecording(Case):
@@ -113,12 +112,6 @@ class Outputs(WithRecording):
         self.assertEqual(self.perfconv("-q", "-o", "link.folded").stderr, "")
         self.assertEqual((self.dir / "real").read_text(), "app;[unknown] 5\n")
         self.assertEqual((self.dir / "real").stat().st_mode & 0o777, 0o640)
-
-    def test_no_output_depends_on_the_number_of_jobs(self):
-        for jobs in ("1", "4"):
-            self.perfconv(*ALPHA, "-j", jobs, *(f"-o{jobs}.{suffix}" for suffix in SUFFIXES))
-        for suffix in SUFFIXES:
-            self.assertEqual((self.dir / f"1.{suffix}").read_bytes(), (self.dir / f"4.{suffix}").read_bytes())
 
     def test_gates_give_status_3_and_still_write(self):
         self.perfconv("--strict", *ALPHA, "--min-symbolized", "50")

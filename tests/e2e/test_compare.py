@@ -1,5 +1,6 @@
 """Merging profiles, comparing them with a base, and the gate."""
 
+import itertools
 import random
 from collections import Counter
 
@@ -28,6 +29,21 @@ class Merging(ProfilesCase):
         self.assertEqual(both.stacks("samples"),
                          {("main", "f"): 5, ("main", "app::run"): 10, ("main", "g"): 16})
         self.assertEqual(len(both.mappings), 1)
+
+    def test_overloads_keep_their_own_weights_under_every_style_of_names(self):
+        shown = {"default": {("f",): 202}, "short": {("f",): 202}, "raw": {("_Z1fi",): 2, ("_Z1fd",): 200},
+                 "full": {("f(int)",): 2, ("f(double)",): 200}}
+        for system_names in (True, False):
+            self.write("both", {"_Z1fi": 1, "_Z1fd": 100}, period=1, system_names=system_names)
+            self.write("int", {"_Z1fi": 2}, period=1, system_names=system_names)
+            self.write("double", {"_Z1fd": 200}, period=1, system_names=system_names)
+            for inputs, names in itertools.product((("both", "both"), ("int", "double")), shown):
+                with self.subTest(inputs=inputs, names=names, system_names=system_names):
+                    self.assertEqual(self.folded(*inputs, "--names", names), shown[names])
+                    self.perfconv(*inputs, "--names", names, "-o", "out.pb")
+                    self.assertCountEqual([(sample.locations[0].lines[0].function.system_name, sample.values[1])
+                                           for sample in pprof_file.read(self.dir / "out.pb").samples],
+                                          [("_Z1fi", 2), ("_Z1fd", 200)])
 
     @needs("gcc", "nm")
     def test_two_builds_keep_their_own_names_for_one_address(self):
@@ -97,7 +113,40 @@ class Comparing(ProfilesCase):
         self.assertCountEqual(base, [-500, -400, -100])
         self.assertEqual(self.perfconv("diff.pb.gz", "-f", "folded").stdout,
                          (self.dir / "direct.folded").read_text())
-        self.assertIn("itself a comparison", self.perfconv("now", "--base", "diff.pb.gz", status=1).stderr)
+
+    def test_a_comparison_is_refused_as_either_side_of_another(self):
+        self.perfconv("now", "--base", "base", "-o", "diff.pb.gz")
+        for sides in (("now", "--base", "diff.pb.gz"), ("diff.pb.gz", "--base", "base"),
+                      ("now", "diff.pb.gz", "--base", "base")):
+            self.assertIn("diff.pb.gz: it is itself a comparison",
+                          self.perfconv(*sides, "--fail-above", "10", status=1).stderr)
+
+    def test_comparisons_add_up_side_by_side(self):
+        self.perfconv("now", "--base", "base", "-o", "diff.pb.gz")
+        text = self.perfconv("diff.pb.gz", "diff.pb.gz", "--weight", "samples", "-f", "folded").stdout
+        self.assertEqual(text,
+                         "main;fresh 0 600\nmain;idle 200 0\nmain;parse 800 2400\nmain;render 1000 1000\n")
+
+    def test_strict_fails_on_a_base_that_is_cut_short_or_lost_data(self):
+        recording = Recording()
+        for _ in range(20):
+            recording.sample([USER, 0x1000])
+        recording.write(self.dir / "whole")
+        (self.dir / "cut").write_bytes(recording.as_pipe()[:-20])
+        recording.lost(7)
+        recording.write(self.dir / "lossy")
+        self.perfconv("whole", "--base", "whole", "--strict")
+        for base, cause in (("cut", "the base is cut short"), ("lossy", "the base lost 7")):
+            self.perfconv(base, "-o", "base.pb.gz")
+            self.perfconv("whole", "--base", base, "-o", "diff.pb.gz")
+            for inputs in (("whole", "--base", base), ("whole", "--base", "base.pb.gz"), ("diff.pb.gz",)):
+                with self.subTest(base=base, inputs=inputs):
+                    summary = self.summary(*inputs, "--strict", status=3)
+                    self.assertIn(cause, summary["failed_gates"][0])
+                    self.assertEqual((summary["incomplete"], summary["lost"]), (False, 0))
+
+    def test_a_filter_that_leaves_nothing_of_the_base_says_so(self):
+        self.assertIn("no sample of the base", self.perfconv("now", "--base", "base", "--focus", "fresh").stderr)
 
     @needs("go")
     def test_pprof_shows_our_comparison_as_it_shows_its_own(self):

@@ -9,12 +9,14 @@ import subprocess
 import sys
 import tempfile
 import time
+import unittest
 from collections import Counter
 from pathlib import Path
 
 import pprof_file
 from harness import FIXTURES, PERFCONV, Case, needs, parse_folded, why_perf_cannot_record
 
+FORBIDDEN = re.compile("perf_event_paranoid|No permission|Permission denied|Unable to find debugfs")
 SCRIPT_LINE = re.compile(r"\s*(.*?)\s+(-?\d+)\s+(\d+)\s+(\S+):\s+([0-9a-f]+) \((.*)\)")
 
 
@@ -41,12 +43,14 @@ class Fresh(Case):
             self.skipTest(reason)
 
     def record_with(self, flags, output="perf.data"):
-        """Skips where this kernel, this perf or this user cannot use the flags."""
+        """Skips where this kernel or this user cannot use the flags. Any other refusal is a failure."""
         events = [] if "-e " in flags else ["-e", "cpu-clock"]
         result = self.command("perf", "record", "--no-bpf-event", "--no-buildid", *events, *flags.split(),
                               "-o", output, self.workload, status=None, binary=True)
-        if result.returncode:
-            self.skipTest(f"perf record {flags}: {result.stderr.decode().strip()[:200]}")
+        complaint = f"perf record {flags}: {result.stderr.decode().strip()[:400]}"
+        if result.returncode and FORBIDDEN.search(complaint):
+            self.skipTest(complaint)
+        self.assertEqual(result.returncode, 0, complaint)
         if output == "-":
             (self.dir / "perf.data").write_bytes(result.stdout)
 
@@ -91,6 +95,13 @@ class Fresh(Case):
             with self.subTest(flags):
                 self.record_with(flags, output)
                 self.assert_agrees()
+
+    def test_a_mistyped_flag_or_event_fails_instead_of_skipping(self):
+        for flags in ("--cal-graph fp", "--call-graph dwraf", "-e cpu-clok"):
+            try:
+                self.assertRaisesRegex(AssertionError, "perf record", self.record_with, flags)
+            except unittest.SkipTest:
+                self.fail(f"{flags} was skipped")
 
     def test_call_graphs(self):
         self.check("", "-g", "--call-graph dwarf,1024", "-g --all-user", "-g --kernel-callchains")

@@ -133,12 +133,6 @@ class Reading(Case):
         self.assertEqual(self.folded("in.pb"), {("f",): 4096})
         self.assertEqual(self.folded("in.pb", "-e", "objects"), {("f",): 3})
 
-    def test_labels_that_are_not_kept_are_mentioned(self):
-        self.write(pprof_file.build({"f": 1}, labels={"comm": "app", "tenant": "blue"}))
-        result = self.perfconv("in.pb", "-f", "folded")
-        self.assertEqual(result.stdout, "app;f 1000000\n")
-        self.assertIn('"tenant"', result.stderr)
-
     def test_unknown_fields_and_comments_are_skipped(self):
         data = pprof_file.build({"f": 1}, comments=["#perfconv\t1\tmore", "#future\tx", "hello"], period=1)
         self.assertEqual(self.folded(self.write(data + field(15, 0) + field(99, b"later"))), {("f",): 1})

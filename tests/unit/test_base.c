@@ -1,3 +1,8 @@
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "tests/unit/support/unit.h"
 
 #include "base/cursor.h"
@@ -20,6 +25,26 @@ TEST(a_table_numbers_keys_by_first_sight_through_growth_and_a_dropped_index)
         table_drop_index(&table);
     }
     assert_int_equal(table.count, 50000);
+    table_free(&table);
+}
+
+TEST(a_table_gives_no_answer_from_a_dropped_index)
+{
+    TABLE(uint64_t) table = {0};
+    const uint64_t key = 7;
+    assert_int_equal(table_find(&table, &key, sizeof key), NO_ID);
+    table_intern(&table, &key, sizeof key);
+    table_drop_index(&table);
+    const pid_t child = fork();
+    if (child == 0) {
+        signal(SIGABRT, SIG_DFL);
+        _exit(table_find(&table, &key, sizeof key) == NO_ID);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
+    table_reindex(&table, sizeof key);
+    assert_int_equal(table_find(&table, &key, sizeof key), 0);
     table_free(&table);
 }
 
@@ -129,10 +154,45 @@ TEST(every_task_runs_once_with_any_number_of_jobs)
     }
 }
 
+enum { BURST = 8, PATIENCE_MS = 10000 };
+
+struct meeting {
+    atomic_int arrived, met;
+};
+
+static void meet(void *argument)
+{
+    struct meeting *meeting = argument;
+    meeting->arrived++;
+    for (int waited_ms = 0; meeting->arrived < BURST && waited_ms < PATIENCE_MS; waited_ms++)
+        usleep(1000);
+    meeting->met += meeting->arrived == BURST;
+}
+
+TEST(a_burst_runs_all_at_once_although_one_thread_was_idle)
+{
+    for (int round = 0; round < 20; round++) {
+        struct workers *workers = workers_new(BURST);
+        struct task tasks[BURST];
+        int count = 0;
+        task_start(workers, &tasks[0], increment, &count);
+        while (!task_is_finished(workers, &tasks[0]))
+            usleep(100);
+        struct meeting meeting = {0};
+        for (size_t i = 0; i < BURST; i++)
+            task_start(workers, &tasks[i], meet, &meeting);
+        for (size_t i = 0; i < BURST; i++)
+            task_wait(workers, &tasks[i]);
+        assert_int_equal(meeting.met, BURST);
+        workers_free(workers);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_table_numbers_keys_by_first_sight_through_growth_and_a_dropped_index),
+        cmocka_unit_test(a_table_gives_no_answer_from_a_dropped_index),
         cmocka_unit_test(equal_strings_share_an_id_and_the_empty_one_is_zero),
         cmocka_unit_test(rank_counts_the_items_at_or_below_a_key),
         cmocka_unit_test(sorting_by_key_keeps_every_item_and_the_order_of_equals),
@@ -141,6 +201,7 @@ int main(void)
         cmocka_unit_test(names_stay_text_in_each_syntax),
         cmocka_unit_test(wide_characters_take_two_columns_and_are_never_cut),
         cmocka_unit_test(every_task_runs_once_with_any_number_of_jobs),
+        cmocka_unit_test(a_burst_runs_all_at_once_although_one_thread_was_idle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,35 @@
+"""The project's own checks can fail."""
+
+import shutil
+import sys
+
+from harness import PERFCONV, ROOT, Case, needs
+
+
+class Layers(Case):
+    def faults_with(self, path, header):
+        for folder in ("src", "converters"):
+            shutil.copytree(ROOT / folder, self.dir / folder, dirs_exist_ok=True)
+        self.command(sys.executable, ROOT / "scripts/check-layers.py", ".")
+        with open(self.dir / path, "a") as source:
+            source.write(f'#include "{header}"\n')
+        return self.command(sys.executable, ROOT / "scripts/check-layers.py", ".", status=1).stderr
+
+    def test_an_include_against_the_layers_fails(self):
+        for path, header in (("src/profile/merge.c", "views/view.h"), ("src/pipeline/load.c", "cli/message.h"),
+                             ("src/binary/cfi/cfi.c", "binary/binary.h"), ("converters/svg.c", "ingest/record.h"),
+                             ("src/base/text.c", "../cli/message.h")):
+            self.assertRegex(self.faults_with(path, header), f"{path}: .* may not include {header}")
+
+    def test_a_circle_within_a_folder_fails(self):
+        self.assertRegex(self.faults_with("src/profile/copy.c", "profile/merge.h"), "circle.*profile/merge")
+
+
+class Skips(Case):
+    @needs("ctest")
+    def test_a_skip_shows_under_ctest_and_fails_unless_it_is_expected(self):
+        self.env.pop("PERFCONV_CORPUS", None)
+        (self.dir / "CTestTestfile.cmake").write_text(f'include("{PERFCONV.parent}/tests/discover.cmake")')
+        for expected, status, verdict in (("", 0, "Skipped"), ("CORPUS", 0, "Skipped"), ("moon", 8, "Failed")):
+            self.env["PERFCONV_EXPECTED_SKIPS"] = expected
+            self.assertIn(f"***{verdict}", self.command("ctest", "-R", "test_corpus", status=status).stdout)

@@ -1,0 +1,37 @@
+"""No output depends on the number of jobs. CI runs these under ThreadSanitizer too."""
+
+import random
+
+import pprof_file
+from harness import FIXTURES, Case
+from perf_data import USER, Recording
+
+ARM64 = FIXTURES / "arm64"
+AGGREGATES = ("pb.gz", "folded", "html", "svg", "txt", "md")
+
+
+class Jobs(Case):
+    def check(self, *arguments, suffixes=AGGREGATES):
+        for jobs in (1, 2, 8):
+            self.perfconv(*arguments, "-j", jobs, "--summary", f"{jobs}.summary",
+                          *(f"-o{jobs}.{suffix}" for suffix in suffixes))
+        for suffix in (*suffixes, "summary"):
+            self.assertEqual(len({(self.dir / f"{jobs}.{suffix}").read_bytes() for jobs in (1, 2, 8)}), 1, suffix)
+
+    def test_real_recordings_with_symbols_inlines_and_the_kernel(self):
+        for name in ("fp.data", "ipc.data", "dwarf.data"):
+            self.check(ARM64 / name, "--symfs", ARM64 / "symfs", "--kallsyms", ARM64 / "kallsyms",
+                       suffixes=(*AGGREGATES, "json", "speedscope.json"))
+
+    def test_enough_samples_that_stacks_are_interned_on_another_thread(self):
+        generator, recording = random.Random(1), Recording()
+        for number, name in enumerate(("alpha", "alpha-pac", "alpha-pacleaf"), 1):
+            recording.mmap(number << 12, 0x1000, f"/opt/demo/{name}")
+        for number in range(12_000):
+            recording.sample([USER, *generator.choices(range(0x1600, 0x4400, 0x104), k=12)], tid=100 + number % 5)
+        self.check(recording.write(self.dir / "perf.data"), "--symfs", ARM64 / "symfs")
+
+    def test_enough_output_to_be_deflated_in_many_blocks(self):
+        stacks = {f"main;f{n % 997};g{n % 991};h{n}": n for n in range(1, 30_000)}
+        (self.dir / "in.pb").write_bytes(pprof_file.build(stacks))
+        self.check("in.pb", suffixes=("pb.gz", "txt.gz"))
