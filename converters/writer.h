@@ -20,7 +20,7 @@ struct write_request {
     struct view view;
     /* The metric that the view's is compared with. Its profile may have others and lack this one. */
     struct series base;
-    const struct findings *findings; /* of what is shown */
+    const struct findings *findings; /* of what is shown; only for a writer that `shows_findings` */
     struct report_options report;
     uint64_t resolution_ns;
     bool timestamps;  /* pprof keeps each sample's time */
@@ -51,6 +51,7 @@ struct writer {
     bool uses_times; /* has the readers keep samples, calls and losses */
     bool one_metric; /* shows the view's metric alone */
     bool compares;   /* can show a base profile */
+    bool shows_findings;
     /* Fails only when the profile cannot be put in this format; the output keeps its own errors. */
     bool (*write)(const struct write_request *request, struct output *output, struct error *error);
 };

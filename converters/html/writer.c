@@ -18,5 +18,6 @@ const struct writer html_writer = {
     .name = "html",
     .suffixes = {{".html"}},
     .compares = true,
+    .shows_findings = true,
     .write = write_html,
 };

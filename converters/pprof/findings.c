@@ -36,27 +36,30 @@ static void restate(struct comment_list *list, const struct findings *shown)
     vector_free(&sentences);
 }
 
-void archived_findings_write(struct comment_list *list, const struct profile *profile,
-                             const struct profile *base)
+void archived_findings_gather(void *findings)
 {
-    const struct series all = {profile, NO_ID};
-    struct findings held = {0}, marked = {0}, shown = {0};
-    findings_held(all, &held);
-    findings_of_marks(all, &marked);
-    findings_tell(all, &held, &marked, &shown);
-    if (base)
-        findings_shown((struct series){base, NO_ID}, true, &shown);
-    restate(list, &shown);
-    vector_each (finding, &held)
-        write_finding(list, "finding", profile, *finding);
-    vector_each (finding, &marked)
-        write_finding(list, "marked", profile, *finding);
-    vector_each (finding, &shown)
+    struct findings_to_archive *gathered = findings;
+    const struct series all = {gathered->profile, NO_ID};
+    findings_held(all, &gathered->held);
+    findings_of_marks(all, &gathered->of_marks);
+    findings_tell(all, &gathered->held, &gathered->of_marks, &gathered->shown);
+    if (gathered->base)
+        findings_shown((struct series){gathered->base, NO_ID}, true, &gathered->shown);
+}
+
+void archived_findings_write(struct comment_list *list, struct findings_to_archive *gathered)
+{
+    restate(list, &gathered->shown);
+    vector_each (finding, &gathered->held)
+        write_finding(list, "finding", gathered->profile, *finding);
+    vector_each (finding, &gathered->of_marks)
+        write_finding(list, "marked", gathered->profile, *finding);
+    vector_each (finding, &gathered->shown)
         if (finding->is_of_base && !finding_is_of_stacks(finding->code))
-            write_finding(list, "finding", base, *finding);
-    findings_free(&held);
-    findings_free(&marked);
-    findings_free(&shown);
+            write_finding(list, "finding", gathered->base, *finding);
+    findings_free(&gathered->held);
+    findings_free(&gathered->of_marks);
+    findings_free(&gathered->shown);
 }
 
 static struct finding read_finding(struct profile *profile, const char *const *fields)

@@ -10,9 +10,17 @@
 #include "converters/pprof/comment_syntax.h"
 #include "views/findings.h"
 
-/* `base` may be NULL. */
-void archived_findings_write(struct comment_list *list, const struct profile *profile,
-                             const struct profile *base);
+/* Zeroed but for the profiles, of which the base may be NULL, it is ready. */
+struct findings_to_archive {
+    const struct profile *profile, *base;
+    struct findings held, of_marks, shown;
+};
+
+/* Takes a `struct findings_to_archive`. It reads every stack, and so is made to be a task. */
+void archived_findings_gather(void *findings);
+
+/* Frees what was gathered. */
+void archived_findings_write(struct comment_list *list, struct findings_to_archive *gathered);
 
 /* A zeroed one is ready to be read into. */
 struct archived_findings {

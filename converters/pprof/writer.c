@@ -13,6 +13,8 @@ struct pprof_file {
     const struct profile *profile; /* of the tables and samples: the request's, joined with any base */
     struct output *output;
     struct pprof_plan plan;
+    struct findings_to_archive findings;
+    struct task gathering;
     struct string_table strings; /* only those that the file uses */
     byte_vector packed, location, line;
 };
@@ -128,7 +130,8 @@ static void write_comments(struct pprof_file *file)
     const bool has_times = file->request->timestamps && (profile->samples.count || profile->calls.count);
     struct comment_list list = {&file->strings};
     comments_write(&list, profile, has_times, file->profile, &file->plan.modules.order);
-    archived_findings_write(&list, profile, file->request->base.profile);
+    task_wait(file->request->workers, &file->gathering);
+    archived_findings_write(&list, &file->findings);
     write_part(file, (Pprof__Profile){.n_comment = list.ids.count, .comment = (int64_t *)list.ids.items});
     vector_free(&list.ids);
     arena_free(&list.arena);
@@ -165,6 +168,8 @@ static bool write_pprof(const struct write_request *request, struct output *outp
         request->base.profile ? join_with_base(request->profile, request->base.profile) : NULL;
     struct pprof_file file = {
         .request = request, .profile = joined ? joined : request->profile, .output = output};
+    file.findings = (struct findings_to_archive){request->profile, request->base.profile};
+    task_start(request->workers, &file.gathering, archived_findings_gather, &file.findings);
     const struct write_request content = {file.profile, request->view, .timestamps = request->timestamps};
     pprof_plan_init(&file.plan, &content);
     struct sample_writer *samples = sample_writer_new(&content, &file.plan, &file.strings);

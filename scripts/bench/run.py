@@ -5,6 +5,7 @@ Missing recordings are made first, which takes about a minute and 1 GB for each 
 """
 
 import argparse
+import filecmp
 import os
 import shutil
 import statistics
@@ -84,6 +85,16 @@ def compare_formats(recording: Path, perfconv: str, runs: int, scratch: Path) ->
                                 for suffix in SUFFIXES))
 
 
+def compare_builds(recording: Path, perfconv: str, other: str, runs: int, scratch: Path) -> None:
+    cells = []
+    for suffix in ("pb.gz", "folded"):
+        results = measure({name: [program, str(recording), "-o", str(scratch / f"{name}.{suffix}")]
+                           for name, program in (("ours", perfconv), ("other", other))}, runs, scratch)
+        cells.append(f"{results['ours'].seconds / results['other'].seconds:.3f}")
+    is_same = filecmp.cmp(scratch / "ours.folded", scratch / "other.folded", shallow=False)
+    print_row(recording.stem, *cells, "identical" if is_same else "different")
+
+
 def compare_containers(recording: Path, perfconv: str, runs: int, scratch: Path) -> None:
     """The same workload as perf writes it into a pipe, and with -z."""
     piped, compressed = (recording.with_suffix(f".{kind}.data") for kind in ("pipe", "zstd"))
@@ -104,6 +115,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--perfconv", default=str(HERE.parents[1] / "build/perfconv"))
     parser.add_argument("--table", choices=["peers", "extremes", "formats", "containers"], default="peers")
+    parser.add_argument("--against", metavar="PERFCONV", help="times another build instead of the peers")
     parser.add_argument("--only", choices=RECORDINGS + EXTREMES, help="times just this recording")
     options = parser.parse_args()
 
@@ -117,7 +129,9 @@ def main() -> None:
             record("record.sh", str(options.scale), container)
     os.sync()
 
-    if options.table == "formats":
+    if options.against:
+        print_heading("Recording", "Time to pprof", "Time to folded stacks", "Folded stacks")
+    elif options.table == "formats":
         print_heading("Recording", *(f".{suffix}" for suffix in SUFFIXES))
     elif options.table == "containers":
         print_heading("Recording", "File", "Pipe", "-z")
@@ -129,7 +143,11 @@ def main() -> None:
     names = EXTREMES if options.table == "extremes" else RECORDINGS
     with tempfile.TemporaryDirectory() as scratch:
         for name in [options.only] if options.only else names:
-            compare(options.directory / f"{name}.data", options.perfconv, options.runs, Path(scratch))
+            recording = options.directory / f"{name}.data"
+            if options.against:
+                compare_builds(recording, options.perfconv, options.against, options.runs, Path(scratch))
+            else:
+                compare(recording, options.perfconv, options.runs, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ void outcome_free(struct outcome *outcome)
     profile_free(outcome->profile);
     profile_free(outcome->base);
     findings_free(&outcome->findings);
+    findings_free(&outcome->base_findings);
     findings_free(&outcome->notes);
     coverage_free(&outcome->coverage);
     vector_free(&outcome->failed_gates);

@@ -9,7 +9,8 @@ struct outcome {
     struct profile *profile;
     struct profile *base; /* NULL unless there is a comparison */
     struct view view;
-    struct findings findings; /* of the samples shown, on both sides */
+    struct findings base_findings;
+    struct findings findings; /* of the samples shown, and then the base's */
     struct findings notes;    /* about this run alone, which an archive does not keep */
     struct coverage coverage;
     string_vector failed_gates; /* sentences */

@@ -14,7 +14,7 @@ static bool compare(const struct job *job, struct outcome *outcome, struct error
             profile_text(outcome->profile, outcome->profile->metrics.items[outcome->view.metric].name));
     /* Before scaling, while its counts are still of real samples. */
     if (series_exists(base))
-        findings_shown(base, true, &outcome->findings);
+        findings_shown(base, true, &outcome->base_findings);
     if (job->normalize) {
         profile_scale_to(outcome->base, outcome->profile);
         job_validate(job, NULL, outcome->base);
@@ -31,6 +31,5 @@ bool prepare(const struct job *job, const struct workshop *workshop, struct outc
     if (!select_samples(job, outcome, error))
         return false;
     job_validate(job, outcome->profile, outcome->base);
-    findings_shown(outcome_series(outcome), false, &outcome->findings);
     return compare(job, outcome, error);
 }

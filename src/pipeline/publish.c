@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "pipeline/gates.h"
 #include "pipeline/summary_json.h"
+#include "views/findings.h"
 #include "views/metric_choice.h"
 
 struct publisher {
@@ -10,6 +11,7 @@ struct publisher {
     struct outcome *outcome;
     const struct workshop *workshop;
     VECTOR(struct output *) outputs;
+    struct task measuring; /* beside the writers that need not wait for it */
     struct error *error;
 };
 
@@ -45,7 +47,7 @@ static bool write_target(struct publisher *publisher, const struct target *targe
         .profile = publisher->outcome->profile,
         .view = publisher->outcome->view,
         .base = series_in(publisher->outcome->base, outcome_series(publisher->outcome)),
-        .findings = &publisher->outcome->findings,
+        .findings = target->writer->shows_findings ? &publisher->outcome->findings : NULL,
         .report = job->report,
         .resolution_ns = job->resolution_ns,
         .timestamps = job->timestamps,
@@ -54,6 +56,8 @@ static bool write_target(struct publisher *publisher, const struct target *targe
         .workers = publisher->workshop->workers,
         .notes = &publisher->outcome->notes,
     };
+    if (request.findings)
+        task_wait(request.workers, &publisher->measuring);
     if (target->writer->one_metric)
         note_metrics_left_out(publisher->outcome, target->writer);
     struct output *output = open_output(publisher, target);
@@ -71,9 +75,11 @@ static bool write_summary(struct publisher *publisher, const char *path)
     return output_finish(output, publisher->error);
 }
 
-static void measure_coverage(void *argument)
+static void measure(void *argument)
 {
     struct outcome *outcome = argument;
+    findings_shown(outcome_series(outcome), false, &outcome->findings);
+    findings_add_all(&outcome->findings, &outcome->base_findings);
     outcome->coverage = coverage_measure(outcome->profile, &outcome->view);
 }
 
@@ -82,12 +88,11 @@ bool publish(const struct job *job, const struct workshop *workshop, struct outc
 {
     struct workers *workers = workshop->workers;
     struct publisher publisher = {job, outcome, workshop, .error = error};
-    struct task measuring;
-    task_start(workers, &measuring, measure_coverage, outcome);
+    task_start(workers, &publisher.measuring, measure, outcome);
     bool ok = true;
     vector_each (target, &job->targets)
         ok = ok && write_target(&publisher, target);
-    task_wait(workers, &measuring);
+    task_wait(workers, &publisher.measuring);
     gates_check(&job->gates, outcome);
     ok = ok && (!job->summary_path || write_summary(&publisher, job->summary_path));
     if (workshop->guard_file)

@@ -1,7 +1,9 @@
 """The project's own checks can fail."""
 
+import re
 import shutil
 import sys
+import unittest
 
 from harness import PERFCONV, ROOT, Case, needs
 
@@ -16,8 +18,9 @@ class Layers(Case):
         return self.command(sys.executable, ROOT / "scripts/check-layers.py", ".", status=1).stderr
 
     def test_an_include_against_the_layers_fails(self):
-        for path, header in (("src/profile/merge.c", "views/view.h"), ("src/pipeline/load.c", "cli/message.h"),
-                             ("src/binary/cfi/cfi.c", "binary/binary.h"), ("converters/svg.c", "ingest/record.h"),
+        for path, header in (("src/profile/merge.c", "views/view.h"), ("converters/svg.c", "ingest/record.h"),
+                             ("src/binary/cfi/cfi.c", "binary/binary.h"),
+                             ("src/pipeline/load.c", "cli/message.h"),
                              ("src/base/text.c", "../cli/message.h")):
             self.assertRegex(self.faults_with(path, header), f"{path}: .* may not include {header}")
 
@@ -30,6 +33,15 @@ class Skips(Case):
     def test_a_skip_shows_under_ctest_and_fails_unless_it_is_expected(self):
         self.env.pop("PERFCONV_CORPUS", None)
         (self.dir / "CTestTestfile.cmake").write_text(f'include("{PERFCONV.parent}/tests/discover.cmake")')
-        for expected, status, verdict in (("", 0, "Skipped"), ("CORPUS", 0, "Skipped"), ("moon", 8, "Failed")):
+        for expected, status, verdict in (("", 0, "Skipped"), ("CORP", 0, "Skipped"), ("moon", 8, "Failed")):
             self.env["PERFCONV_EXPECTED_SKIPS"] = expected
             self.assertIn(f"***{verdict}", self.command("ctest", "-R", "test_corpus", status=status).stdout)
+
+
+class Checkout(Case):
+    @needs("git")
+    @unittest.skipUnless((ROOT / ".git").exists(), "not a git checkout")
+    def test_git_ignores_what_the_first_command_of_the_readme_writes(self):
+        names = re.findall(r"-o (profile\S+)", (ROOT / "scripts/convert").read_text())
+        ignored = self.command("git", "-c", "safe.directory=*", "check-ignore", *names, cwd=ROOT).stdout
+        self.assertEqual(ignored.split(), names)

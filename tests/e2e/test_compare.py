@@ -41,9 +41,9 @@ class Merging(ProfilesCase):
                 with self.subTest(inputs=inputs, names=names, system_names=system_names):
                     self.assertEqual(self.folded(*inputs, "--names", names), shown[names])
                     self.perfconv(*inputs, "--names", names, "-o", "out.pb")
-                    self.assertCountEqual([(sample.locations[0].lines[0].function.system_name, sample.values[1])
-                                           for sample in pprof_file.read(self.dir / "out.pb").samples],
-                                          [("_Z1fi", 2), ("_Z1fd", 200)])
+                    written = [(sample.locations[0].lines[0].function.system_name, sample.values[1])
+                               for sample in pprof_file.read(self.dir / "out.pb").samples]
+                    self.assertCountEqual(written, [("_Z1fi", 2), ("_Z1fd", 200)])
 
     @needs("gcc", "nm")
     def test_two_builds_keep_their_own_names_for_one_address(self):
@@ -146,7 +146,7 @@ class Comparing(ProfilesCase):
                     self.assertEqual((summary["incomplete"], summary["lost"]), (False, 0))
 
     def test_a_filter_that_leaves_nothing_of_the_base_says_so(self):
-        self.assertIn("no sample of the base", self.perfconv("now", "--base", "base", "--focus", "fresh").stderr)
+        self.assertIn("no sample of the base", self.perfconv("now", "--base=base", "--focus=fresh").stderr)
 
     @needs("go")
     def test_pprof_shows_our_comparison_as_it_shows_its_own(self):

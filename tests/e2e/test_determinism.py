@@ -16,7 +16,8 @@ class Jobs(Case):
             self.perfconv(*arguments, "-j", jobs, "--summary", f"{jobs}.summary",
                           *(f"-o{jobs}.{suffix}" for suffix in suffixes))
         for suffix in (*suffixes, "summary"):
-            self.assertEqual(len({(self.dir / f"{jobs}.{suffix}").read_bytes() for jobs in (1, 2, 8)}), 1, suffix)
+            contents = {(self.dir / f"{jobs}.{suffix}").read_bytes() for jobs in (1, 2, 8)}
+            self.assertEqual(len(contents), 1, suffix)
 
     def test_real_recordings_with_symbols_inlines_and_the_kernel(self):
         for name in ("fp.data", "ipc.data", "dwarf.data"):
@@ -28,7 +29,8 @@ class Jobs(Case):
         for number, name in enumerate(("alpha", "alpha-pac", "alpha-pacleaf"), 1):
             recording.mmap(number << 12, 0x1000, f"/opt/demo/{name}")
         for number in range(12_000):
-            recording.sample([USER, *generator.choices(range(0x1600, 0x4400, 0x104), k=12)], tid=100 + number % 5)
+            chain = generator.choices(range(0x1600, 0x4400, 0x104), k=12)
+            recording.sample([USER, *chain], tid=100 + number % 5)
         self.check(recording.write(self.dir / "perf.data"), "--symfs", ARM64 / "symfs")
 
     def test_enough_output_to_be_deflated_in_many_blocks(self):

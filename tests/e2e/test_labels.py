@@ -77,7 +77,8 @@ class OtherTools(LabelCase):
         for wanted, count in (("tenant=blue", 3), ("tenant=blue tenant=red", 7), ("tenant=red shard=0", 2),
                               ("bytes=4096", 1), ("drift=-5", 4), ("cpu=3", 8), ("pid=init", 8)):
             with self.subTest(wanted):
-                self.assertEqual(self.samples("in.pb", *(f"--where={pair}" for pair in wanted.split())), count)
+                options = [f"--where={pair}" for pair in wanted.split()]
+                self.assertEqual(self.samples("in.pb", *options), count)
 
     def test_no_match_lists_what_is_there(self):
         self.assertIn("tenant=red, tenant=blue", self.perfconv("in.pb", "--where=tenant=x", status=1).stderr)

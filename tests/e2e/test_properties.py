@@ -33,7 +33,8 @@ def random_recording(generator):
         recording.sample([USER, *(MODULES.get(name, 0x900000) + generator.randint(2, 4) for name in modules)],
                          event=event, pid=pid, cgroup=cgroup, period=period)
         names = tuple(f"[{name}]" for name in reversed(modules))
-        weights[Key(("cpu", "page-faults")[number % 2], pid, COMMS[pid], CGROUPS[cgroup], names, names)] += period
+        metric = ("cpu", "page-faults")[number % 2]
+        weights[Key(metric, pid, COMMS[pid], CGROUPS[cgroup], names, names)] += period
     return recording.as_file(), weights
 
 
@@ -106,7 +107,7 @@ class Laws(Case):
                 expected = {key: weight for key, weight in weights.items()
                             if all(FILTERS[option](key) for option in chosen)}
                 ways = [self.archive("together", "a", "b", "c", *chosen),
-                        self.archive("before", *(self.archive(f"{name}.kept", name, *chosen) for name in "abc")),
+                        self.archive("before", *(self.archive(name * 2, name, *chosen) for name in "abc")),
                         self.archive("after", self.archive("whole", "a", "b", "c"), *chosen)]
                 for way in ways:
                     self.assertEqual(self.weights(way), expected, way)

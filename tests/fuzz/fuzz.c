@@ -44,6 +44,7 @@ bool fuzz_job(struct job job)
         if (!publish(&job, &workshop, &outcome, &error))
             fuzz_touch(error.message);
         coverage_free(&outcome.coverage);
+        findings_free(&outcome.findings);
     }
     outcome_free(&outcome);
     workers_free(workshop.workers);
