@@ -29,9 +29,10 @@ MAY_USE = {
     "binary/demangle": "",
     "binary/jit": "",
     "binary/find": "binary/elf",
-    "binary/kernel": "binary/find/search",
+    "binary/kernel": "binary/find",
     "binary/dwarf": "binary/elf binary/find",
-    "binary/cfi": "binary/elf binary/dwarf/length",
+    "binary/go": "binary/elf",
+    "binary/cfi": "binary/elf binary/go binary/dwarf/length",
 
     "resolve": "profile ingest binary",
     "resolve/machine": "profile ingest binary arch",

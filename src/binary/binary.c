@@ -23,6 +23,7 @@ struct binary {
     struct file_set files;
     segment_vector segments;
     bool is_go;
+    struct go_table *go; /* only where there is no DWARF */
     struct finding problem, warning;
 
     struct lazy_part symbols_part; /* its lock also guards the handles in `files` */
@@ -61,6 +62,7 @@ void binary_free(struct binary *binary)
         return;
     debug_info_free(binary->prepared_dwarf);
     symbol_table_free(&binary->symbols);
+    go_table_free(binary->go);
     vector_free(&binary->segments);
     file_set_free(&binary->files);
     pthread_mutex_destroy(&binary->files_part.lock);
@@ -126,6 +128,8 @@ static void load_files(struct binary *binary)
     for (struct elf_section section = {0}; file && elf_next_section(file->elf, &section);)
         binary->is_go |=
             text_equal(section.name, ".note.go.buildid") || text_ends_with(section.name, ".gopclntab");
+    if (binary->is_go && binary->files.image && !binary->files.dwarf)
+        binary->go = go_table_open(binary->files.image, &binary->segments);
     explain(binary);
 }
 
@@ -135,10 +139,22 @@ static const struct file_set *files_of(struct binary *binary)
     return &binary->files;
 }
 
+static uint64_t function_end(void *cfi, uint64_t elf_vaddr)
+{
+    struct code_range range;
+    return cfi_function_at(cfi, elf_vaddr, &range) ? range.end : 0;
+}
+
 static void load_symbols(struct binary *binary)
 {
     const struct file_set *files = files_of(binary);
-    symbol_table_load(&binary->symbols, files->image, files->symbols);
+    struct symbol_sources sources = {files->image, files->symbols, .function_end = function_end,
+                                     .context = binary_cfi(binary)};
+    if (binary->go && !files->symbols)
+        go_table_symbols(binary->go, &sources.others);
+    symbol_table_load(&binary->symbols, &sources);
+    vector_free(&sources.others);
+    cfi_free(sources.context);
 }
 
 static const struct symbol_table *symbols_of(struct binary *binary)
@@ -212,10 +228,19 @@ struct bytes binary_code(struct binary *binary, uint64_t elf_vaddr)
     return image ? segments_bytes(&binary->segments, image, elf_vaddr) : (struct bytes){0};
 }
 
+bool binary_holds_code(struct binary *binary, uint64_t file_offset, uint64_t size)
+{
+    enum { PAGE_BYTES = 4096 };
+    files_of(binary);
+    const struct segment *segment = segments_at_offset(&binary->segments, file_offset);
+    return segment && segment->is_executable &&
+           size < segment->size - (file_offset - segment->file_offset) + PAGE_BYTES;
+}
+
 struct cfi *binary_cfi(struct binary *binary)
 {
     const struct file_set *files = files_of(binary);
-    return cfi_new(files->image, &binary->segments, files->dwarf ? files->dwarf : files->symbols);
+    return cfi_new(files->image, &binary->segments, files->dwarf ? files->dwarf : files->symbols, binary->go);
 }
 
 /* ---- Names ---- */
@@ -240,8 +265,9 @@ void binary_symbolize(struct binary *binary, struct symbolize_request request, s
     const struct symbol_table *symbols = symbols_of(binary);
     struct debug_info *dwarf = request.detail == NAMES_SYMBOLS ? NULL : take_dwarf(binary);
     struct inline_lookup *lookup = dwarf ? inline_lookup_run(dwarf, request) : NULL;
-    name_addresses((struct name_sources){symbols, lookup, binary->is_go ? DIALECT_GO : DIALECT_NATIVE},
-                   request, result);
+    name_addresses(
+        (struct name_sources){symbols, lookup, binary->go, binary->is_go ? DIALECT_GO : DIALECT_NATIVE},
+        request, result);
 
     findings_add(&result->findings, binary->warning);
     findings_add(&result->findings, binary->files.doubt);

@@ -43,6 +43,9 @@ MUST_CHECK bool binary_offset_of_vaddr(struct binary *binary, uint64_t elf_vaddr
 /* The file's bytes from this address to the end of its segment; none if only a debug file was found. */
 struct bytes binary_code(struct binary *binary, uint64_t elf_vaddr);
 
+/* Whether these bytes of the file lie in one segment of code, give or take the rest of its last page. */
+bool binary_holds_code(struct binary *binary, uint64_t file_offset, uint64_t size);
+
 /* A reader of its call frame information, which the caller frees. */
 struct cfi *binary_cfi(struct binary *binary);
 

@@ -1,6 +1,7 @@
 #include "binary/naming.h"
 
 #include "base/string_table.h"
+#include "base/text.h"
 
 /* A function as its source spells it. Equal ones mostly share their pointers, which saves reading the text.
  */
@@ -21,6 +22,7 @@ struct naming {
     TABLE(struct sighting) sightings;
     TABLE(struct distinct_function) functions; /* in step with those of the result */
     struct string_table strings;
+    go_frame_vector go_frames;
 };
 
 static uint32_t add_function(struct naming *naming, const struct sighting *seen)
@@ -54,19 +56,66 @@ static void add_frame(struct naming *naming, const struct inline_frame *frame)
                 (struct source_frame){naming->sightings.items[id].function, frame->line});
 }
 
+static bool is_symbol_of(const char *symbol, const struct die_function *function)
+{
+    const size_t length = strlen(function->system_name);
+    if (text_starts_with(symbol, function->system_name) && strchr(".@", symbol[length]))
+        return true;
+    /* A C++ function that no other file sees has only its bare name in DWARF. */
+    AUTO_FREE char *mangled = string_format("%zu%s", length, function->system_name);
+    return function->qualified_name && text_starts_with(symbol, "_Z") && strstr(symbol, mangled);
+}
+
+/*
+ * Where the linker has folded functions into one, lines and inline frames are of the one that DWARF
+ * describes, so the name must be too. The names that a C library reserves are only its inner ones for the
+ * public function.
+ */
+static const char *choose_alias(const struct symbol_table *table, const struct symbol *symbol,
+                                const struct die_function *described)
+{
+    const char *name = described->system_name;
+    size_t rank = vector_rank(&table->aliases, symbol->elf_vaddr);
+    if (!name || !rank || table->aliases.items[rank - 1].elf_vaddr != symbol->elf_vaddr ||
+        (name[0] == '_' && name[1] != 'Z' && name[1] != 'R') || is_symbol_of(symbol->name, described))
+        return symbol->name;
+    for (; rank && table->aliases.items[rank - 1].elf_vaddr == symbol->elf_vaddr; rank--)
+        if (!strchr(table->aliases.items[rank - 1].name, '@') &&
+            is_symbol_of(table->aliases.items[rank - 1].name, described))
+            return table->aliases.items[rank - 1].name;
+    return symbol->name;
+}
+
 static void add_chain(struct naming *naming, struct inline_chain chain, const struct symbol *symbol)
 {
     struct inline_frame outermost = chain.count ? chain.frames[chain.count - 1] : (struct inline_frame){0};
     /* The symbol is what other tools show, and it is mangled even where DWARF has only a bare name. */
     if (symbol) {
-        outermost.function.system_name = symbol->name;
+        outermost.function.system_name = choose_alias(naming->sources.symbols, symbol, &outermost.function);
         outermost.function.qualified_name = NULL;
     }
     if (!outermost.function.system_name)
         return;
-    for (size_t i = 0; i + 1 < chain.count; i++)
-        add_frame(naming, &chain.frames[i]);
+    for (size_t i = 0; i + 1 < chain.count; i++) {
+        struct inline_frame frame = chain.frames[i];
+        /* A part of the function that was inlined back into it goes by the same name. */
+        if (frame.function.origin == outermost.function.origin)
+            frame.function = outermost.function;
+        add_frame(naming, &frame);
+    }
     add_frame(naming, &outermost);
+}
+
+static void add_go_frames(struct naming *naming, uint64_t elf_vaddr, enum name_detail detail)
+{
+    go_frame_vector *frames = &naming->go_frames;
+    frames->count = 0;
+    go_table_frames(naming->sources.go, elf_vaddr, frames);
+    vector_each (frame, frames)
+        if (detail == NAMES_INLINES || frame == vector_last(frames))
+            add_frame(naming, &(struct inline_frame){{frame->function, .start_line = frame->start_line},
+                                                     frame->file,
+                                                     frame->line});
 }
 
 void name_addresses(struct name_sources sources, struct symbolize_request request,
@@ -75,12 +124,17 @@ void name_addresses(struct name_sources sources, struct symbolize_request reques
     struct naming naming = {.sources = sources, .result = result};
     for (size_t i = 0; i < request.count; i++) {
         const uint32_t first_frame = (uint32_t)result->frames.count;
-        add_chain(&naming, sources.dwarf ? inline_lookup_chain(sources.dwarf, i) : (struct inline_chain){0},
-                  symbol_table_at(sources.symbols, request.elf_vaddrs[i]));
+        const struct inline_chain chain =
+            sources.dwarf ? inline_lookup_chain(sources.dwarf, i) : (struct inline_chain){0};
+        if (sources.go && !chain.count)
+            add_go_frames(&naming, request.elf_vaddrs[i], request.detail);
+        if (result->frames.count == first_frame)
+            add_chain(&naming, chain, symbol_table_at(sources.symbols, request.elf_vaddrs[i]));
         vector_push(&result->chains,
                     (struct source_chain){first_frame, (uint32_t)result->frames.count - first_frame});
     }
     table_free(&naming.sightings);
     table_free(&naming.functions);
     string_table_free(&naming.strings);
+    vector_free(&naming.go_frames);
 }

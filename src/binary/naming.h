@@ -5,11 +5,13 @@
 #include "binary/demangle/demangle.h"
 #include "binary/dwarf/lookup.h"
 #include "binary/elf/symbols.h"
+#include "binary/go/table.h"
 #include "binary/symbolization.h"
 
 struct name_sources {
     const struct symbol_table *symbols;
     const struct inline_lookup *dwarf; /* of the same request, or NULL */
+    const struct go_table *go;         /* or NULL */
     enum symbol_dialect dialect;
 };
 

@@ -151,9 +151,9 @@ static node_id add_stack(struct builder *builder, node_id top, stack_id stack)
     while (builder->pending.count > 0) {
         stack = builder->pending.items[--builder->pending.count];
         const location_id location = profile->stacks.items[stack].location;
-        const caption_id *captions = captioner_location(builder->captioner, location);
-        for (uint32_t index = profile->locations.items[location].frame_count; index-- > 0;)
-            node = trie_child(&builder->trie, node, captions[index]);
+        for (const caption_id *caption = captioner_location(builder->captioner, location); *caption != NO_ID;
+             caption++)
+            node = trie_child(&builder->trie, node, *caption);
         builder->memos[stack] = (struct memo){top, node};
     }
     return node;

@@ -89,7 +89,10 @@ static struct caption describe_frame(struct captioner *captioner, const struct k
     const struct function *function = &profile->functions.items[frame->function];
     struct caption caption = {
         .function = function->name ? profile_text(profile, function->name) : "[unknown]",
-        .module = module_name(profile, frame->module),
+        /* Each process has files of its own for generated code, but a function is one wherever it ran. */
+        .module = profile->modules.items[frame->module].kind == MODULE_JIT
+                      ? "[jit]"
+                      : module_name(profile, frame->module),
         .file = profile_text(profile, function->file),
         .line = captioner->view->lines ? frame->line : function->start_line,
         .kind = frame->kind,
@@ -105,12 +108,12 @@ static struct caption describe_frame(struct captioner *captioner, const struct k
     return caption;
 }
 
-static caption_id caption_frame(struct captioner *captioner, const struct location *location, uint32_t index)
+static caption_id caption_frame(struct captioner *captioner, const struct location *location,
+                                const struct frame *frame, bool inlined)
 {
     static const enum frame_kind kinds[] = {
         [MODULE_USER] = FRAME_USER, [MODULE_KERNEL] = FRAME_KERNEL, [MODULE_JIT] = FRAME_JIT};
-    const struct frame *frame = &location_frames(captioner->profile, location)[index];
-    const bool inlined = index + 1 < location->frame_count;
+
     const struct known_frame key = {
         .function = frame->function,
         .line = captioner->view->lines ? frame->line : 0,
@@ -142,15 +145,31 @@ void captioner_turn_to(struct captioner *captioner, const struct profile *profil
     captioner->chain_of_location = memory_new(profile->locations.count, sizeof(uint32_t));
 }
 
+/* gcc splits a function's body from its first tests, and may inline it back. The call is then at the
+ * function's own head. */
+static bool is_rest_of(const struct profile *profile, const struct frame *inner, const struct frame *outer)
+{
+    const struct function *a = &profile->functions.items[inner->function],
+                          *b = &profile->functions.items[outer->function];
+    return a->name == b->name && a->start_line == b->start_line && outer->line == b->start_line &&
+           outer->line;
+}
+
 const caption_id *captioner_location(struct captioner *captioner, location_id id)
 {
     if (!captioner->chain_of_location[id]) {
         const struct location *location = &captioner->profile->locations.items[id];
         captioner->chain_of_location[id] = (uint32_t)captioner->chains.count + 1;
-        for (uint32_t index = 0; index < location->frame_count; index++) {
-            const caption_id caption = caption_frame(captioner, location, index);
+        const struct frame *frames = location_frames(captioner->profile, location);
+        bool inlined = false;
+        for (uint32_t index = location->frame_count; index-- > 0;) {
+            if (index > 0 && is_rest_of(captioner->profile, &frames[index - 1], &frames[index]))
+                continue;
+            const caption_id caption = caption_frame(captioner, location, &frames[index], inlined);
             vector_push(&captioner->chains, caption);
+            inlined = true;
         }
+        vector_push(&captioner->chains, NO_ID);
     }
     return &captioner->chains.items[captioner->chain_of_location[id] - 1];
 }

@@ -52,7 +52,7 @@ struct captioner *captioner_new(const struct view *view, enum caption_identity i
  * ones'. */
 void captioner_turn_to(struct captioner *captioner, const struct profile *profile);
 
-/* One caption for each of the location's frames, innermost first; valid until the next call. */
+/* The captions of the location's frames, outermost first and ending with NO_ID; valid until the next call. */
 const caption_id *captioner_location(struct captioner *captioner, location_id id);
 
 /* NO_ID if the thread has no group frame. */

@@ -139,6 +139,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_SPLIT_DWARF_ABSENT] = {"split_dwarf_absent",
                                     "{subject} lacks inline frames, because its split DWARF file {detail} is "
                                     "missing or from another build: put the .dwo files beside it"},
+    [FINDING_DWP_UNREADABLE] = {"dwp_unreadable",
+                                "{subject} lacks inline frames, because reading {detail} needs libdw 0.191 "
+                                "or later: install that, or put the .dwo files beside it"},
     [FINDING_DWARF_DAMAGED] = {"dwarf_damaged",
                                "{subject} lacks some inline frames and lines, because libdw cannot read all "
                                "the DWARF in {detail}: pass an undamaged copy with --binary-dir"},

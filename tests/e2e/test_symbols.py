@@ -189,8 +189,11 @@ class Inlines(SymbolCase):
 
         def comparable(frames):
             """Either tool may choose any alias. With no line, llvm-symbolizer takes the symbol's file."""
-            return [(symbols.get(name, name), line and os.path.normpath(file), line, start_line)
-                    for name, file, line, start_line in frames if name]
+            frames = [frame for frame in frames if frame[0]]
+            # We give a clone's suffix to what of it was inlined into itself, too.
+            clone = {name.partition(".")[0]: name for name, *_ in frames[-1:]}
+            return [(symbols.get(clone.get(name, name), name), line and os.path.normpath(file), line, start)
+                    for name, file, line, start in frames]
 
         deepest = 0
         for address, chain, answer in zip(addresses, self.chains("app", addresses), answers, strict=True):

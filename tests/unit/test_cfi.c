@@ -161,7 +161,7 @@ static void append_fde(byte_vector *out, uint32_t start, uint32_t size, struct b
 
 static bool find_row(struct bytes table, uint64_t elf_vaddr, struct cfi_row *row)
 {
-    struct cfi_index index = {.section = {.debug_frame = table, .address_size = 4}};
+    struct cfi_index index = {.section = {.bytes = table, .address_size = 4}};
     cfi_index_scan(&index, 0, table.size);
     struct cfi_entry entry;
     const bool found = cfi_index_find(&index, elf_vaddr, &entry) &&

@@ -13,8 +13,8 @@ struct cursor cfi_section_at(const struct cfi_section *section, uint64_t positio
 {
     if (section->image)
         return cursor_over(segments_bytes(section->segments, section->image, position), section->swap);
-    struct cursor cursor = cursor_over(section->debug_frame, section->swap);
-    cursor_skip(&cursor, position);
+    struct cursor cursor = cursor_over(section->bytes, section->swap);
+    cursor_skip(&cursor, position - section->first_position);
     return cursor;
 }
 
@@ -72,8 +72,8 @@ static uint64_t body_position(const struct body *body)
 static bool is_cie(const struct cfi_section *section, struct body *body, uint64_t *cie_position)
 {
     const uint64_t position = body_position(body), id = cursor_word(&body->cursor, body->id_size);
-    *cie_position = section->image ? position - id : id;
-    return id == (section->image ? 0 : body->id_size == 8 ? DW_CIE_ID_64 : DW_CIE_ID_32);
+    *cie_position = section->is_eh_frame ? position - id : id;
+    return id == (section->is_eh_frame ? 0 : body->id_size == 8 ? DW_CIE_ID_64 : DW_CIE_ID_32);
 }
 
 /* Each letter names a field of the extras, or a flag. Unknown ones can be passed only if the size is given.

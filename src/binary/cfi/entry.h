@@ -3,11 +3,13 @@
 
 #include "binary/elf/segments.h"
 
-/* A position is an ELF address for .eh_frame, which may be in several pieces, and else an offset. */
+/* A position is an address for .eh_frame, and an offset for .debug_frame. */
 struct cfi_section {
-    const struct elf_file *image; /* holds .eh_frame; NULL for .debug_frame */
+    bool is_eh_frame;
+    const struct elf_file *image; /* holds it in its segments, perhaps in several pieces; or NULL */
     const segment_vector *segments;
-    struct bytes debug_frame;
+    struct bytes bytes;      /* where there is no image */
+    uint64_t first_position; /* of those */
     bool swap;
     uint8_t address_size;
 };

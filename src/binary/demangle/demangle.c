@@ -4,15 +4,32 @@
 
 #define HAVE_DECL_BASENAME 1 /* or libiberty.h declares a basename that clashes with the C library's */
 #include <libiberty/demangle.h>
+#include <pthread.h>
 
 #include "base/text.h"
+#include "binary/demangle/ocaml.h"
 #include "binary/demangle/short.h"
 
 /* A mangled name can refer back to its own parts, so a short one may stand for gigabytes. */
-enum { MAX_DEMANGLED_BYTES = 64 * 1024, MAX_D_BACK_REFERENCES = 36 };
+enum {
+    DEMANGLED_ALLOWANCE_BYTES = 64 * 1024,
+    MOST_EXPANSION = 64,
+    MAX_D_BACK_REFERENCES = 36,
+    MAX_D_BYTES = 8192
+};
 
-/* libiberty keeps a C++ name's parts on the stack, with a slot for each pair of template and parameter. */
-enum { MAX_MANGLED_BYTES = 8192, MAX_CXX_TEMPLATE_PAIRS = 32768 };
+/*
+ * libiberty keeps a C++ name's parts on the stack, with a slot for each pair of a template and a reference to
+ * a parameter. What passes the first two limits gets a thread with a larger stack, of which it touches
+ * little.
+ */
+enum { USUAL_CXX_BYTES = 8192, USUAL_CXX_PAIRS = 32768, MAX_CXX_BYTES = 64 * 1024, MAX_CXX_PAIRS = 1 << 22 };
+enum { LARGE_STACK_BYTES = 512 << 20 };
+
+static size_t most_demangled_bytes(const char *symbol)
+{
+    return MAX(DEMANGLED_ALLOWANCE_BYTES, MOST_EXPANSION * strlen(symbol));
+}
 
 static size_t count_of(const char *text, char wanted)
 {
@@ -45,13 +62,14 @@ static bool cut_clone_suffix(char *symbol, size_t *length)
 
 struct collector {
     char_vector *text;
+    size_t most_bytes;
     jmp_buf too_long;
 };
 
 static void collect(const char *piece, size_t length, void *context)
 {
     struct collector *collector = context;
-    if (collector->text->count + length > MAX_DEMANGLED_BYTES)
+    if (collector->text->count + length > collector->most_bytes)
         longjmp(collector->too_long, 1); /* there is no other way to stop a demangler */
     if (length)                          /* an empty piece may be NULL */
         vector_append(collector->text, piece, length);
@@ -61,20 +79,53 @@ typedef int demangler(const char *symbol, int options, demangle_callbackref call
 
 static bool run_demangler(demangler *run, const char *symbol, int options, char_vector *text)
 {
-    struct collector collector = {.text = text};
+    struct collector collector = {text, most_demangled_bytes(symbol)};
     text->count = 0;
     if (setjmp(collector.too_long))
         return false;
     return run(symbol, options, collect, &collector) && text->count > 0;
 }
 
+struct cxx_task {
+    const char *symbol;
+    int options;
+    char_vector *text;
+    bool succeeded;
+};
+
+static void *run_cxx_task(void *argument)
+{
+    struct cxx_task *task = argument;
+    /* libiberty's own limit is 1024 bytes, which ordinary template code exceeds. */
+    task->succeeded = run_demangler(cplus_demangle_v3_callback, task->symbol,
+                                    task->options | DMGL_NO_RECURSE_LIMIT, task->text);
+    return NULL;
+}
+
+static size_t count_template_pairs(const char *symbol)
+{
+    size_t references = 0;
+    for (const char *at = symbol; *at; at++)
+        references += (*at == 'R' || *at == 'O') && (at[1] == 'T' || at[1] == 'S');
+    return count_of(symbol, 'I') * references;
+}
+
 static bool demangle_cxx(const char *symbol, int options, char_vector *text)
 {
-    /* libiberty's own limit is 1024 bytes, which ordinary template code exceeds. */
-    if (strlen(symbol) <= MAX_MANGLED_BYTES &&
-        count_of(symbol, 'I') * count_of(symbol, 'T') <= MAX_CXX_TEMPLATE_PAIRS)
-        options |= DMGL_NO_RECURSE_LIMIT;
-    return run_demangler(cplus_demangle_v3_callback, symbol, options, text);
+    struct cxx_task task = {symbol, options, text};
+    const size_t length = strlen(symbol), pairs = count_template_pairs(symbol);
+    if (length <= USUAL_CXX_BYTES && pairs <= USUAL_CXX_PAIRS) {
+        run_cxx_task(&task);
+    } else if (length <= MAX_CXX_BYTES && pairs <= MAX_CXX_PAIRS) {
+        pthread_attr_t attributes;
+        pthread_t thread;
+        pthread_attr_init(&attributes);
+        if (pthread_attr_setstacksize(&attributes, LARGE_STACK_BYTES) == 0 &&
+            pthread_create(&thread, &attributes, run_cxx_task, &task) == 0)
+            pthread_join(thread, NULL);
+        pthread_attr_destroy(&attributes);
+    }
+    return task.succeeded;
 }
 
 /* The length of a D name without its parameters and the qualifiers after them. */
@@ -94,20 +145,22 @@ static size_t length_before_parameters(const char *name)
 
 static bool demangle_d(const char *symbol, int options, char_vector *text)
 {
-    if (count_of(symbol, 'Q') > MAX_D_BACK_REFERENCES || strlen(symbol) > MAX_MANGLED_BYTES)
+    if (count_of(symbol, 'Q') > MAX_D_BACK_REFERENCES || strlen(symbol) > MAX_D_BYTES)
         return false;
     AUTO_FREE char *name = dlang_demangle(symbol, options);
     if (!name)
         return false;
     const size_t length = options & DMGL_PARAMS ? strlen(name) : length_before_parameters(name);
     vector_append(text, name, length);
-    return length <= MAX_DEMANGLED_BYTES;
+    return length <= most_demangled_bytes(symbol);
 }
 
 static bool demangle_any(const char *symbol, int options, char_vector *text)
 {
     if (text_starts_with(symbol, "_D"))
         return demangle_d(symbol, options, text);
+    if (demangle_ocaml(symbol, text))
+        return true;
     /* Rust comes first, because its older mangling is valid C++ too. */
     return symbol[0] == '_' &&
            (run_demangler(rust_demangle_callback, symbol, 0, text) || demangle_cxx(symbol, options, text));

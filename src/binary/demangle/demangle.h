@@ -1,5 +1,5 @@
 /*
- * From a linker's name for a function to a reader's: C++, Rust (both manglings, without hashes) and D.
+ * From a linker's name for a function to a reader's: C++, Rust (both manglings, without hashes), D and OCaml.
  *
  * Whatever is not understood is left as it is. All of this may be called from any thread, and every result
  * is a new string, which the caller frees.

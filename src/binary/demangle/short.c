@@ -66,6 +66,21 @@ static const char *arguments_after(const char *end, bool has_turbofish)
     return has_turbofish && text_starts_with(end, "::<") ? end + 2 : NULL;
 }
 
+/* What follows the type arguments of Go that open at `at`, as in "main.Map[go.shape.int]"; else `at`. */
+static const char *skip_go_arguments(const char *name, const char *at)
+{
+    const size_t before = (size_t)(at - name);
+    if (*at != '[' || at[1] == ']' || !memchr(name, '.', before) || strcspn(name, " :<") < before)
+        return at;
+    size_t depth = 0;
+    for (const char *end = at; *end; end++) {
+        depth += *end == '[';
+        if (*end == ']' && --depth == 0)
+            return end + 1;
+    }
+    return at;
+}
+
 char *name_without_templates(const char *name, bool has_turbofish)
 {
     char *result = memory_new(strlen(name) + 1, 1), *out = result;
@@ -74,6 +89,7 @@ char *name_without_templates(const char *name, bool has_turbofish)
         const bool takes_arguments = length || *at == ']'; /* f[abi:cxx11]<T> */
         out = mempcpy(out, at, MAX(length, 1));
         at += MAX(length, 1);
+        at = length ? skip_go_arguments(name, at) : at;
         const char *arguments = takes_arguments ? arguments_after(at, has_turbofish) : NULL;
         if (arguments && !(at = skip_arguments(arguments)))
             return memcpy(result, name, strlen(name) + 1);

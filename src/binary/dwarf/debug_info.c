@@ -2,18 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/text.h"
-#include "binary/dwarf/open.h"
-#include "binary/elf/inflate.h"
-
-static void inflate_sections(struct debug_file *debug_file, Elf *elf)
-{
-    for (struct elf_section section = {0}; elf_next_section(elf, &section);) {
-        struct inflated_section inflated = {.index = elf_ndxscn(section.handle)};
-        if (debug_section_is_used(section.name) && inflate_section(elf, section.handle, &inflated.bytes))
-            vector_push(&debug_file->inflated, inflated);
-    }
-}
+#include "binary/dwarf/unpacked.h"
 
 static uint64_t lowest_code_address(Elf *elf)
 {
@@ -39,7 +28,7 @@ static void open_supplement(struct debug_info *info, Elf *elf, const struct sear
     file_set_find_supplement(files, info->main.file, link, options);
     info->supplement.file = files->dwarf;
     if (files->dwarf)
-        inflate_sections(&info->supplement, files->dwarf->elf);
+        info->supplement.unpacked = debug_file_unpack(files->dwarf->elf);
     else
         info->missing_supplement = arena_copy(&files->arena, (const char *)link.data, link.size);
 }
@@ -48,55 +37,39 @@ struct debug_info *debug_info_open(const struct elf_file *file, const struct sea
 {
     struct debug_info *info = memory_new(1, sizeof *info);
     info->main.file = file;
+    AUTO_FREE char *real_path = realpath(file->path, NULL);
+    info->package = arena_format(&info->supplement_files.arena, "%s.dwp", real_path ? real_path : file->path);
     Elf *elf = elf_file_reopen(file, NULL);
     if (elf) {
         info->code_start = lowest_code_address(elf);
-        inflate_sections(&info->main, elf);
+        info->main.unpacked = debug_file_unpack(elf);
         open_supplement(info, elf, options);
     }
     elf_end(elf);
     return info;
 }
 
-static void debug_file_free(struct debug_file *debug_file)
-{
-    vector_each (section, &debug_file->inflated)
-        vector_free(&section->bytes);
-    vector_free(&debug_file->inflated);
-}
-
 void debug_info_free(struct debug_info *info)
 {
     if (!info)
         return;
-    debug_file_free(&info->main);
-    debug_file_free(&info->supplement);
+    elf_file_free(info->main.unpacked);
+    elf_file_free(info->supplement.unpacked);
     file_set_free(&info->supplement_files);
     free(info);
 }
 
-static void lend_section(Elf *elf, const struct inflated_section *inflated)
+static const struct elf_file *readable(const struct debug_file *debug_file)
 {
-    GElf_Shdr header;
-    Elf_Scn *section = elf_getscn(elf, inflated->index);
-    Elf_Data *data = elf_getdata(section, NULL);
-    if (!data || !gelf_getshdr(section, &header))
-        return;
-    data->d_buf = inflated->bytes.items;
-    data->d_size = inflated->bytes.count;
-    data->d_type = ELF_T_BYTE;
-    header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
-    gelf_update_shdr(section, &header);
+    return debug_file->unpacked ? debug_file->unpacked : debug_file->file;
 }
 
-static Dwarf *begin_dwarf(const struct debug_file *debug_file, Elf **elf)
+static Dwarf *begin_dwarf(const struct elf_file *file, Elf **elf)
 {
     /* libdw learns from the descriptor in which directory to look for .dwo files. */
     int fd;
-    *elf = elf_file_reopen(debug_file->file, &fd);
-    vector_each (inflated, &debug_file->inflated)
-        lend_section(*elf, inflated);
-    Dwarf *dwarf = debug_sections_open(*elf);
+    *elf = elf_file_reopen(file, &fd);
+    Dwarf *dwarf = *elf ? dwarf_begin_elf(*elf, DWARF_C_READ, NULL) : NULL;
     if (fd >= 0) {
         elf_cntl(*elf, ELF_C_FDDONE);
         close(fd);
@@ -104,34 +77,42 @@ static Dwarf *begin_dwarf(const struct debug_file *debug_file, Elf **elf)
     return dwarf;
 }
 
-/* Only after libdw has inflated the sections of the old ".zdebug" kind. */
-static struct cursor section_cursor(const struct debug_handle *handle, const char *suffix)
+static struct cursor section_cursor(const struct debug_handle *handle, const char *name)
 {
-    struct bytes bytes = {0};
-    for (struct elf_section section = {0}; elf_next_section(handle->elf, &section);)
-        if (debug_section_is_used(section.name) && !(section.header.sh_flags & SHF_COMPRESSED) &&
-            text_equal(strchr(section.name, '_') + 1, suffix))
-            bytes = elf_section_bytes(section.handle);
-    return elf_file_cursor(handle->info->main.file, bytes);
+    return elf_file_cursor(handle->info->main.file, elf_named_bytes(handle->elf, name));
 }
 
 bool debug_handle_open(struct debug_handle *handle, const struct debug_info *info)
 {
     *handle = (struct debug_handle){.info = info};
-    handle->dwarf = begin_dwarf(&info->main, &handle->elf);
+    handle->dwarf = begin_dwarf(readable(&info->main), &handle->elf);
     if (!handle->dwarf)
         return false;
     if (info->supplement.file &&
-        (handle->supplement = begin_dwarf(&info->supplement, &handle->supplement_elf)))
+        (handle->supplement = begin_dwarf(readable(&info->supplement), &handle->supplement_elf)))
         dwarf_setalt(handle->dwarf, handle->supplement);
-    handle->lines = section_cursor(handle, "line");
-    handle->strings = section_cursor(handle, "str");
-    handle->line_strings = section_cursor(handle, "line_str");
+    handle->lines = section_cursor(handle, ".debug_line");
+    handle->strings = section_cursor(handle, ".debug_str");
+    handle->line_strings = section_cursor(handle, ".debug_line_str");
     return true;
+}
+
+Dwarf_Die debug_handle_original_unit(struct debug_handle *handle, Dwarf_Die *unit)
+{
+    if (handle->info->main.unpacked && !handle->original_elf && !handle->info->missing_supplement) {
+        handle->original = begin_dwarf(handle->info->main.file, &handle->original_elf);
+        if (handle->original && handle->supplement)
+            dwarf_setalt(handle->original, handle->supplement);
+    }
+    Dwarf_Die original;
+    return handle->original && dwarf_offdie(handle->original, dwarf_dieoffset(unit), &original) ? original
+                                                                                                : *unit;
 }
 
 void debug_handle_close(struct debug_handle *handle)
 {
+    dwarf_end(handle->original);
+    elf_end(handle->original_elf);
     dwarf_end(handle->dwarf);
     dwarf_end(handle->supplement);
     elf_end(handle->elf);

@@ -165,6 +165,7 @@ struct die_function function_namer_name(struct function_namer *namer, Dwarf_Die 
         const struct declaration declaration = declaration_of(origin);
         function->system_name = declaration.linkage_name ? declaration.linkage_name : declaration.name;
         function->start_line = declaration.line;
+        function->origin = declaration.die.addr;
         if (!declaration.linkage_name && declaration.name)
             function->qualified_name = qualify(namer, declaration);
     }

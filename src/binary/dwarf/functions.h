@@ -10,6 +10,7 @@ struct die_function {
     const char *system_name;    /* the linkage name, else DW_AT_name; NULL if neither can be read */
     const char *qualified_name; /* DW_AT_name behind its scopes; NULL where there is a linkage name */
     uint32_t start_line;
+    const void *origin; /* the same for all instances of one function */
 };
 
 struct known_function {

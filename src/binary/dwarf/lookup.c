@@ -1,8 +1,10 @@
 #include "binary/dwarf/lookup.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwfl.h>
 #include <stdatomic.h>
 
+#include "base/file.h"
 #include "binary/dwarf/addresses.h"
 
 /* Each reader begins by listing the units anew, which only pays if it gets several. */
@@ -132,6 +134,16 @@ struct inline_chain inline_lookup_chain(const struct inline_lookup *lookup, size
     return (struct inline_chain){unit->frames.items + start[0], start[1] - start[0]};
 }
 
+static struct finding lack_of_split_file(const struct debug_info *info, const char *binary_path,
+                                         const char *name)
+{
+    const bool reads_packages = strverscmp(dwfl_version(NULL), "0.191") >= 0;
+    if (!reads_packages && file_is_regular(info->package))
+        return (struct finding){
+            .code = FINDING_DWP_UNREADABLE, .subject = binary_path, .detail = info->package};
+    return (struct finding){.code = FINDING_SPLIT_DWARF_ABSENT, .subject = binary_path, .detail = name};
+}
+
 struct finding inline_lookup_finding(const struct inline_lookup *lookup, const char *binary_path)
 {
     if (lookup->info->missing_supplement && lookup->units.count)
@@ -141,9 +153,7 @@ struct finding inline_lookup_finding(const struct inline_lookup *lookup, const c
     bool is_damaged = lookup->is_damaged;
     vector_each (unit, &lookup->units) {
         if (unit->missing_split_file)
-            return (struct finding){.code = FINDING_SPLIT_DWARF_ABSENT,
-                                    .subject = binary_path,
-                                    .detail = unit->missing_split_file};
+            return lack_of_split_file(lookup->info, binary_path, unit->missing_split_file);
         is_damaged |= unit->is_damaged;
     }
     return (struct finding){.code = is_damaged ? FINDING_DWARF_DAMAGED : FINDING_NONE,

@@ -23,22 +23,23 @@ static bool is_safe_to_seek(const struct unit_reader *reader, Dwarf_Die *skeleto
 {
     Dwarf_Attribute attribute;
     const char *unit_directory = dwarf_formstring(dwarf_attr(skeleton, DW_AT_comp_dir, &attribute));
-    AUTO_FREE char *real_path = realpath(reader->handle.info->main.file->path, NULL);
-    AUTO_FREE char *directory = path_directory(real_path ? real_path : "");
-    return !is_special_file(directory, "", name) &&
+    const char *package = reader->handle.info->package;
+    AUTO_FREE char *directory = path_directory(package);
+    return !is_special_file(directory, "", path_base_name(package)) &&
+           !is_special_file(directory, "", name) &&
            !(unit_directory && is_special_file(directory, unit_directory, name));
 }
 
 /* The entry under which the unit's functions are described: its own, or that in its .dwo file. */
-static Dwarf_Die root_of(struct unit *unit, const struct unit_reader *reader, Dwarf_Die *die)
+static Dwarf_Die root_of(struct unit *unit, struct unit_reader *reader, Dwarf_Die *die)
 {
     Dwarf_Attribute attribute;
     const char *name = dwarf_formstring(dwarf_attr(die, DW_AT_dwo_name, &attribute));
     if (!name && !(name = dwarf_formstring(dwarf_attr(die, DW_AT_GNU_dwo_name, &attribute))))
         return *die;
-    Dwarf_Die split;
+    Dwarf_Die split, skeleton = debug_handle_original_unit(&reader->handle, die);
     if (is_safe_to_seek(reader, die, name) &&
-        dwarf_cu_info(die->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 && split.addr)
+        dwarf_cu_info(skeleton.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 && split.addr)
         return split;
     unit->missing_split_file = name;
     return *die;

@@ -83,14 +83,43 @@ struct elf_file *elf_file_open(const char *path)
     return survey(file);
 }
 
+struct elf_file *elf_file_adopt(byte_vector image, const char *description)
+{
+    struct elf_file *file = elf_file_new(description);
+    file->memory = image;
+    file->elf = image.count ? elf_memory((char *)image.items, image.count) : NULL;
+    return survey(file);
+}
+
 struct elf_file *elf_file_copy_of(struct bytes image, const char *description)
 {
-    if (!image.size)
+    byte_vector copy = {0};
+    if (image.size)
+        vector_append(&copy, image.data, image.size);
+    return elf_file_adopt(copy, description);
+}
+
+/* libelf maps only whole files, and archives of its own kind. */
+struct elf_file *elf_file_open_within(const char *path, uint64_t offset, uint64_t size)
+{
+    errno = ENOEXEC;
+    const int fd = file_open_regular(path);
+    if (fd < 0)
         return NULL;
-    struct elf_file *file = elf_file_new(description);
-    vector_append(&file->memory, image.data, image.size);
-    file->elf = elf_memory((char *)file->memory.items, file->memory.count);
-    return survey(file);
+    struct stat status;
+    byte_vector image = {0};
+    if (fstat(fd, &status) == 0 && offset < (uint64_t)status.st_size) {
+        size = MIN(size, (uint64_t)status.st_size - offset);
+        vector_reserve(&image, size);
+        for (ssize_t got; (got = pread(fd, image.items + image.count, size - image.count,
+                                       (off_t)(offset + image.count))) > 0;)
+            image.count += (size_t)got;
+    }
+    close(fd);
+    struct elf_file *file = elf_file_adopt(image, path);
+    if (file)
+        file->status = status;
+    return file;
 }
 
 void elf_file_free(struct elf_file *file)

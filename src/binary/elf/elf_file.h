@@ -23,6 +23,12 @@ struct elf_file {
 
 /* NULL unless `path` is a regular ELF file; errno is then ENOEXEC if it is something else. */
 struct elf_file *elf_file_open(const char *path);
+
+/* The same for one that begins at an offset in another file. It has that file's `status`. */
+struct elf_file *elf_file_open_within(const char *path, uint64_t offset, uint64_t size);
+
+/* Takes over the bytes. */
+struct elf_file *elf_file_adopt(byte_vector image, const char *description);
 struct elf_file *elf_file_copy_of(struct bytes image, const char *description);
 void elf_file_free(struct elf_file *file);
 

@@ -1,9 +1,8 @@
-/* Compressed ELF sections. Unlike libelf 0.188 this reads zstd too, and leaves the handle as it was. */
+/* The content of sections that may be compressed, with zlib or zstd or in the old ".zdebug" way. */
 #pragma once
 
-#include <libelf.h>
+#include "binary/elf/elf_file.h"
 
-#include "base/vector.h"
-
-/* False, with `out` left empty, if the section is not compressed or is damaged. */
-MUST_CHECK bool inflate_section(Elf *elf, Elf_Scn *section, byte_vector *out);
+/* False, having added nothing, if it is empty or damaged. May change `elf`, which must be the caller's own.
+ */
+MUST_CHECK bool section_append_inflated(Elf *elf, const struct elf_section *section, byte_vector *out);

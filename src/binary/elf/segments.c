@@ -16,7 +16,8 @@ static void add_segments(segment_vector *segments, const struct elf_file *image,
     GElf_Phdr header;
     for (int index = 0; next_segment(image, &index, &header);)
         if ((header.p_flags & PF_X) == execute_flag)
-            vector_push(segments, (struct segment){header.p_offset, header.p_vaddr, header.p_filesz});
+            vector_push(segments, (struct segment){header.p_offset, header.p_vaddr, header.p_filesz,
+                                                   header.p_flags & PF_X, header.p_flags & PF_W});
 }
 
 void segments_read(segment_vector *segments, const struct elf_file *image)
@@ -34,7 +35,7 @@ void segments_infer(segment_vector *segments, const struct elf_file *debug_file)
     for (int index = 0; next_segment(debug_file, &index, &header) && !(header.p_flags & PF_W);) {
         file_offset += (header.p_vaddr - file_offset) % MAX(header.p_align, 1);
         if (header.p_flags & PF_X)
-            vector_push(segments, (struct segment){file_offset, header.p_vaddr, header.p_memsz});
+            vector_push(segments, (struct segment){file_offset, header.p_vaddr, header.p_memsz, true});
         file_offset += header.p_memsz;
     }
 }

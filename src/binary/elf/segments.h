@@ -5,6 +5,7 @@
 
 struct segment {
     uint64_t file_offset, elf_vaddr, size;
+    bool is_executable, is_writable;
 };
 
 /* Segments of code come first. A zeroed vector is empty. */

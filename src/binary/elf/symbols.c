@@ -90,9 +90,7 @@ static void gather(candidate_vector *candidates, const struct elf_file *file, GE
     struct symbol_reader reader = symbol_reader_of(file, table_type);
     for (struct raw_symbol raw; symbol_reader_next(&reader, &raw);) {
         GElf_Shdr section;
-        /* Where the local symbols are gone, nothing shows where a symbol without a size ends. */
-        if (!names_code(&raw) || (table_type == SHT_DYNSYM && raw.entry.st_size == 0) ||
-            !gelf_getshdr(elf_getscn(file->elf, raw.section), &section) ||
+        if (!names_code(&raw) || !gelf_getshdr(elf_getscn(file->elf, raw.section), &section) ||
             !(section.sh_flags & SHF_EXECINSTR))
             continue;
         const uint64_t thumb_bit = file->header.e_machine == EM_ARM;
@@ -138,9 +136,22 @@ static const char *without_version(struct symbol_table *table, const char *name)
     return name[length] == '@' && length ? arena_copy(&table->arena, name, length) : name;
 }
 
-/* Keeps one symbol per address. One without a size reaches to the next, unless it is a label in a function.
+/*
+ * A symbol without a size ends with its unwind entry, and at the latest where the next begins. Where the
+ * local symbols are gone, the next may be far beyond, so then it needs that entry.
  */
-static void choose(struct symbol_table *table, const candidate_vector *candidates)
+static uint64_t guess_size(const struct candidate *candidate, uint64_t following,
+                           const struct symbol_sources *sources)
+{
+    const uint64_t start = candidate->symbol.elf_vaddr, end = sources->function_end(sources->context, start);
+    if (!end && candidate->is_dynamic)
+        return 0;
+    return MIN(MIN(following, candidate->section_end), end > start ? end : UINT64_MAX) - start;
+}
+
+/* Keeps one symbol per address, and none for a label inside a function. */
+static void choose(struct symbol_table *table, const candidate_vector *candidates,
+                   const struct symbol_sources *sources)
 {
     uint64_t covered_end = 0;
     for (size_t i = 0, next = 0; i < candidates->count; i = next) {
@@ -155,8 +166,13 @@ static void choose(struct symbol_table *table, const candidate_vector *candidate
                 continue;
             const uint64_t following =
                 next < candidates->count ? candidates->items[next].symbol.elf_vaddr : UINT64_MAX;
-            symbol.size = MIN(following, best->section_end) - symbol.elf_vaddr;
+            symbol.size = guess_size(best, following, sources);
+            if (symbol.size == 0)
+                continue;
         }
+        for (const struct candidate *alias = &candidates->items[i]; alias < candidates->items + next; alias++)
+            if (alias != best && alias->symbol.size)
+                vector_push(&table->aliases, alias->symbol);
         covered_end = MAX(covered_end, symbol.elf_vaddr + symbol.size);
         if (!best->is_dynamic)
             symbol.name = without_version(table, symbol.name);
@@ -225,17 +241,18 @@ static struct elf_file *open_mini_debug_info(const struct elf_file *image)
         unpacked.count = stream.total_out;
     }
     lzma_end(&stream);
-    struct elf_file *file = NULL;
-    if (status == LZMA_STREAM_END)
-        file = elf_file_copy_of((struct bytes){unpacked.items, unpacked.count}, ".gnu_debugdata");
-    vector_free(&unpacked);
-    return file;
+    if (status != LZMA_STREAM_END)
+        vector_free(&unpacked);
+    return elf_file_adopt(unpacked, ".gnu_debugdata");
 }
 
-void symbol_table_load(struct symbol_table *table, const struct elf_file *image,
-                       const struct elf_file *symbols)
+void symbol_table_load(struct symbol_table *table, const struct symbol_sources *sources)
 {
+    const struct elf_file *image = sources->image, *symbols = sources->symbols;
     candidate_vector candidates = {0};
+    vector_each (symbol, &sources->others)
+        vector_push(&candidates,
+                    (struct candidate){*symbol, UINT64_MAX, STB_GLOBAL, STT_FUNC, .is_dynamic = true});
     if (symbols)
         gather(&candidates, symbols, SHT_SYMTAB);
     else if (image && (table->mini_debug_info = open_mini_debug_info(image)))
@@ -243,7 +260,7 @@ void symbol_table_load(struct symbol_table *table, const struct elf_file *image,
     if (image && !(symbols && symbols->has_dwarf && candidates.count))
         gather(&candidates, image, SHT_DYNSYM);
     vector_sort_by_key(&candidates);
-    choose(table, &candidates);
+    choose(table, &candidates, sources);
     vector_free(&candidates);
     widen_signal_trampolines(table);
     build_extents(table);
@@ -255,6 +272,7 @@ void symbol_table_free(struct symbol_table *table)
 {
     vector_free(&table->symbols);
     vector_free(&table->extents);
+    vector_free(&table->aliases);
     vector_free(&table->stubs);
     elf_file_free(table->mini_debug_info);
     arena_free(&table->arena);

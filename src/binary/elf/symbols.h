@@ -15,14 +15,21 @@ struct symbol_extent {
 struct symbol_table {
     symbol_vector symbols; /* by address, one per address */
     VECTOR(struct symbol_extent) extents;
-    symbol_vector stubs; /* of the PLT, by address */
+    symbol_vector aliases; /* the other names of those addresses, by address */
+    symbol_vector stubs;   /* of the PLT, by address */
     struct elf_file *mini_debug_info;
     struct arena arena;
 };
 
-/* `symbols` is the file with the full table. Either file may be NULL. */
-void symbol_table_load(struct symbol_table *table, const struct elf_file *image,
-                       const struct elf_file *symbols);
+struct symbol_sources {
+    const struct elf_file *image, *symbols; /* the latter has the full table; either may be NULL */
+    symbol_vector others;                   /* from outside ELF's tables, by address */
+    /* Where the function around an address ends, by its unwind entry; 0 if it has none. */
+    uint64_t (*function_end)(void *context, uint64_t elf_vaddr);
+    void *context;
+};
+
+void symbol_table_load(struct symbol_table *table, const struct symbol_sources *sources);
 void symbol_table_free(struct symbol_table *table);
 const struct symbol *symbol_table_at(const struct symbol_table *table, uint64_t elf_vaddr);
 

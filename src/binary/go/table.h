@@ -1,0 +1,31 @@
+/*
+ * The table with which a Go program names its own frames (.gopclntab). No linker flag removes it.
+ *
+ * It is read as Go 1.16 and later write it. Once open, it may be used from any thread; strings are the
+ * image's.
+ */
+#pragma once
+
+#include "binary/elf/segments.h"
+#include "binary/elf/symbol.h"
+
+struct go_table;
+
+/* NULL if the image has none that can be read. Borrows both. */
+struct go_table *go_table_open(const struct elf_file *image, const segment_vector *segments);
+void go_table_free(struct go_table *table);
+
+/* Appends every function, by address. */
+void go_table_symbols(const struct go_table *table, symbol_vector *symbols);
+
+struct go_frame {
+    const char *function, *file;
+    uint32_t line, start_line; /* 0: unknown */
+};
+typedef VECTOR(struct go_frame) go_frame_vector;
+
+/* Appends the frames at an address, innermost first. */
+void go_table_frames(const struct go_table *table, uint64_t elf_vaddr, go_frame_vector *frames);
+
+/* How far the function has moved the stack pointer before the instruction at that address. */
+MUST_CHECK bool go_table_frame_size(const struct go_table *table, uint64_t elf_vaddr, int32_t *size);
