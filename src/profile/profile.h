@@ -106,6 +106,11 @@ enum stack_mark {
     MARK_BROKEN_UNWINDING = 1 << 6,
     MARK_USER_STACK_MISSING = 1 << 7,
     MARK_SLEEP_WITHOUT_STACK = 1 << 8,
+    MARK_TRUNCATED_SIGNAL = 1 << 9,    /* at a handler that ran on a stack of its own */
+    MARK_CALLER_UNDESCRIBED = 1 << 10, /* unproven even by unwinding */
+
+    MARKS_OF_TRUNCATION = MARK_TRUNCATED_CHAIN | MARK_TRUNCATED_COPY | MARK_TRUNCATED_SIGNAL,
+    MARKS_OF_BREAKS = MARK_BROKEN_CHAIN | MARK_BROKEN_UNWINDING,
 };
 
 /* From this bit up, marks hold the size of the copy that ran out. */

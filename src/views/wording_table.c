@@ -84,6 +84,10 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                  "kernel.perf_event_max_stack=1024, and record with --call-graph fp,1024"},
     [FINDING_TRUNCATED_COPY] =
         {"truncated_copy", "{stacks} truncated where the {size}-byte copy of the stack ends; {larger_copy}"},
+    [FINDING_TRUNCATED_SIGNAL] =
+        {"truncated_signal",
+         "{stacks} truncated at a signal handler that ran on a stack of its own (sigaltstack), which alone "
+         "is copied; build with frame pointers and record with --call-graph fp"},
     [FINDING_BROKEN_CHAIN] = {"broken_chain", "{stacks} broken off in {places}; build that code with "
                                               "-fno-omit-frame-pointer, or record with --call-graph dwarf"},
     [FINDING_BROKEN_UNWINDING] = {"broken_unwinding",
@@ -91,6 +95,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                   "their unwind tables: see --binary-dir"},
     [FINDING_CALLER_UNPROVEN] = {"caller_unproven", UNPROVEN "--call-graph dwarf"},
     [FINDING_CALLER_UNSAMPLED] = {"caller_unsampled", UNPROVEN "--user-regs=lr or --call-graph dwarf"},
+    [FINDING_CALLER_UNDESCRIBED] = {"caller_undescribed",
+                                    "{stacks} may lack the caller of code that has neither a frame nor an "
+                                    "unwind table; give that assembly .cfi directives"},
     [FINDING_CALLER_INJECTED] = {"caller_injected", "{count} leaf callers injected{events}"},
     [FINDING_SAMPLES_WITHOUT_CPU] =
         {"samples_without_cpu", "--cpu left out {count} samples that name no CPU; record with --sample-cpu"},

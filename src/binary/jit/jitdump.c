@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/input.h"
+#include "binary/cfi/cfi.h"
 #include "binary/jit/history.h"
 #include "binary/jit/jitdump.h"
 #include "binary/jit/lines.h"
@@ -14,7 +15,7 @@ enum {
     RECORD_HEADER_BYTES = 16,
 };
 
-enum record_type { CODE_LOAD, CODE_MOVE, DEBUG_INFO };
+enum record_type { CODE_LOAD, CODE_MOVE, DEBUG_INFO, CLOSE, UNWINDING_INFO };
 
 /* V8, which signs the header's padding, adds to the address of each line the size of the ELF header that
  * `perf inject` would put before the code. */
@@ -28,6 +29,7 @@ struct code {
     uint64_t file_offset, size;
     const char *name;
     struct jit_line_run lines;
+    struct bytes eh_frame;
 };
 
 /* Moves name code by the runtime's own number for it. */
@@ -41,7 +43,7 @@ struct jitdump {
     VECTOR(struct code) codes; /* in the order of the file */
     struct jit_lines lines;
     struct jit_history history; /* a range's value is the file offset of its code */
-    bool counts_ticks;
+    bool counts_ticks, swap;
     struct finding problem;
 };
 
@@ -49,6 +51,7 @@ struct parser {
     struct jitdump *dump;
     const uint8_t *file_start;
     TABLE(struct numbered_code) numbered;
+    struct bytes eh_frame; /* of the next code to be loaded */
 };
 
 static bool read_load(struct parser *parser, struct cursor *body, uint64_t time)
@@ -57,7 +60,8 @@ static bool read_load(struct parser *parser, struct cursor *body, uint64_t time)
     cursor_skip(body, 16); /* pid, tid and the address of the mapping */
     const uint64_t start = cursor_u64(body), size = cursor_u64(body);
     const uint64_t number = cursor_u64(body);
-    struct code code = {.size = size, .name = cursor_string(body)};
+    struct code code = {.size = size, .name = cursor_string(body), .eh_frame = parser->eh_frame};
+    parser->eh_frame = (struct bytes){0};
     code.file_offset = (uint64_t)(body->at - parser->file_start);
     cursor_skip(body, size);
     if (body->failed ||
@@ -87,6 +91,15 @@ static bool read_move(struct parser *parser, struct cursor *body, uint64_t time)
            jit_history_add(&dump->history, (struct jit_range){time, to, to + code->size, code->file_offset});
 }
 
+/* The data is an .eh_frame, and then its header. */
+static bool read_unwinding(struct parser *parser, struct cursor *body)
+{
+    const uint64_t size = cursor_u64(body), header_size = cursor_u64(body);
+    cursor_u64(body); /* how much of it the process has mapped */
+    parser->eh_frame = cursor_bytes(body, size - header_size);
+    return !body->failed;
+}
+
 static bool read_record(struct parser *parser, struct cursor *file)
 {
     const uint32_t type = cursor_u32(file), size = cursor_u32(file);
@@ -101,6 +114,8 @@ static bool read_record(struct parser *parser, struct cursor *file)
         return read_move(parser, &body, time);
     case DEBUG_INFO:
         return jit_lines_read(&parser->dump->lines, &body);
+    case UNWINDING_INFO:
+        return read_unwinding(parser, &body);
     default:
         return true;
     }
@@ -120,6 +135,7 @@ static bool read_header(struct jitdump *dump, struct cursor *file)
         version > JITDUMP_VERSION)
         return false;
     dump->counts_ticks = flags & FLAG_TICKS;
+    dump->swap = file->swap;
     return true;
 }
 
@@ -188,15 +204,33 @@ bool jitdump_locate(const struct jitdump *dump, uint64_t runtime_addr, uint64_t 
     return true;
 }
 
-bool jitdump_source(const struct jitdump *dump, uint64_t file_offset, struct jit_source *source)
+static const struct code *code_at(const struct jitdump *dump, uint64_t file_offset)
 {
     const size_t rank = vector_rank(&dump->codes, file_offset);
     const struct code *code = rank ? &dump->codes.items[rank - 1] : NULL;
-    if (!code || file_offset - code->file_offset >= code->size || !*code->name)
+    return code && file_offset - code->file_offset < code->size ? code : NULL;
+}
+
+bool jitdump_source(const struct jitdump *dump, uint64_t file_offset, struct jit_source *source)
+{
+    const struct code *code = code_at(dump, file_offset);
+    if (!code || !*code->name)
         return false;
     *source = (struct jit_source){.name = code->name, .file = ""};
     jit_lines_find(&dump->lines, code->lines, file_offset - code->file_offset, source);
     return true;
+}
+
+bool jitdump_unwind_row(const struct jitdump *dump, uint64_t file_offset, uint8_t word_size,
+                        unsigned register_count, struct cfi_row *row)
+{
+    const struct code *code = code_at(dump, file_offset);
+    return code && code->eh_frame.size &&
+           cfi_find_in_generated((struct cfi_section){.is_eh_frame = true,
+                                                      .bytes = code->eh_frame,
+                                                      .swap = dump->swap,
+                                                      .address_size = word_size},
+                                 file_offset - code->file_offset, register_count, row);
 }
 
 struct finding jitdump_problem(const struct jitdump *dump)

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/finding.h"
+#include "binary/cfi/row.h"
 #include "binary/jit/lines.h"
 
 struct jitdump;
@@ -33,6 +34,10 @@ bool jitdump_locate(const struct jitdump *dump, uint64_t runtime_addr, uint64_t 
 
 /* Describes an offset that jitdump_locate gave. */
 bool jitdump_source(const struct jitdump *dump, uint64_t file_offset, struct jit_source *source);
+
+/* From the unwind table that came with the code at such an offset, if one did. */
+MUST_CHECK bool jitdump_unwind_row(const struct jitdump *dump, uint64_t file_offset, uint8_t word_size,
+                                   unsigned register_count, struct cfi_row *row);
 
 /* What was wrong with the file, or FINDING_NONE; it has no subject. */
 struct finding jitdump_problem(const struct jitdump *dump);

@@ -68,7 +68,11 @@ static enum frame_state local_state(struct leaf_code *code, uint64_t elf_vaddr)
     const bool has_row = cfi_find(code->reader->cfi, elf_vaddr, arch->register_count, &row);
     if (!has_row || row.cfa.kind == CFI_EXPRESSION) {
         const struct symbol *symbol = binary_symbol_at(code->reader->binary, elf_vaddr);
-        return symbol && symbol->is_plt ? untouched_state(arch) : FRAME_LINKED;
+        if (symbol && symbol->is_plt)
+            return untouched_state(arch);
+        if (has_row || !binary_code(code->reader->binary, elf_vaddr).size)
+            return FRAME_LINKED;
+        return symbol ? FRAME_UNDESCRIBED : FRAME_CLOBBERED;
     }
     if (row.is_signal_frame || row.return_address.kind == CFI_UNDEFINED)
         return FRAME_LINKED;

@@ -37,10 +37,11 @@ void leaf_code_free(struct leaf_code *code);
 
 enum frame_state {
     FRAME_LINKED,    /* the frame pointer is this function's, or nothing shows that it is not */
-    FRAME_CLOBBERED, /* the function keeps something else in that register */
+    FRAME_CLOBBERED, /* the function keeps something else in that register, or nothing is known of it */
     FRAME_UNLINKED,  /* the frame pointer is still, or again, the caller's */
     FRAME_BARE,      /* and the link register holds the return address */
-    /* Unlinked, unless the function links one anywhere: Go's tables never mention the frame pointer. */
+    /* Unlinked, unless the function links one anywhere: assembly may have no table, and Go's never mention
+       the frame pointer. */
     FRAME_UNDESCRIBED,
 };
 

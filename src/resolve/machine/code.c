@@ -43,3 +43,8 @@ struct binary *code_binary(struct code_map *map, module_id module)
 {
     return modules_binary(map->modules, module);
 }
+
+const struct jitdump *code_jitdump(struct code_map *map, module_id module)
+{
+    return map->modules->sources.items[module]->jitdump;
+}

@@ -9,6 +9,7 @@
 #include "profile/profile.h"
 
 struct binary;
+struct jitdump;
 struct address_space;
 struct modules;
 
@@ -31,3 +32,6 @@ struct code_address code_find(struct code_map *map, uint64_t runtime_addr);
 
 /* The module's ELF file, which may turn out to be missing; NULL for the kernel, JIT code and NO_MODULE. */
 struct binary *code_binary(struct code_map *map, module_id module);
+
+/* NULL unless the module is a jitdump. */
+const struct jitdump *code_jitdump(struct code_map *map, module_id module);

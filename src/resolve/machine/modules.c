@@ -27,7 +27,12 @@ static module_id intern(struct modules *modules, enum source_kind kind, const ch
     const module_id id = profile_module(profile, module);
     if (id == modules->sources.count) {
         struct module_source *source = memory_new(1, sizeof *source);
-        *source = (struct module_source){kind, string_format("%s", path), build_id, mapping,
+        *source = (struct module_source){kind,
+                                         string_format("%s", path),
+                                         build_id,
+                                         mapping,
+                                         .is_c_library = kind == SOURCE_ELF &&
+                                                         text_starts_with(path_base_name(path), "libc.so"),
                                          .detail = modules->detail};
         vector_push(&modules->sources, source);
     }

@@ -24,7 +24,7 @@ struct module_source {
     struct build_id build_id;
     struct mapping first_mapping;
     int32_t first_pid;
-    bool was_hit;
+    bool was_hit, is_c_library;
 
     /* Opened at first use. */
     struct binary *binary;

@@ -13,7 +13,9 @@ enum { CACHE_BITS = 13 };
 struct cached_location {
     uint64_t runtime_addr;
     uint32_t space_version;
-    location_id location;
+    location_id location : 30;
+    uint32_t is_unmapped : 1;  /* and then it has no location: broken chains hold countless such numbers */
+    uint32_t starts_fiber : 1; /* if it is a caller's */
 };
 
 struct stack_builder {
@@ -38,6 +40,7 @@ struct walk {
     struct process *process;
     struct code_map user, kernel;
     size_t first_user; /* an index into `locations`, or SIZE_MAX */
+    bool ends_unmapped;
     struct built_stack result;
 };
 
@@ -124,8 +127,32 @@ static location_id locate(struct stack_builder *builder, struct code_address add
     return modules_locate(builder->modules, address.module, address.offset, kind);
 }
 
-ALWAYS_INLINE void add_address(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode,
-                               uint64_t runtime_addr)
+/* Only the C library is asked, since that means reading its unwind tables. */
+static bool starts_fiber(struct stack_builder *builder, struct walk *walk, struct code_address address)
+{
+    return builder->modules->sources.items[address.module]->is_c_library && named_arch(builder) &&
+           unwinder_finds_fiber_start(builder->unwinder, builder->arch, &walk->user, address);
+}
+
+static struct cached_location look_up(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode,
+                                      uint64_t runtime_addr, uint32_t version)
+{
+    const struct code_address address = find_code(builder, walk, mode, runtime_addr);
+    if (address.module == NO_MODULE)
+        return (struct cached_location){runtime_addr, version, .is_unmapped = true};
+    return (struct cached_location){runtime_addr, version, locate(builder, address, LOCATION_CODE),
+                                    .starts_fiber = starts_fiber(builder, walk, address)};
+}
+
+static struct code_address address_of(const struct stack_builder *builder, location_id id)
+{
+    const struct location *location = &builder->profile->locations.items[id];
+    return (struct code_address){.offset = location->offset, .module = location->module};
+}
+
+/* False if nothing can have called it. */
+ALWAYS_INLINE bool add_address(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode,
+                               uint64_t runtime_addr, bool is_caller)
 {
     /* What JIT code lies at an address depends on the time too. */
     const uint32_t version = mode == CPU_MODE_KERNEL ? walk->kernel.space->version
@@ -134,10 +161,23 @@ ALWAYS_INLINE void add_address(struct stack_builder *builder, struct walk *walk,
     struct cached_location *cached =
         &builder->cache[(runtime_addr + version) * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
     if (!version || cached->runtime_addr != runtime_addr || cached->space_version != version)
-        *cached = (struct cached_location){
-            runtime_addr, version,
-            locate(builder, find_code(builder, walk, mode, runtime_addr), LOCATION_CODE)};
-    vector_push(&builder->locations, cached->location);
+        *cached = look_up(builder, walk, mode, runtime_addr, version);
+    const bool goes_on_unmapped = cached->is_unmapped && is_caller && walk->ends_unmapped;
+    const bool is_bottom = cached->starts_fiber && is_caller;
+    walk->ends_unmapped = cached->is_unmapped;
+    location_id location = cached->location;
+    if (goes_on_unmapped)
+        return true;
+    if (cached->is_unmapped) {
+        location =
+            locate(builder, (struct code_address){.offset = is_caller ? 0 : runtime_addr}, LOCATION_CODE);
+    } else if (is_bottom) {
+        struct code_address entry = address_of(builder, location);
+        entry.offset++;
+        location = locate(builder, entry, LOCATION_CODE);
+    }
+    vector_push(&builder->locations, location);
+    return !is_bottom;
 }
 
 /* Notes where the user frames begin, and which program they belong to. */
@@ -171,7 +211,7 @@ static enum cpu_mode marker_mode(uint64_t marker)
 
 static void add_chain(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode, bool with_user)
 {
-    const size_t start = builder->locations.count;
+    size_t depth = 0;
     bool is_caller = false;
     for (struct cursor chain = walk->sample->chain; chain.left;) {
         const uint64_t entry = cursor_u64(&chain);
@@ -183,20 +223,25 @@ static void add_chain(struct stack_builder *builder, struct walk *walk, enum cpu
         if (with_user || mode != CPU_MODE_USER) {
             if (mode == CPU_MODE_USER && walk->first_user == SIZE_MAX)
                 enter_user(builder, walk, entry);
-            add_address(builder, walk, mode, entry - (is_caller && entry));
+            if (!add_address(builder, walk, mode, entry - (is_caller && entry), is_caller))
+                return;
+            depth++;
         }
         is_caller = true;
     }
-    if (walk->event->max_stack && builder->locations.count - start >= walk->event->max_stack)
+    /* A chain that has lost its way may run in circles, and no higher limit would mend it. */
+    if (walk->event->max_stack && depth >= walk->event->max_stack &&
+        !(walk->ends_unmapped && mode == CPU_MODE_USER))
         walk->result.marks |= MARK_TRUNCATED_CHAIN;
 }
 
 static void add_branch_records(struct stack_builder *builder, struct walk *walk)
 {
     struct cursor entries = walk->sample->lbr_calls;
-    add_address(builder, walk, CPU_MODE_USER, cursor_u64_at(entries, 1));
+    add_address(builder, walk, CPU_MODE_USER, cursor_u64_at(entries, 1), false);
     while (entries.left)
-        add_address(builder, walk, CPU_MODE_USER, cursor_u64_at(cursor_take(&entries, BRANCH_BYTES), 0));
+        add_address(builder, walk, CPU_MODE_USER, cursor_u64_at(cursor_take(&entries, BRANCH_BYTES), 0),
+                    true);
 }
 
 static struct user_state user_state_of(const struct walk *walk)
@@ -214,24 +259,20 @@ static void add_unwound(struct stack_builder *builder, struct walk *walk, const 
         return;
     enter_user(builder, walk, pc);
     builder->unwound.count = 0;
-    const enum unwind_result result = unwind(builder->unwinder, arch, &walk->user, &state, &builder->unwound);
+    const uint32_t marks = unwind(builder->unwinder, arch, &walk->user, &state, &builder->unwound);
     vector_each (address, &builder->unwound) {
         const location_id location = locate(builder, *address, LOCATION_CODE);
         vector_push(&builder->locations, location);
     }
-    if (result == UNWIND_BROKEN)
-        walk->result.marks |= MARK_BROKEN_UNWINDING;
-    if (result == UNWIND_TRUNCATED)
-        walk->result.marks = MARK_TRUNCATED_COPY | (uint32_t)walk->sample->stack_capacity
-                                                       << MARK_COPY_BYTES_SHIFT;
+    walk->result.marks = marks & MARKS_OF_TRUNCATION ? marks : marks | walk->result.marks;
+    if (marks & MARK_TRUNCATED_COPY)
+        walk->result.marks |= (uint32_t)walk->sample->stack_capacity << MARK_COPY_BYTES_SHIFT;
 }
 
 static struct code_address address_at(const struct stack_builder *builder, size_t index)
 {
-    if (index >= builder->locations.count)
-        return (struct code_address){0};
-    const struct location *location = &builder->profile->locations.items[builder->locations.items[index]];
-    return (struct code_address){.offset = location->offset, .module = location->module};
+    return index < builder->locations.count ? address_of(builder, builder->locations.items[index])
+                                            : (struct code_address){0};
 }
 
 static void insert_location(struct stack_builder *builder, size_t index, location_id location)
@@ -288,7 +329,7 @@ static void add_frames(struct stack_builder *builder, struct walk *walk, enum cp
             inject_leaf_caller(builder, walk, arch);
     }
     if (builder->locations.count == 0 && sample->ip)
-        add_address(builder, walk, mode, sample->ip);
+        add_address(builder, walk, mode, sample->ip, false);
 }
 
 location_id location_unknown(struct profile *profile)
@@ -316,10 +357,10 @@ struct built_stack stack_build(struct stack_builder *builder, struct machine_thr
     if (builder->locations.count == 0)
         vector_push(&builder->locations, location_unknown(builder->profile));
 
-    if (walk.result.marks & (MARK_TRUNCATED_CHAIN | MARK_TRUNCATED_COPY)) {
+    if (walk.result.marks & MARKS_OF_TRUNCATION) {
         const location_id root = profile_location(builder->profile, NO_MODULE, 0, LOCATION_TRUNCATED);
         vector_push(&builder->locations, root);
-        walk.result.marks &= ~(uint32_t)(MARK_BROKEN_CHAIN | MARK_BROKEN_UNWINDING);
+        walk.result.marks &= ~(uint32_t)MARKS_OF_BREAKS;
     }
     if (record->sample.lacks_user_part)
         walk.result.marks |= MARK_USER_STACK_MISSING;

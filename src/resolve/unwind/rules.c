@@ -2,7 +2,8 @@
 
 #include "base/table.h"
 #include "base/text.h"
-#include "resolve/machine/code_reader.h"
+#include "binary/jit/jitdump.h"
+#include "resolve/leaf/code.h"
 
 struct known_address {
     uint64_t offset;
@@ -11,10 +12,16 @@ struct known_address {
     uint32_t rule;
 };
 
+/* Each is opened at first use. */
+struct module_code {
+    struct code_reader *reader;
+    struct leaf_code *frames;
+};
+
 struct unwind_rules {
     TABLE(struct known_address) addresses;
-    TABLE(struct unwind_rule) distinct;   /* few, so they stay in the processor's cache */
-    VECTOR(struct code_reader *) readers; /* by module */
+    TABLE(struct unwind_rule) distinct; /* few, so they stay in the processor's cache */
+    VECTOR(struct module_code) modules;
 };
 
 struct unwind_rules *unwind_rules_new(void)
@@ -26,9 +33,11 @@ void unwind_rules_free(struct unwind_rules *rules)
 {
     if (!rules)
         return;
-    vector_each (reader, &rules->readers)
-        code_reader_free(*reader);
-    vector_free(&rules->readers);
+    vector_each (module, &rules->modules) {
+        code_reader_free(module->reader);
+        leaf_code_free(module->frames);
+    }
+    vector_free(&rules->modules);
     table_free(&rules->addresses);
     table_free(&rules->distinct);
     free(rules);
@@ -44,7 +53,7 @@ static struct cfi_value saved_at(uint8_t target, int offset)
     return (struct cfi_value){.kind = CFI_SAVED, .target = target, .offset = offset};
 }
 
-static struct unwind_rule entry_rule(const struct arch *arch)
+struct unwind_rule unwind_entry_rule(const struct arch *arch)
 {
     return (struct unwind_rule){
         .origin = RULE_FROM_CODE,
@@ -115,39 +124,99 @@ static bool switches_go_stacks(const struct code_reader *reader, uint64_t elf_va
     return false;
 }
 
-static struct unwind_rule rule_from_binary(struct code_reader *reader, uint64_t elf_vaddr)
+static bool ends_no_call(struct code_reader *reader, uint64_t elf_vaddr, bool is_described)
 {
+    struct code_range next;
+    uint64_t target;
+    const bool precedes_function =
+        cfi_function_at(reader->cfi, elf_vaddr + 1, &next) && next.start == elf_vaddr + 1;
+    if (!reader->arch->instructions)
+        return precedes_function && !is_described;
+    return (precedes_function || !is_described) && binary_code(reader->binary, elf_vaddr).size &&
+           code_reader_call_before(reader, elf_vaddr + 1, &target) == INSTRUCTION_OTHER;
+}
+
+static struct unwind_rule rule_without_table(struct module_code *module, uint64_t elf_vaddr)
+{
+    struct code_reader *reader = module->reader;
+    const struct symbol *symbol = binary_symbol_at(reader->binary, elf_vaddr);
+    if (symbol && (symbol->is_plt || symbol->elf_vaddr == elf_vaddr))
+        return unwind_entry_rule(reader->arch);
+    struct unwind_rule rule = frame_pointer_rule(reader->arch);
+    module->frames = module->frames ? module->frames : leaf_code_new(reader->binary);
+    if (module->frames && binary_code(reader->binary, elf_vaddr).size &&
+        !leaf_code_links_frame(module->frames, elf_vaddr))
+        rule.origin = RULE_FRAMELESS;
+    return rule;
+}
+
+static struct unwind_rule rule_from_binary(struct module_code *module, uint64_t elf_vaddr)
+{
+    struct code_reader *reader = module->reader;
     const struct arch *arch = reader->arch;
     if (precedes_signal_return(reader, elf_vaddr))
         return signal_rule(arch);
 
     struct unwind_rule rule = {.origin = RULE_FROM_CFI};
-    if (!cfi_find(reader->cfi, elf_vaddr, arch->register_count, &rule.row)) {
-        const struct symbol *symbol = binary_symbol_at(reader->binary, elf_vaddr);
-        return symbol && (symbol->is_plt || symbol->elf_vaddr == elf_vaddr) ? entry_rule(arch)
-                                                                            : frame_pointer_rule(arch);
-    }
-    if (rule.row.is_from_debug_frame && switches_go_stacks(reader, elf_vaddr))
-        rule.row.return_address = (struct cfi_value){.kind = CFI_UNDEFINED};
-    if (misses_epilogue(reader, elf_vaddr, &rule.row)) {
-        rule = entry_rule(arch);
+    const bool is_described = cfi_find(reader->cfi, elf_vaddr, arch->register_count, &rule.row);
+    if (!is_described) {
+        rule = rule_without_table(module, elf_vaddr);
+    } else if (misses_epilogue(reader, elf_vaddr, &rule.row)) {
+        rule = unwind_entry_rule(arch);
         rule.loses_stack = true;
+    } else if (rule.row.is_from_debug_frame && switches_go_stacks(reader, elf_vaddr)) {
+        rule.row.return_address = (struct cfi_value){.kind = CFI_UNDEFINED};
     }
+    rule.ends_no_call = !rule.row.is_signal_frame && ends_no_call(reader, elf_vaddr, is_described);
     return rule;
+}
+
+/* NULL unless the address is in a binary that can be read. Valid until the next call. */
+static struct module_code *find_code(struct unwind_rules *rules, struct code_map *code,
+                                     struct code_address address, uint64_t *elf_vaddr)
+{
+    vector_extend(&rules->modules, (size_t)address.module + 1);
+    struct module_code *module = &rules->modules.items[address.module];
+    if (!module->reader)
+        module->reader = code_reader_new(code_binary(code, address.module));
+    return module->reader && binary_vaddr_of_offset(module->reader->binary, address.offset, elf_vaddr)
+               ? module
+               : NULL;
 }
 
 static struct unwind_rule compile_rule(struct unwind_rules *rules, const struct arch *arch,
                                        struct code_map *code, struct code_address address)
 {
-    vector_extend(&rules->readers, (size_t)address.module + 1);
-    struct code_reader **reader = &rules->readers.items[address.module];
-    if (!*reader)
-        *reader = code_reader_new(code_binary(code, address.module));
     uint64_t elf_vaddr;
-    if (*reader && (*reader)->arch == arch &&
-        binary_vaddr_of_offset((*reader)->binary, address.offset, &elf_vaddr))
-        return rule_from_binary(*reader, elf_vaddr);
-    return frame_pointer_rule(arch);
+    struct module_code *module = find_code(rules, code, address, &elf_vaddr);
+    if (module && module->reader->arch == arch)
+        return rule_from_binary(module, elf_vaddr);
+    const struct jitdump *dump = code_jitdump(code, address.module);
+    struct unwind_rule rule = {.origin = RULE_FROM_CFI};
+    return dump && jitdump_unwind_row(dump, address.offset, arch->word_size, arch->register_count, &rule.row)
+               ? rule
+               : frame_pointer_rule(arch);
+}
+
+static bool is_stub_of(const struct symbol *stub, const struct symbol *function)
+{
+    const size_t length = strcspn(function->name, "@");
+    return stub && stub->is_plt && strncmp(stub->name, function->name, length) == 0 &&
+           stub->name[length] == '@';
+}
+
+bool unwind_rules_prove_call(struct unwind_rules *rules, struct code_map *code, struct code_address site,
+                             struct code_address callee)
+{
+    uint64_t elf_vaddr, target;
+    const struct module_code *module = find_code(rules, code, callee, &elf_vaddr);
+    const struct symbol *function = module ? binary_symbol_at(module->reader->binary, elf_vaddr) : NULL;
+    module = function ? find_code(rules, code, site, &elf_vaddr) : NULL;
+    if (!module || !module->reader->arch->instructions ||
+        code_reader_call_before(module->reader, elf_vaddr + 1, &target) != INSTRUCTION_CALL)
+        return false;
+    return (site.module == callee.module && target == function->elf_vaddr) ||
+           is_stub_of(binary_symbol_at(module->reader->binary, target), function);
 }
 
 const struct unwind_rule *unwind_rule_at(struct unwind_rules *rules, const struct arch *arch,

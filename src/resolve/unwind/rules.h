@@ -12,12 +12,15 @@ enum rule_origin {
     RULE_FROM_CFI,
     RULE_FROM_CODE,     /* a PLT stub, a function's first instruction, or the return from a signal handler */
     RULE_FRAME_POINTER, /* a guess: that the function has linked a standard frame */
+    RULE_FRAMELESS, /* the same, of a function that is not seen to link one: its caller would be skipped */
     RULE_NONE,
 };
 
 struct unwind_rule {
     enum rule_origin origin;
-    uint32_t loses_stack; /* it gives only a lower bound for the caller's stack pointer */
+    uint16_t loses_stack; /* it gives only a lower bound for the caller's stack pointer */
+    /* No call returns to the next byte. Such a return address was planted, as at the bottom of a fiber. */
+    uint16_t ends_no_call;
     struct cfi_row row;
 };
 
@@ -27,3 +30,10 @@ void unwind_rules_free(struct unwind_rules *rules);
 /* Never NULL; valid until the next call. */
 const struct unwind_rule *unwind_rule_at(struct unwind_rules *rules, const struct arch *arch,
                                          struct code_map *code, struct code_address address);
+
+/* What holds as long as a function has not touched the stack. */
+struct unwind_rule unwind_entry_rule(const struct arch *arch);
+
+/* Whether `site` is the last byte of a direct call to the function that holds `callee`. */
+bool unwind_rules_prove_call(struct unwind_rules *rules, struct code_map *code, struct code_address site,
+                             struct code_address callee);

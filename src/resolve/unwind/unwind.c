@@ -1,10 +1,14 @@
 #include "resolve/unwind/unwind.h"
 
+#include "base/text.h"
+#include "binary/binary.h"
 #include "resolve/unwind/expression.h"
 #include "resolve/unwind/rules.h"
 
 /* A frame pointer further than this above the stack pointer is taken for some other number. */
 enum { MAX_GUESSED_FRAME_BYTES = 1 << 20 };
+
+enum { MAX_COPY_BYTES = 1 << 16, WHOLE = 0 };
 
 struct unwinder {
     struct unwind_rules *rules;
@@ -15,7 +19,9 @@ struct walk {
     uint64_t floor;   /* the stack pointer, or where that is unknown, the least that it can be */
     bool interrupted; /* `frame.pc` is where a sample or a signal struck, and not a return address */
     bool stack_is_full;
-    enum unwind_result result; /* once a step has failed */
+    bool was_guessed;    /* the last step went by the frame pointer */
+    bool changed_stacks; /* a signal frame has led to where no copy could reach */
+    uint32_t marks;
 };
 
 struct unwinder *unwinder_new(void)
@@ -32,15 +38,17 @@ void unwinder_free(struct unwinder *unwinder)
     free(unwinder);
 }
 
-static bool stop(struct walk *walk, enum unwind_result result)
+static bool stop(struct walk *walk, uint32_t mark)
 {
-    walk->result = result;
+    walk->marks |= mark;
     return false;
 }
 
 static bool stop_for_lack_of_data(struct walk *walk)
 {
-    return stop(walk, walk->frame.ran_out ? UNWIND_TRUNCATED : UNWIND_BROKEN);
+    if (walk->changed_stacks)
+        return stop(walk, MARK_TRUNCATED_SIGNAL);
+    return stop(walk, walk->frame.ran_out ? MARK_TRUNCATED_COPY : MARK_BROKEN_UNWINDING);
 }
 
 ALWAYS_INLINE bool compute(struct unwind_frame *frame, const struct cfi_value *value, uint64_t *result)
@@ -120,11 +128,11 @@ static bool check_frame_pointer(struct walk *walk)
     if (!frame_register(frame, frame->arch->frame_pointer, &pointer))
         return stop_for_lack_of_data(walk);
     if (pointer == 0)
-        return stop(walk, UNWIND_WHOLE);
+        return stop(walk, WHOLE);
     const bool is_plausible = pointer - walk->floor < MAX_GUESSED_FRAME_BYTES &&
                               pointer % frame->arch->word_size == 0 &&
                               (walk->stack_is_full || pointer - frame->stack_start < frame->stack.left);
-    return is_plausible || stop(walk, UNWIND_BROKEN);
+    return is_plausible || stop(walk, walk->changed_stacks ? MARK_TRUNCATED_SIGNAL : MARK_BROKEN_UNWINDING);
 }
 
 /* Turns the frame into its caller's. */
@@ -134,11 +142,12 @@ static bool step(struct walk *walk, const struct unwind_rule *rule)
     const struct arch *arch = frame->arch;
     const struct cfi_row *row = &rule->row;
     if (rule->origin == RULE_NONE)
-        return stop(walk, UNWIND_BROKEN);
-    if (rule->origin == RULE_FRAME_POINTER && !check_frame_pointer(walk))
+        return stop(walk, MARK_BROKEN_UNWINDING);
+    walk->was_guessed = rule->origin == RULE_FRAME_POINTER || rule->origin == RULE_FRAMELESS;
+    if (walk->was_guessed && !check_frame_pointer(walk))
         return false;
     if (row->return_address.kind == CFI_UNDEFINED)
-        return stop(walk, UNWIND_WHOLE);
+        return stop(walk, WHOLE);
 
     uint64_t return_address;
     if (!find_cfa(frame, row))
@@ -153,13 +162,14 @@ static bool step(struct walk *walk, const struct unwind_rule *rule)
     /* Only a leaf can do without a frame, and only a signal can change stacks. */
     const uint64_t stack_pointer = frame->registers.values[arch->stack_pointer];
     if (!row->is_signal_frame && stack_pointer < walk->floor + !walk->interrupted)
-        return stop(walk, UNWIND_BROKEN);
+        return stop(walk, MARK_BROKEN_UNWINDING);
     if (rule->loses_stack)
         frame->registers.known &= ~(1U << arch->stack_pointer);
     walk->floor = stack_pointer;
     walk->interrupted = row->is_signal_frame;
+    walk->changed_stacks |= row->is_signal_frame && stack_pointer - frame->stack_start >= MAX_COPY_BYTES;
     frame->pc = return_address & arch->address_mask;
-    return frame->pc != 0 || stop(walk, UNWIND_WHOLE);
+    return frame->pc != 0 || stop(walk, WHOLE);
 }
 
 static bool start(struct walk *walk, const struct user_state *state)
@@ -187,25 +197,59 @@ static bool start(struct walk *walk, const struct user_state *state)
     return true;
 }
 
-enum unwind_result unwind(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
-                          const struct user_state *state, code_address_vector *frames)
+/* A frameless function may have moved the stack pointer, so its return address counts only if it calls it. */
+static bool step_from_frameless(struct unwinder *unwinder, struct walk *walk, struct code_map *code,
+                                struct code_address address, const struct unwind_rule *guess)
+{
+    const struct unwind_rule entry = unwind_entry_rule(walk->frame.arch);
+    struct walk trial = *walk;
+    const bool was_interrupted = walk->interrupted;
+    if (was_interrupted && step(&trial, &entry) &&
+        unwind_rules_prove_call(unwinder->rules, code, code_find(code, trial.frame.pc - 1), address)) {
+        *walk = trial;
+        return true;
+    }
+    const bool has_caller = step(walk, guess);
+    walk->marks |= has_caller || (was_interrupted && !walk->marks) ? MARK_CALLER_UNDESCRIBED : 0;
+    return has_caller;
+}
+
+uint32_t unwind(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
+                const struct user_state *state, code_address_vector *frames)
 {
     struct walk walk = {.frame.arch = arch, .interrupted = true, .stack_is_full = state->stack_is_full};
     if (!start(&walk, state))
-        return UNWIND_BROKEN;
+        return MARK_BROKEN_UNWINDING;
 
     /* Callers keep their return addresses on the stack, so only faulty rules could yield more frames. */
     const size_t most_frames = state->stack.left / arch->word_size + 4;
     for (size_t depth = 0; depth < most_frames; depth++) {
         struct code_address address = code_find(code, walk.frame.pc - !walk.interrupted);
         if (address.module == NO_MODULE && depth > 0)
-            return UNWIND_BROKEN;
+            break;
         const struct unwind_rule *rule = unwind_rule_at(unwinder->rules, arch, code, address);
-        /* No call precedes the trampoline that a signal handler returns to. */
-        address.offset += rule->row.is_signal_frame && !walk.interrupted;
+        /* No call precedes the function that a fiber or a signal handler returns to. */
+        const bool is_bottom = rule->ends_no_call && !walk.interrupted && !walk.was_guessed;
+        address.offset += is_bottom || (rule->row.is_signal_frame && !walk.interrupted);
         vector_push(frames, address);
-        if (!step(&walk, rule))
-            return walk.result;
+        if (is_bottom ||
+            !(rule->origin == RULE_FRAMELESS ? step_from_frameless(unwinder, &walk, code, address, rule)
+                                             : step(&walk, rule)))
+            return walk.marks;
     }
-    return UNWIND_BROKEN;
+    return walk.marks | MARK_BROKEN_UNWINDING;
+}
+
+/* A broken chain may hold any function's address, so the name is checked where there is one. */
+bool unwinder_finds_fiber_start(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
+                                struct code_address address)
+{
+    struct binary *binary = code_binary(code, address.module);
+    uint64_t elf_vaddr;
+    if (!unwind_rule_at(unwinder->rules, arch, code, address)->ends_no_call ||
+        !binary_vaddr_of_offset(binary, address.offset + 1, &elf_vaddr))
+        return false;
+    const struct symbol *symbol = binary_symbol_at(binary, elf_vaddr);
+    return !symbol || text_equal(symbol->name, "__start_context") ||
+           text_equal(symbol->name, "__startcontext");
 }

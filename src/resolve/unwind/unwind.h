@@ -10,12 +10,6 @@
 #include "arch/arch.h"
 #include "resolve/machine/code.h"
 
-enum unwind_result {
-    UNWIND_WHOLE,     /* it reached the thread's first function */
-    UNWIND_TRUNCATED, /* the copy of the stack ran out */
-    UNWIND_BROKEN,    /* no rule leads on from the last frame, or it leads to nothing that is mapped */
-};
-
 typedef VECTOR(struct code_address) code_address_vector;
 
 struct unwinder *unwinder_new(void);
@@ -25,6 +19,11 @@ void unwinder_free(struct unwinder *unwinder);
 /*
  * Appends the frames, leaf first; none if the sample lacks its program counter. A caller's address is its
  * return address minus one, unless a signal interrupted it. Only the leaf can lie in NO_MODULE.
+ * Returns the stack's marks: none if it surely reached the thread's first function.
  */
-enum unwind_result unwind(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
-                          const struct user_state *state, code_address_vector *frames);
+uint32_t unwind(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
+                const struct user_state *state, code_address_vector *frames);
+
+/* Whether a caller's address is that of the C library's makecontext, below which a fiber has no frames. */
+bool unwinder_finds_fiber_start(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
+                                struct code_address address);
