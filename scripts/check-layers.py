@@ -27,7 +27,7 @@ MAY_USE = {
     "binary": "",
     "binary/elf": "",
     "binary/demangle": "",
-    "binary/jit": "",
+    "binary/jit": "binary/cfi",
     "binary/find": "binary/elf",
     "binary/kernel": "binary/find",
     "binary/dwarf": "binary/elf binary/find",
@@ -36,7 +36,7 @@ MAY_USE = {
 
     "resolve": "profile ingest binary",
     "resolve/machine": "profile ingest binary arch",
-    "resolve/unwind": "binary arch resolve/machine",
+    "resolve/unwind": "binary arch resolve/machine resolve/leaf/code",
     "resolve/leaf": "binary arch resolve/machine",
     "resolve/stacks": "profile resolve/machine resolve/unwind resolve/leaf",
     "resolve/symbolize": "profile binary resolve/machine",
@@ -47,7 +47,7 @@ MAY_USE = {
 
     "converters": "profile views",
     "converters/perf_data": "converters/reader trace/trace",
-    "pipeline": "profile views binary resolve/resolve converters/reader converters/writer",
+    "pipeline": "profile views binary resolve/later converters/reader converters/writer",
     "cli": "profile views pipeline converters/writer",
 }
 

@@ -110,7 +110,7 @@ static void read_module(struct profile *profile, const char *const *fields)
 {
     struct module key = {.path = profile_string(profile, fields[1])};
     key.build_id = profile_string(profile, fields[2]);
-    const module_id id = table_find(&profile->modules, &key, KEY_THROUGH(struct module, build_id));
+    const module_id id = table_find(&profile->modules, &key, KEY_THROUGH(struct module, variant));
     if (id == NO_ID)
         return;
     profile->modules.items[id].kind = parse_kind(fields[3], module_kinds, COUNT_OF(module_kinds));

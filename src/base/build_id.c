@@ -1,5 +1,7 @@
 #include "base/build_id.h"
 
+#include "base/fields.h"
+
 struct build_id build_id_from(struct bytes bytes)
 {
     struct build_id id = {0};
@@ -23,4 +25,15 @@ struct build_id_text build_id_format(const struct build_id *id)
 bool build_id_equal(const struct build_id *a, const struct build_id *b)
 {
     return memcmp(a->bytes, b->bytes, sizeof a->bytes) == 0;
+}
+
+struct build_id build_id_parse(const char *hex)
+{
+    struct build_id id = {0};
+    for (; *hex && id.size < BUILD_ID_MAX_SIZE; hex += 2) {
+        if (hex_digit_value(hex[0]) < 0 || hex_digit_value(hex[1]) < 0)
+            return (struct build_id){0};
+        id.bytes[id.size++] = (uint8_t)(hex_digit_value(hex[0]) << 4 | hex_digit_value(hex[1]));
+    }
+    return id;
 }

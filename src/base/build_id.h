@@ -16,6 +16,8 @@ struct build_id_text {
 };
 
 struct build_id build_id_from(struct bytes bytes);
+/* Empty if it is not hexadecimal. */
+struct build_id build_id_parse(const char *hex);
 struct build_id_text build_id_format(const struct build_id *id);
 
 /* Sizes are not compared, because old versions of perf pad every id to the full size. */

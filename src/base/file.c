@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 enum { READ_BYTES = 1 << 16 };
 
 /* Some files under /proc call themselves regular and never end. */
@@ -46,4 +48,14 @@ char *path_directory(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? string_copy(path, MAX((size_t)(slash - path), 1)) : string_copy(".", 1);
+}
+
+int file_open_temporary(void)
+{
+    const char *directory = getenv("TMPDIR");
+    AUTO_FREE char *path = string_format("%s/perfconv-XXXXXX", directory && *directory ? directory : "/tmp");
+    const int fd = mkostemp(path, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path);
+    return fd;
 }

@@ -8,17 +8,31 @@ static const char *own_text(struct findings *findings, const char *text)
     return string_text(&findings->strings, string_intern(&findings->strings, mended));
 }
 
+#define FINDING_KEY_BYTES KEY_THROUGH(struct finding, is_over_all_events)
+
+/* Interned strings are equal only if their addresses are, so those can be part of the key. */
+static struct finding key_of(struct findings *findings, struct finding finding)
+{
+    finding.subject = own_text(findings, finding.subject);
+    finding.detail = own_text(findings, finding.detail);
+    finding.count = 0;
+    return finding;
+}
+
 void findings_add(struct findings *findings, struct finding finding)
 {
     if (finding.code == FINDING_NONE)
         return;
-    /* Interned strings are equal only if their addresses are, so those can be part of the key. */
-    struct finding key = finding;
-    key.subject = own_text(findings, finding.subject);
-    key.detail = own_text(findings, finding.detail);
-    key.count = 0;
-    const uint32_t id = table_intern(findings, &key, KEY_THROUGH(struct finding, is_over_all_events));
+    const struct finding key = key_of(findings, finding);
+    const uint32_t id = table_intern(findings, &key, FINDING_KEY_BYTES);
     findings->items[id].count = weight_add(findings->items[id].count, finding.count);
+}
+
+const struct finding *findings_find(struct findings *findings, struct finding key)
+{
+    key = key_of(findings, key);
+    const uint32_t id = table_find(findings, &key, FINDING_KEY_BYTES);
+    return id == NO_ID ? NULL : &findings->items[id];
 }
 
 void findings_add_all(struct findings *findings, const struct findings *more)

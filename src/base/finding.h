@@ -50,6 +50,8 @@ enum finding_code {
     FINDING_TRUNCATED_COPY,
     FINDING_TRUNCATED_SIGNAL,
     FINDING_BROKEN_CHAIN,
+    FINDING_BROKEN_IN_GO,
+    FINDING_BROKEN_IN_JIT,
     FINDING_BROKEN_UNWINDING,
     FINDING_CALLER_UNPROVEN,
     FINDING_CALLER_UNSAMPLED,
@@ -69,8 +71,12 @@ enum finding_code {
     FINDING_UNNAMED_CODE,
     FINDING_FILE_REFUSED,
     FINDING_FILE_ABSENT,
+    FINDING_MEMFD_ABSENT,
     FINDING_FILE_CUT_SHORT,
     FINDING_FILE_FROM_OTHER_HOST,
+    FINDING_FILE_DOUBTFUL,
+    FINDING_FILE_REWRITTEN,
+    FINDING_FILE_UNPROVEN,
     FINDING_ONLY_DEBUG_FILE,
     FINDING_DEBUG_FILE_REFUSED,
     FINDING_STRIPPED,
@@ -88,6 +94,7 @@ enum finding_code {
     FINDING_KERNEL_MODULE_UNLISTED,
     FINDING_KERNEL_NOT_TRACED,
     FINDING_PERF_MAP_ABSENT,
+    FINDING_PERF_MAP_STALE,
     FINDING_PERF_MAP_DAMAGED,
     FINDING_PERF_MAP_GAP,
     FINDING_JITDUMP_ABSENT,
@@ -103,6 +110,7 @@ enum finding_code {
     FINDING_QUOTED_OF_SOME, /* about samples or files that it does not identify */
 
     /* About one run's outputs. */
+    FINDING_UNNAMED_LEADS,
     FINDING_METRICS_LEFT_OUT,
     FINDING_SLEEPS_ONLY_SUMMED,
     FINDING_UNTIMED_LEFT_OUT,
@@ -142,6 +150,8 @@ struct findings {
 
 /* Copies it, or adds its count to that of its like. NULL stands for "". Ignores FINDING_NONE. */
 void findings_add(struct findings *findings, struct finding finding);
+/* NULL if it has none with that key. */
+const struct finding *findings_find(struct findings *findings, struct finding key);
 void findings_add_all(struct findings *findings, const struct findings *more);
 void findings_free(struct findings *findings);
 
@@ -161,4 +171,10 @@ static inline bool finding_is_damage(enum finding_code code)
 static inline bool finding_is_of_stacks(enum finding_code code)
 {
     return code >= FINDING_USER_STACK_MISSING && code <= FINDING_CALLER_INJECTED;
+}
+
+/* Whether it is about the files of a module. */
+static inline bool finding_is_of_files(enum finding_code code)
+{
+    return code >= FINDING_UNNAMED_CODE && code <= FINDING_NEVER_SYMBOLIZED;
 }

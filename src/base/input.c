@@ -9,6 +9,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "base/file.h"
 #include "base/text.h"
 
 enum { RAW_BYTES = 1 << 17, GZIP_WRAPPER = 15 + 16, PIPE_BYTES = 1 << 20 };
@@ -219,14 +220,11 @@ bool input_map(struct input *input, uint64_t limit, struct bytes *content, struc
     if (input_is_plain_file(input)) {
         mapped = map_descriptor(input, input->fd, (uint64_t)input->status.st_size, error);
     } else {
-        const char *directory = getenv("TMPDIR");
-        AUTO_FREE char *path =
-            string_format("%s/perfconv-XXXXXX", directory && *directory ? directory : "/tmp");
-        const int fd = mkostemp(path, O_CLOEXEC);
+        const int fd = file_open_temporary();
         if (fd < 0)
             return FAIL(error, "cannot create a temporary file to unpack it: %s; set TMPDIR",
                         strerror(errno));
-        unlink(path);
+
         mapped = copy_and_map(input, fd, limit, error);
         close(fd);
     }
@@ -246,6 +244,6 @@ void input_evict(const struct input *input, struct bytes part)
 
 int64_t input_modified_ns(const struct input *input)
 {
-    const struct timespec time = input->status.st_mtim;
-    return S_ISREG(input->status.st_mode) ? time.tv_sec * INT64_C(1000000000) + time.tv_nsec : 0;
+
+    return S_ISREG(input->status.st_mode) ? file_time_ns(input->status.st_mtim) : 0;
 }

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "binary/dwarf/lookup.h"
 #include "binary/elf/segments.h"
@@ -34,7 +35,7 @@ struct binary {
     struct debug_info *prepared_dwarf;
 };
 
-static struct binary *binary_of(struct wanted_file wanted)
+struct binary *binary_new(struct wanted_file wanted)
 {
     struct binary *binary = memory_new(1, sizeof *binary);
     binary->wanted = wanted;
@@ -43,17 +44,6 @@ static struct binary *binary_of(struct wanted_file wanted)
     pthread_mutex_init(&binary->symbols_part.lock, NULL);
     pthread_mutex_init(&binary->debug_info_part.lock, NULL);
     return binary;
-}
-
-struct binary *binary_new(const char *path, struct build_id id, const struct search_options *options)
-{
-    return binary_of((struct wanted_file){.path = path, .build_id = id, .options = options});
-}
-
-struct binary *binary_new_at(const char *path, struct build_id id, const struct search_options *options)
-{
-    return binary_of(
-        (struct wanted_file){.path = path, .build_id = id, .is_named_by_user = true, .options = options});
 }
 
 void binary_free(struct binary *binary)
@@ -198,10 +188,12 @@ struct binary_identity binary_identify(struct binary *binary)
     const struct elf_file *file = main_file(files_of(binary));
     if (!file)
         return (struct binary_identity){.machine = EM_NONE};
-    return (struct binary_identity){.machine = file->header.e_machine,
-                                    .is_64_bit = file->header.e_ident[EI_CLASS] == ELFCLASS64,
-                                    .is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB,
-                                    .build_id = file->build_id};
+    return (struct binary_identity){
+        .machine = file->header.e_machine,
+        .is_64_bit = file->header.e_ident[EI_CLASS] == ELFCLASS64,
+        .is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB,
+        .build_id = file->build_id,
+        .modified_ns = binary->files.is_at_recorded_path ? file_time_ns(file->status.st_mtim) : 0};
 }
 
 bool binary_vaddr_of_offset(struct binary *binary, uint64_t file_offset, uint64_t *elf_vaddr)
@@ -270,7 +262,8 @@ void binary_symbolize(struct binary *binary, struct symbolize_request request, s
         request, result);
 
     findings_add(&result->findings, binary->warning);
-    findings_add(&result->findings, binary->files.doubt);
+    if (main_file(&binary->files))
+        findings_add(&result->findings, binary->files.doubt);
     if (!binary->files.dwarf && binary->wanted.options->debuginfod)
         findings_add(&result->findings, debuginfod_problem());
     if (lookup)

@@ -12,15 +12,13 @@
 #include "binary/cfi/cfi.h"
 #include "binary/dwarf/request.h"
 #include "binary/elf/symbols.h"
-#include "binary/find/search.h"
+#include "binary/find/wanted_file.h"
 #include "binary/symbolization.h"
 
 struct binary;
 
-/* Touches no file. `path` is as recorded, such as "/usr/bin/app" or "[vdso]"; `id` may be empty. */
-struct binary *binary_new(const char *path, struct build_id id, const struct search_options *options);
-/* The same for a file that the user named, such as a vmlinux: `path` is not looked for anywhere else. */
-struct binary *binary_new_at(const char *path, struct build_id id, const struct search_options *options);
+/* Touches no file, and copies the path. */
+struct binary *binary_new(struct wanted_file wanted);
 void binary_free(struct binary *binary);
 
 /* Does the slow part of binary_symbolize ahead of time. Meant for a background task. */
@@ -32,6 +30,7 @@ struct binary_identity {
     uint16_t machine; /* EM_NONE: no file was found */
     bool is_64_bit, is_big_endian;
     struct build_id build_id; /* of the file that was found */
+    int64_t modified_ns;      /* since 1970, if that lies at the recorded path on this machine; else 0 */
 };
 
 struct binary_identity binary_identify(struct binary *binary);
@@ -58,6 +57,14 @@ const struct symbol *binary_symbol_at(struct binary *binary, uint64_t elf_vaddr)
 MUST_CHECK bool binary_find_symbol(struct binary *binary, const char *name, uint64_t *elf_vaddr);
 
 /* ---- Names ---- */
+
+/* How far code without names is told apart. */
+enum unnamed_detail {
+    UNNAMED_AS_FOUND, /* by module, unless an archive has more */
+    UNNAMED_BY_MODULE,
+    UNNAMED_BY_FUNCTION, /* as the unwind tables delimit them */
+    UNNAMED_BY_ADDRESS,
+};
 
 void binary_symbolize(struct binary *binary, struct symbolize_request request, struct symbolization *result);
 

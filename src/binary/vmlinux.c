@@ -37,7 +37,8 @@ struct vmlinux vmlinux_find(const struct search_options *search, const struct ke
     };
     const struct build_id id = identity->build_id;
     if (search->vmlinux)
-        return adopt(identity, binary_new_at(search->vmlinux, id, search));
+        return adopt(identity, binary_new((struct wanted_file){search->vmlinux, search,
+                                                               .is_named_by_user = true, .build_id = id}));
     struct vmlinux found = {0};
     if (search->kallsyms || !id.size || !identity->reference_addr)
         return found;
@@ -46,8 +47,11 @@ struct vmlinux vmlinux_find(const struct search_options *search, const struct ke
             string_format("%s%s%s%s", search->symfs ? search->symfs : "", places[i].before_release,
                           identity->release, places[i].after_release);
         if (file_is_regular(path))
-            found = adopt(identity, binary_new_at(path, id, search));
+            found = adopt(identity, binary_new((struct wanted_file){path, search, .is_named_by_user = true,
+                                                                    .build_id = id}));
     }
     /* Failing those, the search for any binary goes by build id. */
-    return found.binary ? found : adopt(identity, binary_new("/vmlinux", id, search));
+    return found.binary
+               ? found
+               : adopt(identity, binary_new((struct wanted_file){"/vmlinux", search, .build_id = id}));
 }

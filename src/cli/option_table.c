@@ -26,6 +26,8 @@ const struct option_entry option_table[OPTION_COUNT] = {
                       "the root frame of folded stacks and flame graphs (default: comm)", "Frames"},
     [OPTION_NAMES] = {0, "names", "default|short|full|raw",
                       "short drops template arguments, full adds parameters, raw is not demangled"},
+    [OPTION_UNNAMED] = {0, "unnamed", "module|function|address",
+                        "how far code without names is told apart (default: module)"},
     [OPTION_NO_INLINE] = {0, "no-inline", NULL, "leave out the frames of inlined functions"},
     [OPTION_NO_LEAF_CALLER] = {0, "no-leaf-caller", NULL,
                                "do not put back the callers that frame pointers skip"},
@@ -35,7 +37,8 @@ const struct option_entry option_table[OPTION_COUNT] = {
 
     [OPTION_SYMFS] = {0, "symfs", "DIR",
                       "look for files under DIR, as if it were the recorded machine's root", "Symbols"},
-    [OPTION_BINARY_DIR] = {0, "binary-dir", "DIR", "search DIR by build id, else by base name; repeatable"},
+    [OPTION_BINARY_DIR] = {0, "binary-dir", "DIR",
+                           "search DIR, or perf archive's tarball, by build id, else by name; repeatable"},
     [OPTION_KALLSYMS] = {0, "kallsyms", "FILE", "a copy of the recorded kernel's /proc/kallsyms"},
     [OPTION_VMLINUX] = {0, "vmlinux", "FILE", "the recorded kernel's image, for its inlines and lines"},
     [OPTION_DEBUGINFOD] = {0, "debuginfod", NULL, "fetch missing files from the servers in DEBUGINFOD_URLS"},
@@ -65,7 +68,7 @@ const struct option_entry option_table[OPTION_COUNT] = {
     [OPTION_JOBS] = {'j', "jobs", "N", "use N threads (default: one per CPU, up to 8)", "General"},
     [OPTION_QUIET] = {'q', "quiet", NULL, "print only errors and failed gates"},
     [OPTION_VERBOSE] = {'v', "verbose", NULL,
-                        "also print the time of each stage, and every module that lacks names"},
+                        "also print the time of each stage, and the findings that touch less than 1%"},
     [OPTION_HELP] = {'h', "help", NULL, "print this help"},
     [OPTION_VERSION] = {'V', "version", NULL, "print the version"},
 };

@@ -4,16 +4,10 @@
 
 #include "base/text.h"
 #include "cli/message.h"
-#include "views/findings.h"
+#include "views/digest.h"
 #include "views/wording.h"
 
-enum { MODULES_LISTED = 3, WARNINGS_LISTED = 12 };
-#define LISTED_ABOVE_PERCENT 0.5
-
-static double percent_of_weight(const struct outcome *outcome, uint64_t weight)
-{
-    return outcome->coverage.weight ? 100.0 * (double)weight / (double)outcome->coverage.weight : 0;
-}
+enum { WARNINGS_LISTED = 15 };
 
 static void print_headline(const struct outcome *outcome, struct arena *arena)
 {
@@ -37,29 +31,6 @@ static void print_headline(const struct outcome *outcome, struct arena *arena)
     vector_free(&line);
 }
 
-static int compare_more_obscured_first(const void *a, const void *b)
-{
-    const struct module_coverage *left = a, *right = b;
-    return left->obscured != right->obscured ? COMPARE(right->obscured, left->obscured)
-                                             : COMPARE(left->module, right->module);
-}
-
-static void print_unnamed(const struct outcome *outcome, bool verbose, struct arena *arena)
-{
-    VECTOR(struct module_coverage) unnamed = {0};
-    vector_each (module, &outcome->coverage.modules)
-        if (module->obscured &&
-            (verbose || percent_of_weight(outcome, module->obscured) >= LISTED_ABOVE_PERCENT))
-            vector_push(&unnamed, *module);
-    vector_sort(&unnamed, compare_more_obscured_first);
-    for (size_t i = 0; i < unnamed.count && (verbose || i < MODULES_LISTED); i++) {
-        const struct finding finding =
-            finding_of_unnamed(outcome->profile, &outcome->coverage, &unnamed.items[i], arena);
-        message("%s", finding_sentence(&finding, arena));
-    }
-    vector_free(&unnamed);
-}
-
 static void print_warnings(const struct findings *findings, size_t most, struct arena *arena)
 {
     string_vector warnings = {0};
@@ -75,8 +46,12 @@ void summary_print(const struct outcome *outcome, bool verbose)
 {
     struct arena arena = {0};
     print_headline(outcome, &arena);
-    print_unnamed(outcome, verbose, &arena);
-    print_warnings(&outcome->findings, verbose ? SIZE_MAX : WARNINGS_LISTED, &arena);
+    struct findings digest = {0};
+    digest_findings(
+        (struct digest_request){outcome_series(outcome), &outcome->coverage, &outcome->findings, verbose},
+        &digest, &arena);
+    print_warnings(&digest, verbose ? SIZE_MAX : WARNINGS_LISTED, &arena);
     print_warnings(&outcome->notes, SIZE_MAX, &arena);
+    findings_free(&digest);
     arena_free(&arena);
 }

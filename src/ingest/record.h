@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/build_id.h"
+#include "base/file_identity.h"
 
 /* A pid, tid or cpu that was not recorded. */
 enum { NOT_RECORDED = -1 };
@@ -61,7 +62,8 @@ struct sample_record {
 struct mmap_record {
     uint64_t start, size, file_offset;
     const char *path;
-    struct build_id build_id; /* the record's own; if it has none, see recording_build_id */
+    struct build_id build_id;  /* the record's own; if it has none, see recording_build_id */
+    struct file_identity file; /* only where it has none */
     bool is_executable;
 };
 

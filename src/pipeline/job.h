@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/progress.h"
+#include "binary/binary.h"
 #include "binary/demangle/demangle.h"
-#include "binary/find/search.h"
 #include "converters/writer.h"
 #include "profile/filter.h"
 
@@ -32,6 +32,7 @@ struct job {
     struct search_options search;
     bool no_inline, no_leaf_caller;
     enum name_style names;
+    enum unnamed_detail unnamed;
     label_pairs labels;
     struct filter filter;
 

@@ -4,11 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
+#include "binary/find/directory_index.h"
 #include "converters/reader.h"
 #include "pipeline/names.h"
 #include "profile/merge.h"
-#include "resolve/resolve.h"
+#include "resolve/later.h"
 #include "views/findings.h"
 #include "views/wording.h"
 
@@ -16,6 +18,7 @@ struct loader {
     const struct job *job;
     struct read_options read;
     struct resolve_options resolve;
+    struct jit_names *jit_names; /* NULL unless runs are merged or compared */
     struct error *error;
 };
 
@@ -50,7 +53,7 @@ static bool check_search_path(const char *option, const char *path, bool wants_d
 static bool check_search_paths(const struct search_options *search, struct error *error)
 {
     vector_each (directory, &search->binary_dirs)
-        if (!check_search_path("--binary-dir", *directory, true, error))
+        if (!check_search_path("--binary-dir", *directory, !file_is_regular(*directory), error))
             return false;
     return check_search_path("--symfs", search->symfs, true, error) &&
            check_search_path("--kallsyms", search->kallsyms, false, error) &&
@@ -93,18 +96,37 @@ static bool read_input(const struct loader *loader, const char *path, struct rea
            fail_for_lack_of_samples(reading->profile, loader->error);
 }
 
+/* Among several inputs, damage has to say whose it is. */
+static void attribute_damage(struct profile *profile, const char *path)
+{
+    struct findings attributed = {0};
+    vector_each (finding, &profile->findings) {
+        struct finding copy = *finding;
+        copy.subject = finding_is_damage(copy.code) && !*copy.subject ? input_name(path) : copy.subject;
+        findings_add(&attributed, copy);
+    }
+    findings_free(&profile->findings);
+    profile->findings = attributed;
+}
+
 /* A lone input that needs no change is taken as it is, which saves a copy. */
 static bool add_reading(const struct loader *loader, struct reading *reading, bool is_alone, struct sum *sum)
 {
     const struct job *job = loader->job;
-    const struct naming naming = {reading->names == NAMED_ELSEWHERE, job->names};
+    bool is_renamed = reading->names != NAMED_AS_ASKED && resolve_later(reading->profile, &loader->resolve);
+    if (reading->base)
+        is_renamed |= resolve_later(reading->base, &loader->resolve);
+    if (loader->jit_names)
+        jit_names_turn_to(loader->jit_names, reading->profile);
+    const bool renames_jit = loader->jit_names && loader->jit_names->renamings.count;
+    const struct naming naming = {reading->names == NAMED_ELSEWHERE, job->names, loader->jit_names};
     const struct copy_rules rules = {
-        .rename = naming.adopts || naming.style != NAMES_DEFAULT ? names_restyle : NULL,
+        .rename = naming.adopts || naming.style != NAMES_DEFAULT || renames_jit ? names_restyle : NULL,
         .context = &naming,
         .drops_inlines = job->no_inline && reading->names != NAMED_AS_ASKED,
         .labels = job->labels,
     };
-    if (is_alone && !rules.rename && !rules.drops_inlines && !rules.labels.count)
+    if (is_alone && !is_renamed && !rules.rename && !rules.drops_inlines && !rules.labels.count)
         return true;
     progress_stage(loader->resolve.progress, "merging");
     const bool ok = merger_add(&sum->profile, reading->profile, &rules, loader->error) &&
@@ -123,8 +145,10 @@ static bool load_side(const struct loader *loader, const char *const *paths, siz
         progress_stage(loader->resolve.progress, "reading");
         *side = (struct reading){profile_new()};
         ok = read_input(loader, paths[i], side) &&
-             (!side->base || !refusal || FAIL(loader->error, "it is itself a comparison, and %s", refusal)) &&
-             add_reading(loader, side, count == 1, &sum);
+             (!side->base || !refusal || FAIL(loader->error, "it is itself a comparison, and %s", refusal));
+        if (ok && count > 1)
+            attribute_damage(side->profile, paths[i]);
+        ok = ok && add_reading(loader, side, count == 1, &sum);
         if (!ok) {
             error_prefix(loader->error, input_name(paths[i]));
             reading_free(side);
@@ -151,14 +175,17 @@ static bool load_base(struct loader loader, struct outcome *outcome)
 bool load(const struct job *job, const struct workshop *workshop, struct outcome *outcome,
           struct error *error)
 {
+    struct jit_names jit_names = {0};
     struct loader loader = {
         .job = job,
         .read = job->read,
         .resolve = {.search = job->search,
                     .detail = job->no_inline ? NAMES_OUTERMOST : NAMES_INLINES,
+                    .unnamed = job->unnamed,
                     .inject_leaf_callers = !job->no_leaf_caller,
                     .workers = workshop->workers,
                     .progress = workshop->progress},
+        .jit_names = (job->base || job->inputs.count > 1) && job->names != NAMES_RAW ? &jit_names : NULL,
         .error = error,
     };
     loader.read.keep_times = job->timestamps;
@@ -166,9 +193,15 @@ bool load(const struct job *job, const struct workshop *workshop, struct outcome
         loader.read.keep_times |= target->writer->uses_times;
     struct reading side = {0};
     const char *refusal = job->base ? "cannot be compared with --base; write archives without --base" : NULL;
-    const bool ok = check_search_paths(&job->search, error) &&
-                    load_side(&loader, job->inputs.items, job->inputs.count, refusal, &side);
+    if (!check_search_paths(&job->search, error))
+        return false;
+    struct directory_index *index = loader.resolve.search.directory_index =
+        directory_index_new(&job->search.binary_dirs, error);
+    bool ok = index && load_side(&loader, job->inputs.items, job->inputs.count, refusal, &side);
     outcome->profile = side.profile;
     outcome->base = side.base;
-    return ok && (!job->base || load_base(loader, outcome));
+    ok = ok && (!job->base || load_base(loader, outcome));
+    directory_index_free(index);
+    jit_names_free(&jit_names);
+    return ok;
 }

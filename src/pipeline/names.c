@@ -26,6 +26,14 @@ static struct function adopt(struct profile *profile, struct function function)
 struct function names_restyle(const void *naming, struct profile *profile, struct function function)
 {
     const struct naming *wanted = naming;
+    const char *lasting =
+        wanted->jit ? jit_names_find(wanted->jit, profile_text(profile, function.name)) : NULL;
+    if (lasting) {
+        function.name = profile_string(profile, lasting);
+        function.system_name = function.system_name ? function.name : 0;
+    }
+    if (function_is_placeholder(profile, &function) || (!wanted->adopts && wanted->style == NAMES_DEFAULT))
+        return function;
     function = wanted->adopts ? adopt(profile, function) : function;
     AUTO_FREE char *name = demangle_restyle(wanted->style, profile_text(profile, function.name),
                                             profile_text(profile, function.system_name));

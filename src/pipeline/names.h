@@ -2,11 +2,12 @@
 #pragma once
 
 #include "binary/demangle/demangle.h"
-#include "profile/profile.h"
+#include "pipeline/jit_names.h"
 
 struct naming {
     bool adopts; /* another tool's names first become those that we would have given */
     enum name_style style;
+    const struct jit_names *jit; /* NULL: generated code keeps its names */
 };
 
 /* A `rename` for the rules of a copy, whose context is a `struct naming`. */

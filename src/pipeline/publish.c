@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "pipeline/gates.h"
 #include "pipeline/summary_json.h"
+#include "views/digest.h"
 #include "views/findings.h"
 #include "views/metric_choice.h"
 
@@ -79,6 +80,7 @@ static void measure(void *argument)
 {
     struct outcome *outcome = argument;
     findings_shown(outcome_series(outcome), false, &outcome->findings);
+    findings_add(&outcome->findings, digest_unnamed_lead(outcome_series(outcome), outcome->view.weight));
     findings_add_all(&outcome->findings, &outcome->base_findings);
     outcome->coverage = coverage_measure(outcome->profile, &outcome->view);
 }

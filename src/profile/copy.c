@@ -79,7 +79,7 @@ static module_id copy_module(struct copying *copying, const struct module *sourc
     module.path = copy_string(copying, source->path);
     module.build_id = copy_string(copying, source->build_id);
     module.problem = (struct finding){0};
-    module_id id = table_find(&into->modules, &module, KEY_THROUGH(struct module, build_id));
+    module_id id = table_find(&into->modules, &module, KEY_THROUGH(struct module, variant));
     id = id != NO_ID ? id : find_alias(&copying->copier->modules, module_alias(into, &module, NO_ID));
     id = id != NO_ID ? id : profile_module(into, module);
     if (!into->modules.items[id].problem.code)
@@ -97,7 +97,7 @@ static function_id copy_function(struct copying *copying, function_id source)
     function.name = copy_string(copying, function.name);
     function.system_name = copy_string(copying, function.system_name);
     function.file = copy_string(copying, function.file);
-    if (copying->rules->rename && !function_is_placeholder(into, &function))
+    if (copying->rules->rename)
         function = copying->rules->rename(copying->rules->context, into, function);
     *id = table_find(&into->functions, &function, sizeof function);
     *id =

@@ -1,5 +1,7 @@
 #include "profile/profile.h"
 
+#include <inttypes.h>
+
 #include "base/file.h"
 #include "base/text.h"
 
@@ -49,7 +51,7 @@ string_id profile_string(struct profile *profile, const char *text)
 
 module_id profile_module(struct profile *profile, struct module module)
 {
-    return table_intern(&profile->modules, &module, KEY_THROUGH(struct module, build_id));
+    return table_intern(&profile->modules, &module, KEY_THROUGH(struct module, variant));
 }
 
 function_id profile_function(struct profile *profile, struct function function)
@@ -141,12 +143,12 @@ void profile_explain_module(struct profile *profile, module_id module, struct fi
 
 void profile_identify_modules(struct profile *profile, const string_id *build_ids)
 {
-    const size_t key_size = KEY_THROUGH(struct module, build_id);
+    const size_t key_size = KEY_THROUGH(struct module, variant);
     AUTO_FREE bool *is_free = memory_new(profile->modules.count, sizeof *is_free);
     for (module_id id = 0; id < profile->modules.count; id++) {
-        const struct module key = {profile->modules.items[id].path, build_ids[id]};
-        is_free[id] =
-            !profile->modules.items[id].build_id && table_find(&profile->modules, &key, key_size) == NO_ID;
+        const struct module key = {profile->modules.items[id].path, build_ids[id],
+                                   profile->modules.items[id].variant};
+        is_free[id] = table_find(&profile->modules, &key, key_size) == NO_ID;
     }
     for (module_id id = 0; id < profile->modules.count; id++)
         if (is_free[id])
@@ -166,6 +168,15 @@ function_id profile_placeholder(struct profile *profile, const struct location *
         location->kind == LOCATION_TRUNCATED ? "truncated" : module_name(profile, location->module);
     AUTO_FREE char *text =
         name[0] == '[' ? string_format("%s", name) : string_format("[%s]", *name ? name : "unknown");
+    return profile_function(profile, (struct function){.name = profile_string(profile, text)});
+}
+
+function_id profile_placeholder_at(struct profile *profile, module_id module, uint64_t address)
+{
+    const char *name = module_name(profile, module);
+    const bool has_brackets = name[0] == '[' && text_ends_with(name, "]");
+    AUTO_FREE char *text = string_format("[%.*s+0x%" PRIx64 "]", (int)strlen(name) - 2 * has_brackets,
+                                         name + has_brackets, address);
     return profile_function(profile, (struct function){.name = profile_string(profile, text)});
 }
 

@@ -18,7 +18,8 @@ enum { NO_MODULE = 0, EMPTY_STACK = 0, NO_LABELS = 0 };
 enum module_kind { MODULE_USER, MODULE_KERNEL, MODULE_JIT };
 
 struct module {
-    string_id path, build_id; /* the key; the id is in hex, and may be empty */
+    string_id path, build_id; /* the id is in hex, and may be empty */
+    uint32_t variant; /* tells apart files that ran at one path, where ids cannot. The key ends here */
     enum module_kind kind;
     struct finding problem; /* why it lacks names; set by profile_explain_module */
     /* Where it was first seen mapped: `file_offset` lay at `runtime_start`. Covers all of its locations. */
@@ -228,8 +229,7 @@ metric_id profile_find_metric(const struct profile *profile, const char *name);
 /* Copies the strings of the finding. */
 void profile_explain_module(struct profile *profile, module_id module, struct finding problem);
 
-/* Gives modules the build ids, by module, that only their files knew. 0, or a key that is taken, changes
- * nothing. */
+/* Gives each module the build id that its file turned out to have. A key that is taken changes nothing. */
 void profile_identify_modules(struct profile *profile, const string_id *build_ids);
 
 /* Frees what only serves to add stacks and totals. Adding more is slow at first. */
@@ -237,6 +237,8 @@ void profile_shrink(struct profile *profile);
 
 /* The function that stands for unnamed code at this location: "[libfoo.so]", "[unknown]" or "[truncated]". */
 function_id profile_placeholder(struct profile *profile, const struct location *location);
+/* One that tells a place in the module from others: "[libfoo.so+0x15990]". */
+function_id profile_placeholder_at(struct profile *profile, module_id module, uint64_t address);
 bool function_is_placeholder(const struct profile *profile, const struct function *function);
 
 /* The base name, by which modules compare between runs; "" for NO_MODULE. */
@@ -246,6 +248,12 @@ static inline const struct frame *location_frames(const struct profile *profile,
                                                   const struct location *location)
 {
     return &profile->frames.items[location->first_frame];
+}
+
+static inline bool location_is_unnamed(const struct profile *profile, const struct location *location)
+{
+    return function_is_placeholder(profile,
+                                   &profile->functions.items[location_frames(profile, location)->function]);
 }
 
 /* The sum over all of a metric's totals. */

@@ -53,7 +53,7 @@ static const char *check_strings(const struct profile *profile)
 static const char *check_code(const struct profile *profile)
 {
     REQUIRE(profile->modules.count && !profile->modules.items[NO_MODULE].path);
-    REQUIRE(HAS_SOUND_KEYS(&profile->modules, KEY_THROUGH(struct module, build_id)));
+    REQUIRE(HAS_SOUND_KEYS(&profile->modules, KEY_THROUGH(struct module, variant)));
     vector_each (module, &profile->modules) {
         REQUIRE(is_string(profile, module->path) && is_string(profile, module->build_id));
         REQUIRE(!module->problem.code || (module->problem.subject && module->problem.detail));

@@ -3,7 +3,6 @@
 #include <sys/utsname.h>
 
 #include "base/text.h"
-#include "binary/find/directory_index.h"
 #include "resolve/machine/metrics.h"
 #include "resolve/stacks/sleeps.h"
 #include "resolve/symbolize/symbolize.h"
@@ -139,11 +138,12 @@ static void resolver_init(struct resolver *resolver, struct recording *recording
     struct profile *profile = resolver->profile;
     resolver->info = recording_info(recording);
     resolver->search = search_for(options->search, resolver->info);
-    resolver->search.directory_index = directory_index_new(&resolver->search.binary_dirs);
+
     resolver->modules = (struct modules){.profile = profile,
                                          .recording = recording,
                                          .search = &resolver->search,
                                          .detail = options->detail,
+                                         .unnamed = options->unnamed,
                                          .workers = options->workers};
     modules_init(&resolver->modules);
     resolver->machine.modules = &resolver->modules;
@@ -178,9 +178,10 @@ bool resolve_recording(struct recording *recording, const struct read_options *r
     profile_shrink(profile);
     if (ok) {
         progress_stage(options->progress, "naming");
+        resolver.modules.last_record_ns = resolver.end_ns;
         symbolize(&resolver.modules);
     }
     modules_free(&resolver.modules);
-    directory_index_free(resolver.search.directory_index);
+
     return ok;
 }

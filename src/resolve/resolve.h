@@ -25,6 +25,7 @@ struct record_follower {
 struct resolve_options {
     struct search_options search; /* same_host and same_kernel are worked out from the recording */
     enum name_detail detail;
+    enum unnamed_detail unnamed;
     bool inject_leaf_callers;
     struct workers *workers;
     struct progress *progress;

@@ -3,10 +3,8 @@
 static bool *find_unnamed_locations(const struct profile *profile)
 {
     bool *unnamed = memory_new(profile->locations.count, sizeof *unnamed);
-    for (size_t i = 0; i < profile->locations.count; i++) {
-        const struct frame *leaf = location_frames(profile, &profile->locations.items[i]);
-        unnamed[i] = function_is_placeholder(profile, &profile->functions.items[leaf->function]);
-    }
+    for (size_t i = 0; i < profile->locations.count; i++)
+        unnamed[i] = location_is_unnamed(profile, &profile->locations.items[i]);
     return unnamed;
 }
 

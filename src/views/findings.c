@@ -1,5 +1,6 @@
 #include "views/findings.h"
 
+#include "base/text.h"
 #include "views/wording.h"
 
 const struct finding_counter finding_counters[FINDING_COUNTERS] = {
@@ -30,7 +31,8 @@ static const struct {
 /* The samples with the same marks that, if they are broken, broke in the same module. */
 struct marked {
     uint32_t marks;
-    module_id module; /* the key ends here */
+    module_id module;
+    enum finding_code break_code; /* where that code calls for other advice. The key ends here */
     uint64_t samples;
 };
 
@@ -39,20 +41,36 @@ static bool is_shown(struct series series, const struct total *total)
     return series.metric == NO_ID || total->metric == series.metric;
 }
 
-/* By stack: the last user module that it is known to pass through, going up. */
-static module_id *outermost_modules(const struct profile *profile)
+/* By stack: the last location of user code that it is known to pass through, going up; or NO_ID. */
+static location_id *outermost_locations(const struct profile *profile)
 {
-    AUTO_FREE module_id *of_location = memory_new(profile->locations.count, sizeof *of_location);
+    AUTO_FREE bool *is_user_code = memory_new(profile->locations.count, sizeof *is_user_code);
     for (location_id id = 0; id < profile->locations.count; id++) {
         const module_id module = profile->locations.items[id].module;
-        of_location[id] = profile->modules.items[module].kind == MODULE_KERNEL ? NO_MODULE : module;
+        is_user_code[id] = module != NO_MODULE && profile->modules.items[module].kind != MODULE_KERNEL;
     }
-    module_id *modules = memory_new(profile->stacks.count, sizeof *modules);
+    location_id *outermost = memory_new(profile->stacks.count, sizeof *outermost);
+    outermost[EMPTY_STACK] = NO_ID;
     for (stack_id id = EMPTY_STACK + 1; id < profile->stacks.count; id++) {
         const struct stack *stack = &profile->stacks.items[id];
-        modules[id] = modules[stack->parent] ? modules[stack->parent] : of_location[stack->location];
+        outermost[id] = outermost[stack->parent] == NO_ID && is_user_code[stack->location]
+                            ? stack->location
+                            : outermost[stack->parent];
     }
-    return modules;
+    return outermost;
+}
+
+/* Go's assembly is named like its functions, after a package and a dot. */
+static enum finding_code code_of_break(const struct profile *profile, const struct location *location)
+{
+    const struct function *function = &profile->functions.items[location_frames(profile, location)->function];
+    const char *file = profile_text(profile, function->file), *name = profile_text(profile, function->name);
+    if (profile->modules.items[location->module].kind == MODULE_JIT)
+        return FINDING_BROKEN_IN_JIT;
+    return text_ends_with(file, ".go") || text_starts_with(name, "runtime.") ||
+                   (text_ends_with(file, ".s") && strchr(name, '.'))
+               ? FINDING_BROKEN_IN_GO
+               : FINDING_NONE;
 }
 
 static void add_marked(const struct profile *profile, const struct marked *marked, uint64_t copy_bytes,
@@ -62,9 +80,11 @@ static void add_marked(const struct profile *profile, const struct marked *marke
         const enum stack_mark mark = codes_of_marks[i].mark;
         struct finding finding = {.code = codes_of_marks[i].code, .count = marked->samples};
         finding.size = mark == MARK_TRUNCATED_COPY ? copy_bytes : 0;
-        if (mark & MARKS_OF_BREAKS)
+        if (mark & MARKS_OF_BREAKS) {
+            finding.code = marked->break_code ? marked->break_code : finding.code;
             finding.subject =
                 marked->module == NO_MODULE ? "unmapped code" : module_name(profile, marked->module);
+        }
         if (marked->marks & mark && marked->samples)
             findings_add(found, finding);
     }
@@ -72,18 +92,22 @@ static void add_marked(const struct profile *profile, const struct marked *marke
 
 void findings_of_marks(struct series series, struct findings *found)
 {
-    AUTO_FREE module_id *modules = NULL;
+    AUTO_FREE location_id *outermost = NULL;
     TABLE(struct marked) kinds = {0};
     /* The kernel trims some copies a little, and only the largest is what the user asked for. */
     uint64_t copy_bytes = 0;
     vector_each (total, &series.profile->totals) {
         if (!total->marks || !is_shown(series, total))
             continue;
-        if (total->marks & MARKS_OF_BREAKS && !modules)
-            modules = outermost_modules(series.profile);
-        const struct marked key = {total->marks,
-                                   total->marks & MARKS_OF_BREAKS ? modules[total->stack] : NO_MODULE};
-        const uint32_t id = table_intern(&kinds, &key, KEY_THROUGH(struct marked, module));
+        if (total->marks & MARKS_OF_BREAKS && !outermost)
+            outermost = outermost_locations(series.profile);
+        struct marked key = {total->marks};
+        if (total->marks & MARKS_OF_BREAKS && outermost[total->stack] != NO_ID) {
+            const struct location *last = &series.profile->locations.items[outermost[total->stack]];
+            key.module = last->module;
+            key.break_code = code_of_break(series.profile, last);
+        }
+        const uint32_t id = table_intern(&kinds, &key, KEY_THROUGH(struct marked, break_code));
         kinds.items[id].samples = weight_add(kinds.items[id].samples, total->samples);
         copy_bytes = MAX(copy_bytes, total->marks >> MARK_COPY_BYTES_SHIFT);
     }
@@ -186,6 +210,7 @@ struct finding finding_of_unnamed(const struct profile *profile, const struct co
         .code = FINDING_UNNAMED_CODE,
         .subject = module->module == NO_MODULE ? "[unknown]" : module_name(profile, module->module),
         .detail = finding_sentence(&profile->modules.items[module->module].problem, arena),
+        .size = module->obscured - MIN(module->obscured, module->weight - module->named),
         .count = module->obscured,
         .whole = coverage->weight,
     };

@@ -40,15 +40,17 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
         {"trace_without_times",
          "the Intel PT trace has no times, and so no timeline; record it without tsc=0"},
     [FINDING_UNFINISHED] =
-        {"unfinished", "the recording is unfinished, as when perf record is killed or still running: its "
-                       "last samples and its build ids are missing; stop perf with Ctrl-C or SIGINT"},
+        {"unfinished",
+         "{input}the recording is unfinished, as when perf record is killed or still running: its "
+         "last samples and its build ids are missing; stop perf with Ctrl-C or SIGINT"},
     [FINDING_END_UNREADABLE] = {"end_unreadable",
-                                "the recording cannot be read to its end: {detail}; copy it again"},
+                                "{input}the recording cannot be read to its end: {detail}; copy it again"},
     [FINDING_PARTS_MISSING] =
         {"parts_missing", "files before {subject} are missing from the recording; copy the whole directory"},
     [FINDING_DESCRIPTION_DAMAGED] =
         {"description_damaged",
-         "the recording is cut short (truncated) or damaged after offset {size}, where its records end: no "
+         "{input}the recording is cut short (truncated) or damaged after offset {size}, where its records "
+         "end: no "
          "sample is missing, but event names and build ids may be; check that it was copied whole"},
     [FINDING_CUT_SHORT] = {"cut_short",
                            "the recording is cut short (truncated) at {position}, and only what lies before "
@@ -58,7 +60,7 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_MALFORMED_RECORDS] = {"malformed_records",
                                    "the recording is damaged at {position}; records that make no sense were "
                                    "left out: {count}; copy or record it again"},
-    [FINDING_INCOMPLETE] = {"incomplete", "{detail}"},
+    [FINDING_INCOMPLETE] = {"incomplete", "{input}{detail}"},
     [FINDING_LOST] = {"lost", "samples or other records lost while recording: {count}; give perf record a "
                               "larger buffer (-m) or a lower rate (-F)"},
     [FINDING_UNKNOWN_RECORDS] =
@@ -90,9 +92,16 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
          "is copied; build with frame pointers and record with --call-graph fp"},
     [FINDING_BROKEN_CHAIN] = {"broken_chain", "{stacks} broken off in {places}; build that code with "
                                               "-fno-omit-frame-pointer, or record with --call-graph dwarf"},
+    [FINDING_BROKEN_IN_GO] = {"broken_in_go",
+                              "{stacks} broken off in the Go code of {places}, where its runtime changes "
+                              "stacks or its assembly keeps no frame; that cannot be helped"},
+    [FINDING_BROKEN_IN_JIT] =
+        {"broken_in_jit",
+         "{stacks} broken off in the generated code of {places}; run java with -XX:+PreserveFramePointer, or "
+         "python with -X perf_jit under --call-graph dwarf -k mono"},
     [FINDING_BROKEN_UNWINDING] = {"broken_unwinding",
                                   "{stacks} broken off in {places}; unwinding needs the files that ran, with "
-                                  "their unwind tables: see --binary-dir"},
+                                  "their unwind tables: convert the recording with --binary-dir"},
     [FINDING_CALLER_UNPROVEN] = {"caller_unproven", UNPROVEN "--call-graph dwarf"},
     [FINDING_CALLER_UNSAMPLED] = {"caller_unsampled", UNPROVEN "--user-regs=lr or --call-graph dwarf"},
     [FINDING_CALLER_UNDESCRIBED] = {"caller_undescribed",
@@ -118,7 +127,8 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
         {"unplaced_left_out",
          "an archive does not say which samples some of its warnings and counts are about, so those were "
          "left out with the filtered samples; see them without the filter, or archive the recording again"},
-    [FINDING_UNNAMED_CODE] = {"unnamed_code", "{subject} lacks names in {percent} of the profile{cause}"},
+    [FINDING_UNNAMED_CODE] = {"unnamed_code",
+                              "{subject} lacks names in {percent} of the profile{as_caller}{cause}"},
     [FINDING_FILE_REFUSED] = {"file_refused",
                               "{subject} {detail}: pass the file that ran with --binary-dir or --symfs"},
     [FINDING_FILE_ABSENT] =
@@ -126,10 +136,23 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
          "{subject} {detail}: pass --binary-dir or --symfs, or bring it here with perf archive"},
     [FINDING_FILE_CUT_SHORT] = {"file_cut_short",
                                 "{subject} is cut short: pass a whole copy with --binary-dir"},
+    [FINDING_MEMFD_ABSENT] = {"memfd_absent",
+                              "{subject} was only in memory: pass a copy of that name with --binary-dir, or "
+                              "if it is generated code, have the runtime write a perf map"},
     [FINDING_FILE_FROM_OTHER_HOST] =
         {"file_from_other_host",
-         "The recording comes from another host and lacks build ids, so names taken from this machine's "
-         "files may be wrong: pass --symfs, or record with --buildid-mmap"},
+         "the recording comes from another host and lacks build ids, so the names from this machine's "
+         "{subjects} may be wrong: pass --symfs, or record with --buildid-mmap"},
+    [FINDING_FILE_DOUBTFUL] = {"file_doubtful",
+                               "the names from {subjects} may be wrong, because inodes or times suggest that "
+                               "another file ran at that path, as in a container: pass the one that ran with "
+                               "--binary-dir, or record with --buildid-mmap"},
+    [FINDING_FILE_REWRITTEN] = {"file_rewritten",
+                                "the names from {subjects} may be wrong for what ran before the file was "
+                                "overwritten during the recording: record with --buildid-mmap"},
+    [FINDING_FILE_UNPROVEN] = {"file_unproven",
+                               "the archive has no build id for {subjects}, so the names are right only if "
+                               "the file that was passed is the build that ran"},
     [FINDING_ONLY_DEBUG_FILE] =
         {"only_debug_file", "Only the debug file of {subject} was found, so its layout is inferred and "
                             "stacks cannot be unwound through it: pass the file that ran with --binary-dir"},
@@ -172,6 +195,10 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
         {"perf_map_absent",
          "generated code with no perf map; have the runtime write one (node --perf-basic-prof, java "
          "-XX:+DumpPerfMapAtExit, python -X perf), or pass its folder with --binary-dir"},
+    [FINDING_PERF_MAP_STALE] =
+        {"perf_map_stale",
+         "the names from {subjects} may be wrong, because the map is older than its process: remove it and "
+         "have the runtime write one, or if it is right, pass its folder with --binary-dir"},
     [FINDING_PERF_MAP_DAMAGED] =
         {"perf_map_damaged",
          "{count} of the perf map's lines, first line {size}, are not \"START SIZE NAME\" and were skipped"},
@@ -196,6 +223,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
         {"never_symbolized", "the pprof file has addresses without names; symbolize it with pprof -proto"},
     [FINDING_QUOTED] = {"quoted", "{detail}"},
     [FINDING_QUOTED_OF_SOME] = {"quoted_of_some", "{detail}"},
+    [FINDING_UNNAMED_LEADS] =
+        {"unnamed_leads",
+         "unnamed code of {subject} leads the profile; --unnamed function tells its functions apart"},
     [FINDING_METRICS_LEFT_OUT] = {"metrics_left_out",
                                   "the {subject} output is weighted by {detail}; choose with -e"},
     [FINDING_SLEEPS_ONLY_SUMMED] =

@@ -17,7 +17,8 @@ static bool evaluate(const struct cfi_value *value, struct bytes stack)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct search_options search = {.symfs = FIXTURES};
-    struct binary *binary = binary_new_at(fuzz_file(data, size), (struct build_id){0}, &search);
+    struct binary *binary =
+        binary_new((struct wanted_file){fuzz_file(data, size), &search, .is_named_by_user = true});
     uint64_t addresses[ADDRESSES];
     size_t count = 0;
     for (size_t i = 0; i < ADDRESSES; i++)

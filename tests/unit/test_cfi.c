@@ -70,7 +70,8 @@ static void check_row(const struct cfi_row *row, Dwarf_Frame *frame, int registe
 /* Returns how many addresses had a row. */
 static size_t check_file(const char *path, uint64_t stride)
 {
-    struct binary *binary = binary_new_at(path, (struct build_id){0}, &(struct search_options){0});
+    struct binary *binary =
+        binary_new((struct wanted_file){path, &(struct search_options){0}, .is_named_by_user = true});
     struct cfi *cfi = binary_cfi(binary);
     struct elf_file *file = elf_file_open(path);
     assert_non_null(file);

@@ -2,7 +2,9 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <linux/fs.h>
 #include <pthread.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -69,6 +71,13 @@ static struct elf_file *survey(struct elf_file *file)
     return file;
 }
 
+static uint32_t generation_of(int fd)
+{
+    /* The request is declared for a long, and file systems write an int. */
+    uint32_t words[2] = {0};
+    return ioctl(fd, FS_IOC_GETVERSION, words) == 0 ? words[0] : 0;
+}
+
 struct elf_file *elf_file_open(const char *path)
 {
     errno = ENOEXEC;
@@ -78,6 +87,7 @@ struct elf_file *elf_file_open(const char *path)
     struct elf_file *file = elf_file_new(path);
     if (fstat(fd, &file->status) == 0)
         file->elf = map_descriptor(fd);
+    file->generation = generation_of(fd);
     elf_cntl(file->elf, ELF_C_FDDONE);
     close(fd);
     return survey(file);
@@ -115,10 +125,12 @@ struct elf_file *elf_file_open_within(const char *path, uint64_t offset, uint64_
                                        (off_t)(offset + image.count))) > 0;)
             image.count += (size_t)got;
     }
-    close(fd);
     struct elf_file *file = elf_file_adopt(image, path);
-    if (file)
+    if (file) {
         file->status = status;
+        file->generation = generation_of(fd);
+    }
+    close(fd);
     return file;
 }
 

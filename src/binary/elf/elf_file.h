@@ -11,7 +11,8 @@ struct elf_file {
     char *path;         /* for an image in memory, only a description */
     byte_vector memory; /* that image */
     struct stat status;
-    Elf *elf; /* libelf fills it lazily, so it is for one thread at a time */
+    uint32_t generation; /* of its inode; 0 where the file system does not tell */
+    Elf *elf;            /* libelf fills it lazily, so it is for one thread at a time */
     GElf_Ehdr header;
     struct bytes contents;
     struct build_id build_id;

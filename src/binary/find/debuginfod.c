@@ -4,12 +4,11 @@
 
 #if __has_include(<elfutils/debuginfod.h>)
 
-#include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <pthread.h>
 #include <unistd.h>
 
-#define LIBRARY_FUNCTION(library, name) ((__typeof__(&(name)))dlsym(library, #name))
+#include "binary/find/on_demand.h"
 
 /* Never closed: curl cannot be unloaded while other threads run. */
 static void *load_library(void)

@@ -1,21 +1,15 @@
 /*
  * Finding the files of one binary: its image, its symbol table and its DWARF.
  *
- * A file is taken only if its build id is the wanted one. The search goes on past a stripped copy, until all
- * three are found or no place is left.
+ * The inode that ran settles which build is wanted; else the recorded build id does; else the first file of
+ * the right name. After that, a file is taken only if it has that id. The search goes on past a stripped
+ * copy, until all three are found or no place is left.
  */
 #pragma once
 
 #include "base/finding.h"
 #include "binary/elf/elf_file.h"
-#include "binary/find/search.h"
-
-struct wanted_file {
-    const char *path;
-    struct build_id build_id;
-    bool is_named_by_user; /* `path` is a path of this machine, and is not looked for anywhere else */
-    const struct search_options *options;
-};
+#include "binary/find/wanted_file.h"
 
 /* The three may be one file, and any of them may be NULL. */
 struct file_set {
@@ -24,6 +18,7 @@ struct file_set {
     struct finding link_refusal; /* the same of the files that the image's debuglink led to */
     struct finding absence;      /* why nothing could be read at the recorded path */
     struct finding doubt;        /* why the image may not be the one that ran */
+    bool is_at_recorded_path;    /* the image is, on this machine */
     VECTOR(struct elf_file *) owned;
     struct arena arena;
 };

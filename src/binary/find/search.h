@@ -9,7 +9,7 @@
 struct search_options {
     const char *symfs;                       /* stands for the root of the recorded machine, or NULL */
     string_vector binary_dirs;               /* searched by build id, else by base name */
-    struct directory_index *directory_index; /* over `binary_dirs`; NULL: they are searched by name alone */
+    struct directory_index *directory_index; /* of `binary_dirs`; NULL: they are searched by name alone */
     const char *kallsyms, *vmlinux;
     bool debuginfod;
 
@@ -17,4 +17,5 @@ struct search_options {
     int64_t recording_modified_ns; /* since 1970; 0: unknown */
     bool same_host, same_kernel;   /* its host name, and its kernel release, are this machine's */
     bool other_host;               /* it has a host name, and not this machine's */
+    bool is_for_archive;           /* no process or path of this machine can be tied to it */
 };

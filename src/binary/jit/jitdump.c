@@ -17,10 +17,8 @@ enum {
 
 enum record_type { CODE_LOAD, CODE_MOVE, DEBUG_INFO, CLOSE, UNWINDING_INFO };
 
-/* V8, which signs the header's padding, adds to the address of each line the size of the ELF header that
- * `perf inject` would put before the code. */
+/* V8 signs the header's padding. */
 #define V8_PADDING 0xDEADBEEF
-enum { V8_LINE_BIAS = 0x40 };
 
 /* The value of a range that code has moved away from. No code lies at the start of the file. */
 enum { VACATED = 0 };
@@ -127,7 +125,7 @@ static bool read_header(struct jitdump *dump, struct cursor *file)
     file->swap = magic != JITDUMP_MAGIC;
     const uint32_t version = cursor_u32(file), size = cursor_u32(file);
     cursor_u32(file); /* the machine */
-    dump->lines.bias = cursor_u32(file) == V8_PADDING ? V8_LINE_BIAS : 0;
+    dump->lines.is_by_v8 = cursor_u32(file) == V8_PADDING;
     cursor_skip(file, 12); /* pid and time */
     const uint64_t flags = cursor_u64(file);
     cursor_skip(file, (uint64_t)size - FILE_HEADER_BYTES);

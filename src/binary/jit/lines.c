@@ -10,6 +10,9 @@
 #define SAME_FILE_AS_BEFORE "\xff"
 enum { LARGEST_CODE_BYTES = 1 << 28 };
 
+/* V8 and LLVM add to each address the size of the ELF header that perf inject would put before the code. */
+enum { BIAS = 0x40 };
+
 /* Whether an entry for this code begins here, or else nothing but padding is left. */
 static bool is_entry_boundary(struct cursor body, uint64_t code_addr)
 {
@@ -50,15 +53,15 @@ bool jit_lines_read(struct jit_lines *lines, struct cursor *body)
         line.code_offset = cursor_u64(body) - run.runtime_addr;
         const int32_t number = (int32_t)cursor_u32(body);
         line.number = (uint32_t)MAX(number, 0);
-        cursor_u32(body); /* the column */
+        line.column = cursor_u32(body);
         read_file_name(body, run.runtime_addr, &line);
         vector_push(&lines->all, line);
     }
     if (body->failed || run.count == 0)
         return !body->failed;
     qsort(lines->all.items + run.first, run.count, sizeof *lines->all.items, compare_lines);
-    if (lines->all.items[run.first].code_offset < lines->bias)
-        lines->bias = 0;
+    lines->starts_at_bias |= lines->all.items[run.first].code_offset == BIAS;
+    lines->starts_below_bias |= lines->all.items[run.first].code_offset < BIAS;
     const uint32_t id = table_intern(&lines->unclaimed, &run, sizeof run.runtime_addr);
     lines->unclaimed.items[id] = run;
     return true;
@@ -72,6 +75,18 @@ static const char *path_in_name(struct arena *arena, const char *name, size_t le
     return end && (size_t)(end - name) > length && *(end - length - 1) == ' '
                ? arena_copy(arena, end - length, length)
                : "";
+}
+
+static void drop_foreign_lines(struct jit_lines *lines, struct jit_line_run run, const char *code_name)
+{
+    struct jit_line *first = &lines->all.items[run.first];
+    const struct v8_code code = v8_positions_code(&lines->positions, code_name, first->file);
+    for (struct jit_line *line = first; line < first + run.count; line++) {
+        const bool claims_own_file = !*line->file || text_equal(line->file, first->file);
+        if (claims_own_file && !v8_positions_vouch(&lines->positions, code, line->number, line->column) &&
+            line != first)
+            *line = (struct jit_line){line->code_offset, first->file};
+    }
 }
 
 struct jit_line_run jit_lines_claim(struct jit_lines *lines, uint64_t runtime_addr, const char *code_name)
@@ -91,6 +106,8 @@ struct jit_line_run jit_lines_claim(struct jit_lines *lines, uint64_t runtime_ad
         path = path ? path : path_in_name(&lines->arena, code_name, first->file_length);
         line->file = line->file_length == first->file_length ? path : "";
     }
+    if (lines->is_by_v8 && run.count)
+        drop_foreign_lines(lines, run, code_name);
     return run;
 }
 
@@ -101,7 +118,8 @@ void jit_lines_find(const struct jit_lines *lines, struct jit_line_run run, uint
         return;
     /* A prologue has no line, but its file is that of the first. */
     const struct jit_line *first = lines->all.items + run.first;
-    const size_t before = sorted_rank(first, run.count, sizeof *first, code_offset + lines->bias);
+    const bool is_biased = (lines->is_by_v8 || lines->starts_at_bias) && !lines->starts_below_bias;
+    const size_t before = sorted_rank(first, run.count, sizeof *first, code_offset + (is_biased ? BIAS : 0));
     source->file = first[before ? before - 1 : 0].file;
     source->line = before ? first[before - 1].number : 0;
 }
@@ -110,5 +128,6 @@ void jit_lines_free(struct jit_lines *lines)
 {
     vector_free(&lines->all);
     table_free(&lines->unclaimed);
+    v8_positions_free(&lines->positions);
     arena_free(&lines->arena);
 }

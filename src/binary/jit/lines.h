@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/cursor.h"
 #include "base/table.h"
+#include "binary/jit/v8_positions.h"
 
 struct jit_source {
     const char *name;
@@ -12,9 +13,9 @@ struct jit_source {
 };
 
 struct jit_line {
-    uint64_t code_offset; /* plus the bias */
+    uint64_t code_offset; /* plus any bias */
     const char *file;     /* NULL while it is garbled */
-    uint32_t file_length, number, order;
+    uint32_t file_length, number, column, order;
 };
 
 struct jit_line_run {
@@ -22,9 +23,11 @@ struct jit_line_run {
     size_t first, count;
 };
 
-/* Zero but for `bias`, it is empty. */
+/* A zeroed one is empty. */
 struct jit_lines {
-    uint64_t bias; /* what the writer is thought to add to each address; dropped if the lines belie it */
+    bool is_by_v8;
+    bool starts_at_bias, starts_below_bias; /* some table does */
+    struct v8_positions positions;
     VECTOR(struct jit_line) all;
     TABLE(struct jit_line_run) unclaimed;
     struct arena arena;

@@ -5,10 +5,11 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "binary/find/directory_index.h"
 #include "binary/kernel/kallsyms.h"
 
 /* In order of preference. The kernel takes far longer to print its list than we take to read a copy. */
-enum origin { GIVEN, CACHED, RUNNING, ORIGIN_COUNT };
+enum origin { GIVEN, PACKED, CACHED, RUNNING, ORIGIN_COUNT };
 
 struct source {
     bool tried;
@@ -54,25 +55,27 @@ static bool refuse(struct kernel *kernel, const char *path, const char *reason)
 
 /* ---- kallsyms ---- */
 
-static const char *cached_list_path(struct kernel *kernel)
+static const char *list_in_cache(struct kernel *kernel, const char *parent, const char *name)
 {
     const struct build_id_text id = build_id_format(&kernel->identity.build_id);
+    /* In old caches, the entry is the file itself. */
+    const char *entry = arena_format(&kernel->arena, "%s%s/[kernel.kallsyms]/%s", parent, name, id.hex);
+    const char *path = file_is_regular(entry) ? entry : arena_format(&kernel->arena, "%s/kallsyms", entry);
+    return id.hex[0] && file_is_regular(path) ? path : NULL;
+}
+
+static const char *cached_list_path(struct kernel *kernel)
+{
     const struct {
         const char *parent, *name;
     } caches[] = {
         {getenv("PERF_BUILDID_DIR"), ""}, {getenv("HOME"), "/.debug"}, {kernel->search->symfs, "/.debug"}};
-    for (size_t i = 0; i < COUNT_OF(caches) && id.hex[0]; i++) {
-        if (!caches[i].parent)
-            continue;
-        /* In old caches, the entry is the file itself. */
-        const char *entry = arena_format(&kernel->arena, "%s%s/[kernel.kallsyms]/%s", caches[i].parent,
-                                         caches[i].name, id.hex);
-        const char *path =
-            file_is_regular(entry) ? entry : arena_format(&kernel->arena, "%s/kallsyms", entry);
-        if (file_is_regular(path))
-            return path;
-    }
-    return NULL;
+    const char *path = NULL;
+    for (size_t i = 0; !path && i < kernel->search->binary_dirs.count; i++)
+        path = list_in_cache(kernel, kernel->search->binary_dirs.items[i], "");
+    for (size_t i = 0; !path && i < COUNT_OF(caches); i++)
+        path = caches[i].parent ? list_in_cache(kernel, caches[i].parent, caches[i].name) : NULL;
+    return path;
 }
 
 /* Without a build id this is only likely, and the size of the kernel has to bear it out. */
@@ -86,21 +89,27 @@ static bool may_be_running(const struct kernel_identity *identity)
     return !*identity->release || (uname(&system) == 0 && text_equal(system.release, identity->release));
 }
 
-static const char *list_path(struct kernel *kernel, enum origin origin)
+static const char *list_path(struct kernel *kernel, enum origin origin, struct bytes *packed)
 {
     if (origin == GIVEN)
         return kernel->search->kallsyms;
     if (kernel->search->kallsyms || !kernel->identity.reference_addr)
         return NULL;
+    const char *name = NULL;
+    if (origin == PACKED) {
+        *packed =
+            directory_index_kallsyms(kernel->search->directory_index, &kernel->identity.build_id, &name);
+        return name;
+    }
     if (origin == CACHED)
         return cached_list_path(kernel);
     return may_be_running(&kernel->identity) ? "/proc/kallsyms" : NULL;
 }
 
-static bool load_list(struct kernel *kernel, enum origin origin, const char *path)
+static bool load_list(struct kernel *kernel, enum origin origin, const char *path, struct bytes packed)
 {
     struct source *source = &kernel->sources[origin];
-    source->list = kallsyms_open(path);
+    source->list = packed.size ? kallsyms_parse(packed) : kallsyms_open(path);
     if (!source->list)
         return refuse(kernel, path, "cannot be read");
     if (kallsyms_is_zeroed(source->list))
@@ -131,8 +140,9 @@ static const struct source *source_from(struct kernel *kernel, enum origin origi
     struct source *source = &kernel->sources[origin];
     if (!source->tried) {
         source->tried = true;
-        const char *path = list_path(kernel, origin);
-        if (path && !load_list(kernel, origin, path)) {
+        struct bytes packed = {0};
+        const char *path = list_path(kernel, origin, &packed);
+        if (path && !load_list(kernel, origin, path, packed)) {
             kallsyms_free(source->list);
             source->list = NULL;
         }

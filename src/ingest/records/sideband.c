@@ -1,5 +1,7 @@
 #include "ingest/records/sideband.h"
 
+#include <sys/sysmacros.h>
+
 /* PROT_EXEC is the same on every architecture. */
 enum { PROTECTION_EXECUTE = 4, FILE_IDENTITY_BYTES = 24 };
 
@@ -21,6 +23,14 @@ static struct build_id take_build_id(struct cursor identity)
     return build_id_from(cursor_bytes(&identity, size));
 }
 
+static struct file_identity take_inode(struct cursor identity)
+{
+    const uint32_t major_number = cursor_u32(&identity), minor_number = cursor_u32(&identity);
+    const uint64_t inode = cursor_u64(&identity);
+    return (struct file_identity){makedev(major_number, minor_number), inode,
+                                  (uint32_t)cursor_u64(&identity)};
+}
+
 static enum record_type decode_mmap(struct raw_record *raw, struct record *record)
 {
     struct cursor *body = &raw->body;
@@ -34,6 +44,8 @@ static enum record_type decode_mmap(struct raw_record *raw, struct record *recor
         const struct cursor identity = cursor_take(body, FILE_IDENTITY_BYTES);
         if (raw->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
             map->build_id = take_build_id(identity);
+        else
+            map->file = take_inode(identity);
         /* perf leaves the protection of the kernel's own maps at zero. */
         const uint32_t protection = cursor_u32(body);
         map->is_executable &= !protection || (protection & PROTECTION_EXECUTE);

@@ -17,8 +17,16 @@ struct mapping {
 /* A zeroed one is empty. */
 struct address_space {
     struct mapping_node *root;
-    uint64_t version;  /* for caches: whoever changes a space gives it a number that no other has */
-    module_id jitdump; /* the dump that the process announced, or NO_MODULE */
+    uint64_t version; /* for caches: whoever changes a space gives it a number that no other has */
+
+    /* The first file that was mapped, which is never unloaded. */
+    module_id program;
+    uint64_t program_addr, program_inode;
+    uint64_t started_ns; /* by exec or fork; 0: before the recording */
+
+    /* Where the process lists the code that it generates, or NO_MODULE. */
+    module_id perf_map, jitdump;
+    module_id inherited_jitdump; /* holds what was there at the start, if it has begun a dump of its own */
 };
 
 /* Trims or splits what was there. A mapping of NO_MODULE only does that. */

@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-#include "resolve/machine/modules.h"
+#include "resolve/machine/jit_files.h"
 
 /* The moment on the clock that the JIT compiler stamped its dump with. */
 static uint64_t jitdump_time(const struct code_map *map, const struct jitdump *dump)
@@ -20,23 +20,59 @@ static uint64_t jitdump_time(const struct code_map *map, const struct jitdump *d
            (elapsed_ns % conversion->multiplier << conversion->shift) / conversion->multiplier;
 }
 
+static bool find_in_dump(struct code_map map, module_id module, uint64_t runtime_addr,
+                         struct code_address *found)
+{
+    const struct jitdump *dump = module ? jit_files_dump(map.modules, module) : NULL;
+    *found = (struct code_address){.module = module};
+    return dump && jitdump_locate(dump, runtime_addr, jitdump_time(&map, dump), &found->offset);
+}
+
+static bool has_symbol(struct code_map *map, struct code_address address)
+{
+    struct binary *binary = code_binary(map, address.module);
+    uint64_t elf_vaddr;
+    return binary && binary_vaddr_of_offset(binary, address.offset, &elf_vaddr) &&
+           binary_symbol_at(binary, elf_vaddr);
+}
+
+/* Runtimes also list code that they compiled ahead of time and mapped from a file, which may have better
+ * names. */
+static struct code_address consult_jitdumps(struct code_map *map, uint64_t runtime_addr,
+                                            struct code_address mapped)
+{
+    const struct address_space *space = map->space;
+    struct code_address listed;
+    if (find_in_dump(*map, space->jitdump, runtime_addr, &listed) ||
+        find_in_dump((struct code_map){map->modules, space, space->started_ns}, space->inherited_jitdump,
+                     runtime_addr, &listed))
+        return has_symbol(map, mapped) ? mapped : listed;
+    struct module_source *source = modules_source(map->modules, space->jitdump);
+    if (source->jitdump && modules_source(map->modules, mapped.module)->kind != SOURCE_ELF)
+        source->jitdump_lacked_time |= jitdump_time(map, source->jitdump) == JITDUMP_ANY_TIME;
+    return mapped;
+}
+
+/* In memory that came with a fork, the process's own map goes before that of the one that mapped it. */
+static bool is_in_own_perf_map(struct code_map *map, struct code_address mapped)
+{
+    const module_id own = map->space->perf_map;
+    if (!own || own == mapped.module || modules_source(map->modules, mapped.module)->kind != SOURCE_PERF_MAP)
+        return false;
+    const struct perf_map *perf_map = jit_files_map(map->modules, own);
+    return perf_map && perf_map_name(perf_map, mapped.offset);
+}
+
 struct code_address code_find(struct code_map *map, uint64_t runtime_addr)
 {
     const struct mapping *mapping = address_space_find(map->space, runtime_addr);
-    const module_id dump_id = map->space->jitdump;
-    if (dump_id != NO_MODULE &&
-        (!mapping || map->modules->sources.items[mapping->module]->kind == SOURCE_PERF_MAP)) {
-        const struct jitdump *dump = modules_jitdump(map->modules, dump_id);
-        uint64_t offset;
-        const uint64_t time = dump ? jitdump_time(map, dump) : 0;
-        if (dump && jitdump_locate(dump, runtime_addr, time, &offset))
-            return (struct code_address){.offset = offset, .module = dump_id};
-        map->modules->sources.items[dump_id]->jitdump_lacked_time |= time == JITDUMP_ANY_TIME;
-    }
-    if (!mapping)
-        return (struct code_address){.offset = runtime_addr, .module = NO_MODULE};
-    return (struct code_address){.offset = runtime_addr - mapping->start + mapping->file_offset,
-                                 .module = mapping->module};
+    struct code_address mapped = {.offset = runtime_addr, .module = NO_MODULE};
+    if (mapping)
+        mapped = (struct code_address){.offset = runtime_addr - mapping->start + mapping->file_offset,
+                                       .module = mapping->module};
+    if (is_in_own_perf_map(map, mapped))
+        mapped.module = map->space->perf_map;
+    return map->space->jitdump ? consult_jitdumps(map, runtime_addr, mapped) : mapped;
 }
 
 struct binary *code_binary(struct code_map *map, module_id module)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "profile/labels.h"
+#include "resolve/machine/maps.h"
 
 static struct process *find_process(struct machine *machine, int32_t pid)
 {
@@ -59,11 +60,10 @@ static void apply_map(struct machine *machine, const struct record *record)
         return;
     const bool in_kernel = record->type == RECORD_KSYMBOL || record->mode == CPU_MODE_KERNEL;
     struct address_space *space = in_kernel ? &machine->kernel : &find_process(machine, record->pid)->space;
-    const struct mapping mapping = modules_map(machine->modules, record);
-    if (machine->modules->sources.items[mapping.module]->kind == SOURCE_JITDUMP)
-        space->jitdump = mapping.module;
+    if (in_kernel)
+        maps_apply_to_kernel(machine->modules, space, record);
     else
-        address_space_map(space, mapping);
+        maps_apply_to_process(machine->modules, space, record);
     space->version = ++machine->last_version;
 }
 
@@ -102,6 +102,9 @@ static void apply_fork(struct machine *machine, const struct record *record)
         address_space_clear(&process->before_exec);
         process->space = address_space_copy(&parent->process->space);
         process->name = child->comm;
+        maps_start_child(machine->modules, &process->space, record);
+        if (process->space.perf_map)
+            process->space.version = ++machine->last_version;
     }
 }
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "binary/binary.h"
+#include "binary/find/plain_file.h"
 #include "binary/jit/jitdump.h"
+#include "binary/jit/perf_map.h"
 #include "binary/kernel/kernel.h"
 #include "binary/vmlinux.h"
 #include "ingest/recording.h"
@@ -20,31 +22,49 @@ enum source_kind {
 
 struct module_source {
     enum source_kind kind;
-    char *path; /* the recorded bytes, which the profile's copy may have mended */
-    struct build_id build_id;
+    struct wanted_file file; /* its path has the recorded bytes, which the profile's copy may have mended */
     struct mapping first_mapping;
-    int32_t first_pid;
+    uint64_t first_mapped_ns, started_ns; /* the second of the process that did so; 0: before the recording */
+    id_vector rivals;                     /* the later modules with this one's path and recorded build id */
     bool was_hit, is_c_library;
 
     /* Opened at first use. */
     struct binary *binary;
     struct jitdump *jitdump;
-    bool jitdump_was_sought;
+    struct perf_map *perf_map;
+    struct plain_file jit_file;
+    bool jit_file_was_sought;
     bool jitdump_lacked_time; /* an address was not found, and the recording is on another clock */
 
     enum name_detail detail;
     struct task warm_up;
 };
 
+struct known_inode {
+    uint64_t inode;
+    uint32_t generation;     /* 0 stands for the first one seen */
+    module_id first_at_path; /* the key ends here */
+    module_id module;
+};
+
+struct known_zip {
+    uint64_t inode;
+    string_id path; /* the key ends here */
+    zip_member_vector members;
+};
+
 /* Must stay in place from modules_init to modules_free. */
 struct modules {
     struct profile *profile;
-    struct recording *recording;
+    struct recording *recording; /* NULL for an archive */
     const struct search_options *search;
     enum name_detail detail;
+    enum unnamed_detail unnamed;
     struct workers *workers;
 
     VECTOR(struct module_source *) sources; /* by module id */
+    TABLE(struct known_inode) inodes;
+    TABLE(struct known_zip) zips;
     size_t warm_ups;
     module_id kernel_id;
     struct kernel_identity kernel_identity;
@@ -53,14 +73,30 @@ struct modules {
     struct task kernel_warm_up;
     struct arena arena;
     struct time_conv_record time_conv; /* zero until the recording gives it */
+    uint64_t last_record_ns;
 };
 
-/* The first five fields must be set, and the rest zero. */
+/* The first six fields must be set, and the rest zero. */
 void modules_init(struct modules *modules);
 void modules_free(struct modules *modules);
 
-/* What an mmap or ksymbol record maps, under the module that it belongs to. */
-struct mapping modules_map(struct modules *modules, const struct record *record);
+/* The module with the file's path and build id, and this variant. `mapping` counts only if it is new. */
+module_id modules_intern(struct modules *modules, enum source_kind kind, struct wanted_file file,
+                         uint32_t variant, struct mapping mapping);
+
+static inline struct module_source *modules_source(const struct modules *modules, module_id module)
+{
+    return modules->sources.items[module];
+}
+
+#define KERNEL_PATH "[kernel.kallsyms]"
+
+/* The first call settles which kernel it is. */
+module_id modules_add_kernel(struct modules *modules, struct kernel_identity identity,
+                             struct mapping mapping);
+
+/* For a kernel map with this path and no build id of its own. */
+struct kernel_identity modules_recorded_kernel(struct modules *modules, const char *path);
 
 /* The kernel proper, even where the recording has no map of it. */
 module_id modules_kernel(struct modules *modules);
@@ -75,8 +111,5 @@ location_id modules_locate(struct modules *modules, module_id module, uint64_t o
 /* NULL unless the module is an ELF file. */
 struct binary *modules_binary(struct modules *modules, module_id module);
 
-/* Where a file that a JIT compiler wrote is now; NULL if nowhere. The caller frees the path. */
-char *modules_find_jit_file(const struct modules *modules, module_id module);
-
-/* NULL if the file is missing. */
-struct jitdump *modules_jitdump(struct modules *modules, module_id module);
+/* Forgets what was found for a module, after its `file` has changed. Nothing may hold its binary. */
+void modules_reopen(struct modules *modules, module_id module);

@@ -2,6 +2,22 @@
 
 #include "base/sort.h"
 
+#define NO_PLACE UINT64_MAX
+
+static void find_places(struct elf_job *job)
+{
+    struct cfi *cfi = binary_cfi(job->binary);
+    for (size_t i = 0; i < job->request.count; i++) {
+        const uint64_t elf_vaddr = job->request.elf_vaddrs[i];
+        struct code_range function = {.start = elf_vaddr};
+        const bool has_place =
+            !job->result.chains.items[i].frame_count &&
+            (job->unnamed == UNNAMED_BY_ADDRESS || cfi_function_at(cfi, elf_vaddr, &function));
+        vector_push(&job->places, has_place ? function.start : NO_PLACE);
+    }
+    cfi_free(cfi);
+}
+
 static void run_job(void *argument)
 {
     struct elf_job *job = argument;
@@ -20,6 +36,8 @@ static void run_job(void *argument)
     job->request.elf_vaddrs = elf_vaddrs;
     job->request.count = by_vaddr.count;
     binary_symbolize(job->binary, job->request, &job->result);
+    if (job->unnamed >= UNNAMED_BY_FUNCTION)
+        find_places(job);
     vector_free(&by_vaddr);
 }
 
@@ -31,6 +49,7 @@ void elf_job_start(struct elf_job *job, struct modules *modules, const struct si
         .binary = is_kernel ? modules->vmlinux.binary : modules_binary(modules, sites->module),
         .vmlinux = is_kernel ? &modules->vmlinux : NULL,
         .request = {.detail = modules->detail, .workers = modules->workers},
+        .unnamed = modules->unnamed,
     };
     if (job->binary)
         task_start(modules->workers, &job->task, run_job, job);
@@ -44,6 +63,9 @@ static void add_frames(const struct elf_job *job, struct profile *profile)
         functions[i] = sites_add_function(profile, &result->functions.items[i]);
     for (size_t i = 0; i < result->chains.count; i++) {
         const struct source_chain chain = result->chains.items[i];
+        if (i < job->places.count && job->places.items[i] != NO_PLACE)
+            sites_add_frame(profile, job->named.items[i],
+                            profile_placeholder_at(profile, job->sites->module, job->places.items[i]), 0);
         const bool wants_inlines = profile->locations.items[job->named.items[i]].kind == LOCATION_CODE;
         for (uint32_t depth = wants_inlines || !chain.frame_count ? 0 : chain.frame_count - 1;
              depth < chain.frame_count; depth++) {
@@ -63,4 +85,5 @@ void elf_job_finish(struct elf_job *job, struct profile *profile)
     }
     symbolization_free(&job->result);
     vector_free(&job->named);
+    vector_free(&job->places);
 }

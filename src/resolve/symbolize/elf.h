@@ -11,6 +11,8 @@ struct elf_job {
     struct symbolize_request request;
     struct symbolization result;
     id_vector named; /* the location of each chain of the result */
+    enum unnamed_detail unnamed;
+    u64_vector places; /* likewise: the ELF address to show if it has no name, or NO_PLACE */
     struct task task;
 };
 

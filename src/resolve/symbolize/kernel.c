@@ -41,7 +41,7 @@ struct finding name_kernel(struct modules *modules, struct sites *sites)
 struct finding name_kernel_module(struct modules *modules, struct sites *sites)
 {
     const struct module_source *source = modules->sources.items[sites->module];
-    const struct kernel_module module = {source->path, source->first_mapping.start,
+    const struct kernel_module module = {source->file.path, source->first_mapping.start,
                                          source->first_mapping.end};
     modules_kernel(modules);
     struct last_symbol last = {0};
@@ -56,6 +56,6 @@ struct finding name_generated_kernel_code(struct modules *modules, struct sites 
 {
     struct last_symbol last = {0};
     vector_each (site, &sites->all)
-        add_symbol(modules->profile, site->location, modules->sources.items[sites->module]->path, &last);
+        add_symbol(modules->profile, site->location, modules->sources.items[sites->module]->file.path, &last);
     return (struct finding){0};
 }

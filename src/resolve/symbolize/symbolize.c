@@ -1,5 +1,7 @@
 #include "resolve/symbolize/symbolize.h"
 
+#include "resolve/machine/inodes.h"
+#include "resolve/machine/wall_clock.h"
 #include "resolve/symbolize/elf.h"
 #include "resolve/symbolize/jit.h"
 #include "resolve/symbolize/kernel.h"
@@ -46,11 +48,25 @@ static void start_jobs(struct modules *modules, const sites_vector *by_module, s
         elf_job_start(&jobs[kernel], modules, &by_module->items[kernel]);
 }
 
+/* cp over a program keeps its inode, so only the times show that two builds may have run from it. */
+static void note_rewriting(struct modules *modules, module_id module, struct binary *binary)
+{
+    const struct module_source *source = modules_source(modules, module);
+    const int64_t modified_ns = binary_identify(binary).modified_ns;
+    if (source->first_mapped_ns && source->file.id_origin == ID_FROM_PATH && modules->search->same_host &&
+        modified_ns && modified_ns <= modules->search->recording_modified_ns &&
+        modified_ns > wall_clock_latest(modules, source->first_mapped_ns))
+        findings_add(
+            &modules->profile->findings,
+            (struct finding){.code = FINDING_FILE_REWRITTEN, .subject = source->file.path, .module = module});
+}
+
 /* Returns why names may be missing. */
 static struct finding name_sites(struct modules *modules, struct sites *sites, struct elf_job *job)
 {
     if (job->binary) {
         elf_job_finish(job, modules->profile);
+        note_rewriting(modules, sites->module, job->binary);
         return binary_problem(job->binary);
     }
     switch (modules->sources.items[sites->module]->kind) {
@@ -70,22 +86,29 @@ static struct finding name_sites(struct modules *modules, struct sites *sites, s
     }
 }
 
-static void name_the_rest(struct profile *profile, const struct sites *sites, struct finding problem)
+static void name_the_rest(struct modules *modules, const struct sites *sites, struct finding problem)
 {
+    struct profile *profile = modules->profile;
+    const enum source_kind kind = modules_source(modules, sites->module)->kind;
+    const bool shows_runtime_addrs =
+        modules->unnamed == UNNAMED_BY_ADDRESS && (kind == SOURCE_KERNEL || kind == SOURCE_PERF_MAP);
     function_id placeholder = NO_ID;
+    bool lacks_names = false;
     vector_each (site, &sites->all) {
         const struct location *location = &profile->locations.items[site->location];
-        if (location->frame_count)
-            continue;
         if (location->kind == LOCATION_TRUNCATED) {
             sites_add_frame(profile, site->location, profile_placeholder(profile, location), 0);
-            continue;
+        } else if (location->frame_count) {
+            lacks_names |= modules->unnamed >= UNNAMED_BY_FUNCTION && location_is_unnamed(profile, location);
+        } else {
+            placeholder = shows_runtime_addrs ? profile_placeholder_at(profile, sites->module, site->offset)
+                          : placeholder == NO_ID ? profile_placeholder(profile, location)
+                                                 : placeholder;
+            sites_add_frame(profile, site->location, placeholder, 0);
+            lacks_names = true;
         }
-        if (placeholder == NO_ID)
-            placeholder = profile_placeholder(profile, location);
-        sites_add_frame(profile, site->location, placeholder, 0);
     }
-    if (placeholder != NO_ID && !profile->modules.items[sites->module].problem.code)
+    if (lacks_names && !profile->modules.items[sites->module].problem.code)
         profile_explain_module(profile, sites->module,
                                problem.code ? problem : (struct finding){.code = FINDING_NO_SYMBOL});
 }
@@ -109,30 +132,41 @@ static void cover_sites(struct modules *modules, const struct sites *sites)
     module->runtime_end = module->runtime_start + (last + 1 - low);
 }
 
-static void identify_modules(struct profile *profile, const struct elf_job *jobs, size_t count)
+/* An id that perf took from a path gives way to that of the file that ran, and is dropped if it is a rival's.
+ */
+static void identify_modules(struct modules *modules, const struct elf_job *jobs, size_t count)
 {
+    struct profile *profile = modules->profile;
     AUTO_FREE string_id *build_ids = memory_new(profile->modules.count, sizeof *build_ids);
+    for (module_id id = 0; id < profile->modules.count; id++)
+        build_ids[id] = modules_source(modules, id)->file.id_origin == ID_OF_RIVAL
+                            ? 0
+                            : profile->modules.items[id].build_id;
     for (const struct elf_job *job = jobs; job < jobs + count; job++) {
-        if (job->binary) {
-            const struct build_id found = binary_identify(job->binary).build_id;
-            build_ids[job->sites->module] = profile_string(profile, build_id_format(&found).hex);
-        }
+        const struct binary_identity found =
+            job->binary ? binary_identify(job->binary) : (struct binary_identity){0};
+        if (found.machine != EM_NONE &&
+            !build_id_equal(&found.build_id, &modules_source(modules, job->sites->module)->file.build_id))
+            build_ids[job->sites->module] = profile_string(profile, build_id_format(&found.build_id).hex);
+        else if (found.machine != EM_NONE)
+            build_ids[job->sites->module] = profile->modules.items[job->sites->module].build_id;
     }
     profile_identify_modules(profile, build_ids);
 }
 
 void symbolize(struct modules *modules)
 {
+    inodes_settle(modules);
     sites_vector by_module = gather_sites(modules->profile);
     AUTO_FREE struct elf_job *jobs = memory_new(by_module.count, sizeof *jobs);
     start_jobs(modules, &by_module, jobs);
     vector_each (sites, &by_module) {
-        name_the_rest(modules->profile, sites, name_sites(modules, sites, &jobs[sites - by_module.items]));
+        name_the_rest(modules, sites, name_sites(modules, sites, &jobs[sites - by_module.items]));
         if (sites->module != NO_MODULE)
             cover_sites(modules, sites);
         vector_free(&sites->all);
     }
-    identify_modules(modules->profile, jobs, by_module.count);
+    identify_modules(modules, jobs, by_module.count);
     note_faulty_jitdumps(modules);
     vector_free(&by_module);
 }

@@ -1,0 +1,69 @@
+#include "resolve/machine/jit_files.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "resolve/machine/wall_clock.h"
+
+module_id jit_files_perf_map_of(struct modules *modules, const struct address_space *space, int32_t pid,
+                                struct mapping mapping)
+{
+    AUTO_FREE char *path = string_format(PERF_MAP_PATH, pid);
+    const module_id module =
+        modules_intern(modules, SOURCE_PERF_MAP,
+                       (struct wanted_file){path, .mappers = {{process_of_space(space, pid)}}}, 0, mapping);
+    /* Of the processes that have had this pid, the map is the last one's at best. */
+    struct module_source *source = modules_source(modules, module);
+    source->started_ns = MAX(source->started_ns, space->started_ns);
+    return module;
+}
+
+bool jit_files_exist(struct modules *modules, module_id module)
+{
+    struct module_source *source = modules_source(modules, module);
+    const struct recorded_process *process = &source->file.mappers[0].process;
+    if (!source->jit_file_was_sought)
+        source->jit_file = source->kind == SOURCE_PERF_MAP && process->pid
+                               ? plain_file_find_perf_map(process, modules->search)
+                               : plain_file_find(source->file.path, process, modules->search);
+    source->jit_file_was_sought = true;
+    return source->jit_file.path;
+}
+
+struct jitdump *jit_files_dump(struct modules *modules, module_id module)
+{
+    struct module_source *source = modules_source(modules, module);
+    if (!source->jit_file_was_sought && jit_files_exist(modules, module))
+        source->jitdump = jitdump_open(source->jit_file.path);
+    return source->jitdump;
+}
+
+struct perf_map *jit_files_map(struct modules *modules, module_id module)
+{
+    struct module_source *source = modules_source(modules, module);
+    if (!source->perf_map && jit_files_exist(modules, module))
+        source->perf_map = perf_map_open(source->jit_file.path);
+    return source->perf_map;
+}
+
+/* The earliest that the process can have started, since 1970; 0 if nothing tells. */
+static int64_t earliest_start_ns(const struct modules *modules, const struct module_source *source)
+{
+    struct live_process live;
+    if (source->started_ns)
+        return wall_clock_earliest(modules, source->started_ns);
+    if (live_process_find(&source->file.mappers[0].process, modules->search, &live))
+        return live.started_ns - WALL_CLOCK_SLACK_NS;
+    return wall_clock_earliest(modules, 0);
+}
+
+enum finding_code jit_files_doubt(struct modules *modules, module_id module)
+{
+    const struct module_source *source = modules_source(modules, module);
+    struct stat status;
+    if (source->jit_file.is_given || stat(source->jit_file.path, &status) != 0)
+        return FINDING_NONE;
+    if (modules->search->other_host)
+        return FINDING_FILE_FROM_OTHER_HOST;
+    return file_time_ns(status.st_mtim) < earliest_start_ns(modules, source) ? FINDING_PERF_MAP_STALE
+                                                                             : FINDING_NONE;
+}
