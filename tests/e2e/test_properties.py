@@ -1,5 +1,6 @@
 """Laws that hold for any profile, tried on random ones whose every weight is known."""
 
+import itertools
 import random
 from collections import Counter, namedtuple
 
@@ -32,7 +33,8 @@ def random_recording(generator):
         period = generator.randrange(1, 10**6)
         recording.sample([USER, *(MODULES.get(name, 0x900000) + generator.randint(2, 4) for name in modules)],
                          event=event, pid=pid, cgroup=cgroup, period=period)
-        names = tuple(f"[{name}]" for name in reversed(modules))
+        names = tuple(f"[{name}]" for name, run in itertools.groupby(reversed(modules))
+                      for _ in ([name] if name == "unknown" else run))
         metric = ("cpu", "page-faults")[number % 2]
         weights[Key(metric, pid, COMMS[pid], CGROUPS[cgroup], names, names)] += period
     return recording.as_file(), weights

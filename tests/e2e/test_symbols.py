@@ -187,13 +187,16 @@ class Inlines(SymbolCase):
                                input="".join(f"{address:#x}\n" for address in addresses)).stdout.splitlines()
         symbols = self.symbols("app")
 
+        def source_function(symbol):
+            return re.sub(r"([CD])[0-5]([EI])", r"\1\2", symbol.partition(".")[0])
+
         def comparable(frames):
             """Either tool may choose any alias. With no line, llvm-symbolizer takes the symbol's file."""
             frames = [frame for frame in frames if frame[0]]
-            # We give a clone's suffix to what of it was inlined into itself, too.
-            clone = {name.partition(".")[0]: name for name, *_ in frames[-1:]}
-            return [(symbols.get(clone.get(name, name), name), line and os.path.normpath(file), line, start)
-                    for name, file, line, start in frames]
+            # What was inlined into a clone or a variant of itself takes that one's name from us.
+            outermost = {source_function(name): name for name, *_ in frames[-1:]}
+            return [(symbols.get(outermost.get(source_function(name), name), name),
+                     line and os.path.normpath(file), line, start) for name, file, line, start in frames]
 
         deepest = 0
         for address, chain, answer in zip(addresses, self.chains("app", addresses), answers, strict=True):

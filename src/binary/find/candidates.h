@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/text.h"
-#include "binary/find/file_set.h"
+#include "binary/find/found_files.h"
+#include "binary/find/wanted_file.h"
 
 struct search {
     struct file_set *set;

@@ -7,21 +7,8 @@
  */
 #pragma once
 
-#include "base/finding.h"
-#include "binary/elf/elf_file.h"
+#include "binary/find/found_files.h"
 #include "binary/find/wanted_file.h"
-
-/* The three may be one file, and any of them may be NULL. */
-struct file_set {
-    struct elf_file *image, *symbols, *dwarf;
-    struct finding refusal;      /* of the first file that was turned down */
-    struct finding link_refusal; /* the same of the files that the image's debuglink led to */
-    struct finding absence;      /* why nothing could be read at the recorded path */
-    struct finding doubt;        /* why the image may not be the one that ran */
-    bool is_at_recorded_path;    /* the image is, on this machine */
-    VECTOR(struct elf_file *) owned;
-    struct arena arena;
-};
 
 void file_set_find(struct file_set *set, const struct wanted_file *wanted);
 void file_set_free(struct file_set *set);
