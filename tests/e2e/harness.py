@@ -30,6 +30,15 @@ def why_perf_cannot_record():
     return "the kernel forbids perf record" if probe.returncode else None
 
 
+@functools.cache
+def can_unshare():
+    return subprocess.run(["unshare", "-mpf", "--mount-proc", "true"], capture_output=True).returncode == 0
+
+
+def needs_namespaces(test):
+    return unittest.skipUnless(shutil.which("unshare") and can_unshare(), "it needs to make namespaces")(test)
+
+
 def parse_folded(text):
     """{tuple of frames, root first: weight}"""
     rows = (line.rpartition(" ") for line in text.split("\n") if line)
@@ -66,6 +75,25 @@ class Case(unittest.TestCase):
     def summary(self, *arguments, **options):
         self.perfconv("-f", "folded", "-o", os.devnull, "--summary", "summary.json", *arguments, **options)
         return json.loads((self.dir / "summary.json").read_text())
+
+    def codes(self, *arguments):
+        """Of the findings, and of the causes of missing names."""
+        findings = self.summary(*arguments)["findings"]
+        return {found["detail" if found["code"] == "unnamed_code" else "code"] for found in findings}
+
+    def source(self, name, text):
+        (self.dir / name).write_text(text)
+        return name
+
+    def start(self, *arguments):
+        """A program that runs until the test ends. Returns it once it has printed a line."""
+        process = subprocess.Popen([str(argument) for argument in arguments], cwd=self.dir, env=self.env,
+                                   stdout=subprocess.PIPE, text=True)
+        self.addCleanup(process.stdout.close)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        self.assertTrue(process.stdout.readline())
+        return process
 
     def record(self, *arguments, output="perf.data", events=("-e", "cpu-clock"), **options):
         """Runs perf record, or skips the test where that is impossible."""

@@ -153,8 +153,9 @@ class Recording:
         entries = [word for ends in branches for word in (*ends, 0)]
         return self.words([len(branches), *index, *entries, *counters])
 
-    def mmap(self, start, size, path, *, offset=0, build_id=b"", mode=MODE_USER, executable=True, **origin):
-        identity = self.pack("B3x20s", len(build_id), build_id)
+    def mmap(self, start, size, path, *, offset=0, build_id=b"", inode=0, mode=MODE_USER, executable=True,
+             **origin):
+        identity = self.pack("B3x20s", len(build_id), build_id) if build_id else self.pack("8xQ8x", inode)
         body = self.words([start, size, offset]) + identity + self.pack("II", 5 if executable else 3, 2)
         misc = mode | (1 << 14 if build_id else 0) | (0 if executable else 1 << 13)
         self.sideband(10, body + terminated(path), misc, names_thread=True, **origin)

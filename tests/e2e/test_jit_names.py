@@ -128,13 +128,44 @@ class BuiltRecordings(JitCase):
         samples = [(when * SECOND, CODE + offset) for when in (5, 7) for offset in (0x1000, 0x2000)]
         self.assertEqual(self.names(samples, dump=dump.data), ["steady", UNNAMED, UNNAMED, "steady"])
 
-    def test_lines_are_read_with_and_without_the_offset_that_v8_adds(self):
-        for padding, bias in ((0, 0), (0xDEADBEEF, 0x40)):
+    def test_lines_are_read_with_and_without_the_offset_that_v8_and_llvm_add(self):
+        for padding, bias in ((0, 0), (0xDEADBEEF, 0x40), (0, 0x40)):
             dump = Dump(padding=padding)
             dump.lines(CODE, (bias, 10, b"a.js"), (bias + 0x20, 11, b"\xff"))
             dump.load(1, CODE, b"f")
             names = self.names([(SECOND, CODE + 0x1f), (SECOND, CODE + 0x20)], "--lines", dump=dump.data)
             self.assertRegex(" ".join(names), r"^f.*a\.js:10\S* f.*a\.js:11")
+
+    def test_optimized_code_keeps_only_the_lines_that_its_baseline_code_had(self):
+        dump = Dump(padding=0xDEADBEEF)
+        dump.lines(CODE, (0x40, 10, b"a.js"), (0x50, 11, b"a.js"))
+        dump.load(1, CODE, b"JS:^f a.js:10:1")
+        dump.lines(CODE + 0x1000, (0x40, 10, b"a.js"), (0x50, 11, b"a.js"), (0x60, 323, b"a.js"))
+        dump.load(1, CODE + 0x1000, b"JS:*f a.js:10:1")
+        self.assertEqual(self.names([(SECOND, CODE + 0x1010), (SECOND, CODE + 0x1020)], "--lines", dump=dump.data),
+                         ["JS:*f a.js:10:1 a.js:11", "JS:*f a.js:10:1"])
+
+    def test_a_dump_names_code_inside_a_mapped_file(self):
+        dump, recording = Dump(), Recording()
+        dump.load(1, CODE, b"compiled_ahead")
+        (self.dir / f"jit-{PID}.dump").write_bytes(dump.data)
+        recording.mmap(CODE, 0x10000, "/gone/module.cwasm", pid=PID)
+        recording.mmap(0x1000, 0x1000, f"{self.dir}/jit-{PID}.dump", pid=PID)
+        recording.sample([USER, CODE + 1, CODE + 0x1000], pid=PID)
+        recording.write(self.dir / "perf.data")
+        self.assertEqual([*self.folded("--group", "none")], [("[module.cwasm]", "compiled_ahead")])
+
+    def test_a_forked_child_goes_by_its_own_map_and_then_by_its_parents(self):
+        recording = Recording()
+        recording.mmap(CODE, 0x10000, "//anon", pid=PID)
+        recording.fork(PID + 1, parent=PID)
+        for pid in (PID, PID + 1):
+            recording.sample([USER, CODE + 0x101, CODE + 2], pid=pid)
+        recording.write(self.dir / "perf.data")
+        self.write_map(f"{CODE:x} 100 inherited\n{CODE + 0x100:x} 100 of_parent\n")
+        self.source(f"perf-{PID + 1}.map", f"{CODE + 0x100:x} 100 of_child\n")
+        self.assertCountEqual(self.folded("--group", "none", "--binary-dir", "."),
+                              [("inherited", "of_parent"), ("inherited", "of_child")])
 
     def test_a_cut_dump_keeps_what_came_before(self):
         names = self.names([(3 * SECOND, CODE + 0x1000)], dump=self.reusing_dump().data[:-9])

@@ -52,10 +52,6 @@ class SymbolCase(GraphCase):
         start, _, size = self.sections(path)[".text"]
         return range(start, start + size)
 
-    def source(self, name, text):
-        (self.dir / name).write_text(text)
-        return name
-
 
 @needs("gcc", "clang", "ld.lld", "ld.mold", "llvm-objdump")
 class Symbols(SymbolCase):
@@ -103,6 +99,23 @@ class Symbols(SymbolCase):
             self.build("-shared", "-nostdlib", "-ffunction-sections", "-fvisibility=hidden", "-fuse-ld=lld",
                        "-Wl,--icf=all", compiler="clang", sources=[self.source("same.c", "\n".join(order))])
             self.assertEqual(set(self.names("app", self.code_addresses("app"))), {"first"})
+
+    def test_folded_code_has_the_name_of_the_function_whose_inline_frames_it_has(self):
+        text = "".join(f"static int {name}_part(int x) {{ return x * 7; }}\n"
+                       f"int {name}(int x) {{ return {name}_part(x); }}\n" for name in ("unused", "hot"))
+        self.build("-shared", "-nostdlib", "-ffunction-sections", "-fvisibility=hidden", "-fuse-ld=lld",
+                   "-Wl,--icf=all", compiler="clang", sources=[self.source("same.c", text)])
+        chains = {tuple(frame.function.name for frame in chain)
+                  for chain in self.chains("app", self.code_addresses("app")) if len(chain) > 1}
+        self.assertIn(chains, [{("unused_part", "unused")}, {("hot_part", "hot")}])
+
+    def test_a_function_that_was_split_and_inlined_back_is_one_frame(self):
+        text = "void g(int);\nvoid f(int x) {\n if (__builtin_expect(!x, 1)) return;\n" + "g(x);" * 30 + "}\n"
+        text += "void h(int x) { f(x); g(0); }\nvoid k(int x) { f(x); g(1); }\n"
+        self.build("-shared", "-nostdlib", "-fPIC", "-fno-semantic-interposition", sources=[self.source("a.c", text)])
+        addresses = self.code_addresses("app")
+        self.assertIn(["f", "f"], [[frame.function.name for frame in chain] for chain in self.chains("app", addresses)])
+        self.assertNotIn(("f", "f"), self.folded("--group", "none"))
 
     def check_stubs(self, *flags, compiler="gcc"):
         """Each caller calls the function of its own name, so the disassembly shows which stub is whose."""

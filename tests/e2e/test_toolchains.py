@@ -1,5 +1,6 @@
 """However one program is compiled and linked, its stacks are the same."""
 
+import re
 import shutil
 
 from graph import LIBRARY, MAIN, GraphCase
@@ -111,6 +112,25 @@ class DebugFormats(GraphCase):
             self.command("mkfifo", path)
         self.assert_true_stacks_without_inlines()
         self.assertRegex(self.warnings(), r"split DWARF file \S*main.dwo is missing")
+        for path in list(self.dir.glob("*.dwo")):
+            path.unlink()
+        self.build("-gsplit-dwarf")
+        self.assert_true_stacks()
+
+    @needs("llvm-dwp")
+    def test_a_dwp_is_read_or_the_libdw_that_would_read_it_is_named(self):
+        self.build("-gsplit-dwarf", "-gdwarf-4")
+        self.command("llvm-dwp", *self.dir.glob("*.dwo"), "-o", "app.dwp")
+        (self.dir / "held").mkdir()
+        for path in list(self.dir.glob("*.dwo")):
+            shutil.move(path, self.dir / "held")
+        self.record_graph()
+        version = self.command("gcc", "-E", "-dM", "-include", "elfutils/version.h", "-xc", "/dev/null").stdout
+        if int(re.search(r"_ELFUTILS_VERSION (\d+)", version)[1]) < 191:
+            self.assertRegex(self.warnings(), r"app\.dwp needs libdw 0\.191")
+            shutil.copytree(self.dir / "held", self.dir, dirs_exist_ok=True)
+        self.assert_true_stacks()
+        self.assertNotIn("inline frames", self.warnings())
 
     def share_with_dwz(self, *flags, options=()):
         self.build(*flags)

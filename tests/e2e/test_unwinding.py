@@ -127,7 +127,12 @@ class X86(StackCase):
         self.record(*DWARF, "./app", events=("-e", "cpu-clock:u"))
         script = self.command("perf", "script", "--no-inline", "-F", "ip,dso").stdout
         stacks = (re.findall(r"(\w+) \((.*)\)", sample) for sample in script.split("\n\n"))
-        theirs = Counter(tuple((int(offset, 16), file) for offset, file in stack) for stack in stacks)
+        # Some versions print the run-time address where others print the offset.
+        maps = re.findall(r"\[(\w+)\(\w+\) @ (\w+) .*r-xp (.*)",
+                          self.command("perf", "script", "--show-mmap-events", "-F", "tid").stdout)
+        biases = {file: int(start, 16) - int(offset, 16) for start, offset, file in maps}
+        theirs = Counter(tuple((int(address, 16) % biases.get(file, 2**64), file) for address, file in stack)
+                         for stack in stacks)
         self.perfconv("-o", "app.pb")
         ours = Counter()
         for sample in pprof_file.read(self.dir / "app.pb").samples:

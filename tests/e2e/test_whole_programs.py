@@ -1,5 +1,6 @@
 """A pipeline of real programs, with kernel frames, system libraries and every worker thread in play."""
 
+import itertools
 import sys
 from collections import Counter
 
@@ -11,8 +12,14 @@ WORK = ("sh", "-c", f"'{sys.executable}' -c 'import ast, inspect, argparse; "
 
 
 def comparable(frames):
-    """In a kernel module, perf prints run-time addresses and perfconv keeps offsets."""
-    return tuple((address, module.startswith("/")) for address, module in frames if ".ko" not in module)
+    """
+    In a kernel module, perf prints run-time addresses and perfconv keeps offsets.
+    A run of addresses that nothing maps counts as one frame.
+    """
+    kept = ((0, False) if module in ("", "[unknown]") else (address, module.startswith("/"))
+            for address, module in frames if ".ko" not in module)
+    return tuple(frame for key, run in itertools.groupby(kept)
+                 for frame in ([key] if key == (0, False) else run))
 
 
 def in_files(stacks):

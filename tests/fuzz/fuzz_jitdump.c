@@ -15,6 +15,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                 assert(offset < size);
                 fuzz_touch(source.name);
                 fuzz_touch(source.file);
+                struct cfi_row row;
+                assert(!jitdump_unwind_row(dump, offset, 8, CFI_MAX_REGISTERS, &row) ||
+                       row.moved_count <= CFI_MAX_REGISTERS);
             }
         }
     }

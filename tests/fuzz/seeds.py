@@ -82,10 +82,14 @@ def jitdumps():
     def record(kind, time, body):
         return struct.pack("<IIQ", kind, 16 + len(body), time) + body
 
-    return [struct.pack("<IIIIIIQQ", 0x4A695444, 1, 40, 62, 0, 100, 1, 0)
+    cie = b"\x14\0\0\0\0\0\0\0\1zR\0\1\x78\x10\1\x1b\x0c\7\x08\x90\1\0\0"
+    eh_frame = cie + struct.pack("<IIiIB3s", 16, 28, -48, 16, 0, b"\x44\x0e\x10")
+    return [struct.pack("<IIIIIIQQ", 0x4A695444, 1, 40, 62, padding, 100, 1, 0)
+            + record(4, 5, struct.pack("<QQQ", len(eh_frame), 0, 0) + eh_frame)
             + record(2, 10, struct.pack("<QQQII", 0x1000, 1, 0x1002, 7, 0) + b"a.js\0")
             + record(0, 20, struct.pack("<IIQQQQ", 100, 100, 0x1000, 0x1000, 16, 1) + b"f\0" + bytes(16))
-            + record(1, 30, struct.pack("<IIQQQQQ", 100, 100, 0x2000, 0x1000, 0x2000, 16, 1))]
+            + record(1, 30, struct.pack("<IIQQQQQ", 100, 100, 0x2000, 0x1000, 0x2000, 16, 1))
+            for padding in (0, 0xDEADBEEF)]
 
 
 def profiles():

@@ -42,6 +42,31 @@ TEST(d_names_follow_the_same_styles)
     expect(NAMES_SHORT, "_D3app__T3sumTiZQhFiZi", "app.sum.sum");
 }
 
+TEST(ocaml_names_have_their_modules_and_operators)
+{
+    expect(NAMES_DEFAULT, "camlShop__total_price_87", "Shop.total_price_87");
+    expect(NAMES_DEFAULT, "camlStdlib__List.map_465", "Stdlib.List.map_465");
+    expect(NAMES_DEFAULT, "camlShop__$2b$2b_12", "Shop.++_12");
+    expect(NAMES_DEFAULT, "caml_alloc_small", "caml_alloc_small");
+}
+
+TEST(gos_type_arguments_go_when_short)
+{
+    expect_short("main.sum[go.shape.[]int,go.shape.map[string]int]", "main.sum");
+    expect_short("main.(*List[...]).Push", "main.(*List).Push");
+}
+
+TEST(a_cxx_symbol_of_sixty_kilobytes_is_demangled)
+{
+    char_vector symbol = {0};
+    text_append(&symbol, "_Z4wideIJ");
+    for (int i = 0; i < 2500; i++)
+        text_append(&symbol, "22a_long_type_name_%05d", i);
+    text_append(&symbol, "EEvv");
+    expect(NAMES_SHORT, symbol.items, "wide");
+    vector_free(&symbol);
+}
+
 TEST(clones_take_the_name_of_their_source)
 {
     expect(NAMES_DEFAULT, "parse.cold", "parse");
@@ -124,6 +149,9 @@ int main(void)
         cmocka_unit_test(cxx_names_have_parameters_only_when_full),
         cmocka_unit_test(rust_names_lose_their_hashes),
         cmocka_unit_test(d_names_follow_the_same_styles),
+        cmocka_unit_test(ocaml_names_have_their_modules_and_operators),
+        cmocka_unit_test(gos_type_arguments_go_when_short),
+        cmocka_unit_test(a_cxx_symbol_of_sixty_kilobytes_is_demangled),
         cmocka_unit_test(clones_take_the_name_of_their_source),
         cmocka_unit_test(other_names_are_left_alone),
         cmocka_unit_test(shortening_knows_operators_and_expressions),
