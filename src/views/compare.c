@@ -41,9 +41,42 @@ static double variance(const struct side *side, uint32_t row, bool is_self)
 }
 
 struct gate {
+    const struct costs *costs;
     struct side base, now;
     double allowance;
+    bool is_scaled;
 };
+
+/* What the generated code above a function has lost of its own weight, as when it no longer inlines it. */
+static double shed_by_callers(const struct gate *gate, uint32_t row)
+{
+    const struct call_tree *tree = gate->costs->tree;
+    AUTO_FREE bool *leads_there = memory_new(tree->nodes.count, sizeof *leads_there);
+    AUTO_FREE bool *is_counted = memory_new(gate->costs->row_count, sizeof *is_counted);
+    double shed = 0;
+    for (node_id id = (node_id)tree->nodes.count - 1; id > ROOT_NODE; id--) {
+        const struct call_node *node = &tree->nodes.items[id];
+        leads_there[node->parent] |= leads_there[id] || node->caption == row;
+        if (!leads_there[id] || node->caption == row || is_counted[node->caption] ||
+            call_tree_caption(tree, id)->kind != FRAME_JIT)
+            continue;
+        is_counted[node->caption] = true;
+        shed +=
+            (double)gate->base.weights[node->caption].self - (double)gate->now.weights[node->caption].self;
+    }
+    return fmax(shed, 0);
+}
+
+/* A JIT compiler inlines differently from run to run, which moves cost between callers and callees. */
+static double real_growth(const struct gate *gate, uint32_t row, const struct growth *growth)
+{
+    const double apparent = (double)(growth->after - growth->before);
+    if (gate->costs->tree->captions.items[row].kind != FRAME_JIT)
+        return apparent;
+    const double of_total = (double)gate->now.weights[row].total - (double)gate->base.weights[row].total;
+    /* Scaling the base shrinks the callers of whatever has really grown. */
+    return fmin(apparent, of_total - (gate->is_scaled ? 0 : shed_by_callers(gate, row)));
+}
 
 static bool exceeds(const struct gate *gate, uint32_t row, bool is_self, struct growth *growth)
 {
@@ -51,8 +84,9 @@ static bool exceeds(const struct gate *gate, uint32_t row, bool is_self, struct 
                               part_of(gate->now.weights[row], is_self)};
     const double noise =
         NOISE_DEVIATIONS * sqrt(variance(&gate->base, row, is_self) + variance(&gate->now, row, is_self));
-    return growth->after > growth->before &&
-           (double)(growth->after - growth->before) > fmax(gate->allowance, noise);
+    const double limit = fmax(gate->allowance, noise);
+    return growth->after > growth->before && (double)(growth->after - growth->before) > limit &&
+           real_growth(gate, row, growth) > limit;
 }
 
 /* A function that grew in itself is the news; its callers only follow from it. */
@@ -69,8 +103,9 @@ struct growths growths_find(struct series now, struct series base, enum weight_k
     struct costs *costs =
         costs_new(now.profile, &(struct view){now.metric, weight},
                   (struct call_tree_options){.metrics = &now.metric, 1, .base = base.profile}, NULL);
-    const struct gate gate = {side_new(costs, base), side_new(costs, now),
-                              percent * (double)series_whole(base, weight) / 100};
+    const struct gate gate = {costs, side_new(costs, base), side_new(costs, now),
+                              percent * (double)series_whole(base, weight) / 100,
+                              base.profile->metrics.items[base.metric].unscaled_samples != 0};
     struct growths growths = {0};
     struct growth growth;
     for (uint32_t row = 0; row < costs->tree->captions.count; row++) {

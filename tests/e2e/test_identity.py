@@ -163,11 +163,14 @@ class Containers(IdentityCase):
     @needs("node")
     def test_a_live_containers_perf_map_and_jitdump_go_by_its_inner_pid(self):
         script = "function grind() { for (let i = 0, x = 0; i < 1e6; i++) x = (x + i) % 7; }"
-        script += "for (let i = 0; i < 50; i++) grind(); require(`fs`).writeSync(1, `ready\\n`); for (;;) grind();"
-        for option in ("--perf-basic-prof", "--perf-prof"):
+                script += "for (let i = 0; i < 50; i++) grind();"
+        # V8 writes its dump only when it has two megabytes.
+        script += "for (let i = 0; i < 20000; i++) new Function(`return ${i}`)();"
+        script += "require(`fs`).writeSync(1, `ready\\n`); for (;;) grind();"
+for option in ("--perf-basic-prof", "--perf-prof --always-sparkplug"):
             pid = self.start_container(f"mount -t tmpfs none /tmp && cd /tmp && exec node {option} -e '{script}'")
             self.record(*FP, "-N", "-k", "mono", "-p", pid, "sleep", "0.3")
-            self.assertRegex(self.hottest()[-1], "^JS:")
+            self.assertRegex(self.hottest()[-1], "^JS:", option)
             self.assertEqual(self.codes() & ALARMS, set())
             os.kill(pid, 9)
 
@@ -185,7 +188,7 @@ class Containers(IdentityCase):
                 for options in ("-N", "-B -N"):
                     with self.subTest((other_device, copy_up, options)):
                         result = self.command(*inside, "sh", "-c", f"""{copy_up} &&
-                            perf record -q --no-bpf-event -e cpu-clock -g {options} merged/app &&
+                            perf record -q --no-bpf-event -e cpu-clock -g {options} -o perf.data merged/app &&
                             exec "$0" -f folded""", PERFCONV)
                         self.assertIn(";really_ran ", result.stdout)
                         self.assertNotIn("merged/app", result.stderr)

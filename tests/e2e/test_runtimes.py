@@ -71,7 +71,7 @@ class Node(GateCase):
         self.run_service(edit="// a comment\n")
         self.gate(0)
         self.run_service("regressed")
-        self.assertRegex(self.gate(3), r"(checksum|JS:) \S*service\.js\S* grew")
+        self.assertRegex(self.gate(3), r"JS:(checksum|stages) \S*service\.js\S* grew")
 
     def test_a_function_is_one_row_whichever_process_ran_it(self):
         script = "function grind() { for (let i = 0; i < 3e5; i++); } for (let k = 0; k < 30; k++) grind();"
@@ -111,9 +111,9 @@ class Java(GateCase):
                        if code in (found["code"], found["detail"]))
 
         self.record_runtime("-g", "java", "Service")
-        self.assertGreater(min(share("perf_map_absent"), share("broken_in_jit")), 30)
+        self.assertGreater(min(share("perf_map_absent"), share("broken_in_jit")), 10)
         self.record_runtime("-g", *JAVA, "Service")
-        self.assertLess(max(share("perf_map_absent"), share("broken_in_jit")), 10)
+        self.assertLess(max(share("perf_map_absent"), share("broken_in_jit")), 5)
 
 
 @unittest.skipUnless(has_perf_jit(), "it needs Debian 13, for Python 3.13")

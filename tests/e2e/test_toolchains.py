@@ -115,6 +115,7 @@ class DebugFormats(GraphCase):
         for path in list(self.dir.glob("*.dwo")):
             path.unlink()
         self.build("-gsplit-dwarf")
+        self.record_graph()
         self.assert_true_stacks()
 
     @needs("llvm-dwp")

@@ -64,6 +64,11 @@ TEST(a_cxx_symbol_of_sixty_kilobytes_is_demangled)
         text_append(&symbol, "22a_long_type_name_%05d", i);
     text_append(&symbol, "EEvv");
     expect(NAMES_SHORT, symbol.items, "wide");
+    char_vector name = {0};
+    for (int i = 0; i < 2500; i++)
+        text_append(&name, "%sa_long_type_name_%05d%s", i ? ", " : "wide<", i, i == 2499 ? ">" : "");
+    expect(NAMES_DEFAULT, symbol.items, name.items);
+    vector_free(&name);
     vector_free(&symbol);
 }
 

@@ -1,12 +1,10 @@
 #include "binary/demangle/demangle.h"
 
+#include <pthread.h>
 #include <setjmp.h>
 
-#define HAVE_DECL_BASENAME 1 /* or libiberty.h declares a basename that clashes with the C library's */
-#include <libiberty/demangle.h>
-#include <pthread.h>
-
 #include "base/text.h"
+#include "binary/demangle/long_lists.h"
 #include "binary/demangle/ocaml.h"
 #include "binary/demangle/short.h"
 
@@ -24,7 +22,7 @@ enum {
  * little.
  */
 enum { USUAL_CXX_BYTES = 8192, USUAL_CXX_PAIRS = 32768, MAX_CXX_BYTES = 64 * 1024, MAX_CXX_PAIRS = 1 << 22 };
-enum { LARGE_STACK_BYTES = 512 << 20 };
+enum { LARGE_STACK_BYTES = 512 << 20, LONGEST_PLAIN_LIST = 500 };
 
 static size_t most_demangled_bytes(const char *symbol)
 {
@@ -64,6 +62,7 @@ struct collector {
     char_vector *text;
     size_t most_bytes;
     jmp_buf too_long;
+    struct long_lists_storage *storage;
 };
 
 static void collect(const char *piece, size_t length, void *context)
@@ -75,11 +74,18 @@ static void collect(const char *piece, size_t length, void *context)
         vector_append(collector->text, piece, length);
 }
 
+static int fold_long_lists(const char *symbol, int options, demangle_callbackref callback, void *collector)
+{
+    return !(options & DMGL_PARAMS) &&
+           demangle_with_long_lists(symbol, ((struct collector *)collector)->storage, callback, collector);
+}
+
 typedef int demangler(const char *symbol, int options, demangle_callbackref callback, void *context);
 
-static bool run_demangler(demangler *run, const char *symbol, int options, char_vector *text)
+static bool run_demangler(demangler *run, const char *symbol, int options, char_vector *text,
+                          struct long_lists_storage *storage)
 {
-    struct collector collector = {text, most_demangled_bytes(symbol)};
+    struct collector collector = {text, most_demangled_bytes(symbol), .storage = storage};
     text->count = 0;
     if (setjmp(collector.too_long))
         return false;
@@ -98,7 +104,12 @@ static void *run_cxx_task(void *argument)
     struct cxx_task *task = argument;
     /* libiberty's own limit is 1024 bytes, which ordinary template code exceeds. */
     task->succeeded = run_demangler(cplus_demangle_v3_callback, task->symbol,
-                                    task->options | DMGL_NO_RECURSE_LIMIT, task->text);
+                                    task->options | DMGL_NO_RECURSE_LIMIT, task->text, NULL);
+    struct long_lists_storage storage = {0};
+    if (!task->succeeded && strlen(task->symbol) > LONGEST_PLAIN_LIST)
+        task->succeeded = run_demangler(fold_long_lists, task->symbol, task->options, task->text, &storage);
+    free(storage.tree);
+    free(storage.links);
     return NULL;
 }
 
@@ -162,8 +173,8 @@ static bool demangle_any(const char *symbol, int options, char_vector *text)
     if (demangle_ocaml(symbol, text))
         return true;
     /* Rust comes first, because its older mangling is valid C++ too. */
-    return symbol[0] == '_' &&
-           (run_demangler(rust_demangle_callback, symbol, 0, text) || demangle_cxx(symbol, options, text));
+    return symbol[0] == '_' && (run_demangler(rust_demangle_callback, symbol, 0, text, NULL) ||
+                                demangle_cxx(symbol, options, text));
 }
 
 /* The source function's name. A symbol that is not mangled gives `otherwise`, unless that is NULL. */

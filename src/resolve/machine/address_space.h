@@ -23,6 +23,7 @@ struct address_space {
     module_id program;
     uint64_t program_addr, program_inode;
     uint64_t started_ns; /* by exec or fork; 0: before the recording */
+    bool has_moved_text;
 
     /* Where the process lists the code that it generates, or NO_MODULE. */
     module_id perf_map, jitdump;

@@ -5,7 +5,7 @@
 
 /* Gives anonymous memory, mapped by its process's perf map, back to the file whose text it replaces or
  * continues. */
-void moved_text_claim(struct modules *modules, const struct address_space *space, struct mapping *anonymous);
+void moved_text_claim(struct modules *modules, struct address_space *space, struct mapping *anonymous);
 
 /* The same for that which lies just before a new mapping of a file, as perf lists it for a running process.
  */
