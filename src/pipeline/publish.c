@@ -59,7 +59,7 @@ static bool write_target(struct publisher *publisher, const struct target *targe
     };
     if (request.findings)
         task_wait(request.workers, &publisher->measuring);
-    if (target->writer->one_metric)
+    if (target->writer->one_metric && !publisher->job->event)
         note_metrics_left_out(publisher->outcome, target->writer);
     struct output *output = open_output(publisher, target);
     return output && target->writer->write(&request, output, publisher->error) &&

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "views/costs.h"
+#include "views/jit_family.h"
 
 /* Every function is tested twice on every run, so the usual two or three deviations would cry wolf. */
 enum { NOISE_DEVIATIONS = 4 };
@@ -10,6 +11,7 @@ enum { NOISE_DEVIATIONS = 4 };
 /* One of the two profiles, by row. */
 struct side {
     struct cost *weights, *samples;
+    uint64_t *self_by_node;
     double sample_worth; /* how many real samples one stands for; 0: its weights are exact */
 };
 
@@ -21,8 +23,16 @@ static struct side side_new(const struct costs *costs, struct series series)
     return (struct side){
         .weights = costs_by_row(costs, series, costs->tree->view.weight),
         .samples = costs_by_row(costs, series, WEIGHT_SAMPLES),
+        .self_by_node = call_tree_self_weights(costs->tree, series, costs->tree->view.weight),
         .sample_worth = metric->counts_samples && metric->kind != METRIC_TRACED ? worth : 0,
     };
+}
+
+static void side_free(struct side side)
+{
+    free(side.weights);
+    free(side.samples);
+    free(side.self_by_node);
 }
 
 static uint64_t part_of(struct cost cost, bool is_self)
@@ -44,38 +54,25 @@ struct gate {
     const struct costs *costs;
     struct side base, now;
     double allowance;
-    bool is_scaled;
+    double scaled_whole; /* of either side, if the base was scaled; else 0 */
 };
 
-/* What the generated code above a function has lost of its own weight, as when it no longer inlines it. */
-static double shed_by_callers(const struct gate *gate, uint32_t row)
+/* How much a function of generated code has grown, whatever was inlined where. */
+static double growth_of_family(const struct gate *gate, uint32_t row)
 {
     const struct call_tree *tree = gate->costs->tree;
-    AUTO_FREE bool *leads_there = memory_new(tree->nodes.count, sizeof *leads_there);
-    AUTO_FREE bool *is_counted = memory_new(gate->costs->row_count, sizeof *is_counted);
-    double shed = 0;
-    for (node_id id = (node_id)tree->nodes.count - 1; id > ROOT_NODE; id--) {
-        const struct call_node *node = &tree->nodes.items[id];
-        leads_there[node->parent] |= leads_there[id] || node->caption == row;
-        if (!leads_there[id] || node->caption == row || is_counted[node->caption] ||
-            call_tree_caption(tree, id)->kind != FRAME_JIT)
-            continue;
-        is_counted[node->caption] = true;
-        shed +=
-            (double)gate->base.weights[node->caption].self - (double)gate->now.weights[node->caption].self;
+    AUTO_FREE bool *is_within = jit_family_stacks(tree, row);
+    double before = 0, after = 0;
+    for (node_id id = ROOT_NODE + 1; id < tree->nodes.count; id++) {
+        before += is_within[id] ? (double)gate->base.self_by_node[id] : 0;
+        after += is_within[id] ? (double)gate->now.self_by_node[id] : 0;
     }
-    return fmax(shed, 0);
-}
-
-/* A JIT compiler inlines differently from run to run, which moves cost between callers and callees. */
-static double real_growth(const struct gate *gate, uint32_t row, const struct growth *growth)
-{
-    const double apparent = (double)(growth->after - growth->before);
-    if (gate->costs->tree->captions.items[row].kind != FRAME_JIT)
-        return apparent;
-    const double of_total = (double)gate->now.weights[row].total - (double)gate->base.weights[row].total;
-    /* Scaling the base shrinks the callers of whatever has really grown. */
-    return fmin(apparent, of_total - (gate->is_scaled ? 0 : shed_by_callers(gate, row)));
+    /* Where shares are compared, real growth shrinks all else alike. Too little else cannot show by how much.
+     */
+    const double whole = gate->scaled_whole;
+    if (whole > 0)
+        before *= whole - before > whole / 20 ? fmin((whole - after) / (whole - before), 1) : 0;
+    return after - before;
 }
 
 static bool exceeds(const struct gate *gate, uint32_t row, bool is_self, struct growth *growth)
@@ -86,7 +83,7 @@ static bool exceeds(const struct gate *gate, uint32_t row, bool is_self, struct 
         NOISE_DEVIATIONS * sqrt(variance(&gate->base, row, is_self) + variance(&gate->now, row, is_self));
     const double limit = fmax(gate->allowance, noise);
     return growth->after > growth->before && (double)(growth->after - growth->before) > limit &&
-           real_growth(gate, row, growth) > limit;
+           (gate->costs->tree->captions.items[row].kind != FRAME_JIT || growth_of_family(gate, row) > limit);
 }
 
 /* A function that grew in itself is the news; its callers only follow from it. */
@@ -103,9 +100,10 @@ struct growths growths_find(struct series now, struct series base, enum weight_k
     struct costs *costs =
         costs_new(now.profile, &(struct view){now.metric, weight},
                   (struct call_tree_options){.metrics = &now.metric, 1, .base = base.profile}, NULL);
-    const struct gate gate = {costs, side_new(costs, base), side_new(costs, now),
-                              percent * (double)series_whole(base, weight) / 100,
-                              base.profile->metrics.items[base.metric].unscaled_samples != 0};
+    const struct gate gate = {
+        costs, side_new(costs, base), side_new(costs, now),
+        percent * (double)series_whole(base, weight) / 100,
+        base.profile->metrics.items[base.metric].unscaled_samples ? (double)series_whole(base, weight) : 0};
     struct growths growths = {0};
     struct growth growth;
     for (uint32_t row = 0; row < costs->tree->captions.count; row++) {
@@ -115,10 +113,8 @@ struct growths growths_find(struct series now, struct series base, enum weight_k
         }
     }
     vector_sort(&growths.all, compare_growths);
-    free(gate.base.weights);
-    free(gate.base.samples);
-    free(gate.now.weights);
-    free(gate.now.samples);
+    side_free(gate.base);
+    side_free(gate.now);
     costs_free(costs);
     return growths;
 }

@@ -10,9 +10,14 @@ FP, DWARF = ("-g",), ("--call-graph", "dwarf")
 
 
 class ProductionCase(StackCase):
+    def setUp(self):
+        super().setUp()
+        self.env["ROUNDS"] = "50000"
+
     def spinner(self, work, output, *flags):
         (self.dir / output).parent.mkdir(parents=True, exist_ok=True)
-        self.command("gcc", "-O1", "-g", "-fno-omit-frame-pointer", f"-DWORK={work}", SOURCES / "spin.c", *flags,
+        self.command("gcc", "-O1", "-g", "-fno-omit-frame-pointer", f"-DWORK={work}", SOURCES / "spin.c",
+                     *flags,
                      "-o", output)
         return self.dir / output
 

@@ -12,7 +12,8 @@ class Unmapped(ProductionCase):
         recording.sample([USER, 0x1010, 0x900000, 0x900010, 0x1020, *range(0x800000, 0x800004)])
         recording.sample([USER, *range(0x700000, 0x700003)])
         recording.write(self.dir / "perf.data")
-        self.assertEqual(self.user_stacks(), {("[unknown]", "[app]", "[unknown]", "[app]"): 1, ("[unknown]",): 1})
+        self.assertEqual(self.user_stacks(),
+                         {("[unknown]", "[app]", "[unknown]", "[app]"): 1, ("[unknown]",): 1})
         summary = self.summary()
         self.assertEqual((summary["broken_stacks"], summary["truncated_stacks"]), (2, 0))
 

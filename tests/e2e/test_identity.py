@@ -95,7 +95,8 @@ class Deployments(IdentityCase):
             shutil.copy(self.app, self.dir / f"root{self.dir}")
             self.assert_calm("really_ran", "--symfs", "root")
         content, host = (self.dir / "perf.data").read_bytes(), os.uname().nodename.encode()
-        (self.dir / "perf.data").write_bytes(content.replace(b"\0" + host + b"\0", b"\0" + b"?" * len(host) + b"\0"))
+        (self.dir / "perf.data").write_bytes(content.replace(b"\0" + host + b"\0",
+                                                             b"\0" + b"?" * len(host) + b"\0"))
         self.app.unlink()
         self.assert_calm("really_ran", "--symfs", "root")
 
@@ -118,7 +119,8 @@ class Deployments(IdentityCase):
         whole = (self.dir / "perf.data.tar.bz2").read_bytes()
         for content in (whole[:len(whole) // 2], b"no tarball at all"):
             (self.dir / "bad").write_bytes(content)
-            self.assertIn("--binary-dir bad: it is neither", self.perfconv("--binary-dir", "bad", status=1).stderr)
+            self.assertIn("--binary-dir bad: it is neither",
+                          self.perfconv("--binary-dir", "bad", status=1).stderr)
 
     def test_a_deleted_program_is_read_from_its_process(self):
         process = self.start(self.spinner("serving", "server", "-DSERVE"))
@@ -163,12 +165,13 @@ class Containers(IdentityCase):
     @needs("node")
     def test_a_live_containers_perf_map_and_jitdump_go_by_its_inner_pid(self):
         script = "function grind() { for (let i = 0, x = 0; i < 1e6; i++) x = (x + i) % 7; }"
-                script += "for (let i = 0; i < 50; i++) grind();"
+        script += "for (let i = 0; i < 50; i++) grind();"
         # V8 writes its dump only when it has two megabytes.
         script += "for (let i = 0; i < 20000; i++) new Function(`return ${i}`)();"
         script += "require(`fs`).writeSync(1, `ready\\n`); for (;;) grind();"
-for option in ("--perf-basic-prof", "--perf-prof --always-sparkplug"):
-            pid = self.start_container(f"mount -t tmpfs none /tmp && cd /tmp && exec node {option} -e '{script}'")
+        for option in ("--perf-basic-prof", "--perf-prof --always-sparkplug"):
+            pid = self.start_container("mount -t tmpfs none /tmp && cd /tmp && "
+                                       f"exec node {option} -e '{script}'")
             self.record(*FP, "-N", "-k", "mono", "-p", pid, "sleep", "0.3")
             self.assertRegex(self.hottest()[-1], "^JS:", option)
             self.assertEqual(self.codes() & ALARMS, set())

@@ -142,7 +142,8 @@ class BuiltRecordings(JitCase):
         dump.load(1, CODE, b"JS:^f a.js:10:1")
         dump.lines(CODE + 0x1000, (0x40, 10, b"a.js"), (0x50, 11, b"a.js"), (0x60, 323, b"a.js"))
         dump.load(1, CODE + 0x1000, b"JS:*f a.js:10:1")
-        self.assertEqual(self.names([(SECOND, CODE + 0x1010), (SECOND, CODE + 0x1020)], "--lines", dump=dump.data),
+        self.assertEqual(self.names([(SECOND, CODE + 0x1010), (SECOND, CODE + 0x1020)], "--lines",
+                                    dump=dump.data),
                          ["JS:*f a.js:10:1 a.js:11", "JS:*f a.js:10:1"])
 
     def test_a_dump_names_code_inside_a_mapped_file(self):

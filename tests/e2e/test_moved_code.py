@@ -15,7 +15,8 @@ TRUE_END = ("main", "moved_work")
 class MovedCode(ProductionCase):
     def setUp(self):
         super().setUp()
-        self.library = self.spinner("moved_work", "kept/plugin.so", "-shared", "-fPIC", "-falign-functions=4096")
+        self.library = self.spinner("moved_work", "kept/plugin.so", "-shared", "-fPIC",
+                                    "-falign-functions=4096")
         self.command("gcc", "-O1", "-g", SOURCES / "moved.c", "-o", "moved")
         self.offset = int(re.search(r"(\w+) T moved_work", self.command("nm", self.library).stdout)[1], 16)
 
@@ -81,6 +82,7 @@ class MovedCode(ProductionCase):
 @needs("node")
 class HugePages(ProductionCase):
     def test_node_keeps_its_names(self):
-        self.record_runtime("-g", "node", "--use-largepages=silent", "--perf-basic-prof", SOURCES / "service.js")
+        self.record_runtime("-g", "node", "--use-largepages=silent", "--perf-basic-prof",
+                            SOURCES / "service.js")
         self.assertLess(sum(module["unnamed_percent"] for module in self.summary()["modules"]
                             if module["name"].startswith("perf-")), 5)

@@ -6,14 +6,17 @@ import unittest
 
 import pprof_file
 from harness import needs
+from perf_data import USER, Recording
 from production import DWARF, SOURCES, ProductionCase
 
-JAVA = ("java", "-XX:+PreserveFramePointer", "-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit")
+JAVA = ("java", "-XX:+PreserveFramePointer", "-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit",
+        "-Xmx32m")
 PYTHON = "/usr/bin/python3"
 
 
 def has_perf_jit():
-    probe = subprocess.run([PYTHON, "-c", "import sys; assert sys.version_info >= (3, 13)"], capture_output=True)
+    probe = subprocess.run([PYTHON, "-c", "import sys; assert sys.version_info >= (3, 13)"],
+                           capture_output=True)
     return probe.returncode == 0
 
 
@@ -29,7 +32,8 @@ class LastingNames(ProductionCase):
 
     def test_tiers_positions_and_checkouts_are_seen_through(self):
         self.assertEqual(self.merged({"JS:~get size /a/x y.js:3:9": 1, "JS:*get size /a/x y.js:3:9": 2},
-                                     {"LazyCompile:^get size /b/x y.js:7:11": 4}), {"JS:get size /a/x y.js": 7})
+                                     {"LazyCompile:^get size /b/x y.js:7:11": 4}),
+                         {"JS:get size /a/x y.js": 7})
 
     def test_anonymous_functions_stay_apart_and_follow_an_edit(self):
         before = {"JS:* /a.js:3:5": 1, "JS:* /a.js:4:5": 2, "JS:* /a.js:4:30": 4}
@@ -45,7 +49,8 @@ class LastingNames(ProductionCase):
     def test_javas_lambdas_lose_their_addresses(self):
         runs = [{f"long A$$Lambda$1/{address}.run(long)": 1, f"long A$$Lambda$2/{address}.run(long)": 2}
                 for address in ("0x0000000800c03000", "0x00007f2a14000a08")]
-        self.assertEqual(self.merged(*runs), {"long A$$Lambda$1.run(long)": 2, "long A$$Lambda$2.run(long)": 4})
+        self.assertEqual(self.merged(*runs),
+                         {"long A$$Lambda$1.run(long)": 2, "long A$$Lambda$2.run(long)": 4})
 
     def test_one_run_and_raw_names_are_left_alone(self):
         run = self.write("run.pb", {"JS:*f /a.js:1:1": 1})
@@ -53,10 +58,33 @@ class LastingNames(ProductionCase):
             self.assertEqual([stack[-1] for stack in self.folded(*arguments)], ["JS:*f /a.js:1:1"])
 
 
+class Inlining(ProductionCase):
+    def gate(self, before, after, *options):
+        """Each side is the samples of the caller itself, of its callee, and of other code."""
+        self.source("perf-100.map", "1000 100 caller\n1100 100 callee\n1200 100 other\n")
+        for name, counts in (("base.data", before), ("perf.data", after)):
+            recording = Recording()
+            recording.mmap(0x1000, 0x1000, "//anon")
+            for chain, count in zip(([0x1010], [0x1110, 0x1010], [0x1210]), counts):
+                for _ in range(count):
+                    recording.sample([USER, *chain])
+            recording.write(self.dir / name)
+        return self.perfconv("--binary-dir", ".", "--base", "base.data", "--fail-above", "20", *options,
+                             status=None).returncode
+
+    def test_cost_that_only_moves_between_caller_and_callee_passes_the_gate(self):
+        for options in ((), ("--normalize",)):
+            self.assertEqual(self.gate((700, 0, 300), (100, 600, 300), *options), 0)
+            self.assertEqual(self.gate((100, 600, 300), (700, 0, 300), *options), 0)
+            self.assertEqual(self.gate((600, 100, 300), (600, 900, 300), *options), 3)
+            self.assertEqual(self.gate((100, 300, 600), (100, 600, 300), *options), 3)
+
+
 class GateCase(ProductionCase):
     def gate(self, status):
         """With shares, so that other tests on the same processors do not count."""
-        return self.perfconv("--base", "base.pb.gz", "--normalize", "--fail-above", "20", status=status).stderr
+        return self.perfconv("--base", "base.pb.gz", "--normalize", "--fail-above", "20",
+                             status=status).stderr
 
 
 @needs("node")
@@ -123,7 +151,8 @@ class CPython(ProductionCase):
                 for stack in self.user_stacks(*options)}
 
     def assert_whole_stacks(self, *options):
-        self.assertLessEqual({("<module>", "serve", f"{which}_worker", "count") for which in ("first", "second")},
+        self.assertLessEqual({("<module>", "serve", f"{which}_worker", "count")
+                              for which in ("first", "second")},
                              self.python_stacks(*options))
 
     def test_forked_workers_are_unwound_by_the_tables_in_their_jitdumps(self):

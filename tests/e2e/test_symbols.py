@@ -112,9 +112,11 @@ class Symbols(SymbolCase):
     def test_a_function_that_was_split_and_inlined_back_is_one_frame(self):
         text = "void g(int);\nvoid f(int x) {\n if (__builtin_expect(!x, 1)) return;\n" + "g(x);" * 5 + "}\n"
         text += "void h(int x) { f(x); g(0); }\n"
-        self.build("-shared", "-nostdlib", "-fPIC", "-fno-semantic-interposition", sources=[self.source("a.c", text)])
+        self.build("-shared", "-nostdlib", "-fPIC", "-fno-semantic-interposition",
+                   sources=[self.source("a.c", text)])
         addresses = self.code_addresses("app")
-        self.assertIn(["f", "f"], [[frame.function.name for frame in chain] for chain in self.chains("app", addresses)])
+        self.assertIn(["f", "f"],
+                      [[frame.function.name for frame in chain] for chain in self.chains("app", addresses)])
         self.assertNotIn(("f", "f"), self.folded("--group", "none"))
 
     def check_stubs(self, *flags, compiler="gcc"):

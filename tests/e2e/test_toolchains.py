@@ -126,7 +126,8 @@ class DebugFormats(GraphCase):
         for path in list(self.dir.glob("*.dwo")):
             shutil.move(path, self.dir / "held")
         self.record_graph()
-        version = self.command("gcc", "-E", "-dM", "-include", "elfutils/version.h", "-xc", "/dev/null").stdout
+        version = self.command("gcc", "-E", "-dM", "-include", "elfutils/version.h", "-xc",
+                               "/dev/null").stdout
         if int(re.search(r"_ELFUTILS_VERSION (\d+)", version)[1]) < 191:
             self.assertRegex(self.warnings(), r"app\.dwp needs libdw 0\.191")
             shutil.copytree(self.dir / "held", self.dir, dirs_exist_ok=True)

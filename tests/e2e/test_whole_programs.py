@@ -48,12 +48,12 @@ class WholePrograms(Case):
             found[sample.labels["tid"], comparable(frames)] += sample.values[0]
         self.assertGreater(len(expected), 100)
         self.assertEqual(in_files(found), in_files(expected))
-                # Stray numbers aside: for a small negative one perf prints no frame at all, and now and then it
+        # Stray numbers aside: for a small negative one perf prints no frame at all, and now and then it
         # finds one in a mapping that exec has removed.
         differing = [stack for _, stack in (expected - found).elements() if stack]
         self.assertLessEqual(len(differing), expected.total() // 500, differing)
 
-def test_threads_change_no_byte(self):
+    def test_threads_change_no_byte(self):
         self.record("--call-graph", "dwarf", "-F", "4000", "--", *WORK)
         suffixes = ("pb.gz", "folded.gz", "json.gz", "html")
         for jobs in ("1", "4"):
