@@ -63,11 +63,16 @@ static void write_start(struct trace *trace, uint64_t time_ns)
     write_microseconds(trace->output, start.microseconds, start.ticks + 1);
 }
 
-static void select_thread(struct trace *trace, int32_t pid, int32_t tid, int32_t cpu)
+/* Viewers know a task by its number alone, so a later process with one gets a multiple of this added. */
+enum { REUSED_ID_STEP = 1 << 23 };
+
+static void select_thread(struct trace *trace, const struct thread *thread, int32_t cpu)
 {
+    const int64_t step = (int64_t)thread->pid_reuse * REUSED_ID_STEP;
     trace->opening.count = 0;
-    text_append(&trace->opening, ",\n{\"pid\":%d,\"tid\":%" PRId64 ",", pid < 0 ? FIRST_UNUSED_TASK_ID : pid,
-                tid > 0 ? tid : (int64_t)FIRST_UNUSED_TASK_ID + 1 + cpu);
+    text_append(&trace->opening, ",\n{\"pid\":%" PRId64 ",\"tid\":%" PRId64 ",",
+                step + (thread->pid < 0 ? FIRST_UNUSED_TASK_ID : thread->pid),
+                step + (thread->tid > 0 ? thread->tid : (int64_t)FIRST_UNUSED_TASK_ID + 1 + cpu));
 }
 
 /* The end of a slice's event, from its category to its name. */
@@ -155,7 +160,8 @@ static void write_name(struct trace *trace, const char *kind, const char *name)
 /* Names the process and the thread, unless the track before has. */
 static void write_names(struct trace *trace, const struct track *track)
 {
-    const bool starts_process = track == trace->timeline->tracks.items || track[-1].pid != track->pid;
+    const bool starts_process = track == trace->timeline->tracks.items || track[-1].pid != track->pid ||
+                                track[-1].pid_reuse != track->pid_reuse;
     const string_id process = trace->profile->threads.items[track->thread].process_name;
     AUTO_FREE char *name = track_name(trace->timeline, track);
     if (starts_process)
@@ -170,7 +176,7 @@ static bool add_tracks(void *context, uint64_t resolution_ns)
     const struct timeline *timeline = trace->timeline;
     trace->bytes = (timeline->tracks.count + 1) * TRACK_BYTES + timeline->losses.count * LOSS_BYTES;
     vector_each (track, &timeline->tracks) {
-        select_thread(trace, track->pid, track->tid, track->cpu);
+        select_thread(trace, &trace->profile->threads.items[track->thread], track->cpu);
         if (trace->output)
             write_names(trace, track);
         if (trace->profile->metrics.items[track->metric].kind == METRIC_INSTANT)
@@ -184,8 +190,7 @@ static bool add_tracks(void *context, uint64_t resolution_ns)
 static void write_losses(struct trace *trace)
 {
     vector_each (loss, &trace->timeline->losses) {
-        const struct thread *thread = &trace->profile->threads.items[loss->thread];
-        select_thread(trace, thread->pid, thread->tid, -1);
+        select_thread(trace, &trace->profile->threads.items[loss->thread], -1);
         write_start(trace, loss->time_ns);
         output_format(trace->output,
                       ",\"ph\":\"I\",\"s\":\"g\",\"cat\":\"lost\",\"name\":\"lost records\","
@@ -226,8 +231,12 @@ static bool write_chrome(const struct write_request *request, struct output *out
     if (can_show)
         write_trace(timeline, request, output);
     timeline_free(timeline);
-    return can_show || FAIL(error, "a Chrome trace needs the time of each sample, and the input has none; "
-                                   "record with perf record -T, or make the archive with --timestamps");
+    const char *cure = "record with perf record -T, or make the archive with --timestamps";
+    vector_each (finding, &request->profile->findings)
+        if (finding->code == FINDING_TRACE_WITHOUT_TIMES)
+            cure = "record the Intel PT trace without tsc=0";
+    return can_show ||
+           FAIL(error, "a Chrome trace needs the time of each sample, and the input has none; %s", cure);
 }
 
 const struct writer chrome_writer = {

@@ -18,7 +18,7 @@ MAY_USE = {
     "views": "profile",
 
     "ingest": "",
-    "ingest/events": "ingest/info ingest/record ingest/audit ingest/format ingest/limits",
+    "ingest/events": "ingest/info ingest/record ingest/audit ingest/format ingest/limits ingest/symbols",
     "ingest/records": "ingest/record ingest/audit ingest/format ingest/limits ingest/events",
     "ingest/stream": "ingest/audit ingest/format ingest/limits",
     "ingest/order": "ingest/limits ingest/events ingest/records ingest/stream",

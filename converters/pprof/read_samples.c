@@ -7,6 +7,7 @@ struct known_labels {
     bool has[LABEL_KEY_COUNT];
     uint64_t numbers[LABEL_KEY_COUNT];
     string_id texts[LABEL_KEY_COUNT];
+    bool is_of_base;
     int32_t cpu; /* even where it is also kept as an ordinary label; or -1 */
 };
 
@@ -15,7 +16,7 @@ static bool fits(enum label_key key, const struct label *label)
 {
     if (key == LABEL_COMM || key == LABEL_PROCESS)
         return label->text || !label->number;
-    const bool is_id = key == LABEL_PID || key == LABEL_TID || key == LABEL_CPU;
+    const bool is_id = key == LABEL_PID || key == LABEL_TID || key == LABEL_CPU || key == LABEL_PID_REUSE;
     return !label->text && (!is_id || (label->number == (int32_t)label->number && label->number != -1));
 }
 
@@ -49,6 +50,7 @@ static bool read_labels(struct pprof_reading *reading, const Pprof__Sample *samp
         while (key < LABEL_KEY_COUNT && reading->label_keys[key] != label.key)
             key++;
         const bool is_ours = key < LABEL_KEY_COUNT && !known->has[key] && fits(key, &label);
+        known->is_of_base |= key == LABEL_BASE;
         if (is_ours && key == LABEL_CPU)
             known->cpu = (int32_t)label.number;
         if (is_ours && (key < LABEL_TIME || is_timed)) {
@@ -70,6 +72,7 @@ static thread_id read_thread(struct pprof_reading *reading, const struct known_l
         .comm = known->texts[LABEL_COMM],
         .process_name = known->texts[known->has[LABEL_PROCESS] ? LABEL_PROCESS : LABEL_COMM],
         .labels = labels_intern(reading->profile, &reading->labels),
+        .pid_reuse = (uint32_t)known->numbers[LABEL_PID_REUSE],
     };
     return profile_thread(reading->profile, thread);
 }
@@ -131,9 +134,15 @@ static void add_values(struct pprof_reading *reading, const Pprof__Sample *sampl
         if (!samples && !weight)
             continue;
         const bool is_of_base = weight < 0 || (weight == 0 && samples < 0);
+        if (is_of_base && !known->is_of_base) {
+            vector_extend(&reading->negative_sums, reading->metrics.count);
+            reading->negative_sums.items[id] =
+                weight_add(reading->negative_sums.items[id], MIN(magnitude(weight), INT64_MAX));
+            continue;
+        }
         total.metric = is_of_base ? base_metric(reading, id) : id;
         total.marks = is_of_base || !samples ? marks : marks | inferred_marks(reading, sample);
-        total.samples = magnitude(samples);
+        total.samples = is_of_base || samples > 0 ? magnitude(samples) : 0;
         total.weight = MIN(magnitude(weight), INT64_MAX);
         const struct sample timed = {known->numbers[LABEL_TIME], known->numbers[LABEL_STOP], total.weight,
                                      profile_add(reading->profile, total), known->cpu};

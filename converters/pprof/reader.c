@@ -4,8 +4,8 @@
  * Samples mean nothing without the tables. Ours follow them and are read as they arrive; other writers put
  * the tables last, so their samples are held until the end.
  *
- * The file's default sample type becomes the first metric. Negative values are how pprof marks the base of a
- * comparison.
+ * The file's default sample type becomes the first metric. The base of a comparison has negative values and a
+ * label. Those without it are what shrank in a delta profile, and are left out.
  */
 #include "converters/reader.h"
 #include "converters/pprof/reading.h"
@@ -207,6 +207,11 @@ static void finish(struct pprof_reading *reading, struct reading *result)
     struct profile *read = reading->profile;
     archived_findings_finish(&reading->facts.findings, read);
     finish_selecting(reading);
+    for (metric_id id = 0; id < reading->negative_sums.count; id++)
+        if (reading->negative_sums.items[id])
+            findings_add(&read->findings, (struct finding){profile_text(read, read->metrics.items[id].name),
+                                                           .code = FINDING_NEGATIVE_LEFT_OUT,
+                                                           .count = reading->negative_sums.items[id]});
     const size_t own_metrics = reading->metrics.count;
     if (read->metrics.count > own_metrics || reading->clips_trace) {
         result->profile = copy_metrics(read, 0, own_metrics);
@@ -231,6 +236,7 @@ static void cutter_deinit(struct cutter *cutter)
     table_free(&reading->locations);
     vector_free(&reading->metrics);
     vector_free(&reading->recent);
+    vector_free(&reading->negative_sums);
     vector_free(&reading->labels);
     vector_free(&cutter->window);
     vector_free(&cutter->tables);

@@ -43,6 +43,7 @@ struct pprof_reading {
 
     VECTOR(struct recent_frame) recent; /* root first */
     label_vector labels;                /* of the sample in hand */
+    u64_vector negative_sums; /* by metric, of the values that belong to no base; empty if there are none */
 };
 
 /* `packed` is a Profile without its samples. */

@@ -60,6 +60,7 @@ void sentence_parse(const char *sentence, struct findings *found)
     } counted[] = {
         {"samples or other records lost while recording: ", FINDING_LOST},
         {"records or header features of unknown kinds skipped: ", FINDING_UNKNOWN_RECORDS},
+
         {"records too far out of time order to be sorted: ", FINDING_OUT_OF_ORDER},
         {"samples whose deferred user stack never came: ", FINDING_USER_STACK_MISSING},
         {"processes whose maps perf did not finish listing: ", FINDING_MAPS_UNFINISHED},

@@ -28,6 +28,7 @@ enum label_key {
     LABEL_COMM,
     LABEL_PROCESS, /* left out when it equals the comm */
     LABEL_BASE,
+    LABEL_PID_REUSE, /* left out when it is 0 */
     /* The rest is written only with --timestamps. */
     LABEL_TIME,
     LABEL_CPU,
@@ -48,6 +49,7 @@ static inline const char *label_key_text(enum label_key key)
         [LABEL_COMM] = "comm",
         [LABEL_PROCESS] = "process",
         [LABEL_BASE] = BASE_LABEL,
+        [LABEL_PID_REUSE] = "pid_reuse",
         [LABEL_TIME] = "time_ns",
         [LABEL_CPU] = "cpu",
         [LABEL_STOP] = "stop_ns",

@@ -234,6 +234,8 @@ static void pack_thread_labels(struct sample_writer *writer, thread_id id, struc
         append_number(writer, out, LABEL_PID, thread->pid);
     if (thread->tid != -1)
         append_number(writer, out, LABEL_TID, thread->tid);
+    if (thread->pid_reuse)
+        append_number(writer, out, LABEL_PID_REUSE, thread->pid_reuse);
     const string_id comm = string_intern(strings, profile_text(writer->profile, thread->comm));
     const string_id process = string_intern(strings, profile_text(writer->profile, thread->process_name));
     if (comm)

@@ -129,10 +129,11 @@ static const struct file_set *files_of(struct binary *binary)
     return &binary->files;
 }
 
-static uint64_t function_end(void *cfi, uint64_t elf_vaddr)
+static uint64_t function_end(void *cfi, uint64_t elf_vaddr, bool *has_entry)
 {
     struct code_range range;
-    return cfi_function_at(cfi, elf_vaddr, &range) ? range.end : 0;
+    *has_entry = cfi_function_at(cfi, elf_vaddr, &range);
+    return *has_entry ? range.end : cfi_next_function(cfi, elf_vaddr);
 }
 
 static void load_symbols(struct binary *binary)

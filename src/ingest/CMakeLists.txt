@@ -1,1 +1,1 @@
-perfconv_layer(ingest base)
+perfconv_layer(ingest base proto)

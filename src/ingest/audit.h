@@ -16,7 +16,7 @@ struct audit {
     uint64_t lost_records;     /* as the kernel told whenever a buffer had been full */
     uint64_t lost_totals;      /* the same losses, as perf summed them at exit */
     uint64_t lost_by_hardware; /* further ones */
-    uint64_t skipped;          /* records and header features of unknown kinds */
+    uint64_t skipped;          /* records of unknown kinds */
     uint64_t out_of_order;     /* records that came too late to be sorted into place */
     uint64_t malformed;
     struct position first_malformed;

@@ -15,6 +15,7 @@ enum {
     TYPE_TRACING_DATA = 66,
     TYPE_BUILD_ID = 67,
     TYPE_FINISHED_ROUND = 68,
+    TYPE_ID_INDEX = 69,
     TYPE_AUXTRACE_INFO = 70,
     TYPE_AUXTRACE = 71,
     TYPE_STAT_CONFIG = 75,
@@ -25,6 +26,14 @@ enum {
     TYPE_COMPRESSED = 81,
     TYPE_COMPRESSED2 = 83,
     TYPE_LAST_OF_PERF = 84,
+
+    /* simpleperf's own. */
+    TYPE_FIRST_OF_SIMPLEPERF = 32768,
+    TYPE_KERNEL_SYMBOLS = 32769,
+    TYPE_SPLIT = 32772, /* a piece of a record that is too large for the size in a header */
+    TYPE_SPLIT_END = 32773,
+    TYPE_EVENT_IDS = 32774,
+    TYPE_LAST_OF_SIMPLEPERF = 32778,
 
     /* Types are given out one by one, so anything above this is damage and no novelty. */
     TYPE_LAST_PLAUSIBLE = 0xffff,
@@ -42,8 +51,13 @@ enum {
     FEATURE_GROUP_DESC = 17,
     FEATURE_STAT = 19,
     FEATURE_DIRECTORY = 24,
+    FEATURE_CPU_CAPS = 28,
     FEATURE_CLOCK_DATA = 29,
-    FEATURE_LAST_KNOWN = 32,
+    FEATURE_PMU_CAPS = 31,
+    FEATURE_ELF_MACHINE = 33,
+    FEATURE_SIMPLEPERF_FILES = 128,
+    FEATURE_SIMPLEPERF_FACTS = 129,
+    FEATURE_SIMPLEPERF_FILES_2 = 132,
     FEATURE_BITS = 256,
 };
 

@@ -38,8 +38,12 @@ struct recording_info {
     const char *cpu_id; /* such as "GenuineIntel,6,85,4" */
     bool is_big_endian;
     bool is_pipe;
-    bool has_switches; /* --switch-events */
-    bool has_clock_id; /* -k: times are on `clock_id` and not on perf's own clock */
+    bool is_simpleperf;
+    bool sleeps_until_sampled; /* it traced sleeps with no switch records, so a thread's next sample ends one
+                                */
+    uint32_t lbr_depth;        /* how many calls the processor can record; 0: not said */
+    bool has_switches;         /* --switch-events */
+    bool has_clock_id;         /* -k: times are on `clock_id` and not on perf's own clock */
     int32_t clock_id;
     uint64_t wall_ns, wall_reference_ns; /* since 1970, and the same moment in record time; 0: unknown */
     const char *directory;               /* of a recording that is one, which may hold kcore_dir */

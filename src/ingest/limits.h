@@ -11,6 +11,7 @@
 #define LIMIT_DIRECTORY_FILES 8192
 #define LIMIT_SPOOLED_BYTES MEBIBYTES(64 << 10)
 #define LIMIT_TRACE_PIECE_BYTES MEBIBYTES(1024)
+#define LIMIT_SPLIT_RECORD_BYTES MEBIBYTES(256)
 
 /* Past these, records stop waiting: for their turn, or for their user stack. */
 #define LIMIT_WAITING_BYTES MEBIBYTES(1024)

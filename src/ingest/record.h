@@ -44,11 +44,12 @@ struct sample_record {
     uint64_t period;
     uint64_t ip;        /* 0: not recorded */
     bool repeats_stack; /* all but `event` and `period` is as in the previous record: a group's next member */
+    bool was_deferred;  /* its user part came apart from it, under a limit of its own */
     bool lacks_user_part; /* it was deferred, and never came */
     struct cursor chain;  /* 64-bit entries, leaf first, markers included, a deferred user part merged in */
     /*
-     * Only under --call-graph lbr. The user stack is then the first entry's `to` followed by each `from`,
-     * which are call sites and not return addresses, and takes the place of the user part of `chain`.
+     * Only under --call-graph lbr. Each `from` is a call site and not a return address. They take the place
+     * of the callers in the user part of `chain`.
      */
     struct cursor lbr_calls;
     enum regs_abi regs_abi;
@@ -65,6 +66,7 @@ struct mmap_record {
     struct build_id build_id;  /* the record's own; if it has none, see recording_build_id */
     struct file_identity file; /* only where it has none */
     bool is_executable;
+    bool is_generated; /* simpleperf made this up for a piece of JIT code, whose symbols it has */
 };
 
 struct comm_record {
@@ -101,7 +103,7 @@ struct lost_record {
     uint64_t count;
 };
 
-enum { AUXTRACE_INTEL_PT = 1 };
+enum { AUXTRACE_INTEL_PT = 1, AUXTRACE_CORESIGHT = 3, AUXTRACE_ARM_SPE = 4 };
 
 struct auxtrace_info_record {
     uint32_t type;

@@ -1,8 +1,10 @@
 /* container -> source -> rounds -> decode or sideband -> counters -> deferred -> the caller */
 #include "ingest/recording.h"
 
+#include "base/text.h"
 #include "ingest/container/container.h"
 #include "ingest/events/metadata.h"
+#include "ingest/events/simpleperf.h"
 #include "ingest/records/counters.h"
 #include "ingest/records/deferred.h"
 #include "ingest/records/sideband.h"
@@ -47,6 +49,12 @@ static bool review_sideband(struct recording *recording, struct raw_record raw,
         return count_loss(&recording->audit, raw, record);
     if (record->type == RECORD_MMAP && (raw.misc & PERF_RECORD_MISC_PROC_MAP_PARSE_TIMEOUT))
         recording->audit.unfinished_map_lists++;
+    /* Interpreted Java runs from files that are mapped as data. */
+    if (record->type == RECORD_MMAP && recording->catalog.info.is_simpleperf && record->mmap.path[0] == '/' &&
+        !text_starts_with(record->mmap.path, "//"))
+        record->mmap.is_executable = true;
+    if (record->type == RECORD_MMAP && recording_symbols(recording, record->mmap.path))
+        record->mmap.is_executable = true;
     if (record->type == RECORD_AUXTRACE) {
         record->auxtrace.data = stored->payload;
         record->auxtrace.data_lasts = stored->chunk->mapped_from != NULL;
@@ -99,6 +107,10 @@ static bool read_sample(struct recording *recording, const struct stored_record 
 static bool read_other(struct recording *recording, const struct stored_record *stored)
 {
     struct raw_record raw = raw_record_at(stored->bytes, recording->catalog.swap);
+    if (raw.type > TYPE_FIRST_OF_SIMPLEPERF && raw.type <= TYPE_LAST_OF_SIMPLEPERF)
+        return simpleperf_read_record(&recording->catalog, stored->bytes, &recording->audit.refusal)
+                   ? false
+                   : skip_malformed(recording, stored);
     decode_trailer(&recording->catalog, raw, &recording->record);
     if (!sideband_decode(&raw, &recording->record))
         return absorb(recording, raw) ? false : skip_malformed(recording, stored);
@@ -200,6 +212,17 @@ struct build_id recording_build_id(const struct recording *recording, const char
 {
     const struct recorded_binary *binary = catalog_find_binary(&recording->catalog, path);
     return binary && !binary->is_ambiguous ? binary->build_id : (struct build_id){0};
+}
+
+const struct recorded_symbols *recording_symbols(const struct recording *recording, const char *path)
+{
+    const string_id id = string_find(&recording->catalog.symbol_paths, path);
+    return id ? &recording->catalog.symbols.items[id - 1] : NULL;
+}
+
+struct bytes recording_kallsyms(const struct recording *recording)
+{
+    return (struct bytes){recording->catalog.kallsyms.items, recording->catalog.kallsyms.count};
 }
 
 struct recording_progress recording_progress(const struct recording *recording)

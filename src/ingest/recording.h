@@ -10,6 +10,7 @@
 #include "ingest/info.h"
 #include "ingest/record.h"
 #include "ingest/report.h"
+#include "ingest/symbols.h"
 
 struct recording;
 
@@ -32,6 +33,12 @@ const struct recorded_binary *recording_binary(const struct recording *recording
 
 /* The id that the table gives for a path; its size is 0 if there is none, or more than one. */
 struct build_id recording_build_id(const struct recording *recording, const char *path);
+
+/* NULL if the recording has none for that path. Valid until the next recording_next. */
+const struct recorded_symbols *recording_symbols(const struct recording *recording, const char *path);
+
+/* The text of /proc/kallsyms, where the recording holds it; else empty. */
+struct bytes recording_kallsyms(const struct recording *recording);
 
 /* The next record, valid until the next call; NULL at the end. */
 const struct record *recording_next(struct recording *recording);

@@ -92,6 +92,11 @@ static bool read_input(const struct loader *loader, const char *path, struct rea
     if (!ok)
         return false;
     job_validate(loader->job, reading->profile, reading->base);
+    if (!reading->profile->totals.count &&
+        findings_sum(&reading->profile->findings, FINDING_NEGATIVE_LEFT_OUT, FINDING_NEGATIVE_LEFT_OUT,
+                     false))
+        return FAIL(loader->error, "all its values are negative, as in a delta profile where nothing grew; "
+                                   "compare the two profiles that it came from with --base");
     return reading->names != NAMED_AS_ASKED || reading->profile->totals.count ||
            fail_for_lack_of_samples(reading->profile, loader->error);
 }

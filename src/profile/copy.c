@@ -3,6 +3,14 @@
 #include "base/file.h"
 #include "base/text.h"
 
+struct known_process {
+    int32_t pid;
+    string_id name;
+    uint32_t pid_reuse;
+};
+
+typedef TABLE(struct known_process) process_table;
+
 struct copying {
     struct copier *copier;
     struct profile *into;
@@ -10,6 +18,7 @@ struct copying {
     const struct copy_rules *rules;
     /* Each by an id of `from`: the id in `into`, or NO_ID. */
     uint32_t *metrics, *modules, *functions, *locations, *stacks, *threads, *totals;
+    process_table strangers; /* by pid: what is added to its count of reuse */
 };
 
 static uint32_t *no_ids(size_t count)
@@ -145,6 +154,39 @@ static label_set copy_labels(struct copying *copying, label_set source)
     return set;
 }
 
+/* On a timeline, an input's process is an earlier input's of that pid only if they share a name. */
+static uint32_t settle_pid_reuse(const struct copying *copying, struct thread thread)
+{
+    const uint32_t at = table_find(&copying->strangers, &thread.pid, sizeof thread.pid);
+    return thread.pid_reuse + (at == NO_ID ? 0 : copying->strangers.items[at].pid_reuse);
+}
+
+static void find_strangers(struct copying *copying)
+{
+    process_table names = {0}, latest = {0};
+    vector_each (thread, &copying->into->threads) {
+        const struct known_process process = {thread->pid, thread->process_name, thread->pid_reuse};
+        table_intern(&names, &process, KEY_THROUGH(struct known_process, name));
+        const uint32_t at = table_intern(&latest, &process, sizeof process.pid);
+        latest.items[at].pid_reuse = MAX(latest.items[at].pid_reuse, thread->pid_reuse);
+    }
+    for (int pass = 0; pass < 2; pass++) {
+        vector_each (thread, &copying->from->threads) {
+            struct known_process process = {thread->pid, copy_string(copying, thread->process_name)};
+            const uint32_t same = table_find(&names, &process, KEY_THROUGH(struct known_process, name));
+            const uint32_t other = table_find(&latest, &process, sizeof process.pid);
+            if (thread->pid <= 0 || (pass == 0 ? same : other) == NO_ID)
+                continue;
+            process.pid_reuse =
+                pass == 0 ? names.items[same].pid_reuse - MIN(names.items[same].pid_reuse, thread->pid_reuse)
+                          : latest.items[other].pid_reuse + 1;
+            table_intern(&copying->strangers, &process, sizeof process.pid);
+        }
+    }
+    table_free(&names);
+    table_free(&latest);
+}
+
 static thread_id copy_thread(struct copying *copying, thread_id source)
 {
     if (copying->threads[source] != NO_ID)
@@ -153,6 +195,7 @@ static thread_id copy_thread(struct copying *copying, thread_id source)
     thread.comm = copy_string(copying, thread.comm);
     thread.process_name = copy_string(copying, thread.process_name);
     thread.labels = copy_labels(copying, thread.labels);
+    thread.pid_reuse = settle_pid_reuse(copying, thread);
     return copying->threads[source] = profile_thread(copying->into, thread);
 }
 
@@ -242,6 +285,8 @@ void copier_add(struct copier *copier, const struct profile *from, const struct 
                               .threads = threads,
                               .totals = totals};
     learn_aliases(copier);
+    if (from->samples.count || from->calls.count)
+        find_strangers(&copying);
     for (metric_id id = 0; id < from->metrics.count; id++)
         if (keeps(rules->keeps_metric, id))
             metrics[id] = copy_metric(&copying, from->metrics.items[id]);
@@ -250,6 +295,7 @@ void copier_add(struct copier *copier, const struct profile *from, const struct 
     copy_stacks(&copying);
     copy_totals(&copying);
     copy_times(&copying);
+    table_free(&copying.strangers);
     vector_each (source, &from->findings) {
         struct finding finding = *source;
         finding.module = modules[source->module];

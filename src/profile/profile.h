@@ -76,6 +76,7 @@ struct thread {
     int32_t pid, tid; /* -1: not recorded */
     string_id comm, process_name;
     label_set labels;
+    uint32_t pid_reuse; /* how many unrelated processes had its pid before */
 };
 
 enum metric_kind {
@@ -109,8 +110,12 @@ enum stack_mark {
     MARK_SLEEP_WITHOUT_STACK = 1 << 8,
     MARK_TRUNCATED_SIGNAL = 1 << 9,    /* at a handler that ran on a stack of its own */
     MARK_CALLER_UNDESCRIBED = 1 << 10, /* unproven even by unwinding */
+    MARK_TRUNCATED_DEFERRED = 1 << 11,
+    MARK_TRUNCATED_OFF_CPU = 1 << 12,
+    MARK_TRUNCATED_LBR = 1 << 13,
 
-    MARKS_OF_TRUNCATION = MARK_TRUNCATED_CHAIN | MARK_TRUNCATED_COPY | MARK_TRUNCATED_SIGNAL,
+    MARKS_OF_TRUNCATION = MARK_TRUNCATED_CHAIN | MARK_TRUNCATED_COPY | MARK_TRUNCATED_SIGNAL |
+                          MARK_TRUNCATED_DEFERRED | MARK_TRUNCATED_OFF_CPU | MARK_TRUNCATED_LBR,
     MARKS_OF_BREAKS = MARK_BROKEN_CHAIN | MARK_BROKEN_UNWINDING,
 };
 

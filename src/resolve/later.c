@@ -175,6 +175,9 @@ bool resolve_later(struct profile *profile, const struct resolve_options *option
     modules_init(&renaming.fresh);
     add_twins(&renaming);
     rename_locations(&renaming);
+    vector_each (total, &profile->totals)
+        if (total->marks & MARK_BROKEN_UNWINDING && search.binary_dirs.count)
+            findings_add(&profile->findings, (struct finding){.code = FINDING_NOT_UNWOUND_AGAIN});
     modules_free(&renaming.fresh);
     profile_free(renaming.fresh.profile);
     return true;

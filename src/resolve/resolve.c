@@ -51,6 +51,18 @@ static void add_sample(struct resolver *resolver, const struct record *record)
     sampler_add(&resolver->sampler, &sample);
 }
 
+/* Any sample shows its thread awake, and one of a context switch then puts it to sleep. */
+static void add_sample_as_switch(struct resolver *resolver, const struct record *record)
+{
+    struct record change = *record;
+    change.context_switch = (struct switch_record){.is_out = false};
+    sleeps_apply_switch(&resolver->sleeps, &change);
+    add_sample(resolver, record);
+    change.context_switch.is_out = true;
+    if (resolver->info->events.items[record->event].is_context_switch)
+        sleeps_apply_switch(&resolver->sleeps, &change);
+}
+
 static void add_loss(struct resolver *resolver, const struct record *record)
 {
     if (!resolver->selection.options->keep_times || !record->time_ns ||
@@ -67,7 +79,10 @@ static void apply(struct resolver *resolver, const struct record *record)
     resolver->end_ns = MAX(resolver->end_ns, record->time_ns);
     switch (record->type) {
     case RECORD_SAMPLE:
-        add_sample(resolver, record);
+        if (resolver->info->sleeps_until_sampled)
+            add_sample_as_switch(resolver, record);
+        else
+            add_sample(resolver, record);
         break;
     case RECORD_SWITCH:
         sleeps_apply_switch(&resolver->sleeps, record);

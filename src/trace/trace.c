@@ -9,6 +9,7 @@ struct trace {
     struct modules *modules;
     struct chronicle chronicle;
     bool is_announced;
+    uint32_t announced_type;
     const struct trace_decoder *decoder; /* NULL if there is none for it */
     void *state;
 };
@@ -23,6 +24,7 @@ static void *start(struct machine *machine)
 static void announce(struct trace *trace, const struct auxtrace_info_record *info)
 {
     trace->is_announced = true;
+    trace->announced_type = info->type;
     for (size_t i = 0; i < COUNT_OF(decoders) && !trace->decoder; i++) {
         if (decoders[i]->type == info->type) {
             trace->decoder = decoders[i];
@@ -57,6 +59,16 @@ static void decode(struct trace *trace, struct selection *selection)
     replay_sink_free(&sink);
 }
 
+/* Each record of Arm's statistical profiler is a sample already, whereas the others list every branch. */
+static struct finding explain_other_kind(uint32_t type)
+{
+    const char *name = type == AUXTRACE_CORESIGHT ? "CoreSight"
+                       : type == AUXTRACE_ARM_SPE ? "Arm SPE"
+                                                  : "of another kind";
+    return (struct finding){name, type == AUXTRACE_ARM_SPE ? "i1i" : "i10000ig",
+                            .code = FINDING_TRACE_OF_OTHER_KIND};
+}
+
 static void finish(void *state, struct selection *selection, struct progress *progress)
 {
     struct trace *trace = state;
@@ -64,8 +76,7 @@ static void finish(void *state, struct selection *selection, struct progress *pr
         progress_stage(progress, "decoding the trace");
         decode(trace, selection);
     } else if (trace->is_announced) {
-        findings_add(&trace->modules->profile->findings,
-                     (struct finding){.code = FINDING_TRACE_OF_OTHER_KIND});
+        findings_add(&trace->modules->profile->findings, explain_other_kind(trace->announced_type));
     }
     chronicle_free(&trace->chronicle);
     free(trace);

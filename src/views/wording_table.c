@@ -7,9 +7,10 @@
 
 const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_NONE] = {"", ""},
-    [FINDING_TRACE_OF_OTHER_KIND] = {"trace_of_other_kind",
-                                     UNDECODED "it is not Intel PT, the only kind that perfconv reads; `perf "
-                                               "inject --itrace` turns it into samples"},
+    [FINDING_TRACE_OF_OTHER_KIND] =
+        {"trace_of_other_kind", UNDECODED
+         "it is {subject} and not Intel PT, the only kind that perfconv reads; turn it into samples with "
+         "`perf inject --itrace={detail} --strip -i perf.data -o samples.data`, and convert those"},
     [FINDING_TRACE_EMPTY] = {"trace_empty",
                              UNDECODED "perf collected none of it; in snapshot mode, send perf SIGUSR2"},
     [FINDING_TRACE_DECODER_ABSENT] = {"trace_decoder_absent",
@@ -75,6 +76,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_HYBRID_EVENT] =
         {"hybrid_event",
          "{subject} was counted on each kind of core of a hybrid CPU; the counts are added into one metric"},
+    [FINDING_NEGATIVE_LEFT_OUT] = {"negative_left_out",
+                                   "negative values of {subject} were left out, {count} in all, so only what "
+                                   "grew is shown; for both sides, compare the two profiles with --base"},
     [FINDING_USER_STACK_MISSING] = {"user_stack_missing",
                                     "samples whose deferred user stack never came: {count}; they show kernel "
                                     "frames only; record with plain --call-graph fp to avoid that"},
@@ -86,6 +90,15 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                  "kernel.perf_event_max_stack=1024, and record with --call-graph fp,1024"},
     [FINDING_TRUNCATED_COPY] =
         {"truncated_copy", "{stacks} truncated where the {size}-byte copy of the stack ends; {larger_copy}"},
+    [FINDING_TRUNCATED_DEFERRED] =
+        {"truncated_deferred",
+         "{stacks} truncated at the one page that a deferred user stack has; raise sysctl "
+         "kernel.perf_event_max_stack=1024, and record with --call-graph fp,1024 and without defer"},
+    [FINDING_TRUNCATED_OFF_CPU] = {"truncated_off_cpu",
+                                   "{stacks} truncated at the 32 frames of --off-cpu; record with -g -e "
+                                   "context-switches -c 1 --switch-events"},
+    [FINDING_TRUNCATED_LBR] = {"truncated_lbr", "{stacks} truncated where the processor's record of calls is "
+                                                "full; record with --call-graph fp or dwarf"},
     [FINDING_TRUNCATED_SIGNAL] =
         {"truncated_signal",
          "{stacks} truncated at a signal handler that ran on a stack of its own (sigaltstack), which alone "
@@ -101,7 +114,7 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
          "python with -X perf_jit under --call-graph dwarf -k mono"},
     [FINDING_BROKEN_UNWINDING] = {"broken_unwinding",
                                   "{stacks} broken off in {places}; unwinding needs the files that ran, with "
-                                  "their unwind tables: convert the recording with --binary-dir"},
+                                  "their unwind tables: see --binary-dir"},
     [FINDING_CALLER_UNPROVEN] = {"caller_unproven", UNPROVEN "--call-graph dwarf"},
     [FINDING_CALLER_UNSAMPLED] = {"caller_unsampled", UNPROVEN "--user-regs=lr or --call-graph dwarf"},
     [FINDING_CALLER_UNDESCRIBED] = {"caller_undescribed",
@@ -161,8 +174,11 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_STRIPPED] = {"stripped",
                           "it is stripped: install its debug symbols, or pass --binary-dir or --debuginfod"},
     [FINDING_NO_SYMBOL] = {"no_symbol", "no symbol covers these addresses; install its debug file"},
+    [FINDING_NOT_IN_RECORDED_SYMBOLS] = {"not_in_recorded_symbols",
+                                         "simpleperf found no symbol for these addresses on the device"},
     [FINDING_VDSO_ABSENT] =
-        {"vdso_absent", "this kernel's vdso may not be the recorded one: bring it here with perf archive"},
+        {"vdso_absent", "this kernel's vdso may not be the recorded one: convert to pprof on the recorded "
+                        "machine, or record with --no-buildid-mmap and bring it here with perf archive"},
     [FINDING_DWZ_FILE_ABSENT] = {"dwz_file_absent",
                                  "{subject} lacks inline frames, because its dwz file {detail} is missing or "
                                  "cannot be used: pass it with --binary-dir"},
@@ -219,6 +235,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
         {"unmapped",
          "no recorded mapping holds these addresses; if records were lost, record with a larger -m"},
     [FINDING_OUTSIDE_SYSTEM] = {"outside_system", "it runs outside the recorded system; record inside it"},
+    [FINDING_NOT_UNWOUND_AGAIN] = {"not_unwound_again",
+                                   "an archive keeps its stacks as they were unwound; to mend the broken "
+                                   "ones, pass these files with the recording"},
     [FINDING_NEVER_SYMBOLIZED] =
         {"never_symbolized", "the pprof file has addresses without names; symbolize it with pprof -proto"},
     [FINDING_QUOTED] = {"quoted", "{detail}"},

@@ -63,6 +63,8 @@ class Files(CureCase):
         self.record(*DWARF, "-N", "./bare")
         shutil.move(self.dir / "bare", self.dir / "kept")
         self.check_option("broken_unwinding", ("--binary-dir", "kept"))
+        self.perfconv("-o", "old.pb.gz")
+        self.assert_ill("not_unwound_again", "old.pb.gz", "--binary-dir", "kept", advice="with the recording")
 
     def test_a_stripped_file_and_a_debug_file_that_is_wrong_or_alone(self):
         self.split_off_debug_file(debug_file="debug/app.debug")

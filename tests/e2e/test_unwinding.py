@@ -164,9 +164,11 @@ class X86(StackCase):
     def test_plt_stubs_and_the_vdso_keep_their_callers(self):
         for linker in ("bfd", "lld"):  # only the first describes its stubs
             with self.subTest(linker):
-                stacks = self.frames("library", f"-fuse-ld={linker}",
-                                     record=("--call-graph", "dwarf,1024", "-F", "10000"))
-                stubs = {stack[-3:-1] for stack in stacks if stack[-1:] == ("strlen@plt",)}
+                for _ in range(10):  # a stub is one instruction, which a whole run may miss
+                    stacks = self.frames("library", f"-fuse-ld={linker}",
+                                         record=("--call-graph", "dwarf,1024", "-F", "10000"))
+                    if stubs := {stack[-3:-1] for stack in stacks if stack[-1:] == ("strlen@plt",)}:
+                        break
                 self.assertEqual(stubs, {("main", "library_calls")})
                 clocks = [stack for stack in stacks if any("clock_gettime" in frame for frame in stack)]
                 self.assertEqual({(stack[0], "library_calls" in stack) for stack in clocks},

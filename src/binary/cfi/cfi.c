@@ -142,6 +142,12 @@ bool cfi_function_at(struct cfi *cfi, uint64_t elf_vaddr, struct code_range *ran
     return true;
 }
 
+uint64_t cfi_next_function(struct cfi *cfi, uint64_t elf_vaddr)
+{
+    return MIN(cfi_index_next_start(eh_frame(cfi), elf_vaddr),
+               cfi_index_next_start(debug_frame(cfi), elf_vaddr));
+}
+
 bool cfi_find_in_generated(struct cfi_section eh_frame, uint64_t offset, unsigned register_count,
                            struct cfi_row *row)
 {

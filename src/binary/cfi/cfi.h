@@ -27,6 +27,9 @@ struct code_range {
 /* The function that the tables delimit around an address. */
 MUST_CHECK bool cfi_function_at(struct cfi *cfi, uint64_t elf_vaddr, struct code_range *range);
 
+/* Where the first function that they delimit above an address starts, or UINT64_MAX. */
+uint64_t cfi_next_function(struct cfi *cfi, uint64_t elf_vaddr);
+
 /* For generated code, whose .eh_frame describes it alone. `offset` is from the start of the code. */
 MUST_CHECK bool cfi_find_in_generated(struct cfi_section eh_frame, uint64_t offset, unsigned register_count,
                                       struct cfi_row *row);

@@ -39,13 +39,14 @@ static struct indexed_entry table_pair(const struct cfi_index *index, size_t num
                                   index->table_base + (uint64_t)position};
 }
 
-static uint64_t search_table(const struct cfi_index *index, uint64_t elf_vaddr)
+/* The number of the last pair that starts at or below the address, or of the first. */
+static size_t search_table(const struct cfi_index *index, uint64_t elf_vaddr)
 {
     size_t low = 0;
     for (size_t count = index->table.left / PAIR_BYTES; count > 1; count -= count / 2)
         if (table_pair(index, low + count / 2).start <= elf_vaddr)
             low += count / 2;
-    return table_pair(index, low).position;
+    return low;
 }
 
 bool cfi_index_find(const struct cfi_index *index, uint64_t elf_vaddr, struct cfi_entry *entry)
@@ -53,8 +54,18 @@ bool cfi_index_find(const struct cfi_index *index, uint64_t elf_vaddr, struct cf
     const size_t rank = vector_rank(&index->entries, elf_vaddr);
     if (!rank && !index->table.left)
         return false;
-    const uint64_t position = rank ? index->entries.items[rank - 1].position : search_table(index, elf_vaddr);
+    const uint64_t position = rank ? index->entries.items[rank - 1].position
+                                   : table_pair(index, search_table(index, elf_vaddr)).position;
     return cfi_entry_read(&index->section, position, entry) && elf_vaddr - entry->start < entry->size;
+}
+
+uint64_t cfi_index_next_start(const struct cfi_index *index, uint64_t elf_vaddr)
+{
+    const size_t rank = vector_rank(&index->entries, elf_vaddr), pairs = index->table.left / PAIR_BYTES;
+    for (size_t number = search_table(index, elf_vaddr), end = MIN(number + 2, pairs); number < end; number++)
+        if (table_pair(index, number).start > elf_vaddr)
+            return table_pair(index, number).start;
+    return rank < index->entries.count ? index->entries.items[rank].start : UINT64_MAX;
 }
 
 void cfi_index_deinit(struct cfi_index *index)

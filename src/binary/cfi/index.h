@@ -23,4 +23,7 @@ void cfi_index_scan(struct cfi_index *index, uint64_t from, uint64_t to);
 
 MUST_CHECK bool cfi_index_find(const struct cfi_index *index, uint64_t elf_vaddr, struct cfi_entry *entry);
 
+/* The lowest start above the address, or UINT64_MAX. */
+uint64_t cfi_index_next_start(const struct cfi_index *index, uint64_t elf_vaddr);
+
 void cfi_index_deinit(struct cfi_index *index);

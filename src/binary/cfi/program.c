@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+enum { CFA_AARCH64_NEGATE_RA_STATE_WITH_PC = 0x2c }; /* newer than Debian 12's dwarf.h */
+
 enum {
     RETURN_SLOT = CFI_MAX_REGISTERS,
     MAX_REMEMBERED_STATES = 32, /* compilers nest one or two */
@@ -153,6 +155,7 @@ static void execute(struct machine *machine)
     case DW_CFA_remember_state:     remember_state(machine); return;
     case DW_CFA_restore_state:      restore_state(machine); return;
     case DW_CFA_GNU_args_size:      cursor_uleb128(code); return;
+    case CFA_AARCH64_NEGATE_RA_STATE_WITH_PC:
     case DW_CFA_AARCH64_negate_ra_state: /* signatures are always stripped */
     case DW_CFA_nop:                return;
     default:                        break;

@@ -137,14 +137,16 @@ static const char *without_version(struct symbol_table *table, const char *name)
 }
 
 /*
- * A symbol without a size ends with its unwind entry, and at the latest where the next begins. Where the
- * local symbols are gone, the next may be far beyond, so then it needs that entry.
+ * A symbol without a size ends with its unwind entry, and at the latest where the next symbol or entry
+ * begins. Where the local symbols are gone, the next may be far beyond, so then it needs that entry.
  */
 static uint64_t guess_size(const struct candidate *candidate, uint64_t following,
                            const struct symbol_sources *sources)
 {
-    const uint64_t start = candidate->symbol.elf_vaddr, end = sources->function_end(sources->context, start);
-    if (!end && candidate->is_dynamic)
+    bool has_entry;
+    const uint64_t start = candidate->symbol.elf_vaddr,
+                   end = sources->function_end(sources->context, start, &has_entry);
+    if (!has_entry && candidate->is_dynamic)
         return 0;
     return MIN(MIN(following, candidate->section_end), end > start ? end : UINT64_MAX) - start;
 }

@@ -24,8 +24,9 @@ struct symbol_table {
 struct symbol_sources {
     const struct elf_file *image, *symbols; /* the latter has the full table; either may be NULL */
     symbol_vector others;                   /* from outside ELF's tables, by address */
-    /* Where the function around an address ends, by its unwind entry; 0 if it has none. */
-    uint64_t (*function_end)(void *context, uint64_t elf_vaddr);
+    /* Where the function around an address ends, by its unwind entry. If it has none, where the next entry
+     * begins. */
+    uint64_t (*function_end)(void *context, uint64_t elf_vaddr, bool *has_entry);
     void *context;
 };
 

@@ -81,7 +81,7 @@ static void read_features(struct cursor file, const struct header *header, struc
     for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
         if (has_feature(header, feature)) {
             const struct cursor content = section_content(file, take_section(&table));
-            is_whole &= !table.failed && metadata_read_feature(catalog, audit, feature, content);
+            is_whole &= !table.failed && metadata_read_feature(catalog, feature, content);
         }
     }
     if (!is_whole)

@@ -20,6 +20,11 @@ void catalog_free(struct catalog *catalog)
     table_free(&catalog->ids);
     string_table_free(&catalog->paths);
     vector_free(&catalog->binaries);
+    string_table_free(&catalog->symbol_paths);
+    vector_each (symbols, &catalog->symbols)
+        vector_free(&symbols->all);
+    vector_free(&catalog->symbols);
+    vector_free(&catalog->kallsyms);
     arena_free(&catalog->arena);
 }
 
@@ -84,18 +89,24 @@ static void note_settings(struct catalog *catalog, const struct attr *attr)
     }
 }
 
+bool catalog_add_id(struct catalog *catalog, uint64_t id, uint32_t event, struct error *error)
+{
+    if (catalog->ids.count == LIMIT_EVENT_IDS)
+        return FAIL(error, "it has more than the limit of %d event ids", LIMIT_EVENT_IDS);
+    const struct event_id entry = {id, event};
+    table_intern(&catalog->ids, &entry, sizeof id);
+    return true;
+}
+
 bool catalog_add_event(struct catalog *catalog, const struct attr *attr, struct cursor ids,
                        struct error *error)
 {
     const uint32_t index = (uint32_t)catalog->attrs.count;
     if (index == LIMIT_EVENTS)
         return FAIL(error, "it has more than the limit of %d events", LIMIT_EVENTS);
-    if (ids.left / sizeof(uint64_t) > LIMIT_EVENT_IDS - catalog->ids.count)
-        return FAIL(error, "it has more than the limit of %d event ids", LIMIT_EVENT_IDS);
-    while (ids.left >= sizeof(uint64_t)) {
-        const struct event_id entry = {cursor_u64(&ids), index};
-        table_intern(&catalog->ids, &entry, sizeof entry.id);
-    }
+    while (ids.left >= sizeof(uint64_t))
+        if (!catalog_add_id(catalog, cursor_u64(&ids), index, error))
+            return false;
     vector_push(&catalog->attrs, *attr);
     note_settings(catalog, attr);
 
@@ -136,10 +147,16 @@ void catalog_group_events(struct catalog *catalog, uint32_t leader, uint32_t cou
     }
 }
 
-uint32_t catalog_event_of_id(const struct catalog *catalog, uint64_t id)
+struct event_id *catalog_find_id(const struct catalog *catalog, uint64_t id)
 {
     const uint32_t at = table_find(&catalog->ids, &id, sizeof id);
-    return at == NO_ID ? NO_ID : catalog->ids.items[at].event;
+    return at == NO_ID ? NULL : &catalog->ids.items[at];
+}
+
+uint32_t catalog_event_of_id(const struct catalog *catalog, uint64_t id)
+{
+    const struct event_id *entry = catalog_find_id(catalog, id);
+    return entry ? entry->event : NO_ID;
 }
 
 void catalog_add_binary(struct catalog *catalog, struct recorded_binary binary)

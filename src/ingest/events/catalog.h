@@ -5,11 +5,13 @@
 #include "base/string_table.h"
 #include "ingest/events/attr.h"
 #include "ingest/info.h"
+#include "ingest/symbols.h"
 
 /* The kernel gives an event an id for each CPU or thread on which it is opened. */
 struct event_id {
     uint64_t id;
     uint32_t event;
+    bool is_cpu_wide; /* it is known to count all tasks together */
 };
 
 struct catalog {
@@ -21,6 +23,9 @@ struct catalog {
     bool writes_backward; /* --overwrite */
     struct string_table paths;
     VECTOR(struct recorded_binary) binaries; /* the one with path id N is at N - 1 */
+    struct string_table symbol_paths;
+    VECTOR(struct recorded_symbols) symbols; /* likewise */
+    byte_vector kallsyms;
     struct arena arena;
 };
 
@@ -33,7 +38,13 @@ MUST_CHECK bool catalog_add_event(struct catalog *catalog, const struct attr *at
 void catalog_name_event(struct catalog *catalog, uint32_t index, const char *name);
 void catalog_group_events(struct catalog *catalog, uint32_t leader, uint32_t count);
 
-/* NO_ID if no event has this id. */
+/* Fails past a limit. */
+MUST_CHECK bool catalog_add_id(struct catalog *catalog, uint64_t id, uint32_t event, struct error *error);
+
+/* NULL if no event has this id. */
+struct event_id *catalog_find_id(const struct catalog *catalog, uint64_t id);
+
+/* NO_ID in that case. */
 uint32_t catalog_event_of_id(const struct catalog *catalog, uint64_t id);
 
 void catalog_add_binary(struct catalog *catalog, struct recorded_binary binary);

@@ -17,8 +17,9 @@ static const char *const cache_names[] = {"L1-dcache", "L1-icache", "LLC", "dTLB
 static const char *const cache_outcomes[][2] = {
     {"loads", "load-misses"}, {"stores", "store-misses"}, {"prefetches", "prefetch-misses"}};
 
-static const char *const hybrid_pmu_prefixes[] = {"cpu_core/",     "cpu_atom/",     "cpu_lowpower/",
-                                                  "armv8_cortex_", "armv9_cortex_", "apple_"};
+static const char *const hybrid_pmu_prefixes[] = {"cpu_core/",     "cpu_atom/",    "cpu_lowpower/",
+                                                  "armv7_cortex_", "armv8_pmuv3_", "armv8_cortex_",
+                                                  "armv9_cortex_", "apple_"};
 static const char modifier_letters[] = "ukhIGHpPSDWebRX";
 
 static const char *base_name(struct arena *arena, const struct attr *attr)

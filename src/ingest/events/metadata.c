@@ -1,6 +1,9 @@
 #include "ingest/events/metadata.h"
 
+#include <elf.h>
+
 #include "base/text.h"
+#include "ingest/events/simpleperf.h"
 #include "ingest/record.h"
 
 enum { BUILD_ID_FIELD_BYTES = 24, EVENT_UPDATE_NAME = 2 };
@@ -83,8 +86,39 @@ static void read_clock(struct recording_info *info, struct cursor *content)
     info->wall_reference_ns = cursor_u64(content);
 }
 
-bool metadata_read_feature(struct catalog *catalog, struct audit *audit, uint64_t feature,
-                           struct cursor content)
+/* A 32-bit perf gives its own type, so there the kernel's name for the machine says more. */
+static void read_elf_machine(struct recording_info *info, struct cursor *content)
+{
+    static const struct {
+        uint32_t machine;
+        bool may_be_wider;
+        const char *name;
+    } names[] = {{EM_X86_64, false, "x86_64"}, {EM_AARCH64, false, "aarch64"}, {EM_S390, false, "s390x"},
+                 {EM_RISCV, true, "riscv64"},  {EM_386, true, "i686"},         {EM_ARM, true, "armv7l"}};
+    const uint32_t machine = cursor_u32(content);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i].machine == machine && !(names[i].may_be_wider && strpbrk(info->arch, "0123456789")))
+            info->arch = names[i].name;
+}
+
+static void read_capabilities(struct recording_info *info, struct cursor *content)
+{
+    for (uint32_t left = cursor_u32(content); left && !content->failed; left--) {
+        const char *name = take_string(content), *value = take_string(content);
+        if (text_equal(name, "branches"))
+            info->lbr_depth = MAX(info->lbr_depth, (uint32_t)strtoul(value, NULL, 10));
+    }
+}
+
+static void read_capabilities_of_pmus(struct recording_info *info, struct cursor *content)
+{
+    for (uint32_t left = cursor_u32(content); left && !content->failed; left--) {
+        read_capabilities(info, content);
+        take_string(content);
+    }
+}
+
+bool metadata_read_feature(struct catalog *catalog, uint64_t feature, struct cursor content)
 {
     struct recording_info *info = &catalog->info;
     /* A pipe ends its features with an empty one, whose number is one past the last that its perf knows. */
@@ -121,8 +155,22 @@ bool metadata_read_feature(struct catalog *catalog, struct audit *audit, uint64_
     case FEATURE_CLOCK_DATA:
         read_clock(info, &content);
         break;
-    default:
-        audit->skipped += feature > FEATURE_LAST_KNOWN;
+    case FEATURE_ELF_MACHINE:
+        read_elf_machine(info, &content);
+        break;
+    case FEATURE_CPU_CAPS:
+        read_capabilities(info, &content);
+        break;
+    case FEATURE_PMU_CAPS:
+        read_capabilities_of_pmus(info, &content);
+        break;
+    case FEATURE_SIMPLEPERF_FILES:
+    case FEATURE_SIMPLEPERF_FILES_2:
+        return simpleperf_read_files(catalog, content, feature == FEATURE_SIMPLEPERF_FILES_2);
+    case FEATURE_SIMPLEPERF_FACTS:
+        return simpleperf_read_facts(catalog, content);
+    default: /* perf adds one with most releases, and none has yet changed what a sample means */
+        break;
     }
     return !content.failed;
 }
@@ -141,6 +189,19 @@ static bool read_event_update(struct catalog *catalog, struct cursor body)
     return !body.failed;
 }
 
+/* Each entry is an id, an index, a CPU and a tid. */
+static bool read_id_index(struct catalog *catalog, struct cursor body)
+{
+    enum { ENTRY_BYTES = 32, TID = 3 };
+    for (struct cursor entries = cursor_array(&body, cursor_u64(&body), ENTRY_BYTES); entries.left;) {
+        const struct cursor entry = cursor_take(&entries, ENTRY_BYTES);
+        struct event_id *known = catalog_find_id(catalog, cursor_u64_at(entry, 0));
+        if (known)
+            known->is_cpu_wide = (int32_t)cursor_u64_at(entry, TID) == NOT_RECORDED;
+    }
+    return !body.failed;
+}
+
 bool metadata_read_record(struct catalog *catalog, struct audit *audit, struct raw_record raw)
 {
     switch (raw.type) {
@@ -148,11 +209,13 @@ bool metadata_read_record(struct catalog *catalog, struct audit *audit, struct r
         return read_attr(catalog, audit, raw.body);
     case TYPE_BUILD_ID:
         return read_build_id(catalog, raw);
+    case TYPE_ID_INDEX:
+        return read_id_index(catalog, raw.body);
     case TYPE_EVENT_UPDATE:
         return read_event_update(catalog, raw.body);
     case TYPE_FEATURE: {
         const uint64_t feature = cursor_u64(&raw.body);
-        return metadata_read_feature(catalog, audit, feature, raw.body);
+        return metadata_read_feature(catalog, feature, raw.body);
     }
     case TYPE_STAT_CONFIG:
     case TYPE_STAT:

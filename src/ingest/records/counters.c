@@ -17,11 +17,13 @@ bool counters_next(struct counters *counters, const struct catalog *catalog, str
     while (unread->entries.left) {
         const struct cursor entry = cursor_take(&unread->entries, unread->entry_size);
         const uint64_t id = cursor_u64_at(entry, unread->id_offset / sizeof id);
-        const uint32_t event = catalog_event_of_id(catalog, id);
-        if (event == NO_ID)
+        const struct event_id *known = catalog_find_id(catalog, id);
+        if (!known)
             continue;
-        const int32_t tid = catalog->attrs.items[event].inherits ? record->tid : NOT_RECORDED;
-        record->event = event;
+        /* perf asks for inheritance even where there is no task to inherit from. */
+        const int32_t tid =
+            catalog->attrs.items[known->event].inherits && !known->is_cpu_wide ? record->tid : NOT_RECORDED;
+        record->event = known->event;
         record->sample.period = advance(counters, (struct counter){id, tid, cursor_u64_at(entry, 0)});
         if (record->sample.period)
             return true;

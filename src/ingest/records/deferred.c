@@ -64,30 +64,45 @@ static void release(struct deferred *deferred, struct waiting_thread *thread)
     vector_free(&thread->records);
 }
 
-/* NULL if nothing of that thread waits. */
-static struct waiting_thread *find_waiting(const struct deferred *deferred, int32_t tid)
+static struct waiting_thread *find_thread(const struct deferred *deferred, int32_t tid)
 {
-    const uint32_t at = deferred->waiting_bytes ? table_find(&deferred->threads, &tid, sizeof tid) : NO_ID;
-    return at != NO_ID && deferred->threads.items[at].records.count ? &deferred->threads.items[at] : NULL;
+    const uint32_t at = deferred->threads.count ? table_find(&deferred->threads, &tid, sizeof tid) : NO_ID;
+    return at == NO_ID ? NULL : &deferred->threads.items[at];
+}
+
+static struct waiting_thread *add_thread(struct deferred *deferred, int32_t tid)
+{
+    const uint32_t at = table_intern(&deferred->threads, &(struct waiting_thread){tid}, sizeof tid);
+    return &deferred->threads.items[at];
+}
+
+static void forget_user_part(struct deferred *deferred, struct waiting_thread *thread)
+{
+    deferred->user_part_bytes -= thread->user_part.count * sizeof(uint64_t);
+    vector_free(&thread->user_part);
+}
+
+static bool has_user_part(const struct waiting_thread *thread, const struct record *record)
+{
+    return thread && thread->user_part.count &&
+           cursor_u64_at(record->sample.chain, chain_length(record) - 1) == thread->cookie;
 }
 
 bool deferred_hold(struct deferred *deferred, const struct record *record)
 {
-    struct waiting_thread *thread = find_waiting(deferred, record->tid);
-    if (!thread && awaits_user_part(record)) {
-        const struct waiting_thread fresh = {record->tid};
-        const uint32_t at = table_intern(&deferred->threads, &fresh, sizeof fresh.tid);
-        thread = &deferred->threads.items[at];
-    }
-    if (!thread ||
+    const bool awaits = awaits_user_part(record);
+    struct waiting_thread *thread =
+        awaits ? add_thread(deferred, record->tid) : find_thread(deferred, record->tid);
+    if (thread && record->type == RECORD_EXIT)
+        forget_user_part(deferred, thread);
+    if (!thread || (!awaits && !thread->records.count) ||
         (record->type != RECORD_SAMPLE && record->type != RECORD_SWITCH && record->type != RECORD_EXIT))
         return false;
 
     struct held_record *held = copy_record(record);
     vector_push(&thread->records, held);
     deferred->waiting_bytes += held->size;
-    deferred->user_part.count = 0;
-    if (record->type == RECORD_EXIT)
+    if (record->type == RECORD_EXIT || (thread->records.count == 1 && has_user_part(thread, record)))
         release(deferred, thread);
     else if (deferred->waiting_bytes > LIMIT_DEFERRED_BYTES)
         deferred_give_up(deferred);
@@ -96,37 +111,41 @@ bool deferred_hold(struct deferred *deferred, const struct record *record)
 
 void deferred_complete(struct deferred *deferred, int32_t tid, uint64_t cookie, struct cursor addresses)
 {
-    struct waiting_thread *thread = find_waiting(deferred, tid);
-    if (!thread)
-        return;
-    deferred->cookie = cookie;
-    deferred->user_part.count = 0;
-    vector_push(&deferred->user_part, CHAIN_USER);
+    if (deferred->user_part_bytes > LIMIT_DEFERRED_BYTES)
+        vector_each (other, &deferred->threads)
+            forget_user_part(deferred, other);
+    struct waiting_thread *thread = add_thread(deferred, tid);
+    forget_user_part(deferred, thread);
+    thread->cookie = cookie;
+    vector_push(&thread->user_part, CHAIN_USER);
     while (addresses.left)
-        vector_push(&deferred->user_part, cursor_u64(&addresses));
+        vector_push(&thread->user_part, cursor_u64(&addresses));
+    deferred->user_part_bytes += thread->user_part.count * sizeof(uint64_t);
     release(deferred, thread);
 }
 
 void deferred_give_up(struct deferred *deferred)
 {
-    deferred->user_part.count = 0;
-    vector_each (thread, &deferred->threads)
+    vector_each (thread, &deferred->threads) {
         release(deferred, thread);
+        forget_user_part(deferred, thread);
+    }
     table_free(&deferred->threads);
 }
 
 static void join_chain(struct deferred *deferred, struct record *record)
 {
-    struct cursor *chain = &record->sample.chain;
+    const struct waiting_thread *thread = find_thread(deferred, record->tid);
+    struct sample_record *sample = &record->sample;
     u64_vector *joined = &deferred->chain;
+    sample->was_deferred = has_user_part(thread, record);
+    sample->lacks_user_part = !sample->was_deferred;
     joined->count = 0;
     for (size_t left = chain_length(record) - 2; left; left--)
-        vector_push(joined, cursor_u64(chain));
-    if (deferred->user_part.count && cursor_u64_at(*chain, 1) == deferred->cookie)
-        vector_append(joined, deferred->user_part.items, deferred->user_part.count);
-    else
-        record->sample.lacks_user_part = true;
-    *chain =
+        vector_push(joined, cursor_u64(&sample->chain));
+    if (sample->was_deferred)
+        vector_append(joined, thread->user_part.items, thread->user_part.count);
+    sample->chain =
         cursor_over((struct bytes){(const uint8_t *)joined->items, joined->count * sizeof(uint64_t)}, false);
 }
 
@@ -148,6 +167,6 @@ void deferred_free(struct deferred *deferred)
         free(deferred->released.items[i]);
     free(deferred->lent);
     vector_free(&deferred->released);
-    vector_free(&deferred->user_part);
+
     vector_free(&deferred->chain);
 }

@@ -15,17 +15,19 @@ typedef VECTOR(struct held_record *) held_records;
 struct waiting_thread {
     int32_t tid;
     held_records records;
+    u64_vector
+        user_part; /* the last that came, with its marker; samples may follow it as well as precede it */
+    uint64_t cookie;
 };
 
 /* A zeroed one is empty. */
 struct deferred {
     TABLE(struct waiting_thread) threads;
-    uint64_t waiting_bytes;
+    uint64_t waiting_bytes, user_part_bytes;
     held_records released;
     size_t taken;             /* of those released */
     struct held_record *lent; /* the last one taken */
-    u64_vector user_part;     /* that released them, and its cookie */
-    uint64_t cookie;
+
     u64_vector chain; /* of the one lent */
 };
 

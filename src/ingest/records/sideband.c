@@ -2,8 +2,10 @@
 
 #include <sys/sysmacros.h>
 
+#include "base/text.h"
+
 /* PROT_EXEC is the same on every architecture. */
-enum { PROTECTION_EXECUTE = 4, FILE_IDENTITY_BYTES = 24 };
+enum { PROTECTION_EXECUTE = 4, PROTECTION_OF_SIMPLEPERF_JIT = 0x4000, FILE_IDENTITY_BYTES = 24 };
 
 static int32_t take_id(struct cursor *body)
 {
@@ -49,9 +51,17 @@ static enum record_type decode_mmap(struct raw_record *raw, struct record *recor
         /* perf leaves the protection of the kernel's own maps at zero. */
         const uint32_t protection = cursor_u32(body);
         map->is_executable &= !protection || (protection & PROTECTION_EXECUTE);
+        map->is_generated = protection & PROTECTION_OF_SIMPLEPERF_JIT;
         cursor_skip(body, sizeof(uint32_t)); /* flags */
     }
     map->path = cursor_string(body);
+    /* perf inject -B takes the user frames of a kernel sample for a guest's, and gives the vdso the name of
+     * its own copy. */
+    if (raw->type == PERF_RECORD_MMAP2 && raw->misc & PERF_RECORD_MISC_MMAP_BUILD_ID &&
+        record->mode == CPU_MODE_GUEST_USER)
+        record->mode = CPU_MODE_USER;
+    if (text_starts_with(map->path, "/tmp/perf-vdso.so-"))
+        map->path = "[vdso]";
     return RECORD_MMAP;
 }
 

@@ -12,6 +12,16 @@ static uint64_t *usage_of(const struct chunk *chunk)
     return chunk->mapped_from ? &chunk->usage->mapped_bytes : &chunk->usage->buffer_bytes;
 }
 
+struct chunk *chunk_of_copy(struct bytes bytes, struct position position, struct chunk_usage *usage)
+{
+    struct chunk *chunk = memory_resize(NULL, sizeof *chunk + bytes.size, 1);
+    *chunk = (struct chunk){
+        {chunk->buffer, bytes.size}, position, .is_unpacked = true, .holders = 1, .usage = usage};
+    memcpy(chunk->buffer, bytes.data, bytes.size);
+    *usage_of(chunk) += bytes.size;
+    return chunk;
+}
+
 void chunk_release(struct chunk *chunk)
 {
     if (!chunk || --chunk->holders)

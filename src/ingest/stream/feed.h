@@ -30,6 +30,9 @@ static inline struct chunk *chunk_hold(struct chunk *chunk)
     return chunk;
 }
 
+/* A buffer with a copy of bytes that have no place of their own in the file. The caller holds it. */
+struct chunk *chunk_of_copy(struct bytes bytes, struct position position, struct chunk_usage *usage);
+
 /* Accepts NULL. */
 void chunk_release(struct chunk *chunk);
 

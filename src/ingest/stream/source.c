@@ -4,6 +4,8 @@
 
 #include "ingest/limits.h"
 
+enum { BARE_TRACING_DATA_BYTES = 16 };
+
 struct source {
     struct source_options options;
     struct input *stream; /* NULL for a mapped file */
@@ -15,6 +17,8 @@ struct source {
     uint64_t packed_bytes, unpacked_bytes;
     struct feed unpacked;
     bool is_unpacking;
+
+    struct chunk *joined; /* the last record that came in pieces */
 
     bool has_failed; /* and the audit knows */
 };
@@ -83,6 +87,7 @@ void source_free(struct source *source)
         return;
     feed_free(&source->file);
     feed_free(&source->unpacked);
+    chunk_release(source->joined);
     ZSTD_freeDStream(source->zstd);
     free(source);
 }
@@ -119,7 +124,8 @@ ALWAYS_INLINE uint32_t take_record(struct source *source, struct feed *feed, str
     if (!feed_want(feed, size))
         return 0;
     size_t payload = 0;
-    if (type == TYPE_AUXTRACE || type == TYPE_TRACING_DATA) {
+    /* simpleperf has the tracing data inside the record. */
+    if (type == TYPE_AUXTRACE || (type == TYPE_TRACING_DATA && size <= BARE_TRACING_DATA_BYTES)) {
         payload = payload_size(source, feed);
         if (source->has_failed || !feed_want(feed, size + payload))
             return 0;
@@ -171,7 +177,7 @@ static void report_end(struct source *source)
         audit_cut(source->options.audit, source->file.position);
 }
 
-bool source_next(struct source *source, struct stored_record *record)
+ALWAYS_INLINE bool next_piece(struct source *source, struct stored_record *record)
 {
     for (;;) {
         if (source->is_unpacking && take_record(source, &source->unpacked, record))
@@ -190,6 +196,54 @@ bool source_next(struct source *source, struct stored_record *record)
             return false;
         }
     }
+}
+
+static uint32_t type_of(const struct source *source, struct bytes record)
+{
+    struct cursor header = cursor_over(record, source->options.swap);
+    return cursor_u32(&header);
+}
+
+/* Only simpleperf's own types, and tracing data, can be larger than their header says. */
+static bool is_whole_record(const struct source *source, struct bytes bytes)
+{
+    struct cursor rest = cursor_over(bytes, source->options.swap);
+    const uint32_t type = raw_record_take(&rest).type;
+    return bytes.size >= RECORD_HEADER_BYTES &&
+           (type > TYPE_FIRST_OF_SIMPLEPERF || type == TYPE_TRACING_DATA ||
+            (type && type <= TYPE_LAST_OF_KERNEL && !rest.failed && !rest.left));
+}
+
+static bool join_pieces(struct source *source, struct stored_record *record)
+{
+    const struct position position = chunk_position(record->chunk, record->bytes.data);
+    byte_vector pieces = {0};
+    bool has_next = true;
+    while (has_next && type_of(source, record->bytes) == TYPE_SPLIT &&
+           pieces.count < LIMIT_SPLIT_RECORD_BYTES) {
+        if (record->bytes.size > RECORD_HEADER_BYTES)
+            vector_append(&pieces, record->bytes.data + RECORD_HEADER_BYTES,
+                          record->bytes.size - RECORD_HEADER_BYTES);
+        has_next = next_piece(source, record);
+    }
+    const struct bytes whole = {pieces.items, pieces.count};
+    const bool is_whole =
+        has_next && type_of(source, record->bytes) == TYPE_SPLIT_END && is_whole_record(source, whole);
+    if (is_whole) {
+        chunk_release(source->joined);
+        source->joined = chunk_of_copy(whole, position, source->options.usage);
+        *record = (struct stored_record){source->joined->bytes, source->joined};
+    } else {
+        audit_damage(source->options.audit, position, "the pieces of a split record make no whole one");
+    }
+    vector_free(&pieces);
+    return is_whole;
+}
+
+bool source_next(struct source *source, struct stored_record *record)
+{
+    return next_piece(source, record) &&
+           (type_of(source, record->bytes) != TYPE_SPLIT || join_pieces(source, record));
 }
 
 uint64_t source_offset(const struct source *source)

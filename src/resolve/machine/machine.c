@@ -46,8 +46,10 @@ thread_id machine_profile_thread(struct machine *machine, struct machine_thread 
 {
     struct profile *profile = machine->modules->profile;
     const string_id comm = thread->comm ? thread->comm : default_name(profile, thread->tid);
-    const struct thread named = {thread->pid, thread->tid, comm,
-                                 thread->process->name ? thread->process->name : comm, thread->labels};
+    const struct thread named = {thread->pid,    thread->tid,
+                                 comm,           thread->process->name ? thread->process->name : comm,
+                                 thread->labels, thread->process->pid_reuse};
+    thread->process->was_shown = true;
     if (thread->profile_id == NO_ID ||
         memcmp(&profile->threads.items[thread->profile_id], &named, sizeof named) != 0)
         thread->profile_id = profile_thread(profile, named);
@@ -102,6 +104,8 @@ static void apply_fork(struct machine *machine, const struct record *record)
         address_space_clear(&process->before_exec);
         process->space = address_space_copy(&parent->process->space);
         process->name = child->comm;
+        process->pid_reuse += process->was_shown;
+        process->was_shown = false;
         maps_start_child(machine->modules, &process->space, record);
         if (process->space.perf_map)
             process->space.version = ++machine->last_version;

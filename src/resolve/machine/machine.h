@@ -11,6 +11,8 @@ struct process {
      */
     struct address_space before_exec;
     string_id name;
+    uint32_t pid_reuse;
+    bool was_shown; /* under that count */
 };
 
 struct machine_thread {

@@ -29,7 +29,10 @@ static struct mapping map_kernel_code(struct modules *modules, const struct mmap
     if (text_starts_with(map->path, KERNEL_PATH)) {
         struct kernel_identity identity = modules_recorded_kernel(modules, map->path);
         identity.build_id = map->build_id.size ? map->build_id : identity.build_id;
-        identity.reference_addr = map->file_offset;
+        /* perf inject -B leaves out the symbol and its address. The map still begins there. */
+        const bool lacks_reference =
+            !map->file_offset && map->build_id.size && text_equal(map->path, KERNEL_PATH);
+        identity.reference_addr = lacks_reference ? map->start : map->file_offset;
         identity.map_size = map->size;
         mapping.file_offset = map->start;
         mapping.module = modules_add_kernel(modules, identity, mapping);
@@ -169,6 +172,13 @@ void maps_apply_to_process(struct modules *modules, struct address_space *space,
     const struct wanted_file file = describe_file(modules, space, record, mapping);
     if (jitdump_is_path(file.path)) {
         announce_jitdump(modules, space, file, mapping);
+        return;
+    }
+    if (map->is_generated || (!file.build_id.size && recording_symbols(modules->recording, file.path))) {
+        mapping.file_offset = map->is_generated ? mapping.start : mapping.file_offset;
+        mapping.module = modules_intern(
+            modules, map->is_generated ? SOURCE_RECORDED_JIT : SOURCE_RECORDED_SYMBOLS, file, 0, mapping);
+        address_space_map(space, mapping);
         return;
     }
     const bool has_file = file.build_id.size || !is_anonymous(file.path);

@@ -10,11 +10,13 @@ enum { MOST_WARM_UPS = 24 };
 
 static enum module_kind module_kind_of(enum source_kind kind, const char *path)
 {
+    if (kind == SOURCE_KERNEL || kind == SOURCE_KERNEL_MODULE || kind == SOURCE_KERNEL_GENERATED)
+        return MODULE_KERNEL;
     /* perf inject makes an ELF file of each piece of code in a jitdump. */
-    if (kind == SOURCE_PERF_MAP || kind == SOURCE_JITDUMP ||
-        fnmatch("jitted-[0-9]*-[0-9]*.so", path_base_name(path), 0) == 0)
-        return MODULE_JIT;
-    return kind == SOURCE_NONE || kind == SOURCE_ELF ? MODULE_USER : MODULE_KERNEL;
+    const bool is_injected = fnmatch("jitted-[0-9]*-[0-9]*.so", path_base_name(path), 0) == 0;
+    return kind == SOURCE_PERF_MAP || kind == SOURCE_JITDUMP || kind == SOURCE_RECORDED_JIT || is_injected
+               ? MODULE_JIT
+               : MODULE_USER;
 }
 
 module_id modules_intern(struct modules *modules, enum source_kind kind, struct wanted_file file,

@@ -18,6 +18,8 @@ enum source_kind {
     SOURCE_KERNEL_GENERATED, /* a BPF program or a trampoline: one function, named like the module */
     SOURCE_PERF_MAP,
     SOURCE_JITDUMP,
+    SOURCE_RECORDED_SYMBOLS, /* nothing could tie a file to it, but the recording has names for it */
+    SOURCE_RECORDED_JIT,     /* the same of generated code, by run-time address */
 };
 
 struct module_source {

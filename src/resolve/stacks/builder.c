@@ -1,5 +1,6 @@
 #include "resolve/stacks/builder.h"
 
+#include "base/text.h"
 #include "resolve/leaf/caller.h"
 #include "resolve/machine/code_reader.h"
 #include "resolve/unwind/unwind.h"
@@ -41,6 +42,7 @@ struct walk {
     struct code_map user, kernel;
     size_t first_user; /* an index into `locations`, or SIZE_MAX */
     bool ends_unmapped;
+    bool was_unwound; /* by simpleperf, which leaves the addresses of the calls in the chain */
     struct built_stack result;
 };
 
@@ -209,36 +211,73 @@ static enum cpu_mode marker_mode(uint64_t marker)
     return is_guest ? CPU_MODE_GUEST_KERNEL : CPU_MODE_USER;
 }
 
-static void add_chain(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode, bool with_user)
+/* The kernel's page for a deferred stack begins with two words of its own. The other is a limit in perf. */
+enum { DEFERRED_DEPTH = 510, OFF_CPU_DEPTH = 32 };
+
+static uint32_t mark_of_depth(const struct walk *walk, size_t depth, size_t user_depth)
 {
-    size_t depth = 0;
+    if (walk->event->is_off_cpu)
+        return depth == OFF_CPU_DEPTH ? MARK_TRUNCATED_OFF_CPU : 0;
+    if (walk->sample->was_deferred && user_depth >= DEFERRED_DEPTH)
+        return MARK_TRUNCATED_DEFERRED;
+    const size_t limited_depth = walk->sample->was_deferred || walk->was_unwound ? depth - user_depth : depth;
+    return walk->event->max_stack && limited_depth >= walk->event->max_stack ? MARK_TRUNCATED_CHAIN : 0;
+}
+
+/* Takes no more than that many user frames. */
+static void add_chain(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode,
+                      size_t most_user_frames)
+{
+    size_t depth = 0, user_depth = 0;
     bool is_caller = false;
     for (struct cursor chain = walk->sample->chain; chain.left;) {
         const uint64_t entry = cursor_u64(&chain);
-        if (is_marker(entry, is_caller && mode == CPU_MODE_USER)) {
+        const bool is_user = mode == CPU_MODE_USER;
+        if (is_marker(entry, is_caller && is_user)) {
             mode = marker_mode(entry);
             is_caller = false;
             continue;
         }
-        if (with_user || mode != CPU_MODE_USER) {
-            if (mode == CPU_MODE_USER && walk->first_user == SIZE_MAX)
+        if (!is_user || user_depth < most_user_frames) {
+            if (is_user && walk->first_user == SIZE_MAX)
                 enter_user(builder, walk, entry);
-            if (!add_address(builder, walk, mode, entry - (is_caller && entry), is_caller))
+            const bool is_return_address = is_caller && entry && !(is_user && walk->was_unwound);
+            if (!add_address(builder, walk, mode, entry - is_return_address, is_caller))
                 return;
             depth++;
+            user_depth += is_user;
         }
         is_caller = true;
     }
     /* A chain that has lost its way may run in circles, and no higher limit would mend it. */
-    if (walk->event->max_stack && depth >= walk->event->max_stack &&
-        !(walk->ends_unmapped && mode == CPU_MODE_USER))
-        walk->result.marks |= MARK_TRUNCATED_CHAIN;
+    if (!(walk->ends_unmapped && mode == CPU_MODE_USER))
+        walk->result.marks |= mark_of_depth(walk, depth, user_depth);
 }
 
-static void add_branch_records(struct stack_builder *builder, struct walk *walk)
+/* Haswell and Broadwell record 16 calls, and all later processors 32. */
+static size_t lbr_depth(const struct recording_info *info)
+{
+    static const char *const older[] = {"60,", "61,", "63,", "69,", "70,", "71,", "79,", "86,"};
+    static const char family[] = "GenuineIntel,6,";
+    for (size_t i = 0; !info->lbr_depth && text_starts_with(info->cpu_id, family) && i < COUNT_OF(older); i++)
+        if (text_starts_with(info->cpu_id + strlen(family), older[i]))
+            return 16;
+    return info->lbr_depth ? info->lbr_depth : 32;
+}
+
+static void add_branch_records(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode)
 {
     struct cursor entries = walk->sample->lbr_calls;
-    add_address(builder, walk, CPU_MODE_USER, cursor_u64_at(entries, 1), false);
+    if (entries.left / BRANCH_BYTES >= lbr_depth(recording_info(builder->modules->recording)))
+        walk->result.marks |= MARK_TRUNCATED_LBR;
+    if (walk->first_user == SIZE_MAX && mode == CPU_MODE_USER && walk->sample->ip) {
+        add_address(builder, walk, mode, walk->sample->ip, false);
+    } else if (walk->first_user == SIZE_MAX) {
+        /* Nothing tells where user code entered the kernel, but that function was called last. */
+        const location_id callee =
+            locate(builder, code_find(&walk->user, cursor_u64_at(entries, 1)), LOCATION_FUNCTION);
+        vector_push(&builder->locations, callee);
+    }
     while (entries.left)
         add_address(builder, walk, CPU_MODE_USER, cursor_u64_at(cursor_take(&entries, BRANCH_BYTES), 0),
                     true);
@@ -306,7 +345,9 @@ static void add_frames(struct stack_builder *builder, struct walk *walk, enum cp
     const struct arch *arch = sample_arch(builder, sample);
     const bool unwinds = arch && walk->event->has_user_stack &&
                          (walk->event->chain_excludes_user || !walk->event->has_chain || sample->stack.left);
-    add_chain(builder, walk, mode, !unwinds && !sample->lbr_calls.left);
+    walk->was_unwound =
+        !unwinds && walk->event->has_user_stack && recording_info(builder->modules->recording)->is_simpleperf;
+    add_chain(builder, walk, mode, sample->lbr_calls.left ? 1 : unwinds ? 0 : SIZE_MAX);
 
     /* A chain may leave out the side that the sample fell in, but the time was spent there all the same. */
     const bool lacks_leaf = builder->locations.count == 0 || walk->first_user == 0;
@@ -317,15 +358,15 @@ static void add_frames(struct stack_builder *builder, struct walk *walk, enum cp
     }
 
     if (sample->lbr_calls.left) {
-        add_branch_records(builder, walk);
+        add_branch_records(builder, walk, mode);
     } else if (unwinds) {
         add_unwound(builder, walk, arch);
     } else if (walk->first_user != SIZE_MAX) {
         if (address_at(builder, builder->locations.count - 1).module == NO_MODULE)
-            walk->result.marks |= MARK_BROKEN_CHAIN;
+            walk->result.marks |= walk->was_unwound ? 0 : MARK_BROKEN_CHAIN;
         /* Newer kernels put the caller back themselves at a probe on a function's first instruction. */
         const bool is_uprobe = walk->event->is_tracepoint && mode == CPU_MODE_USER;
-        if (builder->leaf_finder && !is_uprobe)
+        if (builder->leaf_finder && !is_uprobe && !walk->was_unwound)
             inject_leaf_caller(builder, walk, arch);
     }
     if (builder->locations.count == 0 && sample->ip)

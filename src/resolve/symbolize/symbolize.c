@@ -5,6 +5,7 @@
 #include "resolve/symbolize/elf.h"
 #include "resolve/symbolize/jit.h"
 #include "resolve/symbolize/kernel.h"
+#include "resolve/symbolize/recorded.h"
 
 typedef VECTOR(struct sites) sites_vector;
 
@@ -80,6 +81,9 @@ static struct finding name_sites(struct modules *modules, struct sites *sites, s
         return name_from_perf_map(modules, sites);
     case SOURCE_JITDUMP:
         return name_from_jitdump(modules, sites);
+    case SOURCE_RECORDED_SYMBOLS:
+    case SOURCE_RECORDED_JIT:
+        return (struct finding){.code = FINDING_NOT_IN_RECORDED_SYMBOLS};
     default:
         return (struct finding){.code =
                                     sites->module == NO_MODULE ? FINDING_UNMAPPED : FINDING_OUTSIDE_SYSTEM};
@@ -160,13 +164,18 @@ void symbolize(struct modules *modules)
     sites_vector by_module = gather_sites(modules->profile);
     AUTO_FREE struct elf_job *jobs = memory_new(by_module.count, sizeof *jobs);
     start_jobs(modules, &by_module, jobs);
+    struct recorded_names recorded = {0};
     vector_each (sites, &by_module) {
-        name_the_rest(modules, sites, name_sites(modules, sites, &jobs[sites - by_module.items]));
+        const struct finding problem = name_sites(modules, sites, &jobs[sites - by_module.items]);
+        if (modules->recording)
+            name_from_recording(&recorded, modules, sites);
+        name_the_rest(modules, sites, problem);
         if (sites->module != NO_MODULE)
             cover_sites(modules, sites);
         vector_free(&sites->all);
     }
     identify_modules(modules, jobs, by_module.count);
     note_faulty_jitdumps(modules);
+    recorded_names_free(&recorded);
     vector_free(&by_module);
 }

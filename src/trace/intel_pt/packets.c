@@ -2,13 +2,15 @@
 
 #include <intel-pt.h>
 
+#include "base/text.h"
 #include "trace/intel_pt/clock.h"
 
 #define PSB_PACKET "\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82"
+#define OVF_PACKET "\x02\xf3"
 enum { PSB_BYTES = sizeof PSB_PACKET - 1 };
 
 /* A FUP packet holds an address, and the packets before it say what for. */
-enum fup_meaning { FUP_INTERRUPT, FUP_POSITION, FUP_IGNORED };
+enum fup_meaning { FUP_INTERRUPT, FUP_ABORT, FUP_POSITION, FUP_IGNORED };
 
 struct pt_reader {
     const struct pt_piece *next_piece, *end_piece;
@@ -17,6 +19,10 @@ struct pt_reader {
     byte_vector window; /* a piece, after what was left of the one before */
     size_t offset;
     struct pt_packet_decoder *decoder; /* over the window, at `offset`; NULL while looking for a PSB packet */
+
+    struct pt_errata errata;
+    struct pt_signal ahead; /* read to judge the one before it, if `is_ahead` */
+    bool is_ahead;
 
     struct pt_clock clock;
     uint64_t last_ip;
@@ -36,10 +42,28 @@ static bool begins_whole(struct bytes data)
     return memcmp(data.data + start, PSB_PACKET, MIN(data.size - start, PSB_BYTES)) == 0;
 }
 
+/* None for a processor that libipt does not know. */
+static struct pt_errata errata_of(const char *cpu_id)
+{
+    static const char vendor[] = "GenuineIntel";
+    struct pt_errata errata = {0};
+    if (!text_starts_with(cpu_id, vendor))
+        return errata;
+    unsigned long numbers[3] = {0};
+    char *at = (char *)cpu_id + strlen(vendor);
+    for (size_t i = 0; i < COUNT_OF(numbers) && *at == ','; i++)
+        numbers[i] = strtoul(at + 1, &at, 10);
+    const struct pt_cpu cpu = {pcv_intel, (uint16_t)numbers[0], (uint8_t)numbers[1], (uint8_t)numbers[2]};
+    return pt_cpu_errata(&errata, &cpu) == 0 ? errata : (struct pt_errata){0};
+}
+
 struct pt_reader *pt_reader_new(const struct pt_setup *setup, const struct pt_piece *pieces, size_t count)
 {
     struct pt_reader *reader = memory_new(1, sizeof *reader);
-    *reader = (struct pt_reader){.next_piece = pieces, .end_piece = pieces + count, .clock.setup = setup};
+    *reader = (struct pt_reader){.next_piece = pieces,
+                                 .end_piece = pieces + count,
+                                 .errata = errata_of(setup->cpu_id),
+                                 .clock.setup = setup};
     reader->lacks_start = count > 0 && !setup->is_snapshot && !begins_whole(pieces->data);
     return reader;
 }
@@ -105,6 +129,15 @@ static bool load_piece(struct pt_reader *reader)
     return !piece->follows_gap;
 }
 
+/* SKD007: an OVF packet may follow the first byte of a longer CYC, which then seems to end with OVF's first.
+ */
+static bool cuts_into_overflow(const struct pt_reader *reader, const struct pt_packet *packet)
+{
+    return reader->errata.skd007 && packet->type == ppt_cyc && packet->size == 2 &&
+           reader->offset < reader->window.count &&
+           memcmp(reader->window.items + reader->offset - 1, OVF_PACKET, sizeof OVF_PACKET - 1) == 0;
+}
+
 /* False if there is something else to tell, which is then in `*trouble`. */
 static bool next_packet(struct pt_reader *reader, struct pt_packet *packet, enum signal_kind *trouble)
 {
@@ -119,7 +152,10 @@ static bool next_packet(struct pt_reader *reader, struct pt_packet *packet, enum
                              : -pte_eos;
         if (size > 0) {
             reader->offset += (size_t)size;
-            return true;
+            if (!cuts_into_overflow(reader, packet))
+                return true;
+            pt_pkt_sync_set(reader->decoder, --reader->offset);
+            continue;
         }
         if (size != -pte_eos) {
             drop_decoder(reader);
@@ -189,7 +225,7 @@ static void note_state(struct pt_reader *reader, const struct pt_packet *packet)
         if (mode->leaf == pt_mol_exec)
             reader->is_32_bit = !mode->bits.exec.csl;
         else if (!reader->in_status)
-            reader->fup_meaning = mode->bits.tsx.abrt ? FUP_INTERRUPT : FUP_IGNORED;
+            reader->fup_meaning = mode->bits.tsx.abrt ? FUP_ABORT : FUP_IGNORED;
         break;
     case ppt_ptw:
     case ppt_exstop:
@@ -208,6 +244,7 @@ static bool translate_fup(struct pt_reader *reader, const struct pt_packet *pack
     signal->ip = expand_ip(reader, &packet->payload.ip);
     if (reader->in_status)
         reader->status_ip = signal->ip;
+    signal->may_not_fit = meaning == FUP_ABORT && reader->errata.bdm64;
     signal->kind = meaning == FUP_POSITION ? SIGNAL_POSITION : SIGNAL_INTERRUPT;
     return !reader->in_status && meaning != FUP_IGNORED && signal->ip;
 }
@@ -218,6 +255,7 @@ static bool translate(struct pt_reader *reader, const struct pt_packet *packet, 
     switch (packet->type) {
     case ppt_tnt_8:
     case ppt_tnt_64:
+        reader->fup_meaning = FUP_INTERRUPT; /* SKD010: the one after an overflow may never have come */
         signal->kind = SIGNAL_OUTCOMES;
         signal->outcomes = packet->payload.tnt.payload;
         signal->outcome_count = packet->payload.tnt.bit_size;
@@ -251,8 +289,9 @@ static bool translate(struct pt_reader *reader, const struct pt_packet *packet, 
     }
 }
 
-void pt_reader_next(struct pt_reader *reader, struct pt_signal *signal)
+static void read_signal(struct pt_reader *reader, struct pt_signal *signal)
 {
+    signal->may_not_fit = false;
     struct pt_packet packet;
     while (next_packet(reader, &packet, &signal->kind) &&
            (!translate(reader, &packet, signal) || reader->repeat_until_ns))
@@ -260,4 +299,21 @@ void pt_reader_next(struct pt_reader *reader, struct pt_signal *signal)
     signal->is_32_bit = reader->is_32_bit;
     signal->time_ns = reader->clock.time_ns;
     signal->cycles = reader->clock.cycles;
+}
+
+/* BDM70 and APL12: a position may be given, in PSB+ or after an overflow, though tracing has yet to start. */
+void pt_reader_next(struct pt_reader *reader, struct pt_signal *signal)
+{
+    if (reader->is_ahead)
+        *signal = reader->ahead;
+    else
+        read_signal(reader, signal);
+    reader->is_ahead = signal->kind == SIGNAL_POSITION && (reader->errata.bdm70 || reader->errata.apl12);
+    if (!reader->is_ahead)
+        return;
+    read_signal(reader, &reader->ahead);
+    if (reader->ahead.kind == SIGNAL_START) {
+        *signal = reader->ahead;
+        reader->is_ahead = false;
+    }
 }

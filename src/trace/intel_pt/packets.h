@@ -33,6 +33,7 @@ struct pt_signal {
     enum signal_kind kind;
     uint8_t outcome_count;
     bool is_32_bit;    /* the code at `ip` */
+    bool may_not_fit;  /* an erratum may have falsified the target before it */
     uint64_t outcomes; /* 1 for taken; the first is the highest bit */
     uint64_t ip;
     uint64_t time_ns, cycles; /* running totals; for outcomes, at the first */

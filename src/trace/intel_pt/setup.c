@@ -42,6 +42,7 @@ struct pt_setup pt_setup_from(struct cursor values, const struct recording_info 
         .has_time = (config & cursor_u64_at(values, TSC_MASK)) && cursor_u64_at(values, HAS_TIME_ZERO) &&
                     tsc_to_ns.shift < 64,
         .tsc_to_ns = tsc_to_ns,
+        .cpu_id = info->cpu_id,
         .mtc_shift = config >> CONFIG_MTC_PERIOD_SHIFT & 0xf,
         .tsc_per_crystal_numerator = (uint32_t)cursor_u64_at(values, TSC_PER_CRYSTAL_NUMERATOR),
         .tsc_per_crystal_denominator = (uint32_t)cursor_u64_at(values, TSC_PER_CRYSTAL_DENOMINATOR),

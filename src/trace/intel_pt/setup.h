@@ -10,6 +10,7 @@ struct pt_setup {
     struct time_conv_record tsc_to_ns;
     unsigned mtc_shift; /* an MTC packet comes every 2^shift ticks of the crystal */
     uint32_t tsc_per_crystal_numerator, tsc_per_crystal_denominator;
+    const char *cpu_id;    /* as in struct recording_info */
     uint8_t nominal_ratio; /* the core-to-bus ratio at which the TSC runs */
 };
 

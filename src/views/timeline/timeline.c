@@ -41,7 +41,8 @@ static bool is_better_name(const struct builder *builder, thread_id candidate, t
 static struct track *track_of(struct builder *builder, thread_id id, metric_id metric, int32_t cpu)
 {
     const struct thread *thread = &builder->profile->threads.items[id];
-    const struct track key = {thread->pid, thread->tid, thread->tid > 0 ? -1 : cpu, metric, .thread = id};
+    const struct track key = {thread->pid, thread->tid, thread->pid_reuse, thread->tid > 0 ? -1 : cpu,
+                              metric,      .thread = id};
     const uint32_t index = table_intern(&builder->timeline->tracks, &key, KEY_THROUGH(struct track, metric));
     struct track *track = &builder->timeline->tracks.items[index];
     if (track->thread != id && is_better_name(builder, id, track->thread))
@@ -122,6 +123,7 @@ static int compare_tracks(const void *left, const void *right, void *context)
     const struct builder *builder = context;
     const struct profile *profile = builder->profile;
     int order = COMPARE(a->pid, b->pid);
+    order = order ? order : COMPARE(a->pid_reuse, b->pid_reuse);
     order = order ? order : COMPARE(a->tid, b->tid);
     order = order ? order : COMPARE(a->cpu, b->cpu);
     order = order ? order : COMPARE(a->metric != builder->view->metric, b->metric != builder->view->metric);

@@ -29,6 +29,7 @@ struct slice {
 /* One thread under all of its names, in one metric. */
 struct track {
     int32_t pid, tid;
+    uint32_t pid_reuse;
     int32_t cpu;                /* tells apart the idle tasks, which share a tid; otherwise -1 */
     metric_id metric;           /* the key ends here */
     thread_id thread;           /* under its busiest name */
@@ -39,7 +40,7 @@ struct track {
 
 struct timeline {
     struct call_tree *tree;      /* with no group frames */
-    TABLE(struct track) tracks;  /* by pid, tid and cpu; the view's metric comes first */
+    TABLE(struct track) tracks;  /* by process, tid and cpu; the view's metric comes first */
     VECTOR(struct loss) losses;  /* in order */
     uint64_t end_ns;             /* of the last span or call */
     uint64_t untimed_weight;     /* of the view's metric */
