@@ -38,7 +38,7 @@ MAY_USE = {
     "resolve/machine": "profile ingest binary arch",
     "resolve/unwind": "binary arch resolve/machine resolve/leaf/code",
     "resolve/leaf": "binary arch resolve/machine",
-    "resolve/stacks": "profile resolve/machine resolve/unwind resolve/leaf",
+    "resolve/stacks": "profile ingest resolve/machine resolve/unwind resolve/leaf",
     "resolve/symbolize": "profile binary resolve/machine",
 
     "trace": "profile arch resolve/machine resolve/resolve",

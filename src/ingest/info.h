@@ -23,7 +23,7 @@ struct event {
     bool has_ip, has_tid, has_time, has_cpu, has_chain, has_lbr_calls, has_user_stack;
     bool excludes_user, excludes_kernel;
     bool chain_excludes_user; /* as under --call-graph dwarf */
-    uint32_t max_stack;       /* the most addresses that the kernel puts in a chain */
+    uint32_t max_stack;       /* the most addresses that the kernel puts in a chain; 0: a sysctl decided */
     uint64_t regs_mask;       /* the user registers that are sampled, by perf's numbers */
 };
 

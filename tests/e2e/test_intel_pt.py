@@ -15,7 +15,7 @@ SYMFS = ("--symfs", TRACES / "symfs")
 MAIN_TID = 4242
 AUX, AUXTRACE_INFO, AUXTRACE = 11, 70, 71
 WHOLE = ["ledger/cyc", "ledger/nocyc", "ledger/percpu", "ledger/dense", "ledger/split", "ledger/kernel",
-         "relay/perthread", "relay/percpu"]
+         "ledger/errata", "relay/perthread", "relay/percpu"]
 
 
 def table(trace, name):
@@ -107,7 +107,7 @@ class WholeTraces(TraceCase):
                          {"instructions"})
 
     def test_stacks_are_the_true_ones_through_tail_calls_longjmp_and_migration(self):
-        for trace in ("ledger/cyc", "ledger/percpu", "ledger/kernel"):
+        for trace in ("ledger/cyc", "ledger/percpu", "ledger/kernel", "ledger/errata"):
             self.assertEqual(set(self.stacks(recording(trace))), true_stacks(trace))
 
     def test_a_signal_handler_runs_on_what_it_interrupted(self):
@@ -185,6 +185,16 @@ class BrokenTraces(TraceCase):
         self.assertEqual(sum(self.self_counts(recording(trace), "cycles").values()),
                          sum(true_counts(trace, "cycles").values()))
 
+    def test_errata_are_those_of_the_recorded_processor(self):
+        self.assertEqual(self.stacks(recording("ledger/errata-overflow")),
+                         self.stacks(recording("ledger/overflow")))
+        self.assertEqual({code for code in self.codes(recording("ledger/errata-overflow"), *SYMFS)
+                          if "trace" in code},
+                         {"trace_overflow"})
+        other = recording("ledger/errata").read_bytes().replace(b"Intel,6,94,3", b"Intel,6,99,3")
+        (self.dir / "perf.data").write_bytes(other)
+        self.assertIn("trace_mismatch", self.codes(*SYMFS))
+
     def test_a_full_buffer_is_a_gap(self):
         def truncate(data):
             data[records(data, AUX)[5] + 24] = 1
@@ -234,6 +244,8 @@ class BrokenTraces(TraceCase):
                          true_counts("ledger/cyc", "instructions"))
         per_cpu = self.perfconv(self.edited("ledger/percpu", hide_clock), *SYMFS, status=1)
         self.assertIn("no times", per_cpu.stderr)
+        timeline = self.perfconv(self.edited("ledger/cyc", hide_clock), *SYMFS, "-f", "chrome", status=1)
+        self.assertRegex(timeline.stderr, "tsc=0$")
 
     def test_a_missing_library_is_named_and_costs_no_cycles(self):
         (self.dir / "relay").write_bytes((TRACES / "symfs/opt/demo/relay").read_bytes())

@@ -96,6 +96,10 @@ class Fresh(Case):
                 self.record_with(flags, output)
                 self.assert_agrees()
 
+    def test_counters_of_a_whole_cpu_are_not_followed_by_thread(self):
+        self.record_with("-a -e cpu-clock:S")
+        self.assert_totals(self.summary(), self.perf_samples())
+
     def test_a_mistyped_flag_or_event_fails_instead_of_skipping(self):
         for flags in ("--cal-graph fp", "--call-graph dwraf", "-e cpu-clok"):
             try:

@@ -92,12 +92,12 @@ class Containers(Built):
             self.assertEqual(self.totals((FIXTURES / f"s390x/{name}.data").read_bytes()),
                              {"cpu-clock": (len(periods), sum(periods))})
 
-    def test_unknown_records_and_features_are_skipped_and_counted(self):
+    def test_unknown_records_are_skipped_and_counted_and_unknown_features_just_skipped(self):
         recording = busy()
         recording.records[5:5] = [recording.framed(50, bytes(16)), recording.framed(999)]
         recording.features[200] = bytes(8)
         self.assertEqual(self.stacks(recording, "--strict"), BUSY)
-        self.assertIn("unknown kinds skipped: 3", self.warnings(recording))
+        self.assertIn("unknown kinds skipped: 2", self.warnings(recording))
 
     def test_payloads_outside_a_record_are_passed_over(self):
         recording = busy()
@@ -195,6 +195,33 @@ class Samples(Built):
         recording.sample([USER, B], period=2, event=events[1])
         for content in (recording.as_file(), recording.as_file(killed=True)):
             self.assertEqual(self.stacks(content, "-e", "cycles"), {"app;[a]": 1, "app;[b]": 2})
+
+    def test_arms_kinds_of_core_are_one_metric_too(self):
+        for pmus in (("armv8_pmuv3_0", "armv8_pmuv3_1"), ("armv7_cortex_a7", "armv7_cortex_a15")):
+            events = [Event(f"{pmu}/cycles/", 8 + index, 0x11) for index, pmu in enumerate(pmus)]
+            recording = application(*events)
+            recording.sample([USER, A], period=1)
+            recording.sample([USER, B], period=2, event=events[1])
+            self.assertEqual(self.stacks(recording, "-e", "cycles"), {"app;[a]": 1, "app;[b]": 2})
+
+    def test_the_leaf_of_a_branch_stack_is_where_the_sample_fell_and_a_full_one_is_marked(self):
+        event = Event(fields=pd.USUAL_FIELDS | pd.BRANCH_STACK, branch_type=pd.BRANCH_CALL_STACK)
+        recording = application(event)
+        recording.sample([], ip=A, branches=[(C, B)], period=1)  # B has jumped to A
+        recording.sample([KERNEL, TEXT, USER, A], branches=[(C, B)], period=2)
+        recording.sample([], ip=A, branches=[(C, C)] * 8, period=4)
+        deep = "[c];" * 8 + "[a]"
+        stacks = {"app;[c];[a]": 1, "app;[c];[a];[kernel.kallsyms]": 2}
+        self.assertEqual(self.stacks(recording), {**stacks, f"app;{deep}": 4})
+        recording.features[28] = recording.pack("I", 1) + recording.string("branches") + recording.string("8")
+        self.assertEqual(self.stacks(recording), {**stacks, f"app;[truncated];{deep}": 4})
+
+    def test_an_off_cpu_stack_of_32_frames_is_marked(self):
+        recording = application(Event("offcpu-time", config=10))
+        for depth in (31, 32):
+            recording.sample([USER, *[A + 1] * depth], period=depth)
+        self.assertEqual(self.stacks(recording),
+                         {"app" + ";[a]" * 31: 31, "app;[truncated]" + ";[a]" * 32: 32})
 
     def test_only_a_branch_call_stack_is_a_stack(self):
         for branch_type, stack in ((pd.BRANCH_CALL_STACK, "app;[c];[b];[a]"), (pd.BRANCH_ANY, "app;[a]")):

@@ -77,6 +77,10 @@ class Symbols(SymbolCase):
             """)
         self.assertEqual(names, "outer nested outer outer [code.so] unsized unsized last".split())
 
+    def test_a_label_stops_at_the_unwind_entry_of_a_function_that_has_lost_its_name(self):
+        names = self.assemble(".type label, %function; label: nop; nop; .cfi_startproc; ret; .cfi_endproc\n")
+        self.assertEqual(names, ["label", "label", "[code.so]"])
+
     def test_the_byte_before_the_signal_trampoline_belongs_to_it(self):
         self.assertEqual(self.assemble(".byte 0, 0; __restore_rt: .byte 0\n"),
                          ["[code.so]", "__restore_rt", "__restore_rt"])

@@ -12,10 +12,12 @@ FIXTURES = HERE.parents[1] / "fixtures"
 sys.path.append(str(HERE.parent / "e2e"))
 
 import perf_data as pd  # noqa: E402
+import simpleperf  # noqa: E402
 
 
 def fixtures(*patterns):
-    return [path.read_bytes() for pattern in patterns for path in sorted(FIXTURES.glob(pattern))]
+    return [path.read_bytes() for pattern in patterns for path in sorted(FIXTURES.glob(pattern))
+            if path.is_file()]
 
 
 def shortened(content, samples=12, trace_bytes=512):
@@ -69,11 +71,29 @@ def built_recording(big_endian):
     return recording
 
 
+def android_recordings():
+    for packed in (False, True):
+        recording = simpleperf.android(packed=packed, off_cpu=packed)
+        simpleperf.add_split(recording, simpleperf.kernel_symbols(b"ffffffffffffff00 T f\n"), piece_size=16)
+        recording.add(32774, recording.words([1, 1, 4711]))
+        for event in recording.events * 2:
+            recording.sample(simpleperf.CHAIN, event=event)
+        yield recording
+
+
+def simpleperf_parts():
+    plain, packed = android_recordings()
+    return [b"\0" + plain.features[128], b"\1" + packed.features[132], b"\2" + plain.features[129],
+            b"\3" + simpleperf.kernel_symbols(b"1000 T f\n"), b"\3" + plain.framed(32774,
+                                                                                   plain.words([1, 0, 7]))]
+
+
 def recordings():
     built = [built_recording(big_endian) for big_endian in (False, True)]
     compressed = built_recording(False)
     compressed.compress(chunk_size=300)
     return [*(recording.as_file() for recording in built), *(recording.as_pipe() for recording in built),
+            *(recording.as_file() for recording in android_recordings()),
             compressed.as_pipe(), gzip.compress(built[0].as_pipe(), mtime=0),
             *(shortened(content) for content in fixtures("**/*.data"))]
 
@@ -114,6 +134,7 @@ SEEDS = {
     "fuzz_recording": recordings,
     "fuzz_resolve": recordings,
     "fuzz_pprof": profiles,
+    "fuzz_simpleperf": simpleperf_parts,
     "fuzz_jitdump": jitdumps,
     "fuzz_binary": lambda: fixtures("*/symfs/opt/demo/*", "emulated/arm", "emulated/*64", "emulated/*-clang"),
     "fuzz_kallsyms": lambda: [*fixtures("*/kallsyms"), b"c000 t a\t[ext4]\nc100 T b\t[ext4]\n0 A c\n"],

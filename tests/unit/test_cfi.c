@@ -212,6 +212,10 @@ TEST(rare_instructions_follow_the_standard)
     check_value(cfi_row_moved(&row, 3), CFI_SAVED, 0, 32);
     check_value(&row.return_address, CFI_SAVED, 0, -8);
 
+    /* arm64's two ways to say that the return address is signed. */
+    assert_true(ROW_AFTER(&row, 0x2c, 0x2d, DW_CFA_def_cfa_offset, 32));
+    check_value(&row.cfa, CFI_REGISTER, RSP, 32);
+
     /* An address whose bytes read the same in either order, and lies beyond the row. */
     assert_true(ROW_AFTER(&row, DW_CFA_set_loc, 0, 0x10, 0x10, 0, DW_CFA_def_cfa_offset, 64));
     check_value(&row.cfa, CFI_REGISTER, RSP, 8);

@@ -53,7 +53,7 @@ static struct event describe(const struct attr *attr, const struct attr *sampler
         .excludes_user = attr->excludes_user,
         .excludes_kernel = attr->excludes_kernel,
         .chain_excludes_user = sampler->chain_excludes_user,
-        .max_stack = sampler->max_stack ? sampler->max_stack : PERF_MAX_STACK_DEPTH,
+        .max_stack = sampler->max_stack,
         .regs_mask = fields & PERF_SAMPLE_REGS_USER ? sampler->regs_mask : 0,
     };
 }

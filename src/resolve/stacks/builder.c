@@ -1,8 +1,8 @@
 #include "resolve/stacks/builder.h"
 
-#include "base/text.h"
 #include "resolve/leaf/caller.h"
 #include "resolve/machine/code_reader.h"
+#include "resolve/stacks/depth_limits.h"
 #include "resolve/unwind/unwind.h"
 
 enum { CACHE_BITS = 13 };
@@ -28,6 +28,7 @@ struct stack_builder {
     const struct arch *arch;
     bool arch_was_named;
     size_t modules_examined;
+    struct depth_limits limits;
 
     id_vector locations; /* of the sample in hand, leaf first */
     code_address_vector unwound;
@@ -52,6 +53,7 @@ struct stack_builder *stack_builder_new(struct machine *machine, bool inject_lea
     builder->machine = machine;
     builder->modules = machine->modules;
     builder->profile = machine->modules->profile;
+    builder->limits.info = recording_info(machine->modules->recording);
     builder->unwinder = unwinder_new();
     builder->leaf_finder = inject_leaf_callers ? leaf_finder_new() : NULL;
     return builder;
@@ -211,19 +213,6 @@ static enum cpu_mode marker_mode(uint64_t marker)
     return is_guest ? CPU_MODE_GUEST_KERNEL : CPU_MODE_USER;
 }
 
-/* The kernel's page for a deferred stack begins with two words of its own. The other is a limit in perf. */
-enum { DEFERRED_DEPTH = 510, OFF_CPU_DEPTH = 32 };
-
-static uint32_t mark_of_depth(const struct walk *walk, size_t depth, size_t user_depth)
-{
-    if (walk->event->is_off_cpu)
-        return depth == OFF_CPU_DEPTH ? MARK_TRUNCATED_OFF_CPU : 0;
-    if (walk->sample->was_deferred && user_depth >= DEFERRED_DEPTH)
-        return MARK_TRUNCATED_DEFERRED;
-    const size_t limited_depth = walk->sample->was_deferred || walk->was_unwound ? depth - user_depth : depth;
-    return walk->event->max_stack && limited_depth >= walk->event->max_stack ? MARK_TRUNCATED_CHAIN : 0;
-}
-
 /* Takes no more than that many user frames. */
 static void add_chain(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode,
                       size_t most_user_frames)
@@ -251,25 +240,14 @@ static void add_chain(struct stack_builder *builder, struct walk *walk, enum cpu
     }
     /* A chain that has lost its way may run in circles, and no higher limit would mend it. */
     if (!(walk->ends_unmapped && mode == CPU_MODE_USER))
-        walk->result.marks |= mark_of_depth(walk, depth, user_depth);
-}
-
-/* Haswell and Broadwell record 16 calls, and all later processors 32. */
-static size_t lbr_depth(const struct recording_info *info)
-{
-    static const char *const older[] = {"60,", "61,", "63,", "69,", "70,", "71,", "79,", "86,"};
-    static const char family[] = "GenuineIntel,6,";
-    for (size_t i = 0; !info->lbr_depth && text_starts_with(info->cpu_id, family) && i < COUNT_OF(older); i++)
-        if (text_starts_with(info->cpu_id + strlen(family), older[i]))
-            return 16;
-    return info->lbr_depth ? info->lbr_depth : 32;
+        walk->result.marks |= depth_mark_of_chain(&builder->limits, walk->event, walk->sample,
+                                                  (struct chain_depth){depth, user_depth, walk->was_unwound});
 }
 
 static void add_branch_records(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode)
 {
     struct cursor entries = walk->sample->lbr_calls;
-    if (entries.left / BRANCH_BYTES >= lbr_depth(recording_info(builder->modules->recording)))
-        walk->result.marks |= MARK_TRUNCATED_LBR;
+    walk->result.marks |= depth_mark_of_lbr(&builder->limits, walk->sample);
     if (walk->first_user == SIZE_MAX && mode == CPU_MODE_USER && walk->sample->ip) {
         add_address(builder, walk, mode, walk->sample->ip, false);
     } else if (walk->first_user == SIZE_MAX) {

@@ -1,0 +1,49 @@
+#include "resolve/stacks/depth_limits.h"
+
+#include "base/text.h"
+#include "profile/profile.h"
+
+enum {
+    DEFAULT_DEPTH = 127,  /* of kernel.perf_event_max_stack */
+    DEFERRED_DEPTH = 510, /* a page, less two words of the kernel's own */
+    OFF_CPU_DEPTH = 32,
+};
+
+/* perf does not record the sysctl. So the deepest chain yet is taken for cut if its depth is one that people
+ * set. */
+static bool is_at_unstated_limit(struct depth_limits *limits, size_t depth)
+{
+    if (depth < DEFAULT_DEPTH || depth < limits->deepest_chain)
+        return false;
+    limits->deepest_chain = depth;
+    return (depth & (depth - 1)) == 0 || (depth & (depth + 1)) == 0 || depth % 100 == 0;
+}
+
+uint32_t depth_mark_of_chain(struct depth_limits *limits, const struct event *event,
+                             const struct sample_record *sample, struct chain_depth depth)
+{
+    if (event->is_off_cpu)
+        return depth.all == OFF_CPU_DEPTH ? MARK_TRUNCATED_OFF_CPU : 0;
+    if (sample->was_deferred && depth.of_user >= DEFERRED_DEPTH)
+        return MARK_TRUNCATED_DEFERRED;
+    const size_t limited = depth.all - (sample->was_deferred || depth.user_was_unwound ? depth.of_user : 0);
+    return (event->max_stack ? limited >= event->max_stack : is_at_unstated_limit(limits, limited))
+               ? MARK_TRUNCATED_CHAIN
+               : 0;
+}
+
+/* Haswell and Broadwell record 16 calls, and all later processors 32. */
+static size_t lbr_depth(const struct recording_info *info)
+{
+    static const char *const older[] = {"60,", "61,", "63,", "69,", "70,", "71,", "79,", "86,"};
+    static const char family[] = "GenuineIntel,6,";
+    for (size_t i = 0; !info->lbr_depth && text_starts_with(info->cpu_id, family) && i < COUNT_OF(older); i++)
+        if (text_starts_with(info->cpu_id + strlen(family), older[i]))
+            return 16;
+    return info->lbr_depth ? info->lbr_depth : 32;
+}
+
+uint32_t depth_mark_of_lbr(const struct depth_limits *limits, const struct sample_record *sample)
+{
+    return sample->lbr_calls.left / BRANCH_BYTES >= lbr_depth(limits->info) ? MARK_TRUNCATED_LBR : 0;
+}
