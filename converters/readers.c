@@ -7,8 +7,8 @@ static const struct reader *const readers[] = {&perf_data_reader, &pprof_reader}
 
 const struct reader *reader_for(struct bytes start)
 {
-    const struct reader *const *reader = readers;
-    while ((*reader)->recognises && !(*reader)->recognises(start))
-        reader++;
-    return *reader;
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(readers) && !readers[i]->recognises(start))
+        i++;
+    return readers[i];
 }

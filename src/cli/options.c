@@ -88,8 +88,6 @@ static bool set_choice(struct options *options, enum option_id id, const char *t
         options->job.names = position;
     else if (id == OPTION_UNNAMED)
         options->job.unnamed = UNNAMED_BY_MODULE + position;
-    else if (id == OPTION_UNNAMED)
-        options->job.unnamed = UNNAMED_BY_MODULE + position;
     else
         options->job.report.sort = position;
     return true;

@@ -68,14 +68,18 @@ static const char *unmet_key(const struct profile *profile, const struct thread 
     const char *unmet = NULL;
     struct arena arena = {0};
     string_vector values = {0};
-    for (size_t i = 0; i < wanted->count && !unmet; i++) {
-        unmet = wanted->items[i].key;
+    for (size_t i = 0; i < wanted->count; i++) {
+        const char *key = wanted->items[i].key;
+        bool is_met = false;
         values.count = 0;
-        thread_values(profile, thread, unmet, &values, &arena);
+        thread_values(profile, thread, key, &values, &arena);
         vector_each (pair, wanted)
             vector_each (value, &values)
-                if (text_equal(pair->key, wanted->items[i].key) && text_equal(pair->value, *value))
-                    unmet = NULL;
+                is_met |= text_equal(pair->key, key) && text_equal(pair->value, *value);
+        if (!is_met) {
+            unmet = key;
+            break;
+        }
     }
     vector_free(&values);
     arena_free(&arena);

@@ -36,7 +36,7 @@ static void add_unnamed(struct digest_request request, struct findings *digest, 
         struct finding finding = finding_of_unnamed(profile, request.coverage, module, arena);
         const struct finding *first = findings_find(&alike, without_amounts(finding));
         finding.module = module->module;
-        if (first) {
+        if (first && unnamed.count) {
             struct finding *sum = &unnamed.items[first - alike.items];
             sum->count = weight_add(sum->count, finding.count);
             sum->size = weight_add(sum->size, finding.size);

@@ -223,8 +223,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
          "no line of the map covers these addresses; have the runtime write it again at its exit"},
     [FINDING_JITDUMP_ABSENT] = {"jitdump_absent",
                                 "{subject}: it is missing; pass its folder with --binary-dir"},
-    [FINDING_JITDUMP_WITHOUT_HEADER] = {"jitdump_without_header",
-                                        "{subject}: the file has no jitdump header of version {size}"},
+    [FINDING_JITDUMP_WITHOUT_HEADER] =
+        {"jitdump_without_header", "{subject}: the file has no jitdump header of version {size}; a process "
+                                   "that ends by _exit leaves it empty, so let it exit normally"},
     [FINDING_JITDUMP_DAMAGED] = {"jitdump_damaged",
                                  "{subject}: the jitdump is {detail} at byte {size}, so later code may lack "
                                  "its name or have an older one; let the runtime exit normally"},

@@ -168,6 +168,13 @@ class BuiltRecordings(JitCase):
         self.assertCountEqual(self.folded("--group", "none", "--binary-dir", "."),
                               [("inherited", "of_parent"), ("inherited", "of_child")])
 
+    def test_what_a_forked_child_wrote_again_is_skipped(self):
+        dump = self.reusing_dump()
+        dump.data += dump.data[-300:] * 2
+        dump.load(5 * SECOND, CODE + 0x2000, b"later")
+        self.assertEqual(self.names([(6 * SECOND, CODE + 0x2000)], dump=dump.data), ["later"])
+        self.assertNotIn("jitdump", self.warnings())
+
     def test_a_cut_dump_keeps_what_came_before(self):
         names = self.names([(3 * SECOND, CODE + 0x1000)], dump=self.reusing_dump().data[:-9])
         self.assertEqual(names, ["steady"])

@@ -147,7 +147,7 @@ class Java(GateCase):
 @unittest.skipUnless(has_perf_jit(), "it needs Debian 13, for Python 3.13")
 class CPython(ProductionCase):
     def python_stacks(self, *options):
-        return {tuple(re.findall(r"py::(\w+|<module>):\S*workers\.py", ";".join(stack)))
+        return {tuple(re.findall(r"py::(\w+|<module>):[^;]*workers\.py", ";".join(stack)))
                 for stack in self.user_stacks(*options)}
 
     def assert_whole_stacks(self, *options):
@@ -159,10 +159,12 @@ class CPython(ProductionCase):
         self.record_runtime("--call-graph", "dwarf,16384", "-k", "mono", PYTHON, "-X", "perf_jit",
                             SOURCES / "workers.py")
         self.assert_whole_stacks()
+        self.assertNotIn("jitdump_damaged", self.codes())
         self.command("perf", "inject", "-j", "-i", "perf.data", "-o", "injected.data")
         for pid in (self.dir / "pids").read_text().split():
             self.addCleanup(self.command, "sh", "-c", f"rm -f /tmp/jitted-{pid}-*.so")
         self.assert_whole_stacks("injected.data")
+        self.assertFalse(self.codes("injected.data") & {"file_doubtful", "file_rewritten"})
 
     def test_forked_workers_are_named_from_their_own_perf_maps(self):
         self.record_runtime(*DWARF, PYTHON, "-X", "perf", SOURCES / "workers.py")

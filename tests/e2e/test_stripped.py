@@ -113,8 +113,10 @@ class Go(SymbolCase, ProductionCase):
         self.build_go("app", "-ldflags=-s -w")
         for call_graph in (FP, DWARF):
             self.record(*call_graph, "./app")
-            self.assertIn(("runtime.main", "main.main", "main.churn", "main.twice_[i]"),
-                          self.stacks_below("runtime.main", "--names", "short"))
+            # Newer compilers give churn no frame, and a chain then cannot prove its caller.
+            stacks = self.stacks_below("runtime.main", "--names", "short")
+            self.assertTrue({("runtime.main", *caller, "main.churn", "main.twice_[i]")
+                             for caller in [["main.main"], *[[]] * (call_graph == FP)]} & set(stacks), stacks)
             self.assertNotRegex(self.perfconv("-v").stderr, r"stripped|\bapp \(.*-fno-omit")
 
     def test_a_damaged_table_costs_no_sample(self):

@@ -136,7 +136,7 @@ class X86(StackCase):
         self.perfconv("-o", "app.pb")
         ours = Counter()
         for sample in pprof_file.read(self.dir / "app.pb").samples:
-            stack = tuple((frame.offset, frame.mapping and frame.mapping.file) for frame in sample.locations)
+            stack = tuple((frame.offset, frame.mapping.file) for frame in sample.locations if frame.mapping)
             ours[stack] += sample.values[0]
         # Where perf stops early, it is no guide.
         whole = Counter({stack: count for stack, count in theirs.items()

@@ -13,6 +13,8 @@ enum {
     FLAG_TICKS = 1,
     FILE_HEADER_BYTES = 40,
     RECORD_HEADER_BYTES = 16,
+    LARGEST_BUFFER_BYTES = 8192,
+    MOST_REPEAT_SEARCHES = 4096,
 };
 
 enum record_type { CODE_LOAD, CODE_MOVE, DEBUG_INFO, CLOSE, UNWINDING_INFO };
@@ -50,6 +52,7 @@ struct parser {
     const uint8_t *file_start;
     TABLE(struct numbered_code) numbered;
     struct bytes eh_frame; /* of the next code to be loaded */
+    size_t repeat_searches;
 };
 
 static bool read_load(struct parser *parser, struct cursor *body, uint64_t time)
@@ -119,6 +122,27 @@ static bool read_record(struct parser *parser, struct cursor *file)
     }
 }
 
+/*
+ * A forked child of CPython flushes its copy of the parent's buffer, so the bytes before a record may come
+ * again. The repeat begins within a record, and is only sought where no record does.
+ */
+static bool skip_repeat(struct parser *parser, struct cursor *file)
+{
+    struct cursor header = *file;
+    const uint32_t type = cursor_u32(&header), size = cursor_u32(&header);
+    if ((type <= UNWINDING_INFO && size >= RECORD_HEADER_BYTES && size <= file->left) ||
+        parser->repeat_searches++ >= MOST_REPEAT_SEARCHES)
+        return false;
+    for (size_t length = MIN(MIN(file->left, (size_t)(file->at - parser->file_start)), LARGEST_BUFFER_BYTES);
+         length >= RECORD_HEADER_BYTES; length--) {
+        if (memcmp(file->at - length, file->at, length) == 0) {
+            cursor_skip(file, length);
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool read_header(struct jitdump *dump, struct cursor *file)
 {
     const uint32_t magic = cursor_u32(file);
@@ -148,6 +172,8 @@ struct jitdump *jitdump_parse(struct bytes content)
     struct parser parser = {.dump = dump, .file_start = content.data};
     while (file.left) {
         const size_t offset = content.size - file.left;
+        if (skip_repeat(&parser, &file))
+            continue;
         if (!read_record(&parser, &file) && !dump->problem.code)
             dump->problem = (struct finding){.code = FINDING_JITDUMP_DAMAGED,
                                              .detail = file.failed ? "cut short" : "damaged",
@@ -161,6 +187,11 @@ struct jitdump *jitdump_parse(struct bytes content)
 bool jitdump_is_path(const char *path)
 {
     return fnmatch("jit-[0-9]*.dump", path_base_name(path), 0) == 0;
+}
+
+bool jitdump_is_injected_path(const char *path)
+{
+    return fnmatch("jitted-[0-9]*-[0-9]*.so", path_base_name(path), 0) == 0;
 }
 
 struct jitdump *jitdump_open(const char *path)

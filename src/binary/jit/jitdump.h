@@ -16,6 +16,9 @@ struct jitdump;
 /* Whether a mapped file is named like a dump: mapping it is how a runtime tells perf where it is. */
 bool jitdump_is_path(const char *path);
 
+/* Whether it is named like the ELF files that perf inject makes, one for each piece of code in a dump. */
+bool jitdump_is_injected_path(const char *path);
+
 /* NULL if there is no such regular file. A file that is no dump gives an empty one, with a problem. */
 struct jitdump *jitdump_open(const char *path);
 

@@ -77,11 +77,13 @@ static struct wanted_file describe_file(const struct modules *modules, const str
     const bool is_narrow_vdso = map->start <= UINT32_MAX && text_equal(map->path, "[vdso]") &&
                                 strstr(recording_info(modules->recording)->arch, "64");
     const char *path = is_narrow_vdso ? "[vdso32]" : map->path;
+    /* perf inject writes its files after they "ran", and makes up their generations. */
+    const bool is_injected = jitdump_is_injected_path(path);
     return (struct wanted_file){
         .path = path,
         .build_id = map->build_id.size ? map->build_id : recording_build_id(modules->recording, path),
-        .id_origin = map->build_id.size ? ID_FROM_MAPPING : ID_FROM_PATH,
-        .identity = map->file,
+        .id_origin = map->build_id.size || is_injected ? ID_FROM_MAPPING : ID_FROM_PATH,
+        .identity = is_injected ? (struct file_identity){0} : map->file,
         .mappers = {{process_of_space(space, record->pid), mapping.start, mapping.end}},
     };
 }

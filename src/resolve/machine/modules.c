@@ -1,7 +1,5 @@
 #include "resolve/machine/modules.h"
 
-#include <fnmatch.h>
-
 #include "base/file.h"
 #include "base/text.h"
 
@@ -12,9 +10,9 @@ static enum module_kind module_kind_of(enum source_kind kind, const char *path)
 {
     if (kind == SOURCE_KERNEL || kind == SOURCE_KERNEL_MODULE || kind == SOURCE_KERNEL_GENERATED)
         return MODULE_KERNEL;
-    /* perf inject makes an ELF file of each piece of code in a jitdump. */
-    const bool is_injected = fnmatch("jitted-[0-9]*-[0-9]*.so", path_base_name(path), 0) == 0;
-    return kind == SOURCE_PERF_MAP || kind == SOURCE_JITDUMP || kind == SOURCE_RECORDED_JIT || is_injected
+
+    return kind == SOURCE_PERF_MAP || kind == SOURCE_JITDUMP || kind == SOURCE_RECORDED_JIT ||
+                   jitdump_is_injected_path(path)
                ? MODULE_JIT
                : MODULE_USER;
 }
