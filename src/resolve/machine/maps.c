@@ -79,11 +79,14 @@ static struct wanted_file describe_file(const struct modules *modules, const str
     const char *path = is_narrow_vdso ? "[vdso32]" : map->path;
     /* perf inject writes its files after they "ran", and makes up their generations. */
     const bool is_injected = jitdump_is_injected_path(path);
+    struct file_identity identity = is_injected ? (struct file_identity){0} : map->file;
+    /* In the maps that perf itself lists, old versions leave the generation unset. */
+    identity.generation = record->time_ns ? identity.generation : 0;
     return (struct wanted_file){
         .path = path,
         .build_id = map->build_id.size ? map->build_id : recording_build_id(modules->recording, path),
         .id_origin = map->build_id.size || is_injected ? ID_FROM_MAPPING : ID_FROM_PATH,
-        .identity = is_injected ? (struct file_identity){0} : map->file,
+        .identity = identity,
         .mappers = {{process_of_space(space, record->pid), mapping.start, mapping.end}},
     };
 }
