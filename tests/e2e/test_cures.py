@@ -140,10 +140,10 @@ class Recordings(CureCase):
         self.assertFalse(self.summary()["incomplete"])
 
     def test_lost_samples(self):
-        self.spinner("work", "app")
-        held_up = ("-F", "2000", "sh", "-c",
-                   "kill -STOP $PPID; ./app; ./app; kill -CONT $PPID; sleep 0.1; ./app")
-        self.check_recording("lost", "-m", ("-m", "1", *held_up), ("-m", "128", *held_up))
+        work = "for i in 1 2 3 4 5 6 7 8 9; do env true; done"
+        held_up = ("sh", "-c", f"kill -STOP $PPID; {work}; kill -CONT $PPID; sleep 0.1; {work}")
+        self.check_recording("lost", "-m", ("-m", "1", *held_up), ("-m", "128", *held_up),
+                             events=("-e", "page-faults", "-c", "1"))
 
     def test_code_without_frame_pointers(self):
         text = """int main(void) {

@@ -97,7 +97,7 @@ class Fixtures(Case):
     """Whatever is done to a real recording, the program ends by itself, soon, and in little memory."""
 
     def survive(self, spoil):
-        paths = sorted(FIXTURES.glob("**/*.data"))
+        paths = sorted(path for path in FIXTURES.glob("**/*.data") if path.is_file())
         self.assertTrue(paths)
         for path in paths:
             top = FIXTURES / path.relative_to(FIXTURES).parts[0]

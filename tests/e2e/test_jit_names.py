@@ -146,6 +146,14 @@ class BuiltRecordings(JitCase):
                                     dump=dump.data),
                          ["JS:*f a.js:10:1 a.js:11", "JS:*f a.js:10:1"])
 
+    def test_without_baseline_code_it_keeps_those_near_its_start(self):
+        dump = Dump(padding=0xDEADBEEF)
+        dump.lines(CODE, (0x40, 10, b"a.js"), (0x50, 13, b"a.js"), (0x60, 323, b"a.js"))
+        dump.load(1, CODE, b"JS:*f")
+        self.assertEqual(self.names([(SECOND, CODE + 0x10), (SECOND, CODE + 0x20)], "--lines",
+                                    dump=dump.data),
+                         ["JS:*f a.js:13", "JS:*f"])
+
     def test_a_dump_names_code_inside_a_mapped_file(self):
         dump, recording = Dump(), Recording()
         dump.load(1, CODE, b"compiled_ahead")

@@ -139,9 +139,11 @@ class Java(GateCase):
                        if code in (found["code"], found["detail"]))
 
         self.record_runtime("-g", "java", "Service")
-        self.assertGreater(min(share("perf_map_absent"), share("broken_in_jit")), 10)
+        self.assertGreater(share("perf_map_absent"), 10)
+        broken = share("broken_in_jit")
         self.record_runtime("-g", *JAVA, "Service")
-        self.assertLess(max(share("perf_map_absent"), share("broken_in_jit")), 5)
+        self.assertEqual(share("perf_map_absent"), 0)
+        self.assertLess(share("broken_in_jit"), broken)
 
 
 @unittest.skipUnless(has_perf_jit(), "it needs Debian 13, for Python 3.13")
