@@ -221,3 +221,30 @@ class Outputs(CureCase):
             self.assertEqual(("times_in_some_inputs" in told, "untimed_left_out" in told), (is_ill, is_ill))
         self.perfconv("--cpu", "0", "perf.data", "-o", os.devnull, "-f", "folded")
         self.assertIn("--sample-cpu", self.perfconv("--cpu", "0", "bare.data", status=None).stderr)
+
+    def test_a_graph_too_deep_for_svg(self):
+        recording = Recording(Event(max_stack=4000))
+        recording.mmap(0x1000, 0x1000, "/missing/app")
+        recording.sample([USER, *[0x1010] * 3000])
+        recording.write(self.dir / "perf.data")
+        self.assertEqual(["svg_too_deep" in self.codes_of("-o", name) for name in ("a.svg", "a.html")],
+                         [True, False])
+
+
+class Traces(CureCase):
+    """No processor here can trace, so the cured recordings are those that imitate the advised flags."""
+
+    def test_the_kernel_an_overflow_missing_code_and_an_archive(self):
+        ledger, symfs = FIXTURES / "intel-pt/ledger", ("--symfs", FIXTURES / "intel-pt/symfs")
+        if "without Intel PT" in self.perfconv(ledger / "cyc.data", *symfs, status=None).stderr:
+            self.skipTest("built without libipt")
+        for code, advice, ill, cured in (("trace_in_kernel", "//u", "kernel", "percpu"),
+                                         ("trace_overflow", "trace less", "overflow", "cyc")):
+            self.assert_ill(code, ledger / f"{ill}.data", *symfs, advice=advice)
+            self.assert_cured(code, ledger / f"{cured}.data", *symfs)
+        shutil.copy(symfs[1] / "opt/demo/relay", self.dir)
+        self.check_option("trace_code_missing", symfs, FIXTURES / "intel-pt/relay/percpu.data",
+                          "--binary-dir", ".")
+        self.perfconv(ledger / "cyc.data", *symfs, "--timestamps", "-o", "a.pb.gz")
+        self.assert_ill("trace_clipped", "a.pb.gz", "--time", "0,0.00001", advice="with the recording")
+        self.assert_cured("trace_clipped", ledger / "cyc.data", *symfs, "--time", "0,0.00001")

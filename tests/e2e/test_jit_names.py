@@ -104,6 +104,10 @@ class BuiltRecordings(JitCase):
         self.write_map(f"{CODE:x} zz lost\n{CODE + 0x100:x} 10 kept\n")
         self.assertEqual(self.names([(SECOND, CODE), (SECOND, CODE + 0x100)]), [UNNAMED, "kept"])
         self.assertIn("line 1", self.warnings())
+        self.write_map(f"{CODE + 0x100:x} 10 kept\n")
+        self.assertIn("write it again", self.warnings())
+        self.write_map(f"{CODE:x} 10 found\n{CODE + 0x100:x} 10 kept\n")
+        self.assertNotIn("lacks names", self.warnings())
 
     def test_a_dump_names_a_reused_address_by_time_in_either_byte_order(self):
         for order in "<>":
@@ -121,6 +125,8 @@ class BuiltRecordings(JitCase):
                            monotonic=False)
         self.assertEqual(names, [UNNAMED, "steady"])
         self.assertIn("-k mono", self.warnings())
+        self.assertEqual(self.names([(3 * SECOND, CODE)], dump=self.reusing_dump().data), ["old"])
+        self.assertNotIn("-k mono", self.warnings())
 
     def test_moved_code_takes_its_name_along(self):
         dump = self.reusing_dump()
@@ -187,6 +193,10 @@ class BuiltRecordings(JitCase):
         names = self.names([(3 * SECOND, CODE + 0x1000)], dump=self.reusing_dump().data[:-9])
         self.assertEqual(names, ["steady"])
         self.assertIn("cut short", self.warnings())
+        self.names([(3 * SECOND, CODE + 0x1000)], dump=b"")
+        self.assertIn("exit normally", self.warnings())
+        self.names([(3 * SECOND, CODE + 0x1000)], dump=self.reusing_dump().data)
+        self.assertNotIn("exit normally", self.warnings())
 
     def test_lines_survive_the_garbled_file_names_of_node_20(self):
         dump, garbled = Dump(), b"\x8b\xad\x01\0\0\0\0\0\x15\x8d\xb3\xdd\\\xaei\x94ork.js"
