@@ -138,8 +138,9 @@ static bool starts_fiber(struct stack_builder *builder, struct walk *walk, struc
            unwinder_finds_fiber_start(builder->unwinder, builder->arch, &walk->user, address);
 }
 
-static struct cached_location look_up(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode,
-                                      uint64_t runtime_addr, uint32_t version)
+__attribute__((noinline)) static struct cached_location look_up(struct stack_builder *builder,
+                                                                struct walk *walk, enum cpu_mode mode,
+                                                                uint64_t runtime_addr, uint32_t version)
 {
     const struct code_address address = find_code(builder, walk, mode, runtime_addr);
     if (address.module == NO_MODULE)
@@ -154,18 +155,9 @@ static struct code_address address_of(const struct stack_builder *builder, locat
     return (struct code_address){.offset = location->offset, .module = location->module};
 }
 
-/* False if nothing can have called it. */
-ALWAYS_INLINE bool add_address(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode,
-                               uint64_t runtime_addr, bool is_caller)
+__attribute__((noinline)) static bool add_unusual(struct stack_builder *builder, struct walk *walk,
+                                                  const struct cached_location *cached, bool is_caller)
 {
-    /* What JIT code lies at an address depends on the time too. */
-    const uint32_t version = mode == CPU_MODE_KERNEL ? walk->kernel.space->version
-                             : mode == CPU_MODE_USER && !walk->user.space->jitdump ? walk->user.space->version
-                                                                                   : 0;
-    struct cached_location *cached =
-        &builder->cache[(runtime_addr + version) * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
-    if (!version || cached->runtime_addr != runtime_addr || cached->space_version != version)
-        *cached = look_up(builder, walk, mode, runtime_addr, version);
     const bool goes_on_unmapped = cached->is_unmapped && is_caller && walk->ends_unmapped;
     const bool is_bottom = cached->starts_fiber && is_caller;
     walk->ends_unmapped = cached->is_unmapped;
@@ -173,8 +165,8 @@ ALWAYS_INLINE bool add_address(struct stack_builder *builder, struct walk *walk,
     if (goes_on_unmapped)
         return true;
     if (cached->is_unmapped) {
-        location =
-            locate(builder, (struct code_address){.offset = is_caller ? 0 : runtime_addr}, LOCATION_CODE);
+        location = locate(builder, (struct code_address){.offset = is_caller ? 0 : cached->runtime_addr},
+                          LOCATION_CODE);
     } else if (is_bottom) {
         struct code_address entry = address_of(builder, location);
         entry.offset++;
@@ -182,6 +174,56 @@ ALWAYS_INLINE bool add_address(struct stack_builder *builder, struct walk *walk,
     }
     vector_push(&builder->locations, location);
     return !is_bottom;
+}
+
+/* What JIT code lies at an address depends on the time too, so that is never cached. */
+static uint32_t cache_version(const struct walk *walk, enum cpu_mode mode)
+{
+    return mode == CPU_MODE_KERNEL                               ? walk->kernel.space->version
+           : mode == CPU_MODE_USER && !walk->user.space->jitdump ? walk->user.space->version
+                                                                 : 0;
+}
+
+ALWAYS_INLINE struct cached_location *cache_slot(struct stack_builder *builder, uint64_t runtime_addr,
+                                                 uint32_t version)
+{
+    return &builder->cache[(runtime_addr + version) * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+}
+
+/* The hottest loop of all: takes return addresses for as long as they are cached and ordinary. Returns how
+ * many. */
+ALWAYS_INLINE size_t add_known_callers(struct stack_builder *builder, struct cursor *chain, uint32_t version)
+{
+    const size_t most = version && !chain->swap ? chain->left / sizeof(uint64_t) : 0;
+    vector_reserve(&builder->locations, most);
+    location_id *added = builder->locations.items + builder->locations.count;
+    size_t count = 0;
+    for (uint64_t entry; count < most; count++) {
+        memcpy(&entry, chain->at + count * sizeof entry, sizeof entry);
+        const struct cached_location cached = *cache_slot(builder, entry - 1, version);
+        if (cached.runtime_addr != entry - 1 || cached.space_version != version || cached.is_unmapped ||
+            cached.starts_fiber || entry >= CHAIN_FIRST_MARKER || !entry)
+            break;
+        added[count] = cached.location;
+    }
+    builder->locations.count += count;
+    cursor_skip(chain, count * sizeof(uint64_t));
+    return count;
+}
+
+/* False if nothing can have called it. */
+ALWAYS_INLINE bool add_address(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode,
+                               uint64_t runtime_addr, bool is_caller)
+{
+    const uint32_t version = cache_version(walk, mode);
+    struct cached_location *cached = cache_slot(builder, runtime_addr, version);
+    if (!version || cached->runtime_addr != runtime_addr || cached->space_version != version)
+        *cached = look_up(builder, walk, mode, runtime_addr, version);
+    if (cached->is_unmapped | cached->starts_fiber)
+        return add_unusual(builder, walk, cached, is_caller);
+    walk->ends_unmapped = false;
+    vector_push(&builder->locations, cached->location);
+    return true;
 }
 
 /* Notes where the user frames begin, and which program they belong to. */
@@ -237,6 +279,12 @@ static void add_chain(struct stack_builder *builder, struct walk *walk, enum cpu
             user_depth += is_user;
         }
         is_caller = true;
+        if (!is_user || (most_user_frames == SIZE_MAX && !walk->was_unwound)) {
+            const size_t known = add_known_callers(builder, &chain, cache_version(walk, mode));
+            walk->ends_unmapped &= !known;
+            depth += known;
+            user_depth += is_user ? known : 0;
+        }
     }
     /* A chain that has lost its way may run in circles, and no higher limit would mend it. */
     if (!(walk->ends_unmapped && mode == CPU_MODE_USER))

@@ -96,7 +96,7 @@ static bool was_popped(const struct walk *walk, const struct cfi_value *value)
            walk->frame.cfa + (uint64_t)(int64_t)value->offset < walk->floor;
 }
 
-static void restore_registers(struct walk *walk, const struct cfi_row *row)
+ALWAYS_INLINE void restore_registers(struct walk *walk, const struct cfi_row *row)
 {
     struct unwind_frame *frame = &walk->frame;
     const struct arch *arch = frame->arch;
@@ -136,7 +136,7 @@ static bool check_frame_pointer(struct walk *walk)
 }
 
 /* Turns the frame into its caller's. */
-static bool step(struct walk *walk, const struct unwind_rule *rule)
+ALWAYS_INLINE bool step(struct walk *walk, const struct unwind_rule *rule)
 {
     struct unwind_frame *frame = &walk->frame;
     const struct arch *arch = frame->arch;
@@ -198,8 +198,9 @@ static bool start(struct walk *walk, const struct user_state *state)
 }
 
 /* A frameless function may have moved the stack pointer, so its return address counts only if it calls it. */
-static bool step_from_frameless(struct unwinder *unwinder, struct walk *walk, struct code_map *code,
-                                struct code_address address, const struct unwind_rule *guess)
+__attribute__((noinline)) static bool step_from_frameless(struct unwinder *unwinder, struct walk *walk,
+                                                          struct code_map *code, struct code_address address,
+                                                          const struct unwind_rule *guess)
 {
     const struct unwind_rule entry = unwind_entry_rule(walk->frame.arch);
     struct walk trial = *walk;
