@@ -42,10 +42,10 @@ class GraphCase(Case):
     def build_id(self, program="app"):
         return re.search(r"Build ID: (\w+)", self.command("readelf", "-n", program).stdout)[1]
 
-    def stacks(self, *options, leaves=("touch",)):
+    def stacks(self, *options, leaves=("touch",), source="perf.data"):
         """From main down, those that end in one of `leaves`: the rest are the faults of starting up."""
         found = collections.Counter()
-        for frames, weight in self.folded("perf.data", *options).items():
+        for frames, weight in self.folded(source, *options).items():
             if frames[-1] in leaves:
                 found[";".join(frames[frames.index("main") if "main" in frames else 0:])] += weight
         return dict(found)

@@ -46,7 +46,7 @@ def parse_folded(text):
 
 
 class Case(unittest.TestCase):
-    """Commands run in self.dir, which is also their home: each test has a build-id cache of its own."""
+    """Commands run in self.dir, which is also their home."""
 
     def setUp(self):
         self.dir = Path(tempfile.mkdtemp(prefix="perfconv-test-")).resolve()
@@ -55,6 +55,13 @@ class Case(unittest.TestCase):
         self.env = {**os.environ, "HOME": str(self.dir), "ASAN_OPTIONS": "exitcode=99",
                     "UBSAN_OPTIONS": "exitcode=99", "TSAN_OPTIONS": "exitcode=99", "PERFCONV_VALIDATE": "1"}
         self.env.pop("DEBUGINFOD_URLS", None)
+        # perf caches a file by a hard link, which changes its ctime: any test that has just recorded the same
+        # system file would be told that its names are doubtful.
+        self.source(".perfconfig", "[record]\nbuild-id = no-cache\n")
+
+    def let_perf_cache(self):
+        """Only for static programs, which share no file with other tests."""
+        (self.dir / ".perfconfig").unlink()
 
     def command(self, *arguments, status=0, **options):
         """Runs a program and checks its status, unless that is None. Output is text unless binary=True."""

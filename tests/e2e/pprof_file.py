@@ -177,3 +177,11 @@ def build(stacks, types=(("samples", "count"), ("cpu", "nanoseconds")), module="
                      for name, key in functions.items())
     data += b"".join(field(13, text(comment)) for comment in comments) + field(12, period)
     return data + b"".join(field(6, item.encode(errors="surrogateescape")) for item in strings)
+
+
+def of_addresses(path, start, addresses):
+    """One sample at each address of a file that is mapped whole at `start`, with no names."""
+    data = field(1, _message(1, 2)) + field(3, _message(1, start, start + 0x100000, 0, 3))
+    for key, address in enumerate(addresses, 1):
+        data += field(4, _message(key, 1, address)) + field(2, _message(key, 1))
+    return data + b"".join(field(6, text.encode()) for text in ("", "samples", "count", path))

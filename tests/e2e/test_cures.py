@@ -11,11 +11,14 @@ import subprocess
 import sys
 import time
 
+import pprof_file
 from graph import GraphCase
 from harness import FIXTURES, needs
-from perf_data import CALLCHAIN, IP, PERIOD, REGS_USER, TID, USER, USUAL_FIELDS, Event, Recording
+from perf_data import (CALLCHAIN, IP, KERNEL, MODE_KERNEL, PERIOD, REGS_USER, TID, USER, USUAL_FIELDS, Event,
+                       Recording)
 from production import DWARF, FP, SOURCES, ProductionCase
 from stack_truth import recording_of
+from test_kernel_names import MODULE, SIZE, TEXT, VMLINUX, kallsyms
 
 ARM64 = FIXTURES / "arm64"
 SLEEPER = ("sh", "-c", "for i in 1 2 3 4 5 6 7 8; do sleep 0.01; done")
@@ -108,6 +111,61 @@ class Files(CureCase):
     def test_a_kernel_that_is_not_this_one(self):
         self.check_option("kallsyms_refused", ("--kallsyms", ARM64 / "kallsyms"), ARM64 / "fp.data")
 
+    def test_a_vmlinux_of_another_kernel_and_a_module_that_was_loaded_elsewhere(self):
+        recording = Recording()
+        recording.kernel_mmap(TEXT, SIZE)
+        recording.kernel_mmap(MODULE, 0x2000, "/lib/modules/6.1.0-test/snd-hda.ko", offset=0)
+        recording.sample([KERNEL, MODULE + 0x110])
+        recording.write(self.dir / "perf.data")
+        self.assert_ill("kernel_module_unlisted", "--kallsyms",
+                        self.source("later", kallsyms(module=MODULE + 0x8000)), advice="--kallsyms")
+        self.assert_cured("kernel_module_unlisted", "--kallsyms", self.source("then", kallsyms()))
+
+        self.command("gcc", "-nostdlib", "-static", f"-Wl,--build-id,-Ttext={TEXT:#x},-e,_text",
+                     self.source("kernel.c", VMLINUX), "-o", "vmlinux")
+        recording.build_id("[kernel.kallsyms]", bytes.fromhex(self.build_id("vmlinux")), MODE_KERNEL)
+        recording.sample([KERNEL, TEXT + 1])
+        recording.write(self.dir / "perf.data")
+        self.assert_ill("vmlinux_refused", "--vmlinux", "app", advice="--vmlinux")
+        self.assert_cured("vmlinux_refused", "--vmlinux", "vmlinux")
+
+    @needs("bzip2")
+    def test_the_vdso_of_another_kernel(self):
+        """With build ids in the mappings, which is the default from perf 7, the vdso has none."""
+        def as_of_another_kernel():
+            release, data = os.uname().release.encode(), self.dir / "perf.data"
+            data.write_bytes(data.read_bytes().replace(release, b"2" * len(release)))
+
+        def names_the_vdso(*options):
+            return any(re.fullmatch(r"__(vdso|kernel)_\w*time\w*", stack[-1]) for stack in self.folded(*options))
+
+        text = "#include <time.h>\nint main(void) { for (int i = 0; i < 30000000; i++) time(0); }"
+        self.build("-static", sources=[self.source("clock.c", text)])
+        self.let_perf_cache()
+        self.record("--buildid-mmap", "./app", events=("-e", "cpu-clock:u"))
+        self.assertTrue(names_the_vdso())
+        self.perfconv("-o", "here.pb.gz")
+        as_of_another_kernel()
+        self.assert_ill("vdso_absent", advice="--no-buildid-mmap")
+        self.assertFalse(names_the_vdso())
+        self.assertTrue(names_the_vdso("here.pb.gz"))
+
+        self.record("--no-buildid-mmap", "./app", events=("-e", "cpu-clock:u"))
+        self.command("perf", "archive", "perf.data")
+        shutil.rmtree(self.dir / ".debug")
+        as_of_another_kernel()
+        self.assertTrue(names_the_vdso("--binary-dir", "perf.data.tar.bz2"))
+
+    @needs("go")
+    def test_a_pprof_file_of_bare_addresses(self):
+        self.build("-no-pie", "-Wl,-z,noseparate-code")
+        leaf = int(re.search(r"(\w+) \w leaf\n", self.command("nm", "app").stdout)[1], 16)
+        (self.dir / "bare.pb").write_bytes(pprof_file.of_addresses(str(self.dir / "app"), 0x400000, [leaf]))
+        self.assert_ill("never_symbolized", "bare.pb", advice="pprof -proto")
+        self.command("go", "tool", "pprof", "-proto", "-output", "named.pb.gz", "bare.pb")
+        self.assert_cured("never_symbolized", "named.pb.gz")
+        self.assertEqual([stack[0] for stack in self.folded("named.pb.gz")], ["leaf"])
+
 
 @needs("gcc")
 class Recordings(CureCase):
@@ -144,6 +202,19 @@ class Recordings(CureCase):
         held_up = ("sh", "-c", f"kill -STOP $PPID; {work}; kill -CONT $PPID; sleep 0.1; {work}")
         self.check_recording("lost", "-m", ("-m", "1", *held_up), ("-m", "128", *held_up),
                              events=("-e", "page-faults", "-c", "1"))
+
+    def test_a_mapping_whose_record_was_lost(self):
+        self.spinner("work", "next", "-DSERVE")
+        fills_the_buffer = "for i in $(seq 40); do env true; done"
+        script = f"kill -STOP $PPID; {fills_the_buffer}; (sleep 0.2; kill -CONT $PPID; sleep 0.3; kill $$) &"
+        one_cpu = ("taskset", "-c", min(os.sched_getaffinity(0)), "sh", "-c", f"{script} exec ./next")
+        self.check_recording("unmapped", "-m", ("-m", "1", *one_cpu), ("-m", "128", *one_cpu),
+                             events=("-e", "cpu-clock:u"), status=None)
+
+    def test_deferred_user_stacks_that_never_came(self):
+        new = FIXTURES / "perf-7.2"
+        self.assert_ill("user_stack_missing", new / "defer-3.data", advice="--call-graph fp")
+        self.assert_cured("user_stack_missing", new / "default.data")
 
     def test_code_without_frame_pointers(self):
         text = """int main(void) {
@@ -221,6 +292,18 @@ class Outputs(CureCase):
             self.assertEqual(("times_in_some_inputs" in told, "untimed_left_out" in told), (is_ill, is_ill))
         self.perfconv("--cpu", "0", "perf.data", "-o", os.devnull, "-f", "folded")
         self.assertIn("--sample-cpu", self.perfconv("--cpu", "0", "bare.data", status=None).stderr)
+
+    def test_stacks_too_many_for_speedscope(self):
+        recording = Recording(Event(max_stack=9000))
+        for index in range(1100):
+            recording.mmap(0x1000 * (index + 1), 0x1000, f"/missing/{index}")
+        trunk = [0x1000 * 1100 + 16] * 7000
+        for index in range(6000):
+            recording.sample([USER, 0x1010 + 0x1000 * (index % 1000), 0x1010 + 0x1000 * (index // 1000), *trunk])
+        recording.write(self.dir / "perf.data")
+        for options, is_ill in (((), True), (("--resolution", "0"), False)):
+            told = self.codes_of("-f", "speedscope", "-o", os.devnull, *options)
+            self.assertEqual(("speedscope_thinned" in told, "speedscope_coarsened" in told), (is_ill, is_ill))
 
     def test_a_graph_too_deep_for_svg(self):
         recording = Recording(Event(max_stack=4000))

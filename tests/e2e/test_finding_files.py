@@ -20,7 +20,8 @@ class FindingFiles(GraphCase):
         (self.dir / source).rename(self.dir / target)
 
     def test_perfs_cache_outlives_a_rebuild(self):
-        self.build()
+        self.let_perf_cache()
+        self.build("-static")
         self.record_graph("--buildid-all")
         self.build(*ANOTHER_BUILD)
         self.assert_true_stacks()
@@ -34,7 +35,8 @@ class FindingFiles(GraphCase):
         self.assertIn(f"has build id {rebuilt} instead of {recorded}", self.warnings())
 
     def test_a_cache_entry_that_was_overwritten_through_its_hard_link_is_refused(self):
-        self.build()
+        self.let_perf_cache()
+        self.build("-static")
         self.record_graph("--buildid-all")
         other = self.build(*ANOTHER_BUILD, output="other").read_bytes()
         for path in (self.dir / "app", *self.dir.glob(".debug/**/app/*/elf")):
@@ -92,7 +94,8 @@ class FindingFiles(GraphCase):
         self.assert_true_stacks("--binary-dir", "kept")
 
     def test_debuglinks_are_followed_past_a_stripped_copy_in_the_cache(self):
-        self.build()
+        self.let_perf_cache()
+        self.build("-static")
         self.split_off_debug_file()
         self.command("objcopy", "--add-gnu-debuglink=app.debug", "app")
         self.move("app.debug", "held")

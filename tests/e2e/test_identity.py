@@ -109,6 +109,8 @@ class Deployments(IdentityCase):
 
     @needs("bzip2")
     def test_the_tarball_of_perf_archive_serves_as_a_directory(self):
+        self.let_perf_cache()
+        self.spinner("really_ran", "app", "-static")
         self.record(*FP, "./app")
         self.command("perf", "archive", "perf.data")
         self.app.unlink()

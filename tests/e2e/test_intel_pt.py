@@ -195,6 +195,29 @@ class BrokenTraces(TraceCase):
         (self.dir / "perf.data").write_bytes(other)
         self.assertIn("trace_mismatch", self.codes(*SYMFS))
 
+    def test_stray_packets_after_an_overflow_cost_nothing_more(self):
+        for trace in ("ledger/apl11", "ledger/apl12"):
+            with self.subTest(trace):
+                self.assert_recovers(recording(trace), "overflowed")
+                self.assertEqual(self.self_counts(recording(trace), "instructions"),
+                                 true_counts(trace, "instructions") - true_counts(trace, "lost_instructions"))
+                self.assertNotIn("trace_mismatch", self.codes(recording(trace), *SYMFS))
+
+    def test_without_a_position_after_an_overflow_decoding_resumes_at_the_next_target(self):
+        trace = "ledger/skd010"
+        self.assert_recovers(recording(trace), "overflowed")
+        kept = true_counts(trace, "instructions") - true_counts(trace, "lost_instructions")
+        found = self.self_counts(recording(trace), "instructions")
+        self.assertEqual(found - kept, {})
+        self.assertGreater(found.total(), 0.9 * kept.total())
+        self.assertNotIn("trace_mismatch", self.codes(recording(trace), *SYMFS))
+
+    def test_a_target_that_an_abort_falsified_is_not_followed(self):
+        trace = "ledger/bdm64"
+        self.assertEqual(self.self_counts(recording(trace), "instructions"), true_counts(trace, "instructions"))
+        self.assertEqual(set(self.stacks(recording(trace))), true_stacks(trace))
+        self.assertNotIn("trace_mismatch", self.codes(recording(trace), *SYMFS))
+
     def test_a_full_buffer_is_a_gap(self):
         def truncate(data):
             data[records(data, AUX)[5] + 24] = 1

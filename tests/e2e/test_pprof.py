@@ -104,7 +104,6 @@ class Writing(Case):
         self.command("gcc", "-O1", "-g", "-fno-omit-frame-pointer", WORK, "-o", "work")
         self.perfconv(self.record("-g", "./work", "40", "0"), "-o", "out.pb.gz")
         (self.dir / "work").unlink()
-        shutil.rmtree(self.dir / ".debug")
         self.assertRegex(self.command("go", "tool", "pprof", "-traces", "-lines", "out.pb.gz").stdout,
                          rf"spin \S+:{source_line('sink * ')} \(inline\)\n"
                          rf" +parse \S+:{source_line('spin(steps')}\n")

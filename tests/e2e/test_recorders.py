@@ -5,7 +5,7 @@ from collections import Counter
 
 import pprof_file
 import simpleperf
-from harness import FIXTURES, Case
+from harness import FIXTURES, Case, needs
 from perf_data import REGS_USER, STACK_USER, USER, USUAL_FIELDS, Event, Recording
 from stack_truth import StackCase
 
@@ -26,6 +26,15 @@ class Perf7(StackCase):
                 self.assertEqual([tuple(found.values()) for found in summary["events"] if found["samples"]],
                                  [(event.rstrip(":"), int(samples), int(period))])
                 self.assertNotIn("unknown_records", self.codes(NEW / name, *FILES))
+
+    @needs("perf")
+    def test_they_get_no_warning_that_the_installed_perfs_recording_of_the_same_would_not(self):
+        self.record("-g", "-c", "100000", NEW / "symfs/opt/demo/deep", "3")
+        # These two tell where samples happened to fall, as in exec, whichever perf took them.
+        usual = self.codes() | {"broken_chain", "caller_unproven"}
+        for name in ("default", "compressed", "pipe", "threads", "defer-200"):
+            with self.subTest(name):
+                self.assertEqual(self.codes(NEW / f"{name}.data", *FILES) - usual, set())
 
     def test_what_perf_inject_rewrote_keeps_its_names(self):
         stacks = self.folded(NEW / "injected.data", *FILES, "--weight", "samples", "--annotate")

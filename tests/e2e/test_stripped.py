@@ -4,6 +4,7 @@ import random
 import re
 import shutil
 
+from graph import TRUTH
 from harness import FIXTURES, needs
 from production import DWARF, FP, SOURCES, ProductionCase
 from test_symbols import SymbolCase
@@ -48,6 +49,7 @@ class NamesLater(SymbolCase):
         self.archive_without("app.debug")
         self.assertIn("stripped", self.codes("old.pb.gz"))
         options = ("--binary-dir", "kept", "--lines", "--no-leaf-caller")
+        self.assertEqual(self.stacks("--binary-dir", "kept", source="old.pb.gz"), TRUTH)
         self.perfconv("--no-leaf-caller", "-o", "old.pb.gz")
         self.assertEqual(self.folded("old.pb.gz", *options), self.folded("perf.data", *options))
         self.assertIn(" main.c:", str(self.folded("old.pb.gz", *options)))

@@ -170,7 +170,8 @@ class Symbols(SymbolCase):
             #include <time.h>
             int main(void) { while (clock() < 100000) for (int i = 0; i < 9999; i++) time(0); }
             """
-        self.build(sources=[self.source("clock.c", text)])
+        self.let_perf_cache()
+        self.build("-static", sources=[self.source("clock.c", text)])
         recording = self.record("./app", events=("-e", "cpu-clock:u"))
         (self.dir / ".debug").rename(self.dir / "held")
         self.assertTrue(names_the_vdso())

@@ -244,7 +244,7 @@ static bool translate_fup(struct pt_reader *reader, const struct pt_packet *pack
     signal->ip = expand_ip(reader, &packet->payload.ip);
     if (reader->in_status)
         reader->status_ip = signal->ip;
-    signal->may_not_fit = meaning == FUP_ABORT && reader->errata.bdm64;
+    signal->is_abort = meaning == FUP_ABORT;
     signal->kind = meaning == FUP_POSITION ? SIGNAL_POSITION : SIGNAL_INTERRUPT;
     return !reader->in_status && meaning != FUP_IGNORED && signal->ip;
 }
@@ -291,7 +291,8 @@ static bool translate(struct pt_reader *reader, const struct pt_packet *packet, 
 
 static void read_signal(struct pt_reader *reader, struct pt_signal *signal)
 {
-    signal->may_not_fit = false;
+    signal->is_abort = false;
+    signal->abort_ip = 0;
     struct pt_packet packet;
     while (next_packet(reader, &packet, &signal->kind) &&
            (!translate(reader, &packet, signal) || reader->repeat_until_ns))
@@ -301,18 +302,25 @@ static void read_signal(struct pt_reader *reader, struct pt_signal *signal)
     signal->cycles = reader->clock.cycles;
 }
 
-/* BDM70 and APL12: a position may be given, in PSB+ or after an overflow, though tracing has yet to start. */
+/*
+ * BDM70 and APL12: a position may be given, in PSB+ or after an overflow, though tracing has yet to start.
+ * BDM64: the target of a branch may be false if a transaction aborts right after it.
+ */
 void pt_reader_next(struct pt_reader *reader, struct pt_signal *signal)
 {
     if (reader->is_ahead)
         *signal = reader->ahead;
     else
         read_signal(reader, signal);
-    reader->is_ahead = signal->kind == SIGNAL_POSITION && (reader->errata.bdm70 || reader->errata.apl12);
+    reader->is_ahead = signal->kind == SIGNAL_POSITION
+                           ? reader->errata.bdm70 || reader->errata.apl12
+                           : signal->kind == SIGNAL_TARGET && reader->errata.bdm64;
     if (!reader->is_ahead)
         return;
     read_signal(reader, &reader->ahead);
-    if (reader->ahead.kind == SIGNAL_START) {
+    if (signal->kind == SIGNAL_TARGET) {
+        signal->abort_ip = reader->ahead.is_abort ? reader->ahead.ip : 0;
+    } else if (reader->ahead.kind == SIGNAL_START) {
         *signal = reader->ahead;
         reader->is_ahead = false;
     }

@@ -33,7 +33,8 @@ struct pt_signal {
     enum signal_kind kind;
     uint8_t outcome_count;
     bool is_32_bit;    /* the code at `ip` */
-    bool may_not_fit;  /* an erratum may have falsified the target before it */
+    bool is_abort;     /* of a transaction */
+    uint64_t abort_ip; /* where one aborted next, if an erratum may then have falsified this target; or 0 */
     uint64_t outcomes; /* 1 for taken; the first is the highest bit */
     uint64_t ip;
     uint64_t time_ns, cycles; /* running totals; for outcomes, at the first */

@@ -195,7 +195,7 @@ static void follow(struct pt_stream *stream)
         lose_for_missing_code(stream);
     } else {
         /* An unseen return follows from a fault that has been counted, if there is one. */
-        if ((result == WALK_MISMATCH || !stream->was_ever_lost) && !stream->signal.may_not_fit)
+        if (result == WALK_MISMATCH || !stream->was_ever_lost)
             count_fault(stream, FINDING_TRACE_MISMATCH);
         lose_track(stream, LOST);
     }

@@ -140,6 +140,21 @@ static enum walk_result follow_outcomes(struct walk *walk, const struct pt_signa
     return use_outcomes(walk, walk->outcome_count);
 }
 
+/* Whether code runs from one address to the other with no branch that the trace would have to decide. */
+static bool leads_to(struct walk probe, uint64_t from, uint64_t to)
+{
+    enum { MOST_BLOCKS = 256 };
+    walk_move_to(&probe, from);
+    for (unsigned i = 0; i < MOST_BLOCKS && probe.block->instruction_count; i++) {
+        if (to - probe.ip < block_size(probe.block))
+            return true;
+        if (probe.block->last.kind != INSTRUCTION_OTHER && !is_direct(probe.block->last.kind))
+            break;
+        walk_move_to(&probe, direct_target(&probe));
+    }
+    return false;
+}
+
 static enum walk_result follow_target(struct walk *walk, const struct pt_signal *signal)
 {
     const enum walk_result result = run_ahead(walk, 0, 0);
@@ -154,11 +169,12 @@ static enum walk_result follow_target(struct walk *walk, const struct pt_signal 
     }
     if (kind == INSTRUCTION_RETURN)
         pop_return(walk);
+    const bool is_false = signal->abort_ip && !leads_to(*walk, signal->ip, signal->abort_ip);
     run_block(walk,
               kind == INSTRUCTION_RETURN          ? STEP_RETURNS
               : kind == INSTRUCTION_INDIRECT_CALL ? STEP_CALLS
                                                   : STEP_JUMPS,
-              signal->ip);
+              is_false ? signal->abort_ip : signal->ip);
     settle(walk, signal);
     return use_outcomes(walk, walk->outcome_count);
 }
