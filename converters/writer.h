@@ -3,16 +3,33 @@
 #pragma once
 
 #include "base/output.h"
-#include "views/view.h"
+#include "views/breakdown.h"
+#include "views/compare.h"
+#include "views/source.h"
 
 /* A timeline takes the finest resolution that keeps its file loadable. */
 #define RESOLUTION_AUTOMATIC UINT64_MAX
 
 struct report_options {
-    enum { SORT_TOTAL, SORT_SELF } sort;
+    enum { SORT_AS_SUITS, SORT_TOTAL, SORT_SELF } sort;
     size_t top; /* 0: the format's default */
     bool callers;
-    const char *parent; /* a valid extended regular expression, or NULL */
+    const char *parent, *source; /* valid extended regular expressions, or NULL */
+    struct breakdown breakdown;
+};
+
+/* All zero when the output is not one. */
+struct terminal {
+    unsigned columns, lines;
+    bool colour;
+};
+
+/* What is known of a comparison beyond its two profiles. */
+struct comparison {
+    struct findings differences; /* in how they were recorded */
+    bool has_gate;
+    double gate_percent;
+    struct growths growths; /* that the gate found */
 };
 
 struct write_request {
@@ -23,9 +40,11 @@ struct write_request {
     const struct findings *findings; /* of what is shown; only for a writer that `shows_findings` */
     struct report_options report;
     uint64_t resolution_ns;
-    bool timestamps;  /* pprof keeps each sample's time */
-    unsigned columns; /* the terminal's width, or 0 when the output is not one */
-    bool colour;
+    bool timestamps; /* pprof keeps each sample's time */
+    const struct comparison *comparison;
+    const struct source_search *sources;
+    bool embeds_source;
+    struct terminal terminal;
     struct workers *workers;
     struct findings *notes; /* for what the user should know about this output */
 };
@@ -49,6 +68,7 @@ struct writer {
     } suffixes[3];   /* the longest match among all writers wins */
     bool binary;     /* unfit for a terminal; gzipped unless its suffix says otherwise */
     bool uses_times; /* has the readers keep samples, calls and losses */
+    enum { NO_ACTIVITY, ACTIVITY_ON_TERMINAL, ALWAYS_ACTIVITY } uses_activity;
     bool one_metric; /* shows the view's metric alone */
     bool compares;   /* can show a base profile */
     bool shows_findings;

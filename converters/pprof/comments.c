@@ -9,13 +9,16 @@
 enum { FORMAT_VERSION = 1 };
 
 /* Each of these comments costs a search of those before it. */
-enum { MAX_EVENT_COMMENTS = 16384 };
+enum { MAX_EVENT_COMMENTS = 24576 };
 
 static const char *const metric_kinds[] = {
-    [METRIC_SAMPLED] = "sampled",
-    [METRIC_INSTANT] = "instant",
-    [METRIC_OFF_CPU] = "off-cpu",
-    [METRIC_TRACED] = "traced",
+    [METRIC_SAMPLED] = "sampled", [METRIC_INSTANT] = "instant", [METRIC_OFF_CPU] = "off-cpu",
+    [METRIC_TRACED] = "traced",   [METRIC_WALL] = "wall",
+};
+
+static const char *const stack_sources[] = {
+    [STACKS_UNKNOWN] = "unknown", [STACKS_NONE] = "none", [STACKS_FP] = "fp",
+    [STACKS_DWARF] = "dwarf",     [STACKS_LBR] = "lbr",
 };
 
 static const char *const module_kinds[] = {
@@ -63,9 +66,11 @@ void comments_write(struct comment_list *list, const struct profile *profile, bo
         if (text)
             ADD_COMMENT(list, texts[i].keyword, profile_text(profile, text));
     }
-    vector_each (metric, &profile->metrics)
+    vector_each (metric, &profile->metrics) {
         ADD_COMMENT(list, "metric", profile_text(profile, metric->name), profile_text(profile, metric->event),
                     metric_kinds[metric->kind], comment_number(list, metric->group));
+        ADD_COMMENT(list, "stacks", profile_text(profile, metric->name), stack_sources[metric->stacks]);
+    }
     write_module(list, tables, NO_MODULE);
     vector_each (id, modules)
         write_module(list, tables, *id);
@@ -93,6 +98,17 @@ static uint8_t call_slot_of(const char *name)
     return 0;
 }
 
+/* perfconv 0.1.0 did not say, but it kept perf's command line, in a comment before those of the metrics. */
+static enum stack_source stacks_of_command(const char *command)
+{
+    const char *option = strstr(command, " --call-graph");
+    const char *value = option ? option + strlen(" --call-graph") : "";
+    for (enum stack_source source = STACKS_FP; *value && source < COUNT_OF(stack_sources); source++)
+        if (text_starts_with(value + 1, stack_sources[source]))
+            return source;
+    return !option && strstr(command, " -g ") ? STACKS_FP : STACKS_UNKNOWN;
+}
+
 static void read_metric(struct profile *profile, const char *const *fields)
 {
     const string_id name = profile_string(profile, fields[1]);
@@ -101,6 +117,7 @@ static void read_metric(struct profile *profile, const char *const *fields)
             metric->event = profile_string(profile, fields[2]);
             metric->kind = parse_kind(fields[3], metric_kinds, COUNT_OF(metric_kinds));
             metric->group = (uint32_t)comment_parse_number(fields[4]);
+            metric->stacks = stacks_of_command(profile_text(profile, profile->command_line));
             metric->call_slot = metric->kind == METRIC_TRACED ? call_slot_of(fields[1]) : 0;
         }
     }
@@ -152,6 +169,11 @@ bool comment_read(const char *comment, struct profile *profile, struct archive_f
         facts->has_times = true;
     } else if (text_equal(keyword, "metric")) {
         read_metric(profile, fields);
+    } else if (text_equal(keyword, "stacks")) {
+        const metric_id metric = profile_find_metric(profile, fields[1]);
+        if (metric != NO_ID)
+            profile->metrics.items[metric].stacks =
+                parse_kind(fields[2], stack_sources, COUNT_OF(stack_sources));
     } else if (text_equal(keyword, "module")) {
         read_module(profile, fields);
     } else if (text_equal(keyword, "event")) {
@@ -162,7 +184,8 @@ bool comment_read(const char *comment, struct profile *profile, struct archive_f
         read_member(profile, fields);
         archived_findings_read(&facts->findings, profile, fields);
     }
-    facts->event_comments += text_equal(keyword, "event") || text_equal(keyword, "metric");
+    facts->event_comments +=
+        text_equal(keyword, "event") || text_equal(keyword, "metric") || text_equal(keyword, "stacks");
     return facts->event_comments <= MAX_EVENT_COMMENTS ||
            FAIL(error, "its comments on events and metrics exceed the limit of %d", MAX_EVENT_COMMENTS);
 }

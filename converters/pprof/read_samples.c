@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "converters/pprof/reading.h"
+#include "profile/activity.h"
 
 /* The labels of one sample that have a place of their own. Absent ones are zero. */
 struct known_labels {
@@ -123,6 +124,18 @@ static uint32_t inferred_marks(const struct pprof_reading *reading, const Pprof_
                                    sample->n_location_id);
 }
 
+static void add_time(struct pprof_reading *reading, struct sample sample)
+{
+    struct profile *profile = reading->profile;
+    if (reading->selection.options->keep_times)
+        vector_push(&profile->samples, sample);
+    if (reading->selection.options->keep_activity)
+        (total_is_sleep(profile, &profile->totals.items[sample.total])
+             ? activity_add_sleep
+             : activity_add_moment)(&profile->activity, sample.total,
+                                    selection_elapsed_ns(&reading->selection, sample.time_ns), sample.weight);
+}
+
 static void add_values(struct pprof_reading *reading, const Pprof__Sample *sample,
                        const struct known_labels *known, struct total total)
 {
@@ -146,8 +159,8 @@ static void add_values(struct pprof_reading *reading, const Pprof__Sample *sampl
         total.weight = MIN(magnitude(weight), INT64_MAX);
         const struct sample timed = {known->numbers[LABEL_TIME], known->numbers[LABEL_STOP], total.weight,
                                      profile_add(reading->profile, total), known->cpu};
-        if (reading->selection.options->keep_times && known->has[LABEL_TIME] && !is_of_base)
-            vector_push(&reading->profile->samples, timed);
+        if (known->has[LABEL_TIME] && !is_of_base)
+            add_time(reading, timed);
     }
 }
 
@@ -179,8 +192,33 @@ static bool has_only_traced_values(const struct pprof_reading *reading, const Pp
     return true;
 }
 
-static bool is_selected(struct pprof_reading *reading, const Pprof__Sample *sample,
-                        const struct known_labels *known)
+/* Where a timed sample has the length of a sleep; NULL if it is none. */
+static int64_t *length_of_sleep(const struct pprof_reading *reading, Pprof__Sample *sample)
+{
+    for (metric_id id = 0; id < reading->metrics.count; id++) {
+        int64_t *value = &sample->value[reading->metrics.items[id].weight];
+        if (*value > 0 &&
+            total_is_sleep(reading->profile, &(struct total){.metric = id, .marks = sample->perfconv_marks}))
+            return value;
+    }
+    return NULL;
+}
+
+static bool select_sleep(struct selection *selection, Pprof__Sample *sample, int64_t *length,
+                         struct known_labels *known)
+{
+    uint64_t *time_ns = &known->numbers[LABEL_TIME], length_ns = (uint64_t)*length;
+    const uint64_t end_ns = weight_add(*time_ns, length_ns);
+    const bool is_kept = selection_offer_sleep(selection, known->cpu, time_ns, &length_ns);
+    *length = (int64_t)length_ns;
+    if (weight_add(*time_ns, length_ns) < end_ns) {
+        sample->perfconv_marks &= ~(uint32_t)MARK_STILL_ASLEEP;
+        known->numbers[LABEL_STOP] = 0;
+    }
+    return is_kept;
+}
+
+static bool is_selected(struct pprof_reading *reading, Pprof__Sample *sample, struct known_labels *known)
 {
     struct selection *selection = &reading->selection;
     const uint64_t time_ns = known->numbers[LABEL_TIME];
@@ -193,11 +231,14 @@ static bool is_selected(struct pprof_reading *reading, const Pprof__Sample *samp
     }
     if (known->has[LABEL_CALL_END] || known->has[LABEL_LOST])
         return selection_holds(selection, known->cpu, time_ns);
+    int64_t *length = known->has[LABEL_TIME] ? length_of_sleep(reading, sample) : NULL;
+    if (length)
+        return select_sleep(selection, sample, length, known);
     return (reading->clips_trace && !known->has[LABEL_TIME] && has_only_traced_values(reading, sample)) ||
            selection_offer(selection, known->cpu, time_ns);
 }
 
-static bool add_sample(struct pprof_reading *reading, const Pprof__Sample *sample, struct error *error)
+static bool add_sample(struct pprof_reading *reading, Pprof__Sample *sample, struct error *error)
 {
     if (sample->n_value != reading->column_count)
         return DAMAGED(error, "a sample has %zu values for %zu sample types", sample->n_value,
@@ -221,7 +262,7 @@ bool pprof_read_sample(struct pprof_reading *reading, struct bytes packed, struc
     ProtobufCMessage *message = pprof_unpack(&pprof__sample__descriptor, packed, error);
     if (!message)
         return false;
-    const bool ok = add_sample(reading, (const Pprof__Sample *)message, error);
+    const bool ok = add_sample(reading, (Pprof__Sample *)message, error);
     protobuf_c_message_free_unpacked(message, NULL);
     return ok;
 }

@@ -178,9 +178,8 @@ static bool read_location(struct tables *tables, const Pprof__Location *source)
                            line->function_id);
         if (function == NO_ID || !profile->functions.items[function].name)
             function = profile_placeholder(profile, &key);
-        if (key.module == NO_MODULE &&
-            text_equal(profile_text(profile, profile->functions.items[function].name), "[truncated]"))
-            key.kind = LOCATION_TRUNCATED;
+        if (key.module == NO_MODULE && source->n_line == 1)
+            key.kind = location_kind_named(profile_text(profile, profile->functions.items[function].name));
         vector_push(&importer->frames, (struct frame){function, line_number(line->line)});
     }
     if (source->n_line == 0 && key.module != NO_MODULE)

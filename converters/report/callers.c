@@ -17,13 +17,18 @@ static int compare_sites(const void *left, const void *right)
     return order ? order : COMPARE(a->node, b->node);
 }
 
+static bool is_frame(const struct call_tree *tree, node_id node)
+{
+    return node != ROOT_NODE && call_tree_caption(tree, node)->kind != FRAME_GROUP;
+}
+
 /* Nearest first; direct recursion is counted rather than spelled out. */
 static const char *describe_callers(struct sheet *sheet, const struct call_tree *tree, node_id callee)
 {
     const struct call_node *nodes = tree->nodes.items;
     char_vector text = {0};
     node_id node = nodes[callee].parent;
-    while (node != ROOT_NODE && text.count < CHAIN_BYTES) {
+    while (is_frame(tree, node) && text.count < CHAIN_BYTES) {
         const caption_id caption = nodes[node].caption;
         size_t repeats = 0;
         for (; nodes[node].caption == caption; node = nodes[node].parent)
@@ -32,7 +37,7 @@ static const char *describe_callers(struct sheet *sheet, const struct call_tree 
         if (repeats > 1)
             text_append(&text, " (x%zu)", repeats);
     }
-    if (node != ROOT_NODE)
+    if (is_frame(tree, node))
         text_append(&text, " <- ...");
     const char *callers = text.count ? arena_string(&sheet->arena, text.items) : "(no caller)";
     vector_free(&text);
@@ -42,7 +47,7 @@ static const char *describe_callers(struct sheet *sheet, const struct call_tree 
 static void add_chains(struct sheet *sheet, const struct call_tree *tree, const struct site *sites,
                        size_t count, uint64_t whole)
 {
-    struct sheet_row *row = &sheet->rows.items[sites->row];
+    struct sheet_row *row = &vector_last(&sheet->tables)->rows.items[sites->row];
     row->first_chain = sheet->chains.count;
     const size_t listed = count == CHAINS_PER_ROW + 1 ? count : MIN(count, CHAINS_PER_ROW);
     for (size_t i = 0; i < listed; i++)
@@ -59,18 +64,18 @@ static void add_chains(struct sheet *sheet, const struct call_tree *tree, const 
 }
 
 void sheet_add_callers(struct sheet *sheet, const struct write_request *request, const struct costs *costs,
-                       const id_vector *shown)
+                       const id_vector *shown, bool of_self)
 {
     const struct view *view = &request->view;
-    AUTO_FREE uint32_t *places = memory_new(costs->row_count, sizeof *places); /* in the sheet, plus one */
+    AUTO_FREE uint32_t *places = memory_new(costs->rows.count, sizeof *places); /* in the sheet, plus one */
     for (uint32_t place = 0; place < shown->count; place++)
         places[shown->items[place]] = place + 1;
 
     AUTO_FREE struct cost *nodes = costs_by_node(costs, request_series(request), view->weight);
     VECTOR(struct site) sites = {0};
     for (node_id node = ROOT_NODE + 1; node < costs->tree->nodes.count; node++) {
-        const uint32_t place = places[costs_row_of(costs, node)];
-        const uint64_t weight = request->report.sort == SORT_SELF ? nodes[node].self : nodes[node].total;
+        const uint32_t place = places[costs->row_of_node[node]];
+        const uint64_t weight = of_self ? nodes[node].self : nodes[node].total;
         if (place && weight)
             vector_push(&sites, (struct site){place - 1, node, weight});
     }

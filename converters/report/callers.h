@@ -5,7 +5,6 @@
 #include "converters/writer.h"
 #include "views/costs.h"
 
-/* `shown` has the row of `costs` for each row of the sheet. The chains add up to the cost that is sorted by.
- */
+/* `shown` has the row of `costs` for each row of the last table. The chains add up to self, or to total. */
 void sheet_add_callers(struct sheet *sheet, const struct write_request *request, const struct costs *costs,
-                       const id_vector *shown);
+                       const id_vector *shown, bool of_self);

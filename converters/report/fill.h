@@ -4,10 +4,10 @@
 #include "converters/report/sheet.h"
 #include "converters/writer.h"
 
-/* As many as a person will look at. */
-enum { ROWS_AT_A_GLANCE = 30 };
-
-/* `default_rows` applies unless the request has a number. The request must outlive the sheet. */
-MUST_CHECK bool sheet_init(struct sheet *sheet, const struct write_request *request, size_t default_rows,
+/*
+ * A report that a person will read at once, on a terminal or in a comment, has fewer rows and gives its
+ * verdict. The request must outlive the sheet, which needs sheet_deinit even after a failure.
+ */
+MUST_CHECK bool sheet_init(struct sheet *sheet, const struct write_request *request, bool is_for_a_person,
                            struct error *error);
 void sheet_deinit(struct sheet *sheet);

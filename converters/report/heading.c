@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
+#include "profile/labels.h"
 #include "views/costs.h"
 #include "views/ipc.h"
+#include "views/wording.h"
 
-enum { OTHER_METRICS_NAMED = 8 };
-
-#define ADD_NOTE(sheet, ...) vector_push(&(sheet)->notes, arena_format(&(sheet)->arena, __VA_ARGS__))
+enum { OTHER_METRICS_NAMED = 8, NOTABLE_GROWTH_PERCENT = 1 };
 
 /* Such as "1.50 s in 1500 samples". */
 static const char *describe_whole(struct sheet *sheet, const struct write_request *request,
@@ -34,16 +34,68 @@ static void add_comparison(struct sheet *sheet, const struct write_request *requ
     const double before = (double)series_whole(request->base, view->weight);
     const double after = (double)series_whole(request_series(request), view->weight);
     const char *base = describe_whole(sheet, request, request->base);
-    ADD_NOTE(sheet, "Base: %s", base);
+    SHEET_NOTE(sheet, "Base: %s", base);
     if (before > 0)
-        ADD_NOTE(sheet, "Change: %+.2f%%; every change is a share of the whole base",
-                 100 * (after - before) / before);
+        SHEET_NOTE(sheet, "Change: %+.2f%%; every change is a share of the whole base",
+                   100 * (after - before) / before);
+    vector_each (difference, &request->comparison->differences)
+        SHEET_NOTE(sheet, "Caution: %s", finding_sentence(difference, &sheet->arena));
+}
+
+void sheet_add_verdict(struct sheet *sheet, const struct write_request *request)
+{
+    const struct comparison *comparison = request->comparison;
+    const double percent = comparison->has_gate ? comparison->gate_percent : NOTABLE_GROWTH_PERCENT;
+    struct growths own = {0};
+    if (!comparison->has_gate)
+        own = growths_find(request_series(request), request->base, request->view.weight, percent);
+    const struct growths *growths = comparison->has_gate ? &comparison->growths : &own;
+    const bool grew = growths->sentences.count > 0;
+    const char *start = !comparison->has_gate ? grew ? "A" : "No"
+                        : grew                ? "The gate failed: a"
+                                              : "The gate passed: no";
+    sheet->verdict = arena_format(&sheet->arena, "%s function grew by more than %g%% of the base%s", start,
+                                  percent, grew ? "" : ", sampling noise aside");
+    vector_each (sentence, &growths->sentences)
+        vector_push(&sheet->culprits, arena_string(&sheet->arena, *sentence));
+    if (grew)
+        vector_push(&sheet->culprits, arena_format(&sheet->arena, "Its path: %s", growths->path));
+    if (request->base.profile->metrics.items[request->base.metric].unscaled_samples)
+        SHEET_NOTE(
+            sheet,
+            "The base was scaled to the same total, so shares are compared: what grew makes all else shrink");
+    growths_free(&own);
+}
+
+static void add_states(struct sheet *sheet, const struct write_request *request)
+{
+    static const char *const states[][2] = {
+        {"running", "running"}, {"blocked", "blocked"}, {"preempted", "waiting for a CPU after preemption"}};
+    const struct profile *profile = request->profile;
+    uint64_t sums[COUNT_OF(states)] = {0};
+    vector_each (total, &profile->totals)
+        labels_each (label, profile,
+                     total->metric == request->view.metric ? profile->threads.items[total->thread].labels
+                                                           : NO_LABELS)
+            for (size_t i = 0; i < COUNT_OF(states); i++)
+                if (text_equal(profile_text(profile, label->key), STATE_LABEL) &&
+                    text_equal(profile_text(profile, label->text), states[i][0]))
+                    sums[i] = weight_add(sums[i], total_weight(total, request->view.weight));
+    const uint64_t whole = series_whole(request_series(request), request->view.weight);
+    char_vector text = {0};
+    for (size_t i = 0; i < COUNT_OF(states); i++)
+        if (sums[i])
+            text_append(&text, "%s%s %s", text.count ? ", " : "", sheet_share(sheet, sums[i], whole),
+                        states[i][1]);
+    if (text.count)
+        SHEET_NOTE(sheet, "Of that: %s", text.items);
+    vector_free(&text);
 }
 
 static void add_origin(struct sheet *sheet, const struct profile *profile)
 {
     if (profile->command_line)
-        ADD_NOTE(sheet, "Command: %s", profile_text(profile, profile->command_line));
+        SHEET_NOTE(sheet, "Command: %s", profile_text(profile, profile->command_line));
     char_vector text = {0};
     if (profile->duration_ns)
         text_append(&text, " for %s", text_duration((double)profile->duration_ns).text);
@@ -52,7 +104,7 @@ static void add_origin(struct sheet *sheet, const struct profile *profile)
     if (profile->perf_version)
         text_append(&text, " by perf %s", profile_text(profile, profile->perf_version));
     if (text.count)
-        ADD_NOTE(sheet, "Recorded%s", text.items);
+        SHEET_NOTE(sheet, "Recorded%s", text.items);
     vector_free(&text);
 }
 
@@ -68,7 +120,7 @@ static void add_other_metrics(struct sheet *sheet, const struct profile *profile
     if (count > OTHER_METRICS_NAMED)
         text_append(&names, " and %zu more", count - OTHER_METRICS_NAMED);
     if (count)
-        ADD_NOTE(sheet, "Other metrics, for -e: %s", names.items);
+        SHEET_NOTE(sheet, "Other metrics, for -e: %s", names.items);
     vector_free(&names);
 }
 
@@ -79,12 +131,13 @@ static void add_ipc(struct sheet *sheet, const struct profile *profile)
         return;
     const uint64_t cycles = profile_sum(profile, ipc.cycles).weight;
     if (cycles)
-        ADD_NOTE(sheet, "IPC: %.2f", (double)profile_sum(profile, ipc.instructions).weight / (double)cycles);
+        SHEET_NOTE(sheet, "IPC: %.2f",
+                   (double)profile_sum(profile, ipc.instructions).weight / (double)cycles);
     if (!ipc.read_together)
-        ADD_NOTE(sheet, "IPC is rough: the events were not read as one group ({cycles,instructions}:S)");
+        SHEET_NOTE(sheet, "IPC is rough: the events were not read as one group ({cycles,instructions}:S)");
 }
 
-void sheet_add_heading(struct sheet *sheet, const struct write_request *request)
+void sheet_add_heading(struct sheet *sheet, const struct write_request *request, bool is_brief)
 {
     const struct profile *profile = request->profile;
     const metric_id metric = request->view.metric;
@@ -93,10 +146,18 @@ void sheet_add_heading(struct sheet *sheet, const struct write_request *request)
                      describe_whole(sheet, request, request_series(request)));
     if (request_base(request))
         add_comparison(sheet, request);
-    add_origin(sheet, profile);
+    else if (series_has_sleep(request_series(request)))
+        add_states(sheet, request);
+    if (!is_brief)
+        add_origin(sheet, profile);
     add_other_metrics(sheet, profile, metric);
+    if (is_brief)
+        return;
     if (!request_base(request))
         add_ipc(sheet, profile);
+    if (series_has_sleep(request_series(request)) && !request->report.parent && !request->report.source)
+        SHEET_NOTE(sheet, "A sleep is the self cost of the function that began it, outside the kernel and "
+                          "system libraries");
     if (request->report.parent)
-        ADD_NOTE(sheet, "Each stack counts for its nearest frame that matches %s", request->report.parent);
+        SHEET_NOTE(sheet, "Each stack counts for its nearest frame that matches %s", request->report.parent);
 }

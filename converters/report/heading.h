@@ -4,4 +4,7 @@
 #include "converters/report/sheet.h"
 #include "converters/writer.h"
 
-void sheet_add_heading(struct sheet *sheet, const struct write_request *request);
+void sheet_add_heading(struct sheet *sheet, const struct write_request *request, bool is_brief);
+
+/* For a comparison: whether anything grew, and what explains it. */
+void sheet_add_verdict(struct sheet *sheet, const struct write_request *request);

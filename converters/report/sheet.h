@@ -4,14 +4,15 @@
 #include "base/arena.h"
 #include "base/vector.h"
 
-enum { SHEET_MAX_COLUMNS = 10 };
+enum { SHEET_MAX_COLUMNS = 16 };
 
 enum column_role {
     COLUMN_SHARE,  /* a percentage */
     COLUMN_FIGURE, /* any other number */
     COLUMN_DETAIL, /* a number that a narrow terminal does without */
-    COLUMN_MODULE,
-    COLUMN_FUNCTION, /* always the last */
+    COLUMN_MODULE, /* a name that a narrow terminal does without */
+    COLUMN_NAME,   /* any other name; in the last column it takes the rest of the line */
+    COLUMN_SOURCE, /* a line of it, always last */
 };
 
 struct sheet_column {
@@ -19,7 +20,7 @@ struct sheet_column {
     enum column_role role;
 };
 
-enum tone { TONE_PLAIN, TONE_HOT, TONE_GOOD };
+enum tone { TONE_PLAIN, TONE_HOT, TONE_GOOD, TONE_FAINT };
 
 struct cell {
     const char *text;
@@ -36,15 +37,33 @@ struct sheet_row {
     size_t first_chain, chain_count;
 };
 
-struct sheet {
-    const char *title;
-    string_vector notes; /* the lines between the title and the table */
+struct sheet_table {
+    const char *heading, *footer; /* either may be NULL */
     VECTOR(struct sheet_column) columns;
     VECTOR(struct sheet_row) rows;
+};
+
+/* In the order in which it is set. */
+struct sheet {
+    const char *title;
+    const char *verdict;    /* on a comparison, or NULL */
+    string_vector culprits; /* its grounds */
+    string_vector notes;
+    VECTOR(struct sheet_table) tables;
     VECTOR(struct chain) chains;
-    const char *footer; /* or NULL */
+    const char *closing; /* a paragraph, or NULL */
+    const char *hint;    /* or NULL */
     struct arena arena;
 };
+
+/* Valid until the next is added. */
+static inline struct sheet_table *sheet_add_table(struct sheet *sheet, const char *heading)
+{
+    vector_push(&sheet->tables, (struct sheet_table){heading});
+    return vector_last(&sheet->tables);
+}
+
+#define SHEET_NOTE(sheet, ...) vector_push(&(sheet)->notes, arena_format(&(sheet)->arena, __VA_ARGS__))
 
 static inline const char *sheet_share(struct sheet *sheet, uint64_t part, uint64_t whole)
 {

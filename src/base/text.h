@@ -26,6 +26,8 @@ PRINTF_LIKE(2) void text_append(char_vector *out, const char *format, ...);
 size_t text_fit(const char *text, size_t columns);
 size_t text_columns(const char *text);
 
+#define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 struct short_text {
     char text[48];
 };

@@ -33,6 +33,12 @@ ALWAYS_INLINE void *vector_grown(void *items, size_t needed, size_t *capacity, s
 /* The value must not be computed by something that changes the vector. */
 #define vector_push(v, ...) (vector_reserve(v, 1), (v)->items[(v)->count] = (__VA_ARGS__), (void)(v)->count++)
 
+/* The value is computed last, and must not change the vector either. */
+#define vector_insert(v, index, ...)                                                                         \
+    (vector_reserve(v, 1),                                                                                   \
+     memmove((v)->items + (index) + 1, (v)->items + (index), ((v)->count++ - (index)) * sizeof *(v)->items), \
+     (void)((v)->items[index] = (__VA_ARGS__)))
+
 #define vector_append(v, source, n)                                                                          \
     (vector_reserve(v, n), memcpy((v)->items + (v)->count, source, (n) * sizeof *(v)->items),                \
      (void)((v)->count += (n)))

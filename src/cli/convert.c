@@ -23,7 +23,7 @@ static bool check_reads_no_terminal(const struct job *job, struct error *error)
 static bool writes_to_terminal(const struct job *job)
 {
     vector_each (target, &job->targets)
-        if (target->columns)
+        if (target->terminal.columns)
             return true;
     return false;
 }

@@ -7,7 +7,9 @@ const struct option_entry option_table[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {'o', "output", "FILE",
                        "write FILE, in the format of its suffix; repeatable; - is standard output"},
     [OPTION_FORMAT] = {'f', "format", "FORMAT", "overrule the suffix of the one output"},
-    [OPTION_EVENT] = {'e', "event", "EVENT", "the metric to show (default: the first event with samples)"},
+    [OPTION_EVENT] =
+        {'e', "event", "EVENT",
+         "the metric to show: an event, off-cpu or wall (default: the first event with samples)"},
     [OPTION_WEIGHT] = {0, "weight", "period|samples", "what a sample counts for (default: period)"},
     [OPTION_LABEL] = {0, "label", "KEY=VALUE", "put this label on every sample; repeatable"},
 
@@ -22,8 +24,13 @@ const struct option_entry option_table[OPTION_COUNT] = {
     [OPTION_FOCUS] = {0, "focus", "REGEX", "keep stacks that pass through a matching function"},
     [OPTION_IGNORE] = {0, "ignore", "REGEX", "drop stacks that pass through a matching function"},
 
+    [OPTION_HIDE] = {0, "hide", "REGEX", "remove frames whose function, file or module matches, as in pprof",
+                     "Frames"},
+    [OPTION_SHOW] = {0, "show", "REGEX", "remove all other frames"},
+    [OPTION_SHOW_FROM] = {0, "show-from", "REGEX", "begin each stack at its outermost match"},
+    [OPTION_NO_KERNEL] = {0, "no-kernel", NULL, "remove kernel frames; their cost goes to the frame above"},
     [OPTION_GROUP] = {0, "group", "comm|pid|tid|none",
-                      "the root frame of folded stacks and flame graphs (default: comm)", "Frames"},
+                      "the root frame of folded stacks and flame graphs (default: comm)"},
     [OPTION_NAMES] = {0, "names", "default|short|full|raw",
                       "short drops template arguments, full adds parameters, raw is not demangled"},
     [OPTION_UNNAMED] = {0, "unnamed", "module|function|address",
@@ -50,12 +57,25 @@ const struct option_entry option_table[OPTION_COUNT] = {
     [OPTION_TIMESTAMPS] = {0, "timestamps", NULL,
                            "keep each sample's time in pprof, so that timelines can be made from it"},
 
-    [OPTION_SORT] = {0, "sort", "total|self", "the order of its rows (default: total)", "The report"},
+    [OPTION_BY] = {0, "by", "LIST",
+                   "a row for each function (the default), line, file, module, comm, process, thread, or "
+                   "value of a label",
+                   "The report"},
+    [OPTION_SORT] = {0, "sort", "total|self", "the order of its rows (default: total, but self for sleep)"},
     [OPTION_TOP] = {0, "top", "N", "show N rows"},
     [OPTION_CALLERS] = {0, "callers", NULL, "show each row's call chains"},
     [OPTION_PARENT] = {0, "parent", "REGEX", "group cost by the nearest caller that matches"},
 
+    [OPTION_SOURCE] = {0, "source", "REGEX",
+                       "list the source of matching functions with each line's cost, like pprof -list",
+                       "Source"},
+    [OPTION_SOURCE_DIR] = {0, "source-dir", "DIR", "look for source files under DIR; repeatable"},
+    [OPTION_EMBED_SOURCE] = {0, "embed-source", NULL, "put the source of hot functions into the HTML page"},
+
     [OPTION_BASE] = {0, "base", "FILE", "show what changed since this profile", "Comparing"},
+    [OPTION_BASE_TIME] =
+        {0, "base-time", "FROM,TO",
+         "the base's own span; a lone comma is all of it; without --base, the input is its own base"},
     [OPTION_NORMALIZE] = {0, "normalize", NULL, "first scale the base to the same total"},
     [OPTION_FAIL_ABOVE] = {0, "fail-above", "PERCENT",
                            "exit 3 if a function grew by more than this share of the base's total"},

@@ -34,6 +34,8 @@ void options_free(struct options *options)
     vector_free(&options->job.filter.comms);
     vector_free(&options->job.filter.labels);
     vector_free(&options->job.labels);
+    vector_free(&options->job.source_dirs);
+    vector_free(&options->job.report.breakdown.thread_keys);
     arena_free(&options->arena);
 }
 
@@ -43,6 +45,8 @@ static bool *switch_field(struct options *options, enum option_id id)
     bool *const fields[OPTION_COUNT] = {
         [OPTION_NO_INLINE] = &options->job.no_inline,
         [OPTION_NO_LEAF_CALLER] = &options->job.no_leaf_caller,
+        [OPTION_NO_KERNEL] = &options->job.hiding.no_kernel,
+        [OPTION_EMBED_SOURCE] = &options->job.embeds_source,
         [OPTION_LINES] = &options->job.view.lines,
         [OPTION_ANNOTATE] = &options->job.view.annotate,
         [OPTION_REVERSE] = &options->job.view.reverse,
@@ -65,6 +69,10 @@ static const char **text_field(struct options *options, enum option_id id)
         [OPTION_EVENT] = &options->job.event,
         [OPTION_FOCUS] = &options->job.filter.focus,
         [OPTION_IGNORE] = &options->job.filter.ignore,
+        [OPTION_HIDE] = &options->job.hiding.hide,
+        [OPTION_SHOW] = &options->job.hiding.show,
+        [OPTION_SHOW_FROM] = &options->job.hiding.show_from,
+        [OPTION_SOURCE] = &options->job.report.source,
         [OPTION_SYMFS] = &options->job.search.symfs,
         [OPTION_KALLSYMS] = &options->job.search.kallsyms,
         [OPTION_VMLINUX] = &options->job.search.vmlinux,
@@ -89,7 +97,7 @@ static bool set_choice(struct options *options, enum option_id id, const char *t
     else if (id == OPTION_UNNAMED)
         options->job.unnamed = UNNAMED_BY_MODULE + position;
     else
-        options->job.report.sort = position;
+        options->job.report.sort = SORT_TOTAL + position;
     return true;
 }
 
@@ -134,6 +142,17 @@ static bool add_label(struct options *options, const char *text, struct error *e
     return true;
 }
 
+static bool add_keys(struct options *options, const char *text, struct error *error)
+{
+    string_vector keys = {0};
+    parse_names(text, &keys, &options->arena);
+    bool ok = true;
+    vector_each (key, &keys)
+        ok = ok && breakdown_add_key(&options->job.report.breakdown, *key, error);
+    vector_free(&keys);
+    return ok;
+}
+
 static bool set_value(struct options *options, enum option_id id, const char *text, struct error *error)
 {
     switch (id) {
@@ -146,6 +165,15 @@ static bool set_value(struct options *options, enum option_id id, const char *te
     case OPTION_BINARY_DIR:
         vector_push(&options->job.search.binary_dirs, text);
         return true;
+    case OPTION_SOURCE_DIR:
+        vector_push(&options->job.source_dirs, text);
+        return true;
+    case OPTION_BY:
+        return add_keys(options, text, error);
+    case OPTION_BASE_TIME:
+        options->job.has_base_time = true;
+        options->job.base_time = (struct read_options){0};
+        return text_equal(text, ",") || parse_time_range(text, &options->job.base_time, error);
     case OPTION_COMM:
         parse_names(text, &options->job.filter.comms, &options->arena);
         return true;
@@ -227,6 +255,23 @@ static bool read_arguments(struct options *options, int count, char **arguments,
     return true;
 }
 
+static bool check_combination(const struct job *job, struct error *error)
+{
+    const struct report_options *report = &job->report;
+    if (!job_compares(job) && (job->normalize || job->gates.fail_above_percent >= 0))
+        return FAIL(error, "%s needs --base", job->normalize ? "--normalize" : "--fail-above");
+    if (report->source &&
+        (job_compares(job) || report->parent || report->callers || !breakdown_is_default(&report->breakdown)))
+        return FAIL(
+            error, "--source lists the lines of one profile; leave out --base, --by, --parent and --callers");
+    if (report->parent && !breakdown_has_frames(&report->breakdown))
+        return FAIL(error, "--parent needs rows of functions; add function to --by");
+    size_t piped = job->base && text_equal(job->base, "-");
+    vector_each (input, &job->inputs)
+        piped += text_equal(*input, "-") * (job->has_base_time && !job->base ? 2 : 1);
+    return piped <= 1 || FAIL(error, "standard input can be read only once");
+}
+
 bool options_parse(struct options *options, int count, char **arguments, struct error *error)
 {
     if (!read_arguments(options, count, arguments, error))
@@ -235,12 +280,5 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
         return true;
     if (!options->job.inputs.count)
         vector_push(&options->job.inputs, "perf.data");
-    if (!options->job.base && (options->job.normalize || options->job.gates.fail_above_percent >= 0))
-        return FAIL(error, "%s needs --base", options->job.normalize ? "--normalize" : "--fail-above");
-    size_t piped = options->job.base && text_equal(options->job.base, "-");
-    vector_each (input, &options->job.inputs)
-        piped += text_equal(*input, "-");
-    if (piped > 1)
-        return FAIL(error, "standard input can be read only once");
-    return targets_settle(&options->job, options->format, error);
+    return check_combination(&options->job, error) && targets_settle(&options->job, options->format, error);
 }

@@ -10,7 +10,7 @@
 
 #define DEFAULT_FORMAT "report"
 
-enum { DEFAULT_COLUMNS = 80 };
+enum { DEFAULT_COLUMNS = 80, DEFAULT_LINES = 24 };
 
 struct suffix_match {
     const struct writer *writer;
@@ -61,16 +61,14 @@ static bool fail_unknown_suffix(const char *path, struct error *error)
     return false;
 }
 
-static unsigned terminal_columns(void)
+static struct terminal describe_terminal(void)
 {
-    struct winsize size;
-    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_COLUMNS;
-}
-
-static bool terminal_wants_colour(void)
-{
-    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    return !(no_colour && *no_colour) && !(terminal && text_equal(terminal, "dumb"));
+    const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
+    struct winsize size = {0};
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    return (struct terminal){size.ws_col ? size.ws_col : DEFAULT_COLUMNS,
+                             size.ws_row ? size.ws_row : DEFAULT_LINES,
+                             .colour = !(no_colour && *no_colour) && !(kind && text_equal(kind, "dumb"))};
 }
 
 static bool target_is_terminal(const struct target *target)
@@ -91,12 +89,11 @@ static bool settle_format(const struct job *job, const char *format, struct targ
         return fail_unknown_suffix(target->path, error);
     target->writer = match.writer;
     target->gzip = match.gzip;
-    target->columns = target_is_terminal(target) ? terminal_columns() : 0;
-    target->colour = target->columns && terminal_wants_colour();
-    if (target->writer->binary && target->columns)
+    target->terminal = target_is_terminal(target) ? describe_terminal() : (struct terminal){0};
+    if (target->writer->binary && target->terminal.columns)
         return FAIL(error, "%s is binary, and standard output is a terminal; name a file with -o",
                     target->writer->name);
-    if (job->base && !target->writer->compares)
+    if (job_compares(job) && !target->writer->compares)
         return FAIL(error, "the %s format cannot show a comparison; leave out --base", target->writer->name);
     return true;
 }

@@ -17,6 +17,7 @@ struct event {
     bool is_dummy;          /* only carries maps and names */
     bool is_off_cpu;        /* periods are nanoseconds asleep; a sample that has a time is taken on waking */
     bool is_context_switch; /* each sample is its thread leaving the CPU: context-switches, sched_switch */
+    bool is_cpu_wide;       /* it is known to watch all tasks, as under -a */
     bool is_hybrid;         /* counts on one kind of core only */
 
     /* What its samples hold; for the members of a group read, what their leader's do. */

@@ -36,6 +36,13 @@ enum regs_abi { REGS_ABSENT, REGS_32_BIT, REGS_64_BIT };
 /* An entry of `lbr_calls` is three 64-bit numbers: from, to, flags. */
 enum { BRANCH_BYTES = 24 };
 
+/* What a sample of sched_switch says. Tasks are numbered as the kernel sees them, whatever perf's namespace.
+ */
+struct handover {
+    uint32_t from_task, to_task; /* 0: the idle task */
+    bool is_known, is_preempted;
+};
+
 /*
  * One sample of one event. A group read yields one for each member that advanced, all with the same stack.
  * A cursor over something that the sample lacks is empty.
@@ -57,6 +64,7 @@ struct sample_record {
     struct cursor stack;     /* the valid bytes of the user stack, from the stack pointer up */
     uint64_t stack_capacity; /* the room that the kernel had for them */
     uint64_t cgroup;         /* its id; 0: not recorded */
+    struct handover handover;
 };
 
 /* The kernel's own maps have CPU_MODE_KERNEL. */

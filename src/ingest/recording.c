@@ -111,6 +111,8 @@ static bool read_other(struct recording *recording, const struct stored_record *
         return simpleperf_read_record(&recording->catalog, stored->bytes, &recording->audit.refusal)
                    ? false
                    : skip_malformed(recording, stored);
+    if (raw.type == TYPE_TRACING_DATA)
+        recording->catalog.switch_format = switch_format_find(stored->payload);
     decode_trailer(&recording->catalog, raw, &recording->record);
     if (!sideband_decode(&raw, &recording->record))
         return absorb(recording, raw) ? false : skip_malformed(recording, stored);

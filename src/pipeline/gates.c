@@ -2,11 +2,6 @@
 
 #include <inttypes.h>
 
-#include "views/compare.h"
-#include "views/costs.h"
-
-enum { FUNCTIONS_NAMED = 10 };
-
 #define FAIL_GATE(outcome, ...)                                                                              \
     vector_push(&(outcome)->failed_gates, arena_format(&(outcome)->arena, __VA_ARGS__))
 
@@ -19,35 +14,19 @@ static void check_whole(struct outcome *outcome, const struct profile *profile, 
         FAIL_GATE(outcome, "--strict: the %s lost %" PRIu64 " samples or records", name, lost);
 }
 
-static void describe_growth(struct outcome *outcome, const struct growth *growth, uint64_t whole)
+static void check_growth(struct outcome *outcome)
 {
-    const struct profile *profile = outcome->profile;
-    const char *unit = view_unit(&outcome->view, profile, outcome->view.metric);
-    AUTO_FREE char *share =
-        whole ? string_format("by %.2f%% of the base",
-                              100.0 * (double)(growth->after - growth->before) / (double)whole)
-              : string_format("over an empty base");
-    FAIL_GATE(outcome, "%s grew %s: %s %s from %s to %s", growth->function, share,
-              growth->is_self ? "self" : "total",
-              profile_text(profile, profile->metrics.items[outcome->view.metric].name),
-              weight_text(unit, growth->before).text, weight_text(unit, growth->after).text);
-}
-
-static void check_growth(struct outcome *outcome, double percent)
-{
-    const struct series now = outcome_series(outcome), base = series_in(outcome->base, now);
-    struct growths growths = growths_find(now, base, outcome->view.weight, percent);
-    const size_t count = growths.all.count;
-    const uint64_t whole = series_whole(base, outcome->view.weight);
-    for (size_t i = 0; i < MIN(count, FUNCTIONS_NAMED); i++)
-        describe_growth(outcome, &growths.all.items[i], whole);
-    if (count > FUNCTIONS_NAMED)
-        FAIL_GATE(outcome, "%zu more grew too much; the report shows them", count - FUNCTIONS_NAMED);
-    if (!count)
+    const struct growths *growths = &outcome->comparison.growths;
+    vector_each (sentence, &growths->sentences)
+        vector_push(&outcome->failed_gates, *sentence);
+    if (growths->sentences.count)
+        FAIL_GATE(outcome, "%s path: %s", growths->sentences.count > 1 ? "the first one's" : "its",
+                  growths->path);
+    else
         findings_add(&outcome->notes,
-                     (struct finding){.code = FINDING_NO_GROWTH,
-                                      .detail = arena_format(&outcome->arena, "%g", percent)});
-    growths_free(&growths);
+                     (struct finding){
+                         .code = FINDING_NO_GROWTH,
+                         .detail = arena_format(&outcome->arena, "%g", outcome->comparison.gate_percent)});
 }
 
 void gates_check(const struct gates *gates, struct outcome *outcome)
@@ -60,6 +39,6 @@ void gates_check(const struct gates *gates, struct outcome *outcome)
     if (named_percent < gates->min_symbolized_percent)
         FAIL_GATE(outcome, "--min-symbolized: %.2f%% of the weight has a name, which is less than %g%%",
                   named_percent, gates->min_symbolized_percent);
-    if (gates->fail_above_percent >= 0)
-        check_growth(outcome, gates->fail_above_percent);
+    if (outcome->comparison.has_gate)
+        check_growth(outcome);
 }

@@ -6,13 +6,13 @@
 #include "binary/demangle/demangle.h"
 #include "converters/writer.h"
 #include "profile/filter.h"
+#include "profile/hide.h"
 
 struct target {
     const char *path;
     const struct writer *writer;
     bool gzip, in_place;
-    unsigned columns; /* these two as in a write_request */
-    bool colour;
+    struct terminal terminal;
 };
 
 /* Percentages are negative when the gate is not wanted. */
@@ -23,28 +23,37 @@ struct gates {
 
 struct job {
     string_vector inputs; /* "-" is standard input */
-    const char *base;
+    const char *base;     /* NULL: there is none, or if `has_base_time`, it is the inputs again */
+    bool has_base_time;
+    struct read_options base_time; /* only its time range counts */
     bool normalize;
     VECTOR(struct target) targets;
     const char *summary_path;
 
-    struct read_options read; /* but for `keep_times`, which follows from the targets */
+    struct read_options read; /* but for which times to keep, which follows from the targets */
     struct search_options search;
     bool no_inline, no_leaf_caller;
     enum name_style names;
     enum unnamed_detail unnamed;
     label_pairs labels;
     struct filter filter;
+    struct hiding hiding;
 
     const char *event;
     struct view view; /* but for its metric, which only the profile can settle */
     struct report_options report;
     uint64_t resolution_ns;
-    bool timestamps;
+    bool timestamps, embeds_source;
+    string_vector source_dirs;
 
     struct gates gates;
     bool validates; /* checks every profile after every stage */
 };
+
+static inline bool job_compares(const struct job *job)
+{
+    return job->base || job->has_base_time;
+}
 
 /* What a job is run with. */
 struct workshop {

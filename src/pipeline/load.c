@@ -50,8 +50,12 @@ static bool check_search_path(const char *option, const char *path, bool wants_d
     return !cause || FAIL(error, "%s %s: %s", option, path, strerror(cause));
 }
 
-static bool check_search_paths(const struct search_options *search, struct error *error)
+static bool check_search_paths(const struct job *job, struct error *error)
 {
+    const struct search_options *search = &job->search;
+    vector_each (directory, &job->source_dirs)
+        if (!check_search_path("--source-dir", *directory, true, error))
+            return false;
     vector_each (directory, &search->binary_dirs)
         if (!check_search_path("--binary-dir", *directory, !file_is_regular(*directory), error))
             return false;
@@ -166,14 +170,23 @@ static bool load_side(const struct loader *loader, const char *const *paths, siz
 
 static bool load_base(struct loader loader, struct outcome *outcome)
 {
-    const char *path = loader.job->base;
+    const struct job *job = loader.job;
     struct reading side = {0};
-    loader.read.keep_times = false;
-    const bool ok = load_side(&loader, &path, 1, "cannot be the base of another", &side);
+    loader.read.keep_times = loader.read.keep_activity = false;
+    if (job->has_base_time) {
+        loader.read.has_time_range = job->base_time.has_time_range;
+        loader.read.from_ns = job->base_time.from_ns;
+        loader.read.to_ns = job->base_time.to_ns;
+    }
+    const char *const *paths = job->base ? &job->base : job->inputs.items;
+    const bool ok =
+        load_side(&loader, paths, job->base ? 1 : job->inputs.count, "cannot be the base of another", &side);
     outcome->base = side.profile;
+    if (!ok && job->has_base_time)
+        error_prefix(loader.error, "in the base");
     if (!ok || profiles_fit(outcome->profile, outcome->base, "compared with", loader.error))
         return ok;
-    error_prefix(loader.error, input_name(path));
+    error_prefix(loader.error, input_name(paths[0]));
     return false;
 }
 
@@ -190,22 +203,27 @@ bool load(const struct job *job, const struct workshop *workshop, struct outcome
                     .inject_leaf_callers = !job->no_leaf_caller,
                     .workers = workshop->workers,
                     .progress = workshop->progress},
-        .jit_names = (job->base || job->inputs.count > 1) && job->names != NAMES_RAW ? &jit_names : NULL,
+        .jit_names =
+            (job_compares(job) || job->inputs.count > 1) && job->names != NAMES_RAW ? &jit_names : NULL,
         .error = error,
     };
     loader.read.keep_times = job->timestamps;
-    vector_each (target, &job->targets)
+    vector_each (target, &job->targets) {
         loader.read.keep_times |= target->writer->uses_times;
+        loader.read.keep_activity |= target->writer->uses_activity >=
+                                     (target->terminal.columns ? ACTIVITY_ON_TERMINAL : ALWAYS_ACTIVITY);
+    }
     struct reading side = {0};
-    const char *refusal = job->base ? "cannot be compared with --base; write archives without --base" : NULL;
-    if (!check_search_paths(&job->search, error))
+    const char *refusal =
+        job_compares(job) ? "cannot be compared with --base; write archives without --base" : NULL;
+    if (!check_search_paths(job, error))
         return false;
     struct directory_index *index = loader.resolve.search.directory_index =
         directory_index_new(&job->search.binary_dirs, error);
     bool ok = index && load_side(&loader, job->inputs.items, job->inputs.count, refusal, &side);
     outcome->profile = side.profile;
     outcome->base = side.base;
-    ok = ok && (!job->base || load_base(loader, outcome));
+    ok = ok && (!job_compares(job) || load_base(loader, outcome));
     directory_index_free(index);
     jit_names_free(&jit_names);
     return ok;

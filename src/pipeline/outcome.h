@@ -9,6 +9,7 @@ struct outcome {
     struct profile *profile;
     struct profile *base; /* NULL unless there is a comparison */
     struct view view;
+    struct comparison comparison;
     struct findings base_findings;
     struct findings findings; /* of the samples shown, and then the base's */
     struct findings notes;    /* about this run alone, which an archive does not keep */

@@ -4,21 +4,32 @@
 #include "pipeline/select.h"
 #include "profile/scale.h"
 #include "views/findings.h"
+#include "views/likeness.h"
 
 static bool compare(const struct job *job, struct outcome *outcome, struct error *error)
 {
     const struct series base = series_in(outcome->base, outcome_series(outcome));
-    if (job->base && !series_exists(base))
+    if (job_compares(job) && !series_exists(base))
         return FAIL(
-            error, "%s has no metric %s to compare with; choose another with -e", job->base,
+            error, "%s has no metric %s to compare with; choose another with -e",
+            job->base ? job->base : "the base",
             profile_text(outcome->profile, outcome->profile->metrics.items[outcome->view.metric].name));
     /* Before scaling, while its counts are still of real samples. */
     if (series_exists(base))
         findings_shown(base, true, &outcome->base_findings);
+    struct comparison *comparison = &outcome->comparison;
+    if (job->base)
+        likeness_check(outcome_series(outcome), base, &comparison->differences);
+    findings_add_all(&outcome->notes, &comparison->differences);
     if (job->normalize) {
         profile_scale_to(outcome->base, outcome->profile);
         job_validate(job, NULL, outcome->base);
     }
+    comparison->gate_percent = job->gates.fail_above_percent;
+    comparison->has_gate = comparison->gate_percent >= 0;
+    if (comparison->has_gate)
+        comparison->growths =
+            growths_find(outcome_series(outcome), base, outcome->view.weight, comparison->gate_percent);
     return true;
 }
 

@@ -1,5 +1,8 @@
 #include "pipeline/publish.h"
 
+#include <sys/stat.h>
+
+#include "base/file.h"
 #include "base/text.h"
 #include "pipeline/gates.h"
 #include "pipeline/summary_json.h"
@@ -41,6 +44,17 @@ static void note_metrics_left_out(struct outcome *outcome, const struct writer *
         (struct finding){.code = FINDING_METRICS_LEFT_OUT, .subject = writer->name, .detail = choice});
 }
 
+/* Since 1970, the earliest; 0 if none is a file. */
+static int64_t inputs_written_ns(const struct job *job)
+{
+    int64_t earliest_ns = INT64_MAX;
+    struct stat status;
+    vector_each (input, &job->inputs)
+        if (stat(*input, &status) == 0 && !S_ISFIFO(status.st_mode))
+            earliest_ns = MIN(earliest_ns, file_time_ns(status.st_mtim));
+    return earliest_ns == INT64_MAX ? 0 : earliest_ns;
+}
+
 static bool write_target(struct publisher *publisher, const struct target *target)
 {
     const struct job *job = publisher->job;
@@ -52,8 +66,10 @@ static bool write_target(struct publisher *publisher, const struct target *targe
         .report = job->report,
         .resolution_ns = job->resolution_ns,
         .timestamps = job->timestamps,
-        .columns = target->columns,
-        .colour = target->colour,
+        .comparison = &publisher->outcome->comparison,
+        .sources = &(struct source_search){job->source_dirs, inputs_written_ns(job)},
+        .embeds_source = job->embeds_source,
+        .terminal = target->terminal,
         .workers = publisher->workshop->workers,
         .notes = &publisher->outcome->notes,
     };

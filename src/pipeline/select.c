@@ -1,5 +1,7 @@
 #include "pipeline/select.h"
 
+#include "base/text.h"
+#include "profile/wall.h"
 #include "views/metric_choice.h"
 
 static bool filter_profile(const struct filter *filter, struct outcome *outcome, struct error *error)
@@ -14,10 +16,20 @@ static bool filter_profile(const struct filter *filter, struct outcome *outcome,
     return outcome->profile->totals.count;
 }
 
-/* Process and thread ids mean nothing in another run. */
-static void filter_base(struct filter filter, struct outcome *outcome)
+static bool base_is_an_input(const struct job *job)
 {
-    filter.pids.count = filter.tids.count = 0;
+    vector_each (input, &job->inputs)
+        if (job->base && text_equal(*input, job->base))
+            return true;
+    return !job->base && job->has_base_time;
+}
+
+/* Process and thread ids mean nothing in another run. */
+static void filter_base(const struct job *job, struct outcome *outcome)
+{
+    struct filter filter = job->filter;
+    if (!job->has_base_time || !base_is_an_input(job))
+        filter.pids.count = filter.tids.count = 0;
     if (!outcome->base || filter_keeps_all(&filter))
         return;
     struct profile *whole = outcome->base;
@@ -27,13 +39,30 @@ static void filter_base(struct filter filter, struct outcome *outcome)
     profile_free(whole);
 }
 
+static void hide_frames(const struct hiding *hiding, struct profile **profile, struct findings *notes)
+{
+    if (!*profile || hiding_keeps_all(hiding))
+        return;
+    struct profile *whole = *profile;
+    *profile = profile_hide(whole, hiding, notes);
+    profile_free(whole);
+}
+
 bool select_samples(const struct job *job, struct outcome *outcome, struct error *error)
 {
     outcome->view = job->view;
-    if (!filter_profile(&job->filter, outcome, error) ||
+    if (job->event && text_equal(job->event, WALL_METRIC)) {
+        profile_add_wall(outcome->profile);
+        if (outcome->base)
+            profile_add_wall(outcome->base);
+    }
+    if (!breakdown_check(&job->report.breakdown, outcome->profile, error) ||
+        !filter_profile(&job->filter, outcome, error) ||
         !metric_choose(outcome->profile, job->event, &outcome->view.metric, error))
         return false;
-    filter_base(job->filter, outcome);
+    filter_base(job, outcome);
+    hide_frames(&job->hiding, &outcome->profile, &outcome->notes);
+    hide_frames(&job->hiding, &outcome->base, NULL);
     const struct metric *metric = &outcome->profile->metrics.items[outcome->view.metric];
     return outcome->view.weight != WEIGHT_SAMPLES || metric->counts_samples ||
            FAIL(error, "--weight samples: %s has no count of samples",

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "profile/activity.h"
 
 struct known_process {
     int32_t pid;
@@ -123,10 +124,20 @@ static location_id copy_location(struct copying *copying, location_id source)
     const struct frame *frames = location_frames(copying->from, &location);
     for (uint32_t i = copying->rules->drops_inlines ? location.frame_count - 1 : 0; i < location.frame_count;
          i++)
-        vector_push(&importer->frames,
-                    (struct frame){copy_function(copying, frames[i].function), frames[i].line});
+        if (keeps(copying->rules->keeps_frame, location.first_frame + i))
+            vector_push(&importer->frames,
+                        (struct frame){copy_function(copying, frames[i].function), frames[i].line});
     location.module = copying->modules[location.module];
     return copying->locations[source] = import_location(importer, location);
+}
+
+static bool keeps_any_frame(const struct copying *copying, location_id id)
+{
+    const struct location *location = &copying->from->locations.items[id];
+    for (uint32_t i = 0; i < location->frame_count; i++)
+        if (keeps(copying->rules->keeps_frame, location->first_frame + i))
+            return true;
+    return false;
 }
 
 static bool is_replaced(const struct copying *copying, const struct label *label)
@@ -224,10 +235,21 @@ static void copy_stacks(struct copying *copying)
     copying->stacks[EMPTY_STACK] = EMPTY_STACK;
     for (stack_id id = EMPTY_STACK + 1; id < from->stacks.count; id++) {
         const struct stack stack = from->stacks.items[id];
-        if (is_reached[id])
-            copying->stacks[id] = profile_stack(copying->into, copying->stacks[stack.parent],
-                                                copy_location(copying, stack.location));
+        if (!is_reached[id])
+            continue;
+        const stack_id parent = copying->stacks[stack.parent];
+        const bool stays = keeps_any_frame(copying, stack.location) &&
+                           (parent != EMPTY_STACK || keeps(copying->rules->may_be_root, stack.location));
+        copying->stacks[id] =
+            stays ? profile_stack(copying->into, parent, copy_location(copying, stack.location)) : parent;
     }
+}
+
+static stack_id hidden_stack(struct copying *copying)
+{
+    return profile_stack(
+        copying->into, EMPTY_STACK,
+        import_location(&copying->copier->importer, (struct location){.kind = LOCATION_HIDDEN}));
 }
 
 static void copy_totals(struct copying *copying)
@@ -237,7 +259,9 @@ static void copy_totals(struct copying *copying)
         if (!keeps_total(copying, &total))
             continue;
         total.thread = copy_thread(copying, total.thread);
-        total.stack = copying->stacks[total.stack];
+        total.stack = copying->stacks[total.stack] == EMPTY_STACK && total.stack != EMPTY_STACK
+                          ? hidden_stack(copying)
+                          : copying->stacks[total.stack];
         total.metric = copying->metrics[total.metric];
         copying->totals[id] = profile_add(copying->into, total);
     }
@@ -246,6 +270,7 @@ static void copy_totals(struct copying *copying)
 static void copy_times(struct copying *copying)
 {
     struct profile *into = copying->into;
+    activity_add_all(&into->activity, &copying->from->activity, copying->totals);
     vector_each (sample, &copying->from->samples) {
         if (copying->totals[sample->total] != NO_ID) {
             vector_push(&into->samples, *sample);
@@ -253,7 +278,9 @@ static void copy_times(struct copying *copying)
         }
     }
     vector_each (call, &copying->from->calls) {
-        if (keeps_pair(copying, call->thread, call->stack)) {
+        if (keeps_pair(copying, call->thread, call->stack) &&
+            copying->stacks[call->stack] !=
+                copying->stacks[copying->from->stacks.items[call->stack].parent]) {
             vector_push(&into->calls, *call);
             vector_last(&into->calls)->thread = copy_thread(copying, call->thread);
             vector_last(&into->calls)->stack = copying->stacks[call->stack];

@@ -12,6 +12,11 @@
 /* Zeroed rules copy everything as it is. */
 struct copy_rules {
     const bool *keeps_thread, *keeps_stack, *keeps_metric; /* by id; NULL: all */
+    /*
+     * By the index of a frame, and by location: what stays of each stack, and where it may begin. A sample
+     * that is left with no frame gets LOCATION_HIDDEN.
+     */
+    const bool *keeps_frame, *may_be_root;
     /* The function's strings are in `into`, and so are those of the result. */
     struct function (*rename)(const void *context, struct profile *into, struct function function);
     const void *context;

@@ -14,6 +14,12 @@ typedef VECTOR(struct label_pair) label_pairs;
 /* The set of these labels, whatever their order and their `rest`. Leaves the vector empty. */
 label_set labels_intern(struct profile *profile, label_vector *labels);
 
+/* The set with this label in the place of any with its key. */
+label_set labels_with(struct profile *profile, label_set set, struct label_pair added);
+
+/* Whether a thread ran, was blocked, or was preempted. */
+#define STATE_LABEL "state"
+
 /* The order of a set, which follows from content. */
 int labels_compare(const struct profile *profile, const struct label *a, const struct label *b);
 

@@ -45,6 +45,8 @@ static void reconcile_metrics(struct profile *into, size_t known, const struct p
         if (match == NO_ID)
             continue;
         metric->counts_samples &= from->metrics.items[match].counts_samples;
+        metric->stacks =
+            metric->stacks == from->metrics.items[match].stacks ? metric->stacks : STACKS_UNKNOWN;
         /* The numbers of groups mean nothing from one input to the next. */
         metric->group = id < known && from->metrics.items[match].group ? metric->group : 0;
     }

@@ -29,6 +29,8 @@ void profile_free(struct profile *profile)
     table_free(&profile->threads);
     vector_free(&profile->metrics);
     table_free(&profile->totals);
+    vector_free(&profile->activity.ticks);
+    vector_free(&profile->activity.latest_tick);
     vector_free(&profile->samples);
     vector_free(&profile->calls);
     vector_free(&profile->losses);
@@ -162,10 +164,40 @@ void profile_shrink(struct profile *profile)
     table_drop_index(&profile->totals);
 }
 
+static const char *const marker_names[] = {[LOCATION_TRUNCATED] = "[truncated]",
+                                           [LOCATION_HIDDEN] = "[hidden]",
+                                           [LOCATION_PREEMPTED] = "[preempted]",
+                                           [LOCATION_BLOCKED] = "[blocked]"};
+
+enum location_kind location_kind_named(const char *name)
+{
+    for (enum location_kind kind = LOCATION_TRUNCATED; kind < COUNT_OF(marker_names); kind++)
+        if (text_equal(name, marker_names[kind]))
+            return kind;
+    return LOCATION_CODE;
+}
+
+location_id profile_marker(struct profile *profile, enum location_kind kind)
+{
+    location_id id = 0;
+    while (id < profile->locations.count && profile->locations.items[id].kind != kind)
+        id++;
+    if (id < profile->locations.count)
+        return id;
+    const struct location marker = {
+        .kind = kind, .first_frame = (uint32_t)profile->frames.count, .frame_count = 1};
+    vector_push(&profile->frames, (struct frame){profile_placeholder(profile, &marker)});
+    /* Imported locations are in no index. */
+    if (profile->locations.index.slots)
+        return table_intern(&profile->locations, &marker, KEY_THROUGH(struct location, kind));
+    vector_push(&profile->locations, marker);
+    return id;
+}
+
 function_id profile_placeholder(struct profile *profile, const struct location *location)
 {
     const char *name =
-        location->kind == LOCATION_TRUNCATED ? "truncated" : module_name(profile, location->module);
+        location_is_marker(location) ? marker_names[location->kind] : module_name(profile, location->module);
     AUTO_FREE char *text =
         name[0] == '[' ? string_format("%s", name) : string_format("[%s]", *name ? name : "unknown");
     return profile_function(profile, (struct function){.name = profile_string(profile, text)});

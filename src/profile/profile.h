@@ -39,9 +39,13 @@ struct frame {
 };
 
 enum location_kind {
-    LOCATION_CODE,      /* an instruction; for a caller, its return address minus one */
-    LOCATION_FUNCTION,  /* somewhere in the function that starts here: no line, no inline frames */
+    LOCATION_CODE,     /* an instruction; for a caller, its return address minus one */
+    LOCATION_FUNCTION, /* somewhere in the function that starts here: no line, no inline frames */
+    /* Markers, which are no code and lie in NO_MODULE. */
     LOCATION_TRUNCATED, /* the root that stands for frames which were not recorded */
+    LOCATION_HIDDEN,    /* all that is left of a stack whose every frame was hidden */
+    LOCATION_PREEMPTED, /* the leaf of a thread that could run, but had no CPU */
+    LOCATION_BLOCKED,   /* the leaf of any other sleep, in METRIC_WALL */
 };
 
 struct location {
@@ -57,6 +61,11 @@ struct stack {
     stack_id parent;
     location_id location;
 };
+
+static inline bool location_is_marker(const struct location *location)
+{
+    return location->kind >= LOCATION_TRUNCATED;
+}
 
 /* A stack that does not come right after its parent. */
 struct branch_start {
@@ -84,16 +93,20 @@ enum metric_kind {
     METRIC_INSTANT, /* a sample is something that happened: tracepoints and probes */
     METRIC_OFF_CPU, /* a sample is a sleep that begins at its time and lasts for its weight */
     METRIC_TRACED,  /* exact counts from a branch trace; the times are in `calls` */
+    METRIC_WALL,    /* time on and off the CPU; a sample lasts from its time until its stop */
 };
+
+enum stack_source { STACKS_UNKNOWN, STACKS_NONE, STACKS_FP, STACKS_DWARF, STACKS_LBR };
 
 struct metric {
     string_id name;  /* comparable between runs: "cpu", "cycles:u" */
     string_id event; /* as perf printed it: "cpu-clock", "cycles:ppu" */
     string_id unit;  /* "nanoseconds", "count", or whatever another tool's profile says */
     enum metric_kind kind;
-    uint32_t group;            /* metrics with the same non-zero group were read together */
-    bool counts_samples;       /* `samples` of its totals mean something */
-    uint8_t call_slot;         /* of a traced one: its place in a call's counts, plus one; or 0 */
+    uint32_t group;      /* metrics with the same non-zero group were read together */
+    bool counts_samples; /* `samples` of its totals mean something */
+    uint8_t call_slot;   /* of a traced one: its place in a call's counts, plus one; or 0 */
+    enum stack_source stacks;
     uint64_t unscaled_samples; /* once it has been scaled: how many it really had */
 };
 
@@ -113,6 +126,8 @@ enum stack_mark {
     MARK_TRUNCATED_DEFERRED = 1 << 11,
     MARK_TRUNCATED_OFF_CPU = 1 << 12,
     MARK_TRUNCATED_LBR = 1 << 13,
+    MARK_STILL_ASLEEP = 1 << 14, /* the sleep outlasted the recording */
+    MARK_ASLEEP = 1 << 15,       /* in METRIC_WALL, a sleep and no running */
 
     MARKS_OF_TRUNCATION = MARK_TRUNCATED_CHAIN | MARK_TRUNCATED_COPY | MARK_TRUNCATED_SIGNAL |
                           MARK_TRUNCATED_DEFERRED | MARK_TRUNCATED_OFF_CPU | MARK_TRUNCATED_LBR,
@@ -137,6 +152,21 @@ struct sample {
     uint64_t weight;
     total_id total;
     int32_t cpu; /* -1: not recorded */
+};
+
+/* What one total gained in one bucket of time. A pair may have several, which add up. */
+struct tick {
+    total_id total;
+    uint32_t bucket;
+    uint64_t samples, weight;
+};
+
+/* Times as coarse as a screen shows them; see activity.h. */
+struct activity {
+    VECTOR(struct tick) ticks;
+    uint64_t from_ns;      /* where the first bucket begins, as --time counts */
+    uint32_t doublings;    /* of the buckets' length */
+    id_vector latest_tick; /* by total, plus one; only a hint */
 };
 
 enum { CALL_SLOTS = 3 };
@@ -164,8 +194,9 @@ struct event_count {
 
 /* What a reader keeps. */
 struct read_options {
-    bool keep_times; /* fill `samples`, `calls` and `losses` */
-    id_vector cpus;  /* only samples of these; empty: all */
+    bool keep_times;    /* fill `samples`, `calls` and `losses` */
+    bool keep_activity; /* fill `activity` */
+    id_vector cpus;     /* only samples of these; empty: all */
     bool has_time_range;
     uint64_t from_ns, to_ns; /* from the first sample */
 };
@@ -179,10 +210,11 @@ struct profile {
     TABLE(struct thread) threads;
     VECTOR(struct metric) metrics;
     VECTOR(struct frame) frames;
-    /* A thread of their own may fill these three, so they lie apart from what is read for every sample. */
+    /* A thread of their own may fill these four, so they lie apart from what is read for every sample. */
     VECTOR(struct stack) stacks;
     TABLE(struct branch_start) branch_starts;
     TABLE(struct total) totals;
+    struct activity activity; /* empty unless it was asked for and the input has times */
 
     /* Empty unless they were asked for and the input has times. */
     VECTOR(struct sample) samples; /* each thread's in the order in which they were taken */
@@ -240,7 +272,12 @@ void profile_identify_modules(struct profile *profile, const string_id *build_id
 /* Frees what only serves to add stacks and totals. Adding more is slow at first. */
 void profile_shrink(struct profile *profile);
 
-/* The function that stands for unnamed code at this location: "[libfoo.so]", "[unknown]" or "[truncated]". */
+/* The location of a marker, with its frame. */
+location_id profile_marker(struct profile *profile, enum location_kind kind);
+/* The kind of the marker of this name, or else LOCATION_CODE. */
+enum location_kind location_kind_named(const char *name);
+
+/* The function that stands for a marker or for unnamed code: "[truncated]", "[libfoo.so]" or "[unknown]". */
 function_id profile_placeholder(struct profile *profile, const struct location *location);
 /* One that tells a place in the module from others: "[libfoo.so+0x15990]". */
 function_id profile_placeholder_at(struct profile *profile, module_id module, uint64_t address);
@@ -259,6 +296,11 @@ static inline bool location_is_unnamed(const struct profile *profile, const stru
 {
     return function_is_placeholder(profile,
                                    &profile->functions.items[location_frames(profile, location)->function]);
+}
+
+static inline bool total_is_sleep(const struct profile *profile, const struct total *total)
+{
+    return profile->metrics.items[total->metric].kind == METRIC_OFF_CPU || total->marks & MARK_ASLEEP;
 }
 
 /* The sum over all of a metric's totals. */

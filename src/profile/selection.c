@@ -35,6 +35,28 @@ bool selection_offer(struct selection *selection, int32_t cpu, uint64_t time_ns)
     return kept;
 }
 
+bool selection_offer_sleep(struct selection *selection, int32_t cpu, uint64_t *time_ns, uint64_t *length_ns)
+{
+    if (!selection->options->has_time_range || !*time_ns)
+        return selection_offer(selection, cpu, *time_ns);
+    selection->first_ns = selection->first_ns ? selection->first_ns : *time_ns;
+    const struct time_range range = selection_range(selection);
+    const uint64_t end_ns = weight_add(*time_ns, *length_ns);
+    selection->last_ns = MAX(selection->last_ns, end_ns);
+    if (end_ns > range.from_ns)
+        *time_ns = MAX(*time_ns, range.from_ns);
+    if (!selection_offer(selection, cpu, *time_ns))
+        return false;
+    *length_ns = MAX(MIN(end_ns, range.to_ns), *time_ns) - *time_ns;
+    return true;
+}
+
+uint64_t selection_elapsed_ns(const struct selection *selection, uint64_t time_ns)
+{
+    const uint64_t from_ns = MAX(selection->first_ns, selection_range(selection).from_ns);
+    return time_ns > from_ns ? time_ns - from_ns : 0;
+}
+
 static int compare_cpus(const void *a, const void *b)
 {
     return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
@@ -76,6 +98,7 @@ static void narrow_duration(const struct selection *selection, struct profile *p
         MAX(profile->duration_ns, MAX(selection->last_ns, selection->first_ns) - selection->first_ns);
     const uint64_t from_ns = MIN(options->from_ns, length_ns);
     profile->duration_ns = MIN(options->to_ns, length_ns) - from_ns;
+    profile->activity.from_ns = options->from_ns;
     profile->start_ns += from_ns;
     profile->wall_start_ns += profile->wall_start_ns ? from_ns : 0;
 }

@@ -21,7 +21,13 @@ struct selection {
  * recorded. */
 bool selection_offer(struct selection *selection, int32_t cpu, uint64_t time_ns);
 
-/* The same test, for what is not a sample of the recording. */
+/* The same for a sleep, which is kept if any of it is inside the time range, and is then cut to that. */
+bool selection_offer_sleep(struct selection *selection, int32_t cpu, uint64_t *time_ns, uint64_t *length_ns);
+
+/* How far into the time range that is. */
+uint64_t selection_elapsed_ns(const struct selection *selection, uint64_t time_ns);
+
+/* The same test as for a sample, for what is not a sample of the recording. */
 bool selection_holds(const struct selection *selection, int32_t cpu, uint64_t time_ns);
 
 /* The time range on the recording's clock, once `first_ns` is known. */

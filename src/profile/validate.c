@@ -1,6 +1,7 @@
 #include "profile/validate.h"
 
 #include "base/text.h"
+#include "profile/activity.h"
 #include "profile/labels.h"
 
 /* Returns from the check in hand, with the condition as the message. */
@@ -130,6 +131,12 @@ static const char *check_times(const struct profile *profile)
         REQUIRE(sample->total < profile->totals.count);
         timed_weights[sample->total] = weight_add(timed_weights[sample->total], sample->weight);
         REQUIRE(timed_weights[sample->total] <= profile->totals.items[sample->total].weight);
+    }
+    memset(timed_weights, 0, profile->totals.count * sizeof *timed_weights);
+    vector_each (tick, &profile->activity.ticks) {
+        REQUIRE(tick->total < profile->totals.count && tick->bucket < ACTIVITY_MOST_BUCKETS);
+        timed_weights[tick->total] = weight_add(timed_weights[tick->total], tick->weight);
+        REQUIRE(timed_weights[tick->total] <= profile->totals.items[tick->total].weight);
     }
     AUTO_FREE uint64_t *latest_ns = memory_new(profile->threads.count, sizeof *latest_ns);
     vector_each (call, &profile->calls) {

@@ -23,44 +23,66 @@ struct resolver {
     const struct record_follower *follower;
     void *follower_state;
     struct built_stack built; /* of the last sample, for the other members of its group */
+    bool sees_all_switches;
     uint64_t end_ns;
 };
 
-static void add_sample(struct resolver *resolver, const struct record *record)
+/* The stack of a switch is needed even outside the selection, into which the sleep may last. */
+static void add_sample(struct resolver *resolver, const struct record *record, const struct event *event)
 {
-    const struct event *event = &resolver->info->events.items[record->event];
     struct taken_sample sample = {
+        .thread = machine_thread(&resolver->machine, record->pid, record->tid),
         .metric = metrics_count(&resolver->metrics, record),
         .cpu = record->cpu,
         /* perf record --off-cpu reports a sleep as it ends. */
         .time_ns = record->time_ns - (event->is_off_cpu ? MIN(record->sample.period, record->time_ns) : 0),
         .weight = record->sample.period,
-        .leaves_cpu = event->is_context_switch && !record->sample.repeats_stack,
     };
+    const bool leaves_cpu = event->is_context_switch && !record->sample.repeats_stack;
+    const bool is_selected =
+        event->is_off_cpu
+            ? selection_offer_sleep(&resolver->selection, sample.cpu, &sample.time_ns, &sample.weight)
+            : selection_offer(&resolver->selection, sample.cpu, sample.time_ns);
+    sample.thread->has_run = true;
     if (!record->sample.repeats_stack)
         resolver->built.locations = NULL;
-    if (!selection_offer(&resolver->selection, sample.cpu, sample.time_ns))
+    if (!is_selected && !leaves_cpu)
         return;
-    sample.thread = machine_thread(&resolver->machine, record->pid, record->tid);
     if (record->sample.cgroup)
         sample.thread->labels = machine_cgroup_labels(&resolver->machine, record->sample.cgroup);
     if (!resolver->built.locations)
         resolver->built = stack_build(resolver->stack_builder, sample.thread, record);
     sample.stack = resolver->built;
-    resolver->sleeps.switches_are_sampled |= sample.leaves_cpu;
-    sampler_add(&resolver->sampler, &sample);
+    if (is_selected) {
+        sample.shown_as = machine_profile_thread(&resolver->machine, sample.thread);
+        sampler_add(&resolver->sampler, &sample);
+    }
+    if (leaves_cpu)
+        sleeps_note_stack(&resolver->sleeps, &sample);
 }
 
-/* Any sample shows its thread awake, and one of a context switch then puts it to sleep. */
-static void add_sample_as_switch(struct resolver *resolver, const struct record *record)
+/* Where there are no switch records, samples may stand in for them. */
+static void apply_sample(struct resolver *resolver, const struct record *record)
 {
-    struct record change = *record;
-    change.context_switch = (struct switch_record){.is_out = false};
-    sleeps_apply_switch(&resolver->sleeps, &change);
-    add_sample(resolver, record);
-    change.context_switch.is_out = true;
-    if (resolver->info->events.items[record->event].is_context_switch)
+    const struct event *event = &resolver->info->events.items[record->event];
+    const struct handover *handover = &record->sample.handover;
+    if (resolver->info->sleeps_until_sampled) {
+        struct record change = *record;
+        change.context_switch = (struct switch_record){.is_out = false};
+        machine_thread(&resolver->machine, record->pid, record->tid)->has_run = true;
         sleeps_apply_switch(&resolver->sleeps, &change);
+        add_sample(resolver, record, event);
+        change.context_switch.is_out = true;
+        if (event->is_context_switch)
+            sleeps_apply_switch(&resolver->sleeps, &change);
+        return;
+    }
+    add_sample(resolver, record, event);
+    /* Only a recording of all tasks sees every thread come back, and only such a one sees the idle task
+     * leave. */
+    resolver->sees_all_switches |= handover->is_known && (event->is_cpu_wide || !handover->from_task);
+    if (handover->is_known && resolver->sees_all_switches && !resolver->info->has_switches)
+        sleeps_apply_handover(&resolver->sleeps, record);
 }
 
 static void add_loss(struct resolver *resolver, const struct record *record)
@@ -79,10 +101,7 @@ static void apply(struct resolver *resolver, const struct record *record)
     resolver->end_ns = MAX(resolver->end_ns, record->time_ns);
     switch (record->type) {
     case RECORD_SAMPLE:
-        if (resolver->info->sleeps_until_sampled)
-            add_sample_as_switch(resolver, record);
-        else
-            add_sample(resolver, record);
+        apply_sample(resolver, record);
         break;
     case RECORD_SWITCH:
         sleeps_apply_switch(&resolver->sleeps, record);
@@ -116,7 +135,7 @@ static void read_records(struct resolver *resolver, struct recording *recording,
         }
     }
     sleeps_finish(&resolver->sleeps, resolver->end_ns);
-    stack_queue_drain(resolver->sampler.queue);
+    stack_queue_finish(resolver->sampler.queue);
     resolver->follower->finish(resolver->follower_state, &resolver->selection, progress);
 }
 
@@ -166,8 +185,8 @@ static void resolver_init(struct resolver *resolver, struct recording *recording
     resolver->sampler = (struct sampler){.profile = profile,
                                          .machine = &resolver->machine,
                                          .queue = stack_queue_new(profile, options->workers),
-                                         .keeps_times = resolver->selection.options->keep_times};
-    resolver->sleeps = (struct sleeps){.sampler = &resolver->sampler, .selection = &resolver->selection};
+                                         .selection = &resolver->selection};
+    resolver->sleeps = (struct sleeps){.sampler = &resolver->sampler};
     resolver->stack_builder = stack_builder_new(&resolver->machine, options->inject_leaf_callers);
     resolver->follower_state = resolver->follower->start(&resolver->machine);
 }

@@ -2,10 +2,12 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "profile/labels.h"
+#include "views/own_code.h"
 
 /* Whatever the identity ignores is zero. The strings are the captions' own. */
 struct caption_key {
-    string_id text, module;
+    string_id text, module, file;
     uint32_t kind;
 };
 
@@ -45,7 +47,8 @@ static int compare_captions(const struct caption *a, const struct caption *b)
 {
     int order = strcmp(a->text, b->text);
     order = order ? order : strcmp(a->module, b->module);
-    return order ? order : COMPARE(a->kind, b->kind);
+    order = order ? order : COMPARE(a->kind, b->kind);
+    return order ? order : strcmp(a->file, b->file);
 }
 
 /* Which of two frames with one caption speaks for it: the less inlined, and then one with a known source. */
@@ -58,6 +61,7 @@ static int compare_candidates(const struct caption *a, const struct caption *b)
     order = order ? order : COMPARE(a->line, b->line);
     order = order ? order : strcmp(a->module, b->module);
     order = order ? order : strcmp(a->function, b->function);
+    order = order ? order : COMPARE(a->is_own_code, b->is_own_code);
     return order ? order : COMPARE(a->is_placeholder, b->is_placeholder);
 }
 
@@ -69,6 +73,9 @@ static caption_id intern_caption(struct captioner *captioner, struct caption cap
     struct caption_key key = {string_intern(&captions->strings, respelled ? respelled : caption.text)};
     key.module =
         captioner->identity == CAPTION_BY_TEXT ? 0 : string_intern(&captions->strings, caption.module);
+    key.file = captioner->identity == CAPTION_BY_TEXT_MODULE_FILE
+                   ? string_intern(&captions->strings, caption.file)
+                   : 0;
     key.kind = captioner->identity == CAPTION_BY_TEXT_MODULE_KIND ? caption.kind : 0;
     caption.text = string_text(&captions->strings, key.text);
     caption.function = caption.function ? caption.function : caption.text;
@@ -97,6 +104,7 @@ static struct caption describe_frame(struct captioner *captioner, const struct k
         .line = captioner->view->lines ? frame->line : function->start_line,
         .kind = frame->kind,
         .is_placeholder = function_is_placeholder(profile, function),
+        .is_own_code = frame_is_own_code(profile, frame->module, frame->function),
     };
     captioner->text.count = 0;
     text_append(&captioner->text, "%s", caption.function);
@@ -182,20 +190,44 @@ static void append_task_id(char_vector *text, char separator, int32_t id)
         text_append(text, "%c%d", separator, id);
 }
 
+static void append_values(struct captioner *captioner, const struct thread *thread, const char *key)
+{
+    const bool is_thread = text_equal(key, "thread");
+    const int32_t id = is_thread ? thread->tid : text_equal(key, "process") ? thread->pid : -1;
+    struct arena arena = {0};
+    string_vector values = {0};
+    thread_values(captioner->profile, thread, is_thread ? "comm" : key, &values, &arena);
+    if (!values.count)
+        vector_push(&values, "[none]");
+    vector_each (value, &values) {
+        text_append(&captioner->text, "%s", value == values.items ? "" : ",");
+        text_append_escaped(&captioner->text, *value, TEXT_VISIBLE);
+    }
+    if (id >= 0 && !captioner->view->groups_without_ids)
+        text_append(&captioner->text, " (%d)", id);
+    vector_free(&values);
+    arena_free(&arena);
+}
+
 caption_id captioner_group(struct captioner *captioner, thread_id id)
 {
     const struct thread *thread = &captioner->profile->threads.items[id];
-    const enum grouping group = captioner->view->group;
-    if (group == GROUP_NONE || (!thread->comm && thread->pid < 0 && thread->tid < 0))
-        return NO_ID;
-
+    const struct view *view = captioner->view;
     char_vector *text = &captioner->text;
     text->count = 0;
-    text_append(text, "%s", thread->comm ? profile_text(captioner->profile, thread->comm) : "[unknown]");
-    if (group != GROUP_COMM)
-        append_task_id(text, '-', thread->pid);
-    if (group == GROUP_TID)
-        append_task_id(text, '/', thread->tid);
+    vector_each (key, &view->group_keys) {
+        text_append(text, "%s", key == view->group_keys.items ? "" : "\t");
+        append_values(captioner, thread, *key);
+    }
+    if (!view->group_keys.count) {
+        if (view->group == GROUP_NONE || (!thread->comm && thread->pid < 0 && thread->tid < 0))
+            return NO_ID;
+        text_append(text, "%s", thread->comm ? profile_text(captioner->profile, thread->comm) : "[unknown]");
+        if (view->group != GROUP_COMM)
+            append_task_id(text, '-', thread->pid);
+        if (view->group == GROUP_TID)
+            append_task_id(text, '/', thread->tid);
+    }
     return intern_caption(
         captioner, (struct caption){.text = text->items, .module = "", .file = "", .kind = FRAME_GROUP});
 }

@@ -12,6 +12,7 @@ enum caption_identity {
     CAPTION_BY_TEXT,             /* for comparing runs, between which a module may be renamed */
     CAPTION_BY_TEXT_AND_MODULE,  /* a function is one, whether or not it was inlined */
     CAPTION_BY_TEXT_MODULE_KIND, /* for formats that colour or class frames */
+    CAPTION_BY_TEXT_MODULE_FILE,
 };
 
 /*
@@ -26,6 +27,7 @@ struct caption {
     uint32_t line; /* the frame's with --lines, else the function's first; 0: unknown */
     enum frame_kind kind;
     bool is_placeholder; /* "[libc.so.6]", "[unknown]", "[truncated]" */
+    bool is_own_code;
 };
 
 /* Strings are borrowed from the profile, or live in `strings`. */

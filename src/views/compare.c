@@ -3,10 +3,14 @@
 #include <math.h>
 
 #include "views/costs.h"
+#include "views/culprits.h"
 #include "views/jit_family.h"
+#include "views/path.h"
 
 /* Every function is tested twice on every run, so the usual two or three deviations would cry wolf. */
 enum { NOISE_DEVIATIONS = 4 };
+
+enum { PATH_COLUMNS = 400 };
 
 /* One of the two profiles, by row. */
 struct side {
@@ -75,44 +79,68 @@ static double growth_of_family(const struct gate *gate, uint32_t row)
     return after - before;
 }
 
-static bool exceeds(const struct gate *gate, uint32_t row, bool is_self, struct growth *growth)
+static bool exceeds(const struct gate *gate, uint32_t row, bool is_self)
 {
-    *growth = (struct growth){NULL, is_self, part_of(gate->base.weights[row], is_self),
-                              part_of(gate->now.weights[row], is_self)};
+    const uint64_t before = part_of(gate->base.weights[row], is_self),
+                   after = part_of(gate->now.weights[row], is_self);
     const double noise =
         NOISE_DEVIATIONS * sqrt(variance(&gate->base, row, is_self) + variance(&gate->now, row, is_self));
     const double limit = fmax(gate->allowance, noise);
-    return growth->after > growth->before && (double)(growth->after - growth->before) > limit &&
+    return after > before && (double)(after - before) > limit &&
            (gate->costs->tree->captions.items[row].kind != FRAME_JIT || growth_of_family(gate, row) > limit);
 }
 
-/* A function that grew in itself is the news; its callers only follow from it. */
-static int compare_growths(const void *left, const void *right)
+static const char *describe_reason(const struct call_tree *tree, const struct culprit *culprit,
+                                   struct arena *arena)
 {
-    const struct growth *a = left, *b = right;
-    int order = COMPARE(b->is_self, a->is_self);
-    order = order ? order : COMPARE(b->after - b->before, a->after - a->before);
-    return order ? order : strcmp(a->function, b->function);
+    static const char *const reasons[] = {[GREW_IN_ITSELF] = "%s",
+                                          [GREW_IN_CALLEE] = "; mostly in %s",
+                                          [CALLS_MORE] = "; it calls %s more, or gives it more to do",
+                                          [NOW_CALLS] = "; it now calls %s",
+                                          [IS_NEW] = "; it is new, and called by %s"};
+    return arena_format(arena, reasons[culprit->reason],
+                        culprit->other == NO_ID ? "" : tree->captions.items[culprit->other].text);
+}
+
+static const char *describe(const struct gate *gate, const struct culprit *culprit, struct series base,
+                            struct arena *arena)
+{
+    const struct call_tree *tree = gate->costs->tree;
+    const char *unit = view_unit(&tree->view, tree->profile, tree->view.metric);
+    const uint64_t whole = series_whole(base, tree->view.weight);
+    const bool is_self = culprit->reason == GREW_IN_ITSELF && exceeds(gate, culprit->function, true);
+    const uint64_t before = part_of(gate->base.weights[culprit->function], is_self),
+                   after = part_of(gate->now.weights[culprit->function], is_self);
+    const char *share = whole ? arena_format(arena, "by %.2f%% of the base",
+                                             100.0 * ((double)after - (double)before) / (double)whole)
+                              : "over an empty base";
+    return arena_format(
+        arena, "%s grew %s: %s %s from %s to %s%s", tree->captions.items[culprit->function].text, share,
+        is_self ? "self" : "total", profile_text(base.profile, base.profile->metrics.items[base.metric].name),
+        weight_text(unit, before).text, weight_text(unit, after).text, describe_reason(tree, culprit, arena));
 }
 
 struct growths growths_find(struct series now, struct series base, enum weight_kind weight, double percent)
 {
-    struct costs *costs =
-        costs_new(now.profile, &(struct view){now.metric, weight},
-                  (struct call_tree_options){.metrics = &now.metric, 1, .base = base.profile}, NULL);
+    struct costs *costs = costs_new(now.profile, &(struct view){now.metric, weight},
+                                    (struct costs_options){&now.metric, 1, base.profile});
     const struct gate gate = {
         costs, side_new(costs, base), side_new(costs, now),
         percent * (double)series_whole(base, weight) / 100,
         base.profile->metrics.items[base.metric].unscaled_samples ? (double)series_whole(base, weight) : 0};
+    const struct call_tree *tree = costs->tree;
+    AUTO_FREE bool *has_grown = memory_new(tree->captions.count, sizeof *has_grown);
+    for (uint32_t row = 0; row < tree->captions.count; row++)
+        has_grown[row] = exceeds(&gate, row, true) || exceeds(&gate, row, false);
+
+    culprit_vector culprits = culprits_find(&(struct evidence){
+        costs, has_grown, gate.allowance, {base, now}, {gate.base.sample_worth, gate.now.sample_worth}});
     struct growths growths = {0};
-    struct growth growth;
-    for (uint32_t row = 0; row < costs->tree->captions.count; row++) {
-        if (exceeds(&gate, row, true, &growth) || exceeds(&gate, row, false, &growth)) {
-            growth.function = arena_string(&growths.arena, costs->tree->captions.items[row].text);
-            vector_push(&growths.all, growth);
-        }
-    }
-    vector_sort(&growths.all, compare_growths);
+    vector_each (culprit, &culprits)
+        vector_push(&growths.sentences, describe(&gate, culprit, base, &growths.arena));
+    if (culprits.count)
+        growths.path = path_describe(tree, culprits.items[0].node, PATH_COLUMNS, &growths.arena);
+    vector_free(&culprits);
     side_free(gate.base);
     side_free(gate.now);
     costs_free(costs);
@@ -121,6 +149,6 @@ struct growths growths_find(struct series now, struct series base, enum weight_k
 
 void growths_free(struct growths *growths)
 {
-    vector_free(&growths->all);
+    vector_free(&growths->sentences);
     arena_free(&growths->arena);
 }

@@ -1,21 +1,16 @@
-/* Which functions grew from a base profile to another. */
+/* Whether any function grew from a base profile to another, and which ones explain that. */
 #pragma once
 
 #include "views/view.h"
 
-struct growth {
-    const char *function;
-    bool is_self; /* else it is the total that grew */
-    uint64_t before, after;
-};
-
-/* A zeroed one is empty. */
+/* A zeroed one is empty, and so is one that found no growth. */
 struct growths {
-    VECTOR(struct growth) all; /* the worst first */
+    string_vector sentences; /* one for each function that explains some growth, the worst first */
+    const char *path;        /* by which the first came by most of it */
     struct arena arena;
 };
 
-/* Those whose self or total weight grew by more than `percent` of the whole base, and by more than sampling
- * noise. */
+/* Growth counts if a function's self or total weight grew by more than `percent` of the whole base, and by
+ * more than sampling noise. */
 struct growths growths_find(struct series now, struct series base, enum weight_kind weight, double percent);
 void growths_free(struct growths *growths);

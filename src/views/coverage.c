@@ -4,7 +4,8 @@ static bool *find_unnamed_locations(const struct profile *profile)
 {
     bool *unnamed = memory_new(profile->locations.count, sizeof *unnamed);
     for (size_t i = 0; i < profile->locations.count; i++)
-        unnamed[i] = location_is_unnamed(profile, &profile->locations.items[i]);
+        unnamed[i] = profile->locations.items[i].kind < LOCATION_HIDDEN &&
+                     location_is_unnamed(profile, &profile->locations.items[i]);
     return unnamed;
 }
 
@@ -29,6 +30,16 @@ static int compare_heavier_first(const void *a, const void *b, void *profile)
     return order ? order : COMPARE(left->module, right->module);
 }
 
+/* "[preempted]" and "[blocked]" say nothing of whether the code above them has a name. */
+static stack_id without_state(const struct profile *profile, stack_id id)
+{
+    const struct stack *stack = &profile->stacks.items[id];
+    return id != EMPTY_STACK && stack->parent != EMPTY_STACK &&
+                   profile->locations.items[stack->location].kind >= LOCATION_PREEMPTED
+               ? stack->parent
+               : id;
+}
+
 static void add(uint64_t *sum, uint64_t amount)
 {
     *sum = weight_add(*sum, amount);
@@ -45,9 +56,10 @@ struct coverage coverage_measure(const struct profile *profile, const struct vie
     vector_each (total, &profile->totals) {
         if (total->metric != view->metric)
             continue;
-        const location_id leaf = profile->stacks.items[total->stack].location;
-        const bool is_named = total->stack != EMPTY_STACK && !unnamed[leaf];
-        const module_id own = total->stack != EMPTY_STACK ? profile->locations.items[leaf].module : NO_MODULE;
+        const stack_id stack = without_state(profile, total->stack);
+        const location_id leaf = profile->stacks.items[stack].location;
+        const bool is_named = stack != EMPTY_STACK && !unnamed[leaf];
+        const module_id own = stack != EMPTY_STACK ? profile->locations.items[leaf].module : NO_MODULE;
         const uint64_t weight = total_weight(total, view->weight);
         add(&coverage.modules.items[own].samples, total->samples);
         add(&coverage.modules.items[own].weight, weight);

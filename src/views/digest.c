@@ -111,7 +111,8 @@ void digest_findings(struct digest_request request, struct findings *digest, str
         sums[finding->is_of_base][finding->code] =
             weight_add(sums[finding->is_of_base][finding->code], finding->count);
     vector_each (finding, request.findings) {
-        const bool is_slight = finding_is_of_stacks(finding->code) && finding->count &&
+        const bool is_slight = finding_is_of_stacks(finding->code) && finding->code != FINDING_STILL_ASLEEP &&
+                               finding->count &&
                                !is_notable(sums[finding->is_of_base][finding->code], finding->whole);
         if ((request.wants_all || !is_slight) && (finding->is_of_base || !is_among(&needless, *finding)))
             findings_add(digest, *finding);

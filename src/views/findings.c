@@ -1,6 +1,7 @@
 #include "views/findings.h"
 
 #include "base/text.h"
+#include "views/own_code.h"
 #include "views/wording.h"
 
 const struct finding_counter finding_counters[FINDING_COUNTERS] = {
@@ -93,6 +94,34 @@ static void add_marked(const struct profile *profile, const struct marked *marke
     }
 }
 
+/* The innermost frames of the user's own code, or else the innermost of all. The caller frees it. */
+static char *describe_place(const struct profile *profile, stack_id stack)
+{
+    enum { FRAMES_NAMED = 2 };
+    const char *names[FRAMES_NAMED] = {0}, *leaf = NULL;
+    size_t count = 0;
+    for (; stack != EMPTY_STACK && count < FRAMES_NAMED; stack = profile->stacks.items[stack].parent) {
+        const struct location *location = &profile->locations.items[profile->stacks.items[stack].location];
+        for (uint32_t i = 0; i < location->frame_count && count < FRAMES_NAMED; i++) {
+            const function_id function = location_frames(profile, location)[i].function;
+            const char *name = profile_text(profile, profile->functions.items[function].name);
+            leaf = leaf || location->kind == LOCATION_BLOCKED ? leaf : name;
+            if (frame_is_own_code(profile, location->module, function))
+                names[count++] = name;
+        }
+    }
+    return count > 1 ? string_format("%s <- %s", names[0], names[1])
+                     : string_format("%s", count  ? names[0]
+                                           : leaf ? leaf
+                                                  : "[unknown]");
+}
+
+static void add_still_asleep(const struct profile *profile, const struct total *total, struct findings *found)
+{
+    AUTO_FREE char *place = describe_place(profile, total->stack);
+    findings_add(found, (struct finding){place, .code = FINDING_STILL_ASLEEP, .count = total->samples});
+}
+
 void findings_of_marks(struct series series, struct findings *found)
 {
     AUTO_FREE location_id *outermost = NULL;
@@ -102,6 +131,8 @@ void findings_of_marks(struct series series, struct findings *found)
     vector_each (total, &series.profile->totals) {
         if (!total->marks || !is_shown(series, total))
             continue;
+        if (total->marks & MARK_STILL_ASLEEP && (series.metric != NO_ID || !(total->marks & MARK_ASLEEP)))
+            add_still_asleep(series.profile, total, found);
         if (total->marks & MARKS_OF_BREAKS && !outermost)
             outermost = outermost_locations(series.profile);
         struct marked key = {total->marks};
@@ -141,7 +172,11 @@ static bool *reached_modules(struct series series)
 void findings_held(struct series series, struct findings *found)
 {
     AUTO_FREE bool *is_reached = NULL;
+    const bool shows_sleep = series.metric == NO_ID || series_has_sleep(series);
     vector_each (finding, &series.profile->findings) {
+        if (!shows_sleep &&
+            (finding->code == FINDING_ASLEEP_AT_START || finding->code == FINDING_NEVER_SWITCHED))
+            continue;
         if (finding->module && !is_reached)
             is_reached = reached_modules(series);
         /* A profile with no samples is about to be refused, and any finding may be the reason. */

@@ -1,6 +1,7 @@
 #include "views/metric_choice.h"
 
 #include "base/text.h"
+#include "profile/wall.h"
 
 enum match { MATCH_NAME, MATCH_EVENT, MATCH_BASE_NAME, MATCH_KINDS };
 
@@ -49,6 +50,14 @@ static bool matches(const struct profile *profile, const struct metric *metric, 
     return has_base_name(name, wanted) || has_base_name(event, wanted);
 }
 
+/* NULL for a metric that is simply an event. */
+static const char *flags_that_record(const char *metric)
+{
+    if (text_equal(metric, WALL_METRIC))
+        return "perf record -g -e cpu-clock -e context-switches/period=1/ --switch-events";
+    return text_equal(metric, "off-cpu") ? "perf record -g -e context-switches -c 1 --switch-events" : NULL;
+}
+
 bool metric_choose(const struct profile *profile, const char *wanted, metric_id *metric, struct error *error)
 {
     AUTO_FREE bool *in_use = metrics_in_use(profile);
@@ -66,6 +75,9 @@ bool metric_choose(const struct profile *profile, const char *wanted, metric_id 
     AUTO_FREE char *list = metric_list(profile, NO_ID);
     if (!list)
         return FAIL(error, "the profile has no samples");
+    if (found <= 1 && flags_that_record(wanted))
+        return FAIL(error, "-e %s needs a recording made with %s; or choose one of: %s", wanted,
+                    flags_that_record(wanted), list);
     const char *cause = found == 0   ? "matches no metric"
                         : found == 1 ? "has no samples"
                                      : "matches several metrics";

@@ -13,6 +13,10 @@ struct view {
     bool lines;          /* add file:line to names */
     bool annotate;       /* add _[k], _[i] and _[j] to names */
     bool reverse;        /* leaves first, the group frame last */
+    /* If there are any, the group frame has a thread's values under these keys, made visible, with tabs
+     * between. */
+    string_vector group_keys;
+    bool groups_without_ids; /* "process" and "thread" are then names alone */
 };
 
 /* One metric of one profile. It does not exist if either is missing. */
@@ -32,6 +36,12 @@ static inline struct series series_in(const struct profile *other, struct series
     const string_id name = series.profile->metrics.items[series.metric].name;
     return (struct series){other,
                            other ? profile_find_metric(other, profile_text(series.profile, name)) : NO_ID};
+}
+
+static inline bool series_has_sleep(struct series series)
+{
+    const enum metric_kind kind = series.profile->metrics.items[series.metric].kind;
+    return kind == METRIC_OFF_CPU || kind == METRIC_WALL;
 }
 
 static inline uint64_t total_weight(const struct total *total, enum weight_kind weight)

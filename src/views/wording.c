@@ -80,6 +80,8 @@ static void append_field(char_vector *text, const char *name, struct phrase phra
     else if (text_equal(name, "stacks"))
         text_append(text, "%" PRIu64 " stack%s (%.1f%%%s)", phrase.count, phrase.count == 1 ? "" : "s",
                     percent, events);
+    else if (text_equal(name, "threads"))
+        text_append(text, "%" PRIu64 " thread%s", phrase.count, phrase.count == 1 ? " was" : "s were");
     else if (text_equal(name, "stretches"))
         text_append(text, "%" PRIu64 " stretch%s", phrase.count, phrase.count == 1 ? "" : "es");
     else if (text_equal(name, "position"))

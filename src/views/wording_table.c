@@ -79,6 +79,14 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_NEGATIVE_LEFT_OUT] = {"negative_left_out",
                                    "negative values of {subject} were left out, {count} in all, so only what "
                                    "grew is shown; for both sides, compare the two profiles with --base"},
+    [FINDING_ASLEEP_AT_START] = {"asleep_at_start",
+                                 "{threads} already asleep when the recording began, with no known stack, "
+                                 "and that first sleep is left out; start recording earlier to see it"},
+    [FINDING_NEVER_SWITCHED] = {"never_switched",
+                                "{threads} asleep from before the recording to its end, or never left the "
+                                "CPU, and so cannot be shown; start recording earlier to see where"},
+    [FINDING_STILL_ASLEEP] = {"still_asleep", "{threads} still asleep when the recording ended, and so slept "
+                                              "for longer than is shown, in {places}"},
     [FINDING_USER_STACK_MISSING] = {"user_stack_missing",
                                     "samples whose deferred user stack never came: {count}; they show kernel "
                                     "frames only; record with plain --call-graph fp to avoid that"},
@@ -246,6 +254,16 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_UNNAMED_LEADS] =
         {"unnamed_leads",
          "unnamed code of {subject} leads the profile; --unnamed function tells its functions apart"},
+    [FINDING_NO_FRAME_MATCHES] = {"no_frame_matches",
+                                  "{subject} {detail} matches no function, source file or module"},
+    [FINDING_BASE_RECORDED_OTHERWISE] = {"base_recorded_otherwise",
+                                         "the base was recorded differently, with {detail}, which alone can "
+                                         "move costs; record both with the same {subject}"},
+    [FINDING_SOURCE_ABSENT] = {"source_absent",
+                               "the source file {subject} {detail}: pass its tree with --source-dir"},
+    [FINDING_SOURCE_CHANGED] = {"source_changed",
+                                "the source file {subject} may have changed since the build, as it {detail}: "
+                                "pass the tree that was built with --source-dir"},
     [FINDING_METRICS_LEFT_OUT] = {"metrics_left_out",
                                   "the {subject} output is weighted by {detail}; choose with -e"},
     [FINDING_SLEEPS_ONLY_SUMMED] =
@@ -267,5 +285,16 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
          "--time or --tid, or keep everything with --resolution 0"},
     [FINDING_SVG_TOO_DEEP] =
         {"svg_too_deep", "The SVG leaves out frames more than {size} deep; an .html output shows them all."},
+    [FINDING_FIREFOX_COARSENED] = {"firefox_coarsened",
+                                   "the Firefox profile was coarsened{resolution} so that it can be loaded; "
+                                   "narrow it with --time or --tid, or keep everything with --resolution 0"},
+    [FINDING_SVG_TOO_NARROW] = {"svg_too_narrow",
+                                "the SVG leaves out {percent} of the profile at its root, in frames too "
+                                "narrow to draw; join them with --group none, or write an .html output"},
+    [FINDING_HTML_THINNED] = {"html_thinned", "the HTML page has {subject} {detail}, to stay small; narrow "
+                                              "it with --time or --pid for all detail"},
+    [FINDING_COMMAND_FAILED] = {"command_failed", "{subject} {detail}; its profile was written all the same"},
+    [FINDING_COUNTS_SCALED] = {"counts_scaled",
+                               "the folded stacks have fractional counts, so all were multiplied by {size}"},
     [FINDING_NO_GROWTH] = {"no_growth", "no function grew by more than {detail}% of the base"},
 };

@@ -22,3 +22,11 @@ def parse_report(text):
         elif len(cells) == 2:
             row["chains"].append(tuple(cells))
     return rows
+
+
+def report_rows(text):
+    """The rows of the first table, whatever its keys, as lists of cells."""
+    lines = text.split("\n")
+    start = next(index for index, line in enumerate(lines) if re.match(r" *Total  ", line))
+    rows = [re.split(" {2,}", line.strip()) for line in lines[start:]]
+    return [row for row in rows[1:] if len(row) == len(rows[0])]

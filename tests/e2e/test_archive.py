@@ -177,7 +177,10 @@ class ReleasedArchives(Case):
             for options, digest in shown["views"].items():
                 for source in (self.FOLDER / name, "again.pb.gz"):
                     with self.subTest(name=name, options=options, source=source):
-                        output = self.perfconv(source, *options.split(), binary=True).stdout
+                        output = self.perfconv(source, *options.split(), "--sort", "total",
+                                               binary=True).stdout
+                        # Markdown has gained a verdict on a comparison.
+                        output = re.sub(rb"\n\*\*.* of the base.*\n(\n(>.*\n)+)?", b"", output)
                         self.assertEqual(hashlib.sha256(output).hexdigest()[:16], digest)
 
     def test_they_give_the_same_summary_also_when_archived_again(self):

@@ -166,7 +166,7 @@ class Gate(ProfilesCase):
 
     def test_a_function_three_times_as_slow_is_named_first_and_the_output_is_written(self):
         message = self.gate({**BASE, "main;parse": 1200}, status=3)
-        self.assertRegex(message, r"(?s)parse grew by 80\.00% of the base.*main grew")
+        self.assertRegex(message, r"(?s)parse grew by 80\.00% of the base.*path: main > parse")
         self.assertNotIn("render", message)
         self.assertIn("+80.00%", (self.dir / "out.md").read_text())
 

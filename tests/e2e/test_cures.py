@@ -137,7 +137,8 @@ class Files(CureCase):
             data.write_bytes(data.read_bytes().replace(release, b"2" * len(release)))
 
         def names_the_vdso(*options):
-            return any(re.fullmatch(r"__(vdso|kernel)_\w*time\w*", stack[-1]) for stack in self.folded(*options))
+            return any(re.fullmatch(r"__(vdso|kernel)_\w*time\w*", stack[-1])
+                       for stack in self.folded(*options))
 
         text = "#include <time.h>\nint main(void) { for (int i = 0; i < 30000000; i++) time(0); }"
         self.build("-static", sources=[self.source("clock.c", text)])
@@ -299,7 +300,8 @@ class Outputs(CureCase):
             recording.mmap(0x1000 * (index + 1), 0x1000, f"/missing/{index}")
         trunk = [0x1000 * 1100 + 16] * 7000
         for index in range(6000):
-            recording.sample([USER, 0x1010 + 0x1000 * (index % 1000), 0x1010 + 0x1000 * (index // 1000), *trunk])
+            recording.sample([USER, 0x1010 + 0x1000 * (index % 1000), 0x1010 + 0x1000 * (index // 1000),
+                              *trunk])
         recording.write(self.dir / "perf.data")
         for options, is_ill in (((), True), (("--resolution", "0"), False)):
             told = self.codes_of("-f", "speedscope", "-o", os.devnull, *options)

@@ -214,7 +214,8 @@ class BrokenTraces(TraceCase):
 
     def test_a_target_that_an_abort_falsified_is_not_followed(self):
         trace = "ledger/bdm64"
-        self.assertEqual(self.self_counts(recording(trace), "instructions"), true_counts(trace, "instructions"))
+        self.assertEqual(self.self_counts(recording(trace), "instructions"),
+                         true_counts(trace, "instructions"))
         self.assertEqual(set(self.stacks(recording(trace))), true_stacks(trace))
         self.assertNotIn("trace_mismatch", self.codes(recording(trace), *SYMFS))
 

@@ -2,7 +2,6 @@
 
 import gzip
 import re
-import shutil
 
 import pprof_file
 from harness import FIXTURES, Case, needs

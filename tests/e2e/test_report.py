@@ -1,12 +1,7 @@
 """The report: self and total cost, callers, parents, IPC, and how it is set."""
 
-import fcntl
 import lzma
-import os
-import pty
 import re
-import struct
-import termios
 import unicodedata
 from collections import Counter
 
@@ -14,6 +9,7 @@ import pprof_file
 from harness import FIXTURES, Case, needs
 from perf_data import HARDWARE, USER, Event, Recording
 from report_text import parse_report
+from terminal import on_terminal
 
 ARM64 = FIXTURES / "arm64"
 ARM64_FILES = ("--symfs", ARM64 / "symfs", "--kallsyms", ARM64 / "kallsyms")
@@ -127,17 +123,7 @@ class Setting(ReportCase):
              ("main", "関数" * 99): 1}
 
     def on_terminal(self, columns, *arguments, **environment):
-        ours, theirs = pty.openpty()
-        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
-        plain = {key: value for key, value in self.env.items() if key not in ("NO_COLOR", "COLUMNS")}
-        self.perfconv(*arguments, stdout=theirs, env={**plain, "TERM": "xterm", **environment})
-        os.write(theirs, b"\0")
-        text = b""
-        while not text.endswith(b"\0"):
-            text += os.read(ours, 1 << 16)
-        os.close(theirs)
-        os.close(ours)
-        return text[:-1].decode().replace("\r\n", "\n")
+        return on_terminal(self, "--sort", "total", *arguments, columns=columns, **environment)
 
     def test_a_file_has_whole_names_and_no_control_characters(self):
         text = self.perfconv(self.write(self.NAMES), "--callers").stdout

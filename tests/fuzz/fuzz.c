@@ -39,7 +39,7 @@ bool fuzz_job(struct job job)
     const bool ok = prepare(&job, &workshop, &outcome, &error);
     /* One at a time, since the first writer that refuses a profile would spare the rest. */
     for (const struct writer *const *writer = writers; ok && *writer; writer++) {
-        job.targets.items = &(struct target){"/dev/null", *writer, .columns = 80};
+        job.targets.items = &(struct target){"/dev/null", *writer, .terminal = {80, 24}};
         job.targets.count = !job.base || (*writer)->compares;
         if (!publish(&job, &workshop, &outcome, &error))
             fuzz_touch(error.message);

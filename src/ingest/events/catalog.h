@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/string_table.h"
 #include "ingest/events/attr.h"
+#include "ingest/events/switch_format.h"
 #include "ingest/info.h"
 #include "ingest/symbols.h"
 
@@ -26,6 +27,7 @@ struct catalog {
     struct string_table symbol_paths;
     VECTOR(struct recorded_symbols) symbols; /* likewise */
     byte_vector kallsyms;
+    struct switch_format switch_format;
     struct arena arena;
 };
 

@@ -125,6 +125,9 @@ bool metadata_read_feature(struct catalog *catalog, uint64_t feature, struct cur
     if (!content.left)
         return !content.failed;
     switch (feature) {
+    case FEATURE_TRACING_DATA:
+        catalog->switch_format = switch_format_find(cursor_bytes(&content, content.left));
+        break;
     case FEATURE_BUILD_ID:
         read_build_ids(catalog, &content);
         break;
@@ -196,8 +199,10 @@ static bool read_id_index(struct catalog *catalog, struct cursor body)
     for (struct cursor entries = cursor_array(&body, cursor_u64(&body), ENTRY_BYTES); entries.left;) {
         const struct cursor entry = cursor_take(&entries, ENTRY_BYTES);
         struct event_id *known = catalog_find_id(catalog, cursor_u64_at(entry, 0));
-        if (known)
+        if (known) {
             known->is_cpu_wide = (int32_t)cursor_u64_at(entry, TID) == NOT_RECORDED;
+            catalog->info.events.items[known->event].is_cpu_wide = known->is_cpu_wide;
+        }
     }
     return !body.failed;
 }

@@ -147,6 +147,20 @@ static bool unpack_off_cpu(struct cursor raw_data, struct record *record)
     return !raw_data.failed;
 }
 
+static struct handover read_handover(struct cursor raw_data, const struct switch_format *format)
+{
+    /* Each way of being blocked has one of these bits. Where the bit of preemption lies depends on the
+     * kernel. */
+    enum { BLOCKED_STATES = 0xff };
+    struct cursor from = cursor_slice(raw_data, format->previous_task, sizeof(uint32_t));
+    struct cursor to = cursor_slice(raw_data, format->next_task, sizeof(uint32_t));
+    struct cursor state = cursor_slice(raw_data, format->previous_state, format->state_bytes);
+    struct handover handover = {cursor_u32(&from), cursor_u32(&to),
+                                .is_preempted = !(cursor_word(&state, format->state_bytes) & BLOCKED_STATES)};
+    handover.is_known = !from.failed && !to.failed && !state.failed;
+    return handover;
+}
+
 ALWAYS_INLINE void take_branches(struct cursor *body, const struct attr *attr, struct sample_record *sample)
 {
     const uint64_t count = cursor_u64(body);
@@ -220,6 +234,9 @@ bool decode_sample(const struct catalog *catalog, struct bytes bytes, struct rec
     if (fields & PERF_SAMPLE_CGROUP)
         sample->cgroup = take_cgroup(body, attr);
 
+    if (raw_data.left && catalog->switch_format.next_task &&
+        catalog->info.events.items[record->event].is_context_switch)
+        sample->handover = read_handover(raw_data, &catalog->switch_format);
     if (catalog->info.events.items[record->event].is_off_cpu) {
         if (record->time_ns >= OFF_CPU_TOTALS_TIME)
             record->time_ns = 0;

@@ -77,6 +77,7 @@ static void apply_comm(struct machine *machine, const struct record *record)
     if (record->pid == record->tid)
         process->name = thread->comm;
     if (record->comm.is_exec) {
+        thread->is_newborn = true;
         address_space_clear(&process->before_exec);
         process->before_exec = process->space;
         process->space = (struct address_space){0};
@@ -98,7 +99,8 @@ static void apply_fork(struct machine *machine, const struct record *record)
     child->labels = parent->labels;
     child->open_samples.count = 0;
     child->sleep.since_ns = 0;
-    child->sleep.stack = EMPTY_STACK;
+    child->sleep.locations.count = 0;
+    child->is_newborn = true;
     if (process != parent->process && record->pid == record->tid) {
         address_space_clear(&process->space);
         address_space_clear(&process->before_exec);
@@ -154,6 +156,7 @@ void machine_free(struct machine *machine)
 {
     vector_each (entry, &machine->threads) {
         vector_free(&entry->thread->open_samples);
+        vector_free(&entry->thread->sleep.locations);
         free(entry->thread);
     }
     vector_each (entry, &machine->processes) {

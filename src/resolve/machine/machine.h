@@ -15,6 +15,11 @@ struct process {
     bool was_shown; /* under that count */
 };
 
+struct open_sample {
+    metric_id metric;
+    uint32_t index; /* into the profile's `samples` */
+};
+
 struct machine_thread {
     int32_t pid, tid;
     struct process *process;
@@ -23,12 +28,15 @@ struct machine_thread {
     bool has_exited;
     thread_id profile_id; /* as of its last sample; NO_ID before the first */
 
-    id_vector open_samples; /* its latest of each metric since it took the CPU, as indexes into `samples` */
+    VECTOR(struct open_sample) open_samples; /* its latest of each metric since it took the CPU */
+    bool is_newborn,
+        has_run; /* it was forked or called exec, or was sampled or switched, within the recording */
     struct {
-        uint64_t since_ns; /* 0 while it runs */
-        stack_id stack;    /* where it was sampled on its way out, or EMPTY_STACK */
-        uint32_t marks;    /* of that stack */
+        uint64_t since_ns;   /* 0 while it runs */
+        id_vector locations; /* where it was sampled on its way out, leaf first; or empty */
+        uint32_t marks;      /* of that stack */
         int32_t cpu;
+        bool is_preempted;
     } sleep;
 };
 

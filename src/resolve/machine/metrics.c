@@ -54,6 +54,10 @@ static metric_id metric_for(struct metrics *metrics, const struct event *event)
                                                                    : METRIC_SAMPLED,
         .group = event->group,
         .counts_samples = true,
+        .stacks = event->has_lbr_calls    ? STACKS_LBR
+                  : event->has_user_stack ? STACKS_DWARF
+                  : event->has_chain      ? STACKS_FP
+                                          : STACKS_NONE,
     };
     return metrics_add(profile, is_first_clock ? "cpu" : event->comparable_name,
                        event->is_clock || event->is_off_cpu ? "nanoseconds" : "count", metric);

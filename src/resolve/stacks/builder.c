@@ -340,15 +340,6 @@ static struct code_address address_at(const struct stack_builder *builder, size_
                                             : (struct code_address){0};
 }
 
-static void insert_location(struct stack_builder *builder, size_t index, location_id location)
-{
-    id_vector *locations = &builder->locations;
-    vector_push(locations, location);
-    memmove(&locations->items[index + 1], &locations->items[index],
-            (locations->count - 1 - index) * sizeof location);
-    locations->items[index] = location;
-}
-
 static void inject_leaf_caller(struct stack_builder *builder, struct walk *walk, const struct arch *arch)
 {
     const struct user_state state = user_state_of(walk);
@@ -361,7 +352,8 @@ static void inject_leaf_caller(struct stack_builder *builder, struct walk *walk,
                                                                                    : MARK_CALLER_UNPROVEN;
     } else if (caller.verdict == LEAF_INJECTED) {
         walk->result.marks |= MARK_CALLER_INJECTED;
-        insert_location(builder, walk->first_user + 1, locate(builder, caller.address, caller.kind));
+        vector_insert(&builder->locations, walk->first_user + 1,
+                      locate(builder, caller.address, caller.kind));
     }
 }
 
@@ -378,8 +370,8 @@ static void add_frames(struct stack_builder *builder, struct walk *walk, enum cp
     /* A chain may leave out the side that the sample fell in, but the time was spent there all the same. */
     const bool lacks_leaf = builder->locations.count == 0 || walk->first_user == 0;
     if (lacks_leaf && mode != CPU_MODE_USER && sample->ip) {
-        insert_location(builder, 0,
-                        locate(builder, find_code(builder, walk, mode, sample->ip), LOCATION_CODE));
+        vector_insert(&builder->locations, 0,
+                      locate(builder, find_code(builder, walk, mode, sample->ip), LOCATION_CODE));
         walk->first_user += walk->first_user != SIZE_MAX;
     }
 

@@ -1,5 +1,7 @@
 #include "resolve/stacks/queue.h"
 
+#include "profile/activity.h"
+
 enum { REMEMBERED_THREADS = 256, LOOKAHEAD = 8 };
 
 /* While the other threads are busy, as they are with symbols at first, a batch grows and reading goes on. */
@@ -11,7 +13,7 @@ struct step {
 };
 
 struct batch {
-    VECTOR(struct total) amounts;
+    VECTOR(struct queued_amount) amounts;
     id_vector depths, locations;
 };
 
@@ -23,6 +25,7 @@ struct stack_queue {
     VECTOR(struct step) last_stacks[REMEMBERED_THREADS];
     struct profile *profile;
     struct batch working;
+    id_vector kept_totals;
 };
 
 struct stack_queue *stack_queue_new(struct profile *profile, struct workers *workers)
@@ -47,6 +50,7 @@ void stack_queue_free(struct stack_queue *queue)
     task_cancel(queue->workers, &queue->task);
     batch_free(&queue->filling);
     batch_free(&queue->working);
+    vector_free(&queue->kept_totals);
     for (size_t i = 0; i < REMEMBERED_THREADS; i++)
         vector_free(&queue->last_stacks[i]);
     free(queue);
@@ -68,17 +72,27 @@ static stack_id intern(struct stack_queue *queue, thread_id thread, const locati
     return stack;
 }
 
+static void add_amount(struct stack_queue *queue, const struct queued_amount *queued)
+{
+    const total_id total = profile_add(queue->profile, queued->amount);
+    if (queued->is_kept)
+        vector_push(&queue->kept_totals, total);
+    if (queued->activity != UNTIMED)
+        (queued->activity == AT_MOMENT ? activity_add_moment : activity_add_sleep)(
+            &queue->profile->activity, total, queued->elapsed_ns, queued->amount.weight);
+}
+
 static void add_batch(struct stack_queue *queue, struct batch *batch)
 {
-    struct total *amounts = batch->amounts.items;
+    struct queued_amount *all = batch->amounts.items;
     const size_t count = batch->amounts.count;
     for (size_t i = 0, start = 0; i < count; start += batch->depths.items[i++])
-        amounts[i].stack =
-            intern(queue, amounts[i].thread, batch->locations.items + start, batch->depths.items[i]);
+        all[i].amount.stack =
+            intern(queue, all[i].amount.thread, batch->locations.items + start, batch->depths.items[i]);
     for (size_t i = 0; i < count; i++) {
         if (i + LOOKAHEAD < count)
-            profile_expect(queue->profile, &amounts[i + LOOKAHEAD]);
-        profile_add(queue->profile, amounts[i]);
+            profile_expect(queue->profile, &all[i + LOOKAHEAD].amount);
+        add_amount(queue, &all[i]);
     }
     batch->amounts.count = batch->depths.count = batch->locations.count = 0;
 }
@@ -89,7 +103,7 @@ static void add_working_batch(void *argument)
     add_batch(queue, &queue->working);
 }
 
-void stack_queue_add(struct stack_queue *queue, const id_vector *locations, struct total amount)
+void stack_queue_add(struct stack_queue *queue, const id_vector *locations, struct queued_amount amount)
 {
     struct batch *batch = &queue->filling;
     vector_push(&batch->amounts, amount);
@@ -107,14 +121,10 @@ void stack_queue_add(struct stack_queue *queue, const id_vector *locations, stru
     task_start(queue->workers, &queue->task, add_working_batch, queue);
 }
 
-void stack_queue_drain(struct stack_queue *queue)
+void stack_queue_finish(struct stack_queue *queue)
 {
     task_join(queue->workers, &queue->task);
     add_batch(queue, &queue->filling);
-}
-
-stack_id stack_queue_intern(struct stack_queue *queue, thread_id thread, const id_vector *locations)
-{
-    stack_queue_drain(queue);
-    return intern(queue, thread, locations->items, locations->count);
+    for (size_t i = 0; i < queue->kept_totals.count; i++)
+        queue->profile->samples.items[i].total = queue->kept_totals.items[i];
 }

@@ -1,18 +1,9 @@
 #include "resolve/stacks/samples.h"
 
-void sampler_add_total(struct sampler *sampler, struct total amount, uint64_t time_ns, int32_t cpu)
+static void open_sample(struct machine_thread *thread, struct open_sample newest)
 {
-    const total_id total = profile_add(sampler->profile, amount);
-    if (sampler->keeps_times && time_ns)
-        vector_push(&sampler->profile->samples,
-                    (struct sample){time_ns, 0, weight_add(0, amount.weight), total, cpu});
-}
-
-static void open_newest_sample(const struct profile *profile, struct machine_thread *thread, metric_id metric)
-{
-    const uint32_t newest = (uint32_t)profile->samples.count - 1;
     vector_each (open, &thread->open_samples) {
-        if (profile->totals.items[profile->samples.items[*open].total].metric == metric) {
+        if (open->metric == newest.metric) {
             *open = newest;
             return;
         }
@@ -23,7 +14,7 @@ static void open_newest_sample(const struct profile *profile, struct machine_thr
 void sampler_stop(struct sampler *sampler, struct machine_thread *thread, uint64_t time_ns)
 {
     vector_each (open, &thread->open_samples) {
-        struct sample *sample = &sampler->profile->samples.items[*open];
+        struct sample *sample = &sampler->profile->samples.items[open->index];
         sample->stop_ns = thread_is_real(thread) && time_ns ? MAX(time_ns, sample->time_ns + 1) : 0;
     }
     thread->open_samples.count = 0;
@@ -31,20 +22,22 @@ void sampler_stop(struct sampler *sampler, struct machine_thread *thread, uint64
 
 void sampler_add(struct sampler *sampler, const struct taken_sample *sample)
 {
-    struct machine_thread *thread = sample->thread;
-    struct total amount = {machine_profile_thread(sampler->machine, thread), .metric = sample->metric,
-                           .marks = sample->stack.marks, .samples = 1, .weight = sample->weight};
-    if (!sample->leaves_cpu && !(sampler->keeps_times && sample->time_ns)) {
-        stack_queue_add(sampler->queue, sample->stack.locations, amount);
-        return;
+    struct profile *profile = sampler->profile;
+    const struct read_options *options = sampler->selection->options;
+    const enum metric_kind kind = profile->metrics.items[sample->metric].kind;
+    struct queued_amount queued = {
+        {sample->shown_as, .metric = sample->metric, .marks = sample->stack.marks, .samples = 1,
+         .weight = sample->weight},
+        .is_kept = options->keep_times && sample->time_ns,
+    };
+    if (options->keep_activity && sample->time_ns) {
+        queued.activity = kind == METRIC_OFF_CPU ? FOR_ITS_WEIGHT : AT_MOMENT;
+        queued.elapsed_ns = selection_elapsed_ns(sampler->selection, sample->time_ns);
     }
-    amount.stack = stack_queue_intern(sampler->queue, amount.thread, sample->stack.locations);
-    sampler_add_total(sampler, amount, sample->time_ns, sample->cpu);
-    if (sample->leaves_cpu) {
-        thread->sleep.stack = amount.stack;
-        thread->sleep.marks = amount.marks;
-        sampler_stop(sampler, thread, sample->time_ns);
-    } else if (sampler->profile->metrics.items[sample->metric].kind == METRIC_SAMPLED) {
-        open_newest_sample(sampler->profile, thread, sample->metric);
-    }
+    stack_queue_add(sampler->queue, sample->stack.locations, queued);
+    if (queued.is_kept && kind == METRIC_SAMPLED)
+        open_sample(sample->thread, (struct open_sample){sample->metric, (uint32_t)profile->samples.count});
+    if (queued.is_kept)
+        vector_push(&profile->samples,
+                    (struct sample){sample->time_ns, 0, weight_add(0, sample->weight), NO_ID, sample->cpu});
 }

@@ -1,55 +1,141 @@
 #include "resolve/stacks/sleeps.h"
 
+#include "base/text.h"
+#include "profile/labels.h"
 #include "resolve/machine/metrics.h"
 
-static void add_sleep(struct sleeps *sleeps, struct machine_thread *thread, uint64_t until_ns)
+static thread_id thread_in_state(struct sleeps *sleeps, struct machine_thread *thread)
 {
-    struct sampler *sampler = sleeps->sampler;
-    struct profile *profile = sampler->profile;
-    if (!sleeps->has_metric)
-        sleeps->metric = metrics_add(profile, "off-cpu", "nanoseconds",
-                                     (struct metric){.kind = METRIC_OFF_CPU, .counts_samples = true});
-    sleeps->has_metric = true;
-    stack_queue_drain(sampler->queue);
-    struct total amount = {machine_profile_thread(sampler->machine, thread),
-                           thread->sleep.stack,
-                           sleeps->metric,
-                           thread->sleep.marks,
-                           .samples = 1,
-                           .weight = until_ns - thread->sleep.since_ns};
-    /* Not every switch is sampled unless the period is 1, and an earlier sleep's stack would be a guess. */
-    if (amount.stack == EMPTY_STACK) {
-        amount.stack = profile_stack(profile, EMPTY_STACK, location_unknown(profile));
-        amount.marks = MARK_SLEEP_WITHOUT_STACK;
-    }
-    sampler_add_total(sampler, amount, thread->sleep.since_ns, thread->sleep.cpu);
+    struct profile *profile = sleeps->sampler->profile;
+    const thread_id running = machine_profile_thread(sleeps->sampler->machine, thread);
+    struct thread shown = profile->threads.items[running];
+    const struct labels_in_state key = {shown.labels, thread->sleep.is_preempted};
+    const uint32_t at =
+        table_intern(&sleeps->labels, &key, KEY_THROUGH(struct labels_in_state, is_preempted));
+    label_set *labels = &sleeps->labels.items[at].with_state;
+    if (*labels == NO_LABELS)
+        *labels = labels_with(profile, shown.labels,
+                              (struct label_pair){STATE_LABEL, key.is_preempted ? "preempted" : "blocked"});
+    shown.labels = *labels;
+    return profile_thread(profile, shown);
 }
 
-static void end_sleep(struct sleeps *sleeps, struct machine_thread *thread, uint64_t time_ns)
+static void add_sleep(struct sleeps *sleeps, struct taken_sample sleep)
 {
-    const uint64_t since_ns = thread->sleep.since_ns;
-    if (sleeps->switches_are_sampled && since_ns && time_ns > since_ns &&
-        selection_holds(sleeps->selection, thread->sleep.cpu, since_ns))
-        add_sleep(sleeps, thread, time_ns);
+    struct profile *profile = sleeps->sampler->profile;
+    if (!sleeps->has_metric)
+        sleeps->metric = metrics_add(
+            profile, "off-cpu", "nanoseconds",
+            (struct metric){.kind = METRIC_OFF_CPU, .counts_samples = true, .stacks = sleeps->stacks});
+    sleeps->has_metric = true;
+    id_vector *locations = &sleep.thread->sleep.locations;
+    /* Not every switch is sampled unless the period is 1, and an earlier sleep's stack would be a guess. */
+    sleep.stack.marks |= locations->count ? sleep.thread->sleep.marks : MARK_SLEEP_WITHOUT_STACK;
+    if (!locations->count)
+        vector_push(locations, location_unknown(profile));
+    if (sleep.thread->sleep.is_preempted)
+        vector_insert(locations, 0, profile_location(profile, NO_MODULE, 0, LOCATION_PREEMPTED));
+    sleep.stack.locations = locations;
+    sleep.metric = sleeps->metric;
+    sleep.shown_as = thread_in_state(sleeps, sleep.thread);
+    sampler_add(sleeps->sampler, &sleep);
+}
+
+static void end_sleep(struct sleeps *sleeps, struct machine_thread *thread, uint64_t time_ns, uint32_t marks)
+{
+    struct taken_sample sleep = {thread, .cpu = thread->sleep.cpu, .time_ns = thread->sleep.since_ns,
+                                 .weight = time_ns - thread->sleep.since_ns};
+    if (sleeps->switches_are_sampled && sleep.time_ns && time_ns > sleep.time_ns &&
+        selection_offer_sleep(sleeps->sampler->selection, sleep.cpu, &sleep.time_ns, &sleep.weight)) {
+        sleep.stack.marks = sleep.time_ns + sleep.weight == time_ns ? marks : 0;
+        add_sleep(sleeps, sleep);
+    }
     thread->sleep.since_ns = 0;
-    thread->sleep.stack = EMPTY_STACK;
+    thread->sleep.locations.count = 0;
+}
+
+void sleeps_note_stack(struct sleeps *sleeps, const struct taken_sample *sample)
+{
+    struct machine_thread *thread = sample->thread;
+    sleeps->switches_are_sampled = true;
+    sleeps->stacks = sleeps->sampler->profile->metrics.items[sample->metric].stacks;
+    thread->sleep.locations.count = 0;
+    vector_append(&thread->sleep.locations, sample->stack.locations->items, sample->stack.locations->count);
+    thread->sleep.marks = sample->stack.marks;
+    sampler_stop(sleeps->sampler, thread, sample->time_ns);
+}
+
+static void wake(struct sleeps *sleeps, struct machine_thread *thread, uint64_t time_ns)
+{
+    sleeps->asleep_at_start += !thread->has_run && !thread->is_newborn && thread_is_real(thread);
+    thread->has_run = sleeps->switches_are_timed = true;
+    end_sleep(sleeps, thread, time_ns, 0);
+}
+
+static void put_to_sleep(struct sleeps *sleeps, struct machine_thread *thread, const struct record *record,
+                         bool is_preempted)
+{
+    sampler_stop(sleeps->sampler, thread, record->time_ns);
+    thread->has_run = sleeps->switches_are_timed = true;
+    thread->sleep.since_ns = thread_is_real(thread) ? record->time_ns : 0;
+    thread->sleep.cpu = record->cpu;
+    thread->sleep.is_preempted = is_preempted;
 }
 
 void sleeps_apply_switch(struct sleeps *sleeps, const struct record *record)
 {
     struct machine_thread *thread = machine_thread(sleeps->sampler->machine, record->pid, record->tid);
-    if (!record->context_switch.is_out) {
-        end_sleep(sleeps, thread, record->time_ns);
-        return;
-    }
-    sampler_stop(sleeps->sampler, thread, record->time_ns);
-    thread->sleep.since_ns = thread_is_real(thread) ? record->time_ns : 0;
-    thread->sleep.cpu = record->cpu;
+    if (record->context_switch.is_out)
+        put_to_sleep(sleeps, thread, record, record->context_switch.is_preempted);
+    else
+        wake(sleeps, thread, record->time_ns);
+}
+
+void sleeps_apply_handover(struct sleeps *sleeps, const struct record *record)
+{
+    const struct handover *handover = &record->sample.handover;
+    const struct sleeper leaver = {handover->from_task,
+                                   machine_thread(sleeps->sampler->machine, record->pid, record->tid)};
+    const uint32_t at = table_intern(&sleeps->sleepers, &leaver, sizeof leaver.task);
+    /* Which thread a task is shows only when it leaves, and so does that it had been woken. */
+    sleeps->asleep_at_start +=
+        !sleeps->sleepers.items[at].thread && thread_is_real(leaver.thread) && !leaver.thread->is_newborn;
+    sleeps->sleepers.items[at] = leaver;
+    put_to_sleep(sleeps, leaver.thread, record, handover->is_preempted);
+    const uint32_t next = table_find(&sleeps->sleepers, &handover->to_task, sizeof handover->to_task);
+    if (next != NO_ID && sleeps->sleepers.items[next].thread)
+        wake(sleeps, sleeps->sleepers.items[next].thread, record->time_ns);
+    else
+        table_intern(&sleeps->sleepers, &(struct sleeper){handover->to_task}, sizeof leaver.task);
+}
+
+/* When perf attaches to a process, it also lists its own child, which only times the recording. */
+static bool was_never_seen(const struct profile *profile, const struct machine_thread *thread)
+{
+    return !thread->has_run && !thread->is_newborn && !thread->has_exited && thread_is_real(thread) &&
+           thread->comm && !text_equal(profile_text(profile, thread->comm), "perf-exec");
 }
 
 void sleeps_finish(struct sleeps *sleeps, uint64_t end_ns)
 {
-    vector_each (entry, &sleeps->sampler->machine->threads)
-        if (!entry->thread->has_exited)
-            end_sleep(sleeps, entry->thread, end_ns);
+    struct machine *machine = sleeps->sampler->machine;
+    uint64_t never_ran = 0;
+    vector_each (entry, &machine->threads) {
+        struct machine_thread *thread = entry->thread;
+        never_ran += was_never_seen(sleeps->sampler->profile, thread);
+        /* A hang is often the last thing recorded, and its stack must not vanish for want of a known length.
+         */
+        if (!thread->has_exited)
+            end_sleep(sleeps, thread, MAX(end_ns, thread->sleep.since_ns + 1),
+                      thread->sleep.is_preempted ? 0 : MARK_STILL_ASLEEP);
+    }
+    struct findings *findings = &machine->modules->profile->findings;
+    if (sleeps->asleep_at_start && sleeps->switches_are_sampled)
+        findings_add(findings,
+                     (struct finding){.code = FINDING_ASLEEP_AT_START, .count = sleeps->asleep_at_start});
+    if (never_ran && (sleeps->switches_are_timed ? sleeps->switches_are_sampled
+                                                 : recording_info(machine->modules->recording)->has_switches))
+        findings_add(findings, (struct finding){.code = FINDING_NEVER_SWITCHED, .count = never_ran});
+    table_free(&sleeps->sleepers);
+    table_free(&sleeps->labels);
 }

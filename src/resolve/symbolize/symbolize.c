@@ -100,7 +100,7 @@ static void name_the_rest(struct modules *modules, const struct sites *sites, st
     bool lacks_names = false;
     vector_each (site, &sites->all) {
         const struct location *location = &profile->locations.items[site->location];
-        if (location->kind == LOCATION_TRUNCATED) {
+        if (location_is_marker(location)) {
             sites_add_frame(profile, site->location, profile_placeholder(profile, location), 0);
         } else if (location->frame_count) {
             lacks_names |= modules->unnamed >= UNNAMED_BY_FUNCTION && location_is_unnamed(profile, location);

@@ -69,6 +69,8 @@ static void place_spans(struct timeline *timeline, struct track *track, uint64_t
             /* A sleep keeps its whole length. Being a little late is only the clocks' disagreement. */
             if (start_ns - span->start_ns > span->weight / 2)
                 timeline->displaced_sleep_ns = weight_add(timeline->displaced_sleep_ns, span->weight);
+        } else if (span->samples && metric->kind == METRIC_WALL) {
+            end_ns = span->end_ns == UINT64_MAX ? end_ns : span->end_ns;
         } else if (span->samples) {
             const uint64_t next_ns = span == vector_last(&track->spans) ? UINT64_MAX : span[1].start_ns;
             end_ns = running_end_ns(span, next_ns, is_clock ? span->weight : usual_gap_ns);

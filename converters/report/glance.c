@@ -1,0 +1,96 @@
+#include "converters/report/glance.h"
+
+#include "converters/report/ranking.h"
+#include "views/path.h"
+
+enum {
+    MOST_PROGRAMS = 5,
+    FEWEST_FUNCTIONS = 3,
+    MOST_FUNCTIONS = 20,
+    PATH_LINES = 2,
+    LINES_AROUND_A_TABLE = 2,
+    LINES_AFTER_THE_REPORT = 4, /* a short summary, and the prompt */
+};
+
+struct program {
+    uint64_t weight;
+    const char *name;
+};
+
+static int compare_busiest_first(const void *left, const void *right)
+{
+    const struct program *a = left, *b = right;
+    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : strcmp(a->name, b->name);
+}
+
+/* Returns how many lines it took. */
+static size_t add_programs(struct sheet *sheet, const struct write_request *request, size_t most)
+{
+    const struct profile *profile = request->profile;
+    AUTO_FREE uint64_t *by_name = memory_new(string_count(&profile->strings), sizeof *by_name);
+    vector_each (total, &profile->totals) {
+        uint64_t *sum = &by_name[profile->threads.items[total->thread].process_name];
+        *sum = weight_add(
+            *sum, total->metric == request->view.metric ? total_weight(total, request->view.weight) : 0);
+    }
+    const uint64_t whole = series_whole(request_series(request), request->view.weight);
+    VECTOR(struct program) programs = {0};
+    for (string_id name = 0; name < string_count(&profile->strings); name++)
+        if (by_name[name] > whole / 200)
+            vector_push(&programs,
+                        (struct program){by_name[name], name ? profile_text(profile, name) : "[unknown]"});
+    vector_sort(&programs, compare_busiest_first);
+    programs.count = programs.count > 1 ? MIN(programs.count, most) : 0;
+    struct sheet_table *table = programs.count ? sheet_add_table(sheet, NULL) : NULL;
+    const struct sheet_column columns[] = {
+        {"Total", COLUMN_SHARE}, {"Weight", COLUMN_DETAIL}, {"Program", COLUMN_NAME}};
+    if (table)
+        vector_append(&table->columns, columns, COUNT_OF(columns));
+    const char *unit = view_unit(&request->view, profile, request->view.metric);
+    vector_each (program, &programs)
+        vector_push(&table->rows, (struct sheet_row){
+                                      {{sheet_share(sheet, program->weight, whole)},
+                                       {arena_string(&sheet->arena, weight_text(unit, program->weight).text)},
+                                       {program->name}}});
+    vector_free(&programs);
+    return table ? table->rows.count + LINES_AROUND_A_TABLE : 0;
+}
+
+static void add_hottest_path(struct sheet *sheet, const struct write_request *request,
+                             const struct call_tree *tree)
+{
+    AUTO_FREE uint64_t *totals = call_tree_self_weights(tree, request_series(request), request->view.weight);
+    call_tree_accumulate(tree, totals);
+    const node_id end = path_find_hottest(tree, totals);
+    const char *start =
+        arena_format(&sheet->arena, "Hottest path, %s: ", sheet_share(sheet, totals[end], totals[ROOT_NODE]));
+    /* Breaking between words wastes some of a line. */
+    const size_t room = PATH_LINES * request->terminal.columns * 7 / 8;
+    if (end != ROOT_NODE)
+        sheet->closing =
+            arena_format(&sheet->arena, "%s%s", start,
+                         path_describe(tree, end, room - MIN(room, strlen(start)), &sheet->arena));
+}
+
+void sheet_add_glance(struct sheet *sheet, const struct write_request *request)
+{
+    const size_t fixed =
+        1 + sheet->notes.count + LINES_AROUND_A_TABLE + 1 + PATH_LINES + 1 + LINES_AFTER_THE_REPORT;
+    size_t lines = request->terminal.lines - MIN(request->terminal.lines, fixed);
+    const size_t taken = add_programs(sheet, request, MIN(MAX(lines / 4, FEWEST_FUNCTIONS), MOST_PROGRAMS));
+    lines -= MIN(lines, taken);
+
+    struct write_request by_self = *request;
+    by_self.report.sort = SORT_SELF;
+    struct costs *costs = ranking_costs_new(&by_self, NULL);
+    AUTO_FREE struct cost *rows = costs_by_row(costs, request_series(request), request->view.weight);
+    size_t with_self = 0;
+    for (size_t row = 0; row < costs->rows.count; row++)
+        with_self += rows[row].self > 0;
+    sheet_add_ranking(sheet, &by_self, costs,
+                      MIN(MIN(MAX(lines, FEWEST_FUNCTIONS), MOST_FUNCTIONS), with_self));
+    vector_last(&sheet->tables)->footer = NULL;
+    add_hottest_path(sheet, request, costs->tree);
+    sheet->hint = "More: --sort total, --callers, --by KEY, --source REGEX, or -o app.html";
+    costs_free(costs);
+}

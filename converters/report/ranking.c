@@ -1,0 +1,263 @@
+#include "converters/report/ranking.h"
+
+#include <inttypes.h>
+
+#include "converters/report/callers.h"
+#include "views/ipc.h"
+
+/* Shares from here up stand out in colour. */
+#define NOTABLE_SELF 0.05
+#define NOTABLE_CHANGE 0.01
+
+/* The metrics that a report draws on. */
+enum source { SOURCE_NOW, SOURCE_BASE, SOURCE_CALLS, SOURCE_CYCLES, SOURCE_INSTRUCTIONS, SOURCE_COUNT };
+
+struct builder {
+    struct sheet *sheet;
+    const struct write_request *request;
+    const struct costs *costs;
+    struct sheet_table *table;
+    bool by_self;
+    struct cost *costs_of[SOURCE_COUNT]; /* by row; NULL for what the profile lacks */
+    uint64_t whole;                      /* what shares are of */
+    const char *unit;
+    struct sheet_row row; /* in the making */
+    size_t cell_count;
+};
+
+static metric_id find_calls(const struct profile *profile)
+{
+    for (metric_id id = 0; id < profile->metrics.count; id++) {
+        const struct metric *metric = &profile->metrics.items[id];
+        if (metric->kind == METRIC_TRACED && text_equal(profile_text(profile, metric->name), "calls"))
+            return id;
+    }
+    return NO_ID;
+}
+
+static void choose_metrics(const struct write_request *request, metric_id metrics[SOURCE_COUNT])
+{
+    struct ipc_metrics ipc;
+    const bool compares = request_base(request),
+               has_ipc = !compares && ipc_find_metrics(request->profile, &ipc);
+    metrics[SOURCE_NOW] = request->view.metric;
+    metrics[SOURCE_BASE] = NO_ID;
+    metrics[SOURCE_CALLS] = compares ? NO_ID : find_calls(request->profile);
+    metrics[SOURCE_CYCLES] = has_ipc ? ipc.cycles : NO_ID;
+    metrics[SOURCE_INSTRUCTIONS] = has_ipc ? ipc.instructions : NO_ID;
+}
+
+struct costs *ranking_costs_new(const struct write_request *request, const regex_t *parent)
+{
+    metric_id metrics[SOURCE_COUNT];
+    choose_metrics(request, metrics);
+    return costs_new(request->profile, &request->view,
+                     (struct costs_options){metrics, SOURCE_COUNT, request_base(request),
+                                            request->report.breakdown, parent,
+                                            .bills_sleep_to_own_code = true});
+}
+
+static void measure(struct builder *builder)
+{
+    const struct write_request *request = builder->request;
+    const struct view *view = &request->view;
+    metric_id metrics[SOURCE_COUNT];
+    choose_metrics(request, metrics);
+    for (enum source source = 0; source < SOURCE_COUNT; source++) {
+        const struct series series =
+            source == SOURCE_BASE ? request->base : (struct series){request->profile, metrics[source]};
+        if (series_exists(series))
+            builder->costs_of[source] =
+                costs_by_row(builder->costs, series, source <= SOURCE_BASE ? view->weight : WEIGHT_PERIOD);
+    }
+    builder->whole =
+        series_whole(request_base(request) ? request->base : request_series(request), view->weight);
+    builder->unit = view_unit(view, request->profile, view->metric);
+}
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+/* What ranks a row: its cost, or how far that has moved from the base. */
+static struct cost prominence(const struct builder *builder, uint32_t row)
+{
+    const struct cost now = builder->costs_of[SOURCE_NOW][row];
+    const struct cost base =
+        builder->costs_of[SOURCE_BASE] ? builder->costs_of[SOURCE_BASE][row] : (struct cost){0};
+    return (struct cost){distance(now.self, base.self), distance(now.total, base.total)};
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+    const struct builder *builder = context;
+    const uint32_t a_row = *(const uint32_t *)left, b_row = *(const uint32_t *)right;
+    const struct cost a = prominence(builder, a_row), b = prominence(builder, b_row);
+    int order = builder->by_self ? COMPARE(b.self, a.self) : 0;
+    order = order ? order : COMPARE(b.total, a.total);
+    order = order ? order : COMPARE(b.self, a.self);
+    return order ? order : COMPARE(a_row, b_row);
+}
+
+static id_vector rank_rows(const struct builder *builder)
+{
+    id_vector rows = {0};
+    for (uint32_t row = 0; row < builder->costs->rows.count; row++) {
+        const struct cost cost = prominence(builder, row);
+        const struct cost *calls = builder->costs_of[SOURCE_CALLS];
+        if (cost.self || cost.total || (calls && calls[row].self))
+            vector_push(&rows, row);
+    }
+    vector_sort_with(&rows, compare_rows, builder);
+    return rows;
+}
+
+/* The start-up code of a runtime changes by as much as all that it runs, and would fill the table. */
+static bool only_passes_change_on(const struct builder *builder, uint32_t row)
+{
+    const struct costs *costs = builder->costs;
+    const struct cost change = prominence(builder, row);
+    const caption_id frame = costs->rows.items[row].frame;
+    return breakdown_has_names(&costs->options.breakdown) && frame != NO_ID &&
+           !costs->tree->captions.items[frame].is_own_code && change.self < change.total / 100;
+}
+
+/* The first row's cells define the columns. */
+static void add_cell(struct builder *builder, const char *title, enum column_role role, struct cell cell)
+{
+    if (builder->table->rows.count == 0)
+        vector_push(&builder->table->columns, (struct sheet_column){title, role});
+    builder->row.cells[builder->cell_count++] = cell;
+}
+
+static void add_weight(struct builder *builder, const char *title, uint64_t weight)
+{
+    const char *text = arena_string(&builder->sheet->arena, weight_text(builder->unit, weight).text);
+    add_cell(builder, title, COLUMN_DETAIL, (struct cell){text});
+}
+
+static void add_cost(struct builder *builder, const char *title, uint64_t weight, enum tone tone)
+{
+    add_cell(builder, title, COLUMN_SHARE,
+             (struct cell){sheet_share(builder->sheet, weight, builder->whole), tone});
+    add_weight(builder, "Weight", weight);
+}
+
+static void add_change(struct builder *builder, const char *title, uint64_t before, uint64_t after)
+{
+    const double share = builder->whole ? ((double)after - (double)before) / (double)builder->whole : 0;
+    const struct cell cell = {
+        after && !builder->whole ? "new" : arena_format(&builder->sheet->arena, "%+.2f%%", 100 * share),
+        share >= NOTABLE_CHANGE    ? TONE_HOT
+        : share <= -NOTABLE_CHANGE ? TONE_GOOD
+                                   : TONE_PLAIN,
+    };
+    add_cell(builder, title, COLUMN_SHARE, cell);
+    add_weight(builder, "Base", before);
+    add_weight(builder, "Now", after);
+}
+
+static void add_ipc(struct builder *builder, const char *title, uint64_t instructions, uint64_t cycles)
+{
+    const char *text =
+        cycles ? arena_format(&builder->sheet->arena, "%.2f", (double)instructions / (double)cycles) : "-";
+    add_cell(builder, title, COLUMN_FIGURE, (struct cell){text});
+}
+
+static void add_name(struct builder *builder, const char *title, enum column_role role, const char *text)
+{
+    add_cell(builder, title, role, (struct cell){arena_string(&builder->sheet->arena, text)});
+}
+
+static void add_thread_values(struct builder *builder, const char *values)
+{
+    vector_each (key, &builder->costs->options.breakdown.thread_keys) {
+        const size_t length = strcspn(values, "\t");
+        const char *title = text_equal(*key, "comm")      ? "Comm"
+                            : text_equal(*key, "process") ? "Process"
+                            : text_equal(*key, "thread")  ? "Thread"
+                                                          : *key;
+        add_cell(builder, title, COLUMN_NAME,
+                 (struct cell){arena_copy(&builder->sheet->arena, values, length)});
+        values += length + (values[length] != '\0');
+    }
+}
+
+static void add_names(struct builder *builder, uint32_t id)
+{
+    const struct costs *costs = builder->costs;
+    const struct breakdown *by = &costs->options.breakdown;
+    const struct row *row = &costs->rows.items[id];
+    const struct caption *captions = costs->tree->captions.items;
+    const bool has_names = breakdown_has_names(by), has_frame = row->frame != NO_ID;
+    add_thread_values(builder, row->group == NO_ID ? "" : captions[row->group].text);
+    const char *module = !has_frame  ? ""
+                         : has_names ? captions[row->frame].module
+                                     : string_text(&costs->strings, row->module);
+    if (has_names || by->by_module)
+        add_name(builder, "Module", has_names ? COLUMN_MODULE : COLUMN_NAME,
+                 *module     ? module
+                 : has_names ? "-"
+                             : "[other]");
+    if (by->by_file)
+        add_name(builder, "File", COLUMN_NAME,
+                 has_frame ? string_text(&costs->strings, row->file) : "[other]");
+    if (has_names)
+        add_name(builder, costs->options.parent ? "Parent" : "Function", COLUMN_NAME,
+                 has_frame ? captions[row->frame].text : "[other]");
+}
+
+static void add_row(struct builder *builder, uint32_t row)
+{
+    struct cost *const *costs_of = builder->costs_of;
+    const struct cost now = costs_of[SOURCE_NOW][row];
+    builder->cell_count = 0;
+    if (costs_of[SOURCE_BASE]) {
+        add_change(builder, "Total", costs_of[SOURCE_BASE][row].total, now.total);
+        add_change(builder, "Self", costs_of[SOURCE_BASE][row].self, now.self);
+    } else {
+        add_cost(builder, "Total", now.total, TONE_PLAIN);
+        add_cost(builder, "Self", now.self,
+                 (double)now.self >= NOTABLE_SELF * (double)builder->whole ? TONE_HOT : TONE_PLAIN);
+    }
+    if (costs_of[SOURCE_CALLS])
+        add_cell(builder, "Calls", COLUMN_FIGURE,
+                 (struct cell){
+                     arena_format(&builder->sheet->arena, "%" PRIu64, costs_of[SOURCE_CALLS][row].self)});
+    if (costs_of[SOURCE_CYCLES]) {
+        add_ipc(builder, "Total IPC", costs_of[SOURCE_INSTRUCTIONS][row].total,
+                costs_of[SOURCE_CYCLES][row].total);
+        add_ipc(builder, "Self IPC", costs_of[SOURCE_INSTRUCTIONS][row].self,
+                costs_of[SOURCE_CYCLES][row].self);
+    }
+    add_names(builder, row);
+    vector_push(&builder->table->rows, builder->row);
+}
+
+void sheet_add_ranking(struct sheet *sheet, const struct write_request *request, const struct costs *costs,
+                       size_t most_rows)
+{
+    const bool by_self = request->report.sort == SORT_AS_SUITS
+                             ? series_has_sleep(request_series(request)) && !costs->options.parent
+                             : request->report.sort == SORT_SELF;
+    struct builder builder = {sheet, request, costs, sheet_add_table(sheet, NULL), by_self};
+    measure(&builder);
+    id_vector rows = rank_rows(&builder);
+    if (rows.count == 0)
+        builder.table->footer = request_base(request) ? "No function changed." : "There is nothing to show.";
+    const size_t count = rows.count;
+    if (sheet->verdict && !request->report.top && request->report.sort == SORT_AS_SUITS)
+        vector_retain(row, &rows, !only_passes_change_on(&builder, *row));
+    rows.count = MIN(rows.count, most_rows);
+    if (rows.count < count)
+        builder.table->footer =
+            arena_format(&sheet->arena, "%zu more; --top %zu shows all.", count - rows.count, count);
+    vector_each (row, &rows)
+        add_row(&builder, *row);
+    if (request->report.callers && breakdown_has_frames(&costs->options.breakdown))
+        sheet_add_callers(sheet, request, costs, &rows, by_self);
+    vector_free(&rows);
+    for (enum source source = 0; source < SOURCE_COUNT; source++)
+        free(builder.costs_of[source]);
+}
