@@ -19,9 +19,14 @@ if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()
 
-set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The perfconv developers" CACHE STRING "The maintainer that packages name")
 set(CPACK_PACKAGE_FILE_NAME ${PROJECT_NAME}-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+if(PERFCONV_STATIC)
+  set(CPACK_GENERATOR TGZ)
+  string(APPEND CPACK_PACKAGE_FILE_NAME -static)
+else()
+  set(CPACK_GENERATOR DEB TGZ)
+endif()
 set(CPACK_PACKAGE_DESCRIPTION
 "perfconv turns a perf.data file into pprof, folded stacks, flame graphs,
 Chrome traces, speedscope files and reports, with no need for perf.")

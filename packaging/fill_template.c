@@ -122,7 +122,7 @@ int main(int count, char **arguments)
     struct error error = {"usage: fill_template TEMPLATE OUTPUT"};
     struct output *output = count == 3 ? output_open(arguments[2], (struct output_options){0}, &error) : NULL;
     const bool ok = output && fill(arguments[1], output, &error) && output_finish(output, &error) &&
-                    output_commit(output, &error);
+                    destinations_commit(&(struct destination *){output_destination(output)}, 1, &error);
     if (!ok)
         fprintf(stderr, "%s\n", error.message);
     output_free(output);

@@ -13,13 +13,16 @@ enum { READ_BYTES = 1 << 16 };
 
 bool file_is_regular(const char *path)
 {
+    shortage_check();
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 int file_open_regular(const char *path)
 {
-    return file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    const int fd = file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    shortage_check();
+    return fd;
 }
 
 bool file_read_text(const char *path, char_vector *text)

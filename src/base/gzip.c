@@ -1,9 +1,15 @@
 #include "base/gzip.h"
 
 #include <endian.h>
+#include <libdeflate.h>
 #include <zlib.h>
 
 #include "base/vector.h"
+
+/*
+ * libdeflate is faster, but can only make whole streams: pieces made side by side would be several gzip
+ * members, of which browsers read only the first.
+ */
 
 /* Profiles repeat themselves so plainly that higher levels cost far more time than they save space. */
 enum { LEVEL = 1, RAW_DEFLATE = -15, MEMORY_LEVEL = 9, FLUSH_BYTES = 16, BLOCKS_IN_FLIGHT = 8 };
@@ -47,7 +53,7 @@ static void deflate_block(void *argument)
         block->deflated.count = stream.total_out;
     }
     deflateEnd(&stream);
-    block->crc = crc32_z(0, block->plain.items, block->plain.count);
+    block->crc = libdeflate_crc32(0, block->plain.items, block->plain.count);
 }
 
 static void write_oldest(struct gzip *gzip)

@@ -1,12 +1,30 @@
 #include "base/memory.h"
 
+#include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
+/* Other threads may be running short too, and exit must be called only once. */
+static _Noreturn void give_up(const char *message)
+{
+    static pthread_mutex_t leaving = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&leaving);
+    fputs(message, stderr);
+    exit(1);
+}
+
 void memory_exhausted(void)
 {
-    fputs("perfconv: out of memory\n", stderr);
-    exit(1);
+    give_up("perfconv: out of memory or address space; see ulimit -v, and try a lower -j\n");
+}
+
+void shortage_check(void)
+{
+    if (errno == ENOMEM)
+        memory_exhausted();
+    if (errno == EMFILE || errno == ENFILE)
+        give_up("perfconv: out of file descriptors (too many open files); raise the limit with ulimit -n\n");
 }
 
 static void *checked(void *block)

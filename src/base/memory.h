@@ -9,6 +9,12 @@
 
 _Noreturn void memory_exhausted(void);
 
+/*
+ * Ends the program if errno tells of a lack of memory or of descriptors. Libraries and searches would take
+ * that for a damaged or a missing file, so call it after each, and before anything else can set errno.
+ */
+void shortage_check(void);
+
 /* `count` zeroed items. */
 __attribute__((returns_nonnull)) void *memory_new(size_t count, size_t item_size);
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t item_size);

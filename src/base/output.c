@@ -1,22 +1,16 @@
 #include "base/output.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/gzip.h"
 #include "base/text.h"
 
-enum { BUFFER_BYTES = 1 << 18, MOST_LINKS = 40 };
+enum { BUFFER_BYTES = 1 << 18 };
 
 struct output {
-    char *name;               /* for messages */
-    char *target, *temporary; /* NULL when written in place */
-    int fd, first_errno;
+    struct destination destination;
+    int first_errno;
     struct gzip *gzip;
     size_t used;
     uint8_t buffer[BUFFER_BYTES];
@@ -26,7 +20,7 @@ static void write_through(void *context, struct bytes bytes)
 {
     struct output *output = context;
     while (bytes.size && !output->first_errno) {
-        const ssize_t written = write(output->fd, bytes.data, bytes.size);
+        const ssize_t written = write(output->destination.fd, bytes.data, bytes.size);
         if (written >= 0)
             bytes = (struct bytes){bytes.data + written, bytes.size - (size_t)written};
         else if (errno != EINTR)
@@ -44,68 +38,10 @@ static void flush(struct output *output)
     output->used = 0;
 }
 
-/* Renaming onto a symbolic link would replace the link, even one whose file does not exist yet. */
-static char *follow_links(const char *path)
-{
-    char *current = string_format("%s", path);
-    char link[PATH_MAX];
-    ssize_t length;
-    for (int i = 0; i < MOST_LINKS && (length = readlink(current, link, sizeof link)) > 0; i++) {
-        AUTO_FREE char *directory = path_directory(current);
-        free(current);
-        current = link[0] == '/' ? string_copy(link, (size_t)length)
-                                 : string_format("%s/%.*s", directory, (int)length, link);
-    }
-    return current;
-}
-
-static mode_t new_file_mode(void)
-{
-    const mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
-}
-
-static int open_beside(struct output *output, const char *path, mode_t mode)
-{
-    output->target = follow_links(path);
-    AUTO_FREE char *directory = path_directory(output->target);
-    char *temporary = string_format("%s/.perfconv-XXXXXX", directory);
-    const int fd = mkostemp(temporary, O_CLOEXEC);
-    if (fd < 0) {
-        free(temporary);
-        return -1;
-    }
-    output->temporary = temporary;
-    fchmod(fd, mode);
-    return fd;
-}
-
-static int open_target(struct output *output, const char *path, bool in_place)
-{
-    if (text_equal(path, "-") || text_equal(path, "/dev/stdout"))
-        return dup(STDOUT_FILENO);
-    if (text_equal(path, "/dev/stderr"))
-        return dup(STDERR_FILENO);
-    struct stat status;
-    const bool exists = stat(path, &status) == 0;
-    if (in_place || (exists && !S_ISREG(status.st_mode)) || text_starts_with(path, "/dev/fd/"))
-        return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    return open_beside(output, path, exists ? status.st_mode & 0777 : new_file_mode());
-}
-
-static bool fail_with(const struct output *output, int cause, struct error *error)
-{
-    return FAIL(error, "cannot write %s: %s", output->name, strerror(cause));
-}
-
 struct output *output_open(const char *path, struct output_options options, struct error *error)
 {
     struct output *output = memory_new(1, sizeof *output);
-    output->name = string_format("%s", text_equal(path, "-") ? "standard output" : path);
-    output->fd = open_target(output, path, options.in_place);
-    if (output->fd < 0) {
-        fail_with(output, errno, error);
+    if (!destination_open(&output->destination, path, options.in_place, error)) {
         output_free(output);
         return NULL;
     }
@@ -114,9 +50,9 @@ struct output *output_open(const char *path, struct output_options options, stru
     return output;
 }
 
-const char *output_temporary_path(const struct output *output)
+struct destination *output_destination(struct output *output)
 {
-    return output->temporary;
+    return &output->destination;
 }
 
 void output_write(struct output *output, const void *data, size_t size)
@@ -170,19 +106,14 @@ bool output_finish(struct output *output, struct error *error)
     flush(output);
     if (output->gzip)
         gzip_finish(output->gzip);
-    if (close(output->fd) != 0 && !output->first_errno)
+    /* A file server reports its failures as a descriptor is closed, and the draft needs its own for longer.
+     */
+    shortage_check();
+    const int twin = dup(output->destination.fd);
+    if (!output->first_errno && (twin < 0 || close(twin) != 0))
         output->first_errno = errno;
-    output->fd = -1;
-    return !output->first_errno || fail_with(output, output->first_errno, error);
-}
-
-bool output_commit(struct output *output, struct error *error)
-{
-    if (output->temporary && rename(output->temporary, output->target) != 0)
-        return fail_with(output, errno, error);
-    free(output->temporary);
-    output->temporary = NULL;
-    return true;
+    return !output->first_errno ||
+           FAIL(error, "cannot write %s: %s", output->destination.name, strerror(output->first_errno));
 }
 
 void output_free(struct output *output)
@@ -190,12 +121,6 @@ void output_free(struct output *output)
     if (!output)
         return;
     gzip_free(output->gzip);
-    if (output->fd >= 0)
-        close(output->fd);
-    if (output->temporary)
-        unlink(output->temporary);
-    free(output->temporary);
-    free(output->target);
-    free(output->name);
+    destination_close(&output->destination);
     free(output);
 }

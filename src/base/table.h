@@ -100,6 +100,19 @@ ALWAYS_INLINE uint32_t table_enter(struct table_index *index, void *items, size_
          ? __builtin_prefetch(&(t)->index.slots[table_hash(&(t)->index, key, key_size) & (t)->index.mask])   \
          : (void)0)
 
+ALWAYS_INLINE void table_fetch_item(const struct table_index *index, const void *items,
+                                    struct table_shape shape, const void *key)
+{
+    const uint32_t slot =
+        index->slots ? index->slots[table_hash(index, key, shape.key_size) & index->mask] : 0;
+    if (slot)
+        __builtin_prefetch((const char *)items + ((slot & index->mask) - 1) * shape.item_size);
+}
+
+/* Once that has come, starts fetching the item that it points to. */
+#define table_prefetch_item(t, key, key_size)                                                                \
+    table_fetch_item(&(t)->index, (t)->items, TABLE_SHAPE(t, key_size), key)
+
 /* For after keys have changed or moved. They must still be distinct. */
 #define table_reindex(t, key_size)                                                                           \
     table_index_rebuild(&(t)->index, (t)->items, (t)->count, TABLE_SHAPE(t, key_size))

@@ -1,39 +1,25 @@
 #include "base/text.h"
 
-#include <locale.h>
-#include <pthread.h>
 #include <stdio.h>
-#include <wchar.h>
+#include <strings.h>
+#include <utf8proc.h>
 
-enum { REPLACEMENT_CHARACTER = 0xfffd, LAST_CHARACTER = 0x10ffff };
+enum { REPLACEMENT_CHARACTER = 0xfffd, LONGEST_REPOSITORY = 140 };
 
 struct character {
     uint32_t code;
     size_t size, columns;
 };
 
-/* Our own, so that output does not depend on the user's locale. */
-static locale_t utf8_locale;
-
-static void utf8_locale_create(void)
-{
-    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-}
-
 static struct character character_at(const char *text)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if ((uint8_t)*text < 0x80)
         return (struct character){(uint8_t)*text, 1, 1};
-    pthread_once(&once, utf8_locale_create);
-    const locale_t previous = uselocale(utf8_locale);
-    wchar_t code = 0;
-    const size_t size = mbrtowc(&code, text, strnlen(text, 4), &(mbstate_t){0});
-    const int columns = wcwidth(code);
-    uselocale(previous);
-    if (size > 4 || code > LAST_CHARACTER)
-        return (struct character){REPLACEMENT_CHARACTER, 1, 1};
-    return (struct character){(uint32_t)code, size, columns < 0 ? 1 : (size_t)columns};
+    utf8proc_int32_t code;
+    const utf8proc_ssize_t size =
+        utf8proc_iterate((const uint8_t *)text, (utf8proc_ssize_t)strnlen(text, 4), &code);
+    return size < 0 ? (struct character){REPLACEMENT_CHARACTER, 1, 1}
+                    : (struct character){(uint32_t)code, (size_t)size, (size_t)utf8proc_charwidth(code)};
 }
 
 static bool is_control(uint32_t code)
@@ -41,10 +27,12 @@ static bool is_control(uint32_t code)
     return code < 0x20 || (code >= 0x7f && code < 0xa0);
 }
 
-/* Unicode's own line ends, and the two characters that XML forbids. */
-static bool is_separator(uint32_t code)
+/* Unicode's own line ends, what changes the direction of the text after it, and the two that XML forbids. */
+static bool is_disruptive(uint32_t code)
 {
-    return code == 0x2028 || code == 0x2029 || code == 0xfffe || code == 0xffff;
+    const bool turns_direction = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) ||
+                                 code == 0x200e || code == 0x200f || code == 0x61c;
+    return code == 0x2028 || code == 0x2029 || turns_direction || code == 0xfffe || code == 0xffff;
 }
 
 static bool append_escape(char_vector *out, const char *at, uint32_t code, enum text_syntax syntax)
@@ -53,7 +41,7 @@ static bool append_escape(char_vector *out, const char *at, uint32_t code, enum 
     if (code < 0x80 && strchr(after_backslash, *at))
         text_append(out, "\\%c", *at);
     /* Only "</" and "<!" mean anything inside a script element, and C++ names are full of other "<". */
-    else if (is_separator(code) ||
+    else if (is_disruptive(code) ||
              (syntax == TEXT_JSON && (is_control(code) || (code == '<' && (at[1] == '/' || at[1] == '!')))))
         text_append(out, "\\u%04x", code);
     else if (is_control(code))
@@ -76,6 +64,34 @@ static bool starts_emphasis(const char *text, const char *at)
     return *at == '_' && (at == text || !is_word_byte(at[-1]) || !is_word_byte(at[1]));
 }
 
+/*
+ * Forges make links of "@user", "#12", "GH-12", "www." and "a@b.c" even when they are escaped, and of any
+ * URL. Whether one of those has begun with the character at `at`.
+ */
+static bool starts_link(const char *text, const char *at)
+{
+    const bool starts_word = at == text || !is_word_byte(at[-1]),
+               precedes_digit = at[1] >= '0' && at[1] <= '9';
+    const size_t before = (size_t)(at - text);
+    switch (*at) {
+    case '@':
+        return at[1] && (starts_word || at[1 + strcspn(at + 1, ". @")] == '.');
+    case '#':
+    case '!':
+        return precedes_digit && (starts_word || memchr(at - MIN(before, LONGEST_REPOSITORY), '/',
+                                                        MIN(before, LONGEST_REPOSITORY)));
+    case '-':
+        return precedes_digit && before >= 2 && strncasecmp(at - 2, "GH", 2) == 0;
+    case ':':
+        return text_starts_with(at, "://");
+    case 'w':
+    case 'W':
+        return before >= 2 && strncasecmp(at - 2, "www.", 4) == 0;
+    default:
+        return false;
+    }
+}
+
 void text_append_escaped(char_vector *out, const char *text, enum text_syntax syntax)
 {
     for (const char *at = text; *at;) {
@@ -86,6 +102,8 @@ void text_append_escaped(char_vector *out, const char *text, enum text_syntax sy
             vector_append(out, "\xef\xbf\xbd", 3);
         else if (syntax == TEXT_PLAIN || is_word_byte(*at) || !append_escape(out, at, character.code, syntax))
             vector_append(out, at, character.size);
+        if (syntax == TEXT_MARKDOWN && starts_link(text, at))
+            text_append(out, "&#8203;");
         at += character.size;
     }
     vector_reserve(out, 1);

@@ -1,6 +1,8 @@
 #include "base/workers.h"
 
+#include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 
 #include "base/vector.h"
 
@@ -31,6 +33,7 @@ static void run_queued(struct workers *workers, struct task *task)
     task->state = TASK_RUNNING;
     pthread_mutex_unlock(&workers->lock);
     task->run(task->argument);
+    shortage_check();
     pthread_mutex_lock(&workers->lock);
     task->state = TASK_IDLE;
     pthread_cond_broadcast(&workers->finished);
@@ -58,11 +61,22 @@ static void add_thread(struct workers *workers)
 {
     pthread_attr_t attributes;
     pthread_t thread;
+    shortage_check();
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
-    if (pthread_create(&thread, &attributes, thread_main, workers) == 0)
+    /* Signals from outside are left to the first thread, which can then hold them off while it commits its
+     * outputs. */
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGSEGV);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    const bool is_made = pthread_create(&thread, &attributes, thread_main, workers) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (is_made)
         vector_push(&workers->threads, thread);
     pthread_attr_destroy(&attributes);
+    errno = 0;
 }
 
 struct workers *workers_new(unsigned jobs)
@@ -133,12 +147,14 @@ void task_join(struct workers *workers, struct task *task)
     finish(workers, task, false);
 }
 
-bool task_is_finished(struct workers *workers, const struct task *task)
+bool task_take(struct workers *workers, struct task *task)
 {
     pthread_mutex_lock(&workers->lock);
-    const bool is_finished = task->state == TASK_IDLE;
+    const bool is_queued = task->state == TASK_QUEUED;
+    if (is_queued)
+        run_queued(workers, task);
     pthread_mutex_unlock(&workers->lock);
-    return is_finished;
+    return is_queued;
 }
 
 void task_cancel(struct workers *workers, struct task *task)

@@ -31,8 +31,8 @@ void task_start(struct workers *workers, struct task *task, void (*run)(void *),
 void task_wait(struct workers *workers, struct task *task);
 void task_cancel(struct workers *workers, struct task *task);
 
-/* Whether a wait would return at once. */
-bool task_is_finished(struct workers *workers, const struct task *task);
+/* Runs it here and now, unless it has begun elsewhere. Says whether it did. */
+bool task_take(struct workers *workers, struct task *task);
 
 /* Waits without taking on other tasks, which could take far longer than this one. */
 void task_join(struct workers *workers, struct task *task);

@@ -9,6 +9,7 @@
 #include "binary/elf/segments.h"
 #include "binary/elf/symbols.h"
 #include "binary/find/debuginfod.h"
+#include "binary/find/evidence.h"
 #include "binary/naming.h"
 
 /* Something that is loaded by the first thread that needs it, and then only read. */
@@ -26,6 +27,8 @@ struct binary {
     bool is_go;
     struct go_table *go; /* only where there is no DWARF */
     struct finding problem, warning;
+    struct binary_identity identity;
+    bool has_dwarf;
 
     struct lazy_part symbols_part; /* its lock also guards the handles in `files` */
     struct symbol_table symbols;
@@ -95,8 +98,8 @@ static void explain(struct binary *binary)
                                                                  .subject = binary->wanted.path,
                                                                  .detail = "was not found"};
     } else if (file->is_cut_short && !files->symbols) {
-        binary->problem = binary->warning =
-            (struct finding){.code = FINDING_FILE_CUT_SHORT, .subject = file->path};
+        binary->problem = binary->warning = (struct finding){
+            .code = FINDING_FILE_CUT_SHORT, .subject = arena_string(&binary->files.arena, file->path)};
     } else if (!files->image) {
         binary->warning = (struct finding){.code = FINDING_ONLY_DEBUG_FILE, .subject = binary->wanted.path};
     } else if (!files->dwarf && files->link_refusal.code) {
@@ -107,9 +110,38 @@ static void explain(struct binary *binary)
     }
 }
 
+static struct binary_identity identify(const struct binary *binary)
+{
+    const struct elf_file *file = main_file(&binary->files);
+    if (!file)
+        return (struct binary_identity){.machine = EM_NONE};
+    return (struct binary_identity){
+        .machine = file->header.e_machine,
+        .is_64_bit = file->header.e_ident[EI_CLASS] == ELFCLASS64,
+        .is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB,
+        .build_id = file->build_id,
+        .is_recorded_inode = evidence_of_same_inode(file, &binary->wanted.identity, binary->wanted.options),
+        .modified_ns = binary->files.is_at_recorded_path ? file_time_ns(file->status.st_mtim) : 0};
+}
+
+/* A mapping outlasts its file's removal, but not cp over it. Package managers do no such thing. */
+static void keep_from_overwriting(struct elf_file *file, const struct search_options *options)
+{
+    const int64_t size = (int64_t)file->contents.size;
+    if (!options->copy_budget || text_starts_with(file->path, "/usr/") ||
+        text_starts_with(file->path, "/lib"))
+        return;
+    if (atomic_fetch_sub(options->copy_budget, size) >= size)
+        elf_file_copy_in(file);
+    else
+        atomic_fetch_add(options->copy_budget, size);
+}
+
 static void load_files(struct binary *binary)
 {
     file_set_find(&binary->files, &binary->wanted);
+    vector_each (owned, &binary->files.owned)
+        keep_from_overwriting(*owned, binary->wanted.options);
     const struct elf_file *file = main_file(&binary->files);
     if (binary->files.image)
         segments_read(&binary->segments, file);
@@ -121,6 +153,9 @@ static void load_files(struct binary *binary)
     if (binary->is_go && binary->files.image && !binary->files.dwarf)
         binary->go = go_table_open(binary->files.image, &binary->segments);
     explain(binary);
+    binary->identity = identify(binary);
+    binary->has_dwarf = binary->files.dwarf;
+    shortage_check();
 }
 
 static const struct file_set *files_of(struct binary *binary)
@@ -146,6 +181,7 @@ static void load_symbols(struct binary *binary)
     symbol_table_load(&binary->symbols, &sources);
     vector_free(&sources.others);
     cfi_free(sources.context);
+    shortage_check();
 }
 
 static const struct symbol_table *symbols_of(struct binary *binary)
@@ -186,15 +222,33 @@ void binary_prepare(struct binary *binary, enum name_detail detail)
 
 struct binary_identity binary_identify(struct binary *binary)
 {
-    const struct elf_file *file = main_file(files_of(binary));
-    if (!file)
-        return (struct binary_identity){.machine = EM_NONE};
-    return (struct binary_identity){
-        .machine = file->header.e_machine,
-        .is_64_bit = file->header.e_ident[EI_CLASS] == ELFCLASS64,
-        .is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB,
-        .build_id = file->build_id,
-        .modified_ns = binary->files.is_at_recorded_path ? file_time_ns(file->status.st_mtim) : 0};
+    files_of(binary);
+    return binary->identity;
+}
+
+static uint64_t size_of(const struct elf_file *file)
+{
+    return file ? file->contents.size : 0;
+}
+
+struct binary_likeness binary_likeness(struct binary *binary)
+{
+    const struct file_set *files = files_of(binary);
+    if (!binary->identity.build_id.size)
+        return (struct binary_likeness){0};
+    return (struct binary_likeness){binary->identity.build_id,
+                                    {0},
+                                    size_of(files->image),
+                                    size_of(files->symbols),
+                                    size_of(files->dwarf)};
+}
+
+void binary_close(struct binary *binary)
+{
+    go_table_free(binary->go);
+    binary->go = NULL;
+    vector_free(&binary->segments);
+    file_set_close(&binary->files);
 }
 
 bool binary_vaddr_of_offset(struct binary *binary, uint64_t file_offset, uint64_t *elf_vaddr)
@@ -262,15 +316,21 @@ void binary_symbolize(struct binary *binary, struct symbolize_request request, s
         (struct name_sources){symbols, lookup, binary->go, binary->is_go ? DIALECT_GO : DIALECT_NATIVE},
         request, result);
 
-    findings_add(&result->findings, binary->warning);
-    if (main_file(&binary->files))
-        findings_add(&result->findings, binary->files.doubt);
-    if (!binary->files.dwarf && binary->wanted.options->debuginfod)
-        findings_add(&result->findings, debuginfod_problem());
     if (lookup)
         findings_add(&result->findings, inline_lookup_finding(lookup, binary->wanted.path));
     inline_lookup_free(lookup);
     debug_info_free(dwarf);
+    shortage_check();
+}
+
+void binary_findings(struct binary *binary, struct findings *findings)
+{
+    files_of(binary);
+    findings_add(findings, binary->warning);
+    if (binary->identity.machine != EM_NONE)
+        findings_add(findings, binary->files.doubt);
+    if (!binary->has_dwarf && binary->wanted.options->debuginfod)
+        findings_add(findings, debuginfod_problem());
 }
 
 struct finding binary_problem(struct binary *binary)

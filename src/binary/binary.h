@@ -21,6 +21,18 @@ struct binary;
 struct binary *binary_new(struct wanted_file wanted);
 void binary_free(struct binary *binary);
 
+/* Equal for binaries that were found in copies of the same files, and zero for one that has no build id. */
+struct binary_likeness {
+    struct build_id build_id;
+    uint8_t zero[sizeof(uint64_t) - sizeof(struct build_id) % sizeof(uint64_t)];
+    uint64_t image_size, symbols_size, dwarf_size;
+};
+
+struct binary_likeness binary_likeness(struct binary *binary);
+
+/* For one whose like serves in its place. After this it only has its identity, problem and findings. */
+void binary_close(struct binary *binary);
+
 /* Does the slow part of binary_symbolize ahead of time. Meant for a background task. */
 void binary_prepare(struct binary *binary, enum name_detail detail);
 
@@ -30,7 +42,8 @@ struct binary_identity {
     uint16_t machine; /* EM_NONE: no file was found */
     bool is_64_bit, is_big_endian;
     struct build_id build_id; /* of the file that was found */
-    int64_t modified_ns;      /* since 1970, if that lies at the recorded path on this machine; else 0 */
+    bool is_recorded_inode;
+    int64_t modified_ns; /* since 1970, if that lies at the recorded path on this machine; else 0 */
 };
 
 struct binary_identity binary_identify(struct binary *binary);
@@ -70,6 +83,9 @@ void binary_symbolize(struct binary *binary, struct symbolize_request request, s
 
 /*
  * Why addresses may lack names; FINDING_NONE if the full symbol table was found. A file that was refused,
- * with none to take its place, is also among the findings of binary_symbolize.
+ * with none to take its place, is also among its findings.
  */
 struct finding binary_problem(struct binary *binary);
+
+/* Adds what is to be said of its files. binary_symbolize has the findings about what is in them. */
+void binary_findings(struct binary *binary, struct findings *findings);

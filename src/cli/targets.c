@@ -71,10 +71,14 @@ static struct terminal describe_terminal(void)
                              .colour = !(no_colour && *no_colour) && !(kind && text_equal(kind, "dumb"))};
 }
 
+static bool is_standard_output(const char *path)
+{
+    return text_equal(path, "-") || text_equal(path, "/dev/stdout");
+}
+
 static bool target_is_terminal(const struct target *target)
 {
-    return (text_equal(target->path, "-") || text_equal(target->path, "/dev/stdout")) &&
-           isatty(STDOUT_FILENO);
+    return is_standard_output(target->path) && isatty(STDOUT_FILENO);
 }
 
 static bool settle_format(const struct job *job, const char *format, struct target *target,
@@ -129,11 +133,29 @@ static bool check_spares_inputs(const struct job *job, const char *path, struct 
            FAIL(error, "%s is an input, and will not be overwritten; name another output", path);
 }
 
+/* Hard links are apart, since each gets a new file. */
+static bool lead_to_one_place(const char *a, const char *b)
+{
+    if (is_standard_output(a) && is_standard_output(b))
+        return true;
+    AUTO_FREE char *left = path_follow_links(text_equal(a, "-") ? "/dev/stdout" : a),
+                   *right = path_follow_links(text_equal(b, "-") ? "/dev/stdout" : b);
+    if (!left || !right || !text_equal(path_base_name(left), path_base_name(right)) ||
+        text_equal(left, "/dev/null"))
+        return false;
+    AUTO_FREE char *left_folder = path_directory(left), *right_folder = path_directory(right);
+    struct stat one, other;
+    /* A terminal or a pipe may well take both standard output and standard error. */
+    const bool is_file = stat(left, &one) == 0 ? S_ISREG(one.st_mode) : !strchr(left, '[');
+    return (is_file || text_equal(a, b)) && stat(left_folder, &one) == 0 && stat(right_folder, &other) == 0 &&
+           same_file(&one, &other);
+}
+
 /* Whether it differs from the first `count` targets. */
 static bool check_is_new(const struct job *job, size_t count, const char *path, struct error *error)
 {
     for (size_t i = 0; i < count; i++)
-        if (text_equal(job->targets.items[i].path, path) && !text_equal(path, "/dev/null"))
+        if (lead_to_one_place(job->targets.items[i].path, path))
             return FAIL(error, "two outputs go to %s",
                         text_equal(path, "-") ? "standard output; name a file with -o" : path);
     return check_spares_inputs(job, path, error);
@@ -158,8 +180,8 @@ static bool check_writable(const char *path, struct error *error)
     AUTO_FREE char *directory = path_directory(path);
     struct stat status;
     const bool exists = stat(path, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode))
-        return FAIL(error, "cannot write %s: %s", path, strerror(EISDIR));
+    if (exists ? S_ISDIR(status.st_mode) : errno == ELOOP)
+        return FAIL(error, "cannot write %s: %s", path, strerror(exists ? EISDIR : ELOOP));
     if (text_equal(path, "-") || access(exists ? path : directory, W_OK) == 0)
         return true;
     return FAIL(error, "cannot write %s: %s", path, strerror(errno));

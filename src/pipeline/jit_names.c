@@ -6,6 +6,10 @@
 #include "base/text.h"
 #include "pipeline/line_up.h"
 
+/* Of one script's functions. Each input is lined up with all of them, so a script that is new each time must
+ * not pile up. */
+enum { MOST_REMEMBERED = 2048 };
+
 struct sighting {
     struct v8_name name;
     string_id text;
@@ -64,18 +68,21 @@ static int compare_positions(const void *left, const void *right)
  * lacks. */
 static struct known_script *find_script(struct jit_names *names, string_id path)
 {
+    const string_id base_name =
+        string_intern(&names->strings, path_base_name(string_text(&names->strings, path)));
+    vector_extend(&names->last_of_base_name, (size_t)base_name + 1);
+    uint32_t *last = &names->last_of_base_name.items[base_name];
     uint32_t id = table_find(&names->scripts, &path, sizeof path), alike = 0;
-    const char *base_name = path_base_name(string_text(&names->strings, path));
-    for (uint32_t other = 0; names->inputs > 1 && (id == NO_ID || alike == 1) && other < names->scripts.count;
-         other++) {
-        const struct known_script *script = &names->scripts.items[other];
-        if (script->last_input < names->inputs &&
-            text_equal(base_name, path_base_name(string_text(&names->strings, script->path))))
+    const bool seeks = id == NO_ID && names->inputs > 1;
+    for (uint32_t other = *last - 1; seeks && other != NO_ID && alike < 2;
+         other = names->scripts.items[other].namesake)
+        if (names->scripts.items[other].last_input < names->inputs)
             id = alike++ ? NO_ID : other;
-        if (alike > 1)
-            break;
+    if (id == NO_ID) {
+        id =
+            table_intern(&names->scripts, (&(struct known_script){path, .namesake = *last - 1}), sizeof path);
+        *last = id + 1;
     }
-    id = id != NO_ID ? id : table_intern(&names->scripts, &(struct known_script){path}, sizeof path);
     names->scripts.items[id].last_input = names->inputs;
     return &names->scripts.items[id];
 }
@@ -109,7 +116,7 @@ static void rename_script(struct jit_names *names, const struct sighting *first,
     }
     for (at = 0; at < now.count; at++) {
         now.items[at].path = script->path;
-        if (earlier[at] == NO_ID)
+        if (earlier[at] == NO_ID && script->functions.count < MAX(MOST_REMEMBERED, 2 * now.count))
             vector_push(&script->functions, now.items[at]);
     }
     vector_sort(&script->functions, compare_positions);
@@ -155,6 +162,7 @@ void jit_names_free(struct jit_names *names)
     vector_each (script, &names->scripts)
         vector_free(&script->functions);
     table_free(&names->scripts);
+    vector_free(&names->last_of_base_name);
     table_free(&names->renamings);
     string_table_free(&names->strings);
 }

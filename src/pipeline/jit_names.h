@@ -16,6 +16,7 @@ struct known_script {
     string_id path;           /* the key */
     v8_name_vector functions; /* by position */
     size_t last_input;        /* that had it */
+    uint32_t namesake;        /* the script before it with its base name, or NO_ID */
 };
 
 struct jit_renaming {
@@ -28,6 +29,7 @@ struct jit_names {
     struct string_table strings;
     TABLE(struct known_script) scripts;
     TABLE(struct jit_renaming) renamings; /* for the input in hand */
+    id_vector last_of_base_name;          /* by string: a script, plus one */
     size_t inputs;
 };
 

@@ -26,8 +26,8 @@ static struct output *open_output(struct publisher *publisher, const struct targ
     if (!output)
         return NULL;
     vector_push(&publisher->outputs, output);
-    if (output_temporary_path(output) && publisher->workshop->guard_file)
-        publisher->workshop->guard_file(output_temporary_path(output));
+    if (output_destination(output)->draft_path && publisher->workshop->guard_file)
+        publisher->workshop->guard_file(output_destination(output)->draft_path);
     return output;
 }
 
@@ -113,12 +113,16 @@ bool publish(const struct job *job, const struct workshop *workshop, struct outc
     task_wait(workers, &publisher.measuring);
     gates_check(&job->gates, outcome);
     ok = ok && (!job->summary_path || write_summary(&publisher, job->summary_path));
+    shortage_check();
     if (workshop->guard_file)
         workshop->guard_file(NULL);
-    vector_each (output, &publisher.outputs) {
-        ok = ok && output_commit(*output, error);
+    VECTOR(struct destination *) destinations = {0};
+    vector_each (output, &publisher.outputs)
+        vector_push(&destinations, output_destination(*output));
+    ok = ok && destinations_commit(destinations.items, destinations.count, error);
+    vector_free(&destinations);
+    vector_each (output, &publisher.outputs)
         output_free(*output);
-    }
     vector_free(&publisher.outputs);
     return ok;
 }

@@ -4,14 +4,6 @@
 #include "base/text.h"
 #include "profile/activity.h"
 
-struct known_process {
-    int32_t pid;
-    string_id name;
-    uint32_t pid_reuse;
-};
-
-typedef TABLE(struct known_process) process_table;
-
 struct copying {
     struct copier *copier;
     struct profile *into;
@@ -172,15 +164,24 @@ static uint32_t settle_pid_reuse(const struct copying *copying, struct thread th
     return thread.pid_reuse + (at == NO_ID ? 0 : copying->strangers.items[at].pid_reuse);
 }
 
+static void learn_processes(struct copier *copier)
+{
+    const struct profile *profile = copier->importer.profile;
+    for (size_t *id = &copier->threads_known; *id < profile->threads.count; ++*id) {
+        const struct thread *thread = &profile->threads.items[*id];
+        const struct known_process process = {thread->pid, thread->process_name, thread->pid_reuse};
+        table_intern(&copier->processes_by_name, &process, KEY_THROUGH(struct known_process, name));
+        const uint32_t at = table_intern(&copier->latest_processes, &process, sizeof process.pid);
+        uint32_t *latest = &copier->latest_processes.items[at].pid_reuse;
+        *latest = MAX(*latest, thread->pid_reuse);
+    }
+}
+
 static void find_strangers(struct copying *copying)
 {
-    process_table names = {0}, latest = {0};
-    vector_each (thread, &copying->into->threads) {
-        const struct known_process process = {thread->pid, thread->process_name, thread->pid_reuse};
-        table_intern(&names, &process, KEY_THROUGH(struct known_process, name));
-        const uint32_t at = table_intern(&latest, &process, sizeof process.pid);
-        latest.items[at].pid_reuse = MAX(latest.items[at].pid_reuse, thread->pid_reuse);
-    }
+    learn_processes(copying->copier);
+    const process_table names = copying->copier->processes_by_name,
+                        latest = copying->copier->latest_processes;
     for (int pass = 0; pass < 2; pass++) {
         vector_each (thread, &copying->from->threads) {
             struct known_process process = {thread->pid, copy_string(copying, thread->process_name)};
@@ -194,8 +195,6 @@ static void find_strangers(struct copying *copying)
             table_intern(&copying->strangers, &process, sizeof process.pid);
         }
     }
-    table_free(&names);
-    table_free(&latest);
 }
 
 static thread_id copy_thread(struct copying *copying, thread_id source)
@@ -335,6 +334,8 @@ struct profile *copier_finish(struct copier *copier)
     import_finish(&copier->importer);
     table_free(&copier->modules);
     table_free(&copier->functions);
+    table_free(&copier->processes_by_name);
+    table_free(&copier->latest_processes);
     profile_shrink(copier->importer.profile);
     return copier->importer.profile;
 }

@@ -32,11 +32,19 @@ struct alias {
 };
 typedef TABLE(struct alias) alias_table;
 
+struct known_process {
+    int32_t pid;
+    string_id name;
+    uint32_t pid_reuse;
+};
+typedef TABLE(struct known_process) process_table;
+
 /* Zeroed but for the importer's profile, which must be new, it is ready. */
 struct copier {
     struct importer importer;
     alias_table modules, functions;
-    size_t modules_known, functions_known;
+    process_table processes_by_name, latest_processes; /* by pid and name, and by pid alone */
+    size_t modules_known, functions_known, threads_known;
 };
 
 /*

@@ -251,10 +251,13 @@ thread_id profile_thread(struct profile *profile, struct thread thread);
 /* Adds to the total with the same key. */
 total_id profile_add(struct profile *profile, struct total amount);
 
-/* Makes a coming profile_add of that total faster. */
-static inline void profile_expect(const struct profile *profile, const struct total *amount)
+/* Makes coming calls of profile_add faster. Each total should be given as `later` first, and some calls on as
+ * `soon`. */
+static inline void profile_expect(const struct profile *profile, const struct total *later,
+                                  const struct total *soon)
 {
-    table_prefetch(&profile->totals, amount, KEY_THROUGH(struct total, marks));
+    table_prefetch(&profile->totals, later, KEY_THROUGH(struct total, marks));
+    table_prefetch_item(&profile->totals, soon, KEY_THROUGH(struct total, marks));
 }
 
 /* Adds to the event of that name. */
@@ -268,6 +271,12 @@ void profile_explain_module(struct profile *profile, module_id module, struct fi
 
 /* Gives each module the build id that its file turned out to have. A key that is taken changes nothing. */
 void profile_identify_modules(struct profile *profile, const string_id *build_ids);
+
+/*
+ * For locations that several threads have added, before any has frames: numbers them in the order in which
+ * the stacks use them, and drops the rest.
+ */
+void profile_order_locations(struct profile *profile);
 
 /* Frees what only serves to add stacks and totals. Adding more is slow at first. */
 void profile_shrink(struct profile *profile);

@@ -7,7 +7,7 @@
 #include "resolve/stacks/sleeps.h"
 #include "resolve/symbolize/symbolize.h"
 
-enum { RECORDS_PER_PROGRESS = 1024 };
+enum { RECORDS_PER_PROGRESS = 1024, MODULES_BETWEEN_RESTS = 1024, COPY_BUDGET_BYTES = 256 << 20 };
 
 struct resolver {
     struct profile *profile;
@@ -19,10 +19,11 @@ struct resolver {
     struct selection selection;
     struct sampler sampler;
     struct sleeps sleeps;
-    struct stack_builder *stack_builder;
     const struct record_follower *follower;
     void *follower_state;
-    struct built_stack built; /* of the last sample, for the other members of its group */
+    bool group_has_stack; /* an earlier member of the sample's group has had it built */
+    _Atomic int64_t copy_budget;
+    size_t sources_at_rest;
     bool sees_all_switches;
     uint64_t end_ns;
 };
@@ -32,6 +33,7 @@ static void add_sample(struct resolver *resolver, const struct record *record, c
 {
     struct taken_sample sample = {
         .thread = machine_thread(&resolver->machine, record->pid, record->tid),
+        .record = record,
         .metric = metrics_count(&resolver->metrics, record),
         .cpu = record->cpu,
         /* perf record --off-cpu reports a sleep as it ends. */
@@ -44,18 +46,19 @@ static void add_sample(struct resolver *resolver, const struct record *record, c
             ? selection_offer_sleep(&resolver->selection, sample.cpu, &sample.time_ns, &sample.weight)
             : selection_offer(&resolver->selection, sample.cpu, sample.time_ns);
     sample.thread->has_run = true;
-    if (!record->sample.repeats_stack)
-        resolver->built.locations = NULL;
+    resolver->group_has_stack &= record->sample.repeats_stack;
     if (!is_selected && !leaves_cpu)
         return;
     if (record->sample.cgroup)
         sample.thread->labels = machine_cgroup_labels(&resolver->machine, record->sample.cgroup);
-    if (!resolver->built.locations)
-        resolver->built = stack_build(resolver->stack_builder, sample.thread, record);
-    sample.stack = resolver->built;
+    sample.queued.stack = resolver->group_has_stack ? STACK_AS_BEFORE : STACK_TO_BUILD;
+    sample.queued.kept = leaves_cpu ? &sample.thread->sleep.kept : NULL;
+    resolver->group_has_stack = true;
     if (is_selected) {
         sample.shown_as = machine_profile_thread(&resolver->machine, sample.thread);
         sampler_add(&resolver->sampler, &sample);
+    } else {
+        stack_queue_add(resolver->sampler.queue, &sample.queued, record, sample.thread->process);
     }
     if (leaves_cpu)
         sleeps_note_stack(&resolver->sleeps, &sample);
@@ -114,6 +117,7 @@ static void apply(struct resolver *resolver, const struct record *record)
             resolver->metrics.trace_pmu = cursor_u64_at(record->auxtrace_info.values, 0);
         break;
     case RECORD_TIME_CONV:
+        modules_settle(&resolver->modules);
         resolver->modules.time_conv = record->time_conv;
         break;
     default:
@@ -125,9 +129,16 @@ static void apply(struct resolver *resolver, const struct record *record)
 
 static void read_records(struct resolver *resolver, struct recording *recording, struct progress *progress)
 {
+    const struct modules *modules = &resolver->modules;
     const struct record *record;
     for (uint64_t count = 1; (record = recording_next(recording)); count++) {
         apply(resolver, record);
+        /* The samples that wait in the queue may open a binary each. */
+        if (modules_have_too_many_open(modules) ||
+            modules->sources.count - resolver->sources_at_rest > MODULES_BETWEEN_RESTS) {
+            stack_queue_rest(resolver->sampler.queue);
+            resolver->sources_at_rest = modules->sources.count;
+        }
         if (count % RECORDS_PER_PROGRESS == 0) {
             const struct recording_progress position = recording_progress(recording);
             progress->done_bytes = position.done_bytes;
@@ -135,7 +146,7 @@ static void read_records(struct resolver *resolver, struct recording *recording,
         }
     }
     sleeps_finish(&resolver->sleeps, resolver->end_ns);
-    stack_queue_finish(resolver->sampler.queue);
+    stack_queue_close(resolver->sampler.queue);
     resolver->follower->finish(resolver->follower_state, &resolver->selection, progress);
 }
 
@@ -172,6 +183,8 @@ static void resolver_init(struct resolver *resolver, struct recording *recording
     struct profile *profile = resolver->profile;
     resolver->info = recording_info(recording);
     resolver->search = search_for(options->search, resolver->info);
+    resolver->copy_budget = COPY_BUDGET_BYTES;
+    resolver->search.copy_budget = resolver->search.recording_modified_ns ? NULL : &resolver->copy_budget;
 
     resolver->modules = (struct modules){.profile = profile,
                                          .recording = recording,
@@ -182,12 +195,12 @@ static void resolver_init(struct resolver *resolver, struct recording *recording
     modules_init(&resolver->modules);
     resolver->machine.modules = &resolver->modules;
     resolver->metrics = (struct metrics){.profile = profile, .info = resolver->info};
-    resolver->sampler = (struct sampler){.profile = profile,
-                                         .machine = &resolver->machine,
-                                         .queue = stack_queue_new(profile, options->workers),
-                                         .selection = &resolver->selection};
+    resolver->sampler =
+        (struct sampler){.profile = profile,
+                         .machine = &resolver->machine,
+                         .queue = stack_queue_new(&resolver->machine, options->inject_leaf_callers),
+                         .selection = &resolver->selection};
     resolver->sleeps = (struct sleeps){.sampler = &resolver->sampler};
-    resolver->stack_builder = stack_builder_new(&resolver->machine, options->inject_leaf_callers);
     resolver->follower_state = resolver->follower->start(&resolver->machine);
 }
 
@@ -204,8 +217,6 @@ bool resolve_recording(struct recording *recording, const struct read_options *r
                                     : selection_finish(&resolver.selection, profile, error);
 
     /* Names take memory of their own, so all that only served the reading goes first. */
-    stack_builder_free(resolver.stack_builder);
-    stack_queue_free(resolver.sampler.queue);
     selection_free(&resolver.selection);
     metrics_free(&resolver.metrics);
     machine_free(&resolver.machine);

@@ -25,7 +25,7 @@ def why_perf_cannot_record():
     if not shutil.which("perf"):
         return "perf is not installed"
     # Some kernels let a user sample, but not with call chains.
-    probe = subprocess.run(["perf", "record", "-g", "-e", "cpu-clock", "-o", "-", "true"],
+    probe = subprocess.run(["perf", "record", "--no-bpf-event", "-g", "-e", "cpu-clock", "-o", "-", "true"],
                            capture_output=True)
     return "the kernel forbids perf record" if probe.returncode else None
 

@@ -5,6 +5,7 @@ import re
 import shutil
 import unittest
 
+from graph import FLAGS, LIBRARY, MAIN
 from harness import PERFCONV, ROOT, SANITIZED, Case, needs, parse_folded
 from perf_data import USER, Recording
 
@@ -85,6 +86,29 @@ class Installed(Case):
         self.install(self.dir / "clone/build")
         shutil.rmtree(self.dir / "clone")
         self.assert_works()
+
+    @needs("gcc", "unshare", "chroot")
+    def test_the_static_archive_gives_the_same_bytes_in_a_root_that_holds_nothing_else(self):
+        self.command("cmake", "-S", ROOT, "-B", "static", "-DCMAKE_BUILD_TYPE=None", "-DPERFCONV_STATIC=ON")
+        self.command("cmake", "--build", "static", "--parallel", os.cpu_count(), "--target", "package",
+                     timeout=500)
+        root = self.dir / "root"
+        root.mkdir()
+        self.command("tar", "-xf", *self.dir.glob("static/*-static.tar.gz"), "--strip-components=2", "-C",
+                     root, "--wildcards", "*/bin/perfconv")
+        self.command("gcc", *FLAGS, "-static", "-gz", "-Dleaf=f\u00e9uille", MAIN, LIBRARY, "-o",
+                     root / "app")
+        self.record("-c", "1", "--call-graph", "dwarf,1024", root / "app", events=("-e", "page-faults:u"),
+                    output=root / "perf.data")
+        names = ("out.pb.gz", "out.folded", "out.html", "out.txt")
+        options = ("--binary-dir", ".", *(f"-o{name}" for name in names))
+        self.perfconv(*options, cwd=root)
+        usual = [(root / name).read_bytes() for name in names]
+        for name in names:
+            (root / name).unlink()
+        self.command(*(("unshare", "-r") if os.geteuid() else ()), "chroot", root, "/perfconv", *options)
+        self.assertEqual([(root / name).read_bytes() for name in names], usual)
+        self.assertIn("main;through_inlines;outer;inner;f\u00e9uille;touch 3\n", usual[1].decode())
 
     @needs("groff")
     def test_the_man_page_is_well_formed_and_has_every_option(self):

@@ -125,6 +125,17 @@ class Setting(ReportCase):
     def on_terminal(self, columns, *arguments, **environment):
         return on_terminal(self, "--sort", "total", *arguments, columns=columns, **environment)
 
+    def test_no_name_turns_the_text_around_or_becomes_a_link_or_a_mention(self):
+        names = ("a\u202eb\u2066c", "@octocat", "see #12", "own/repo#12", "GH-12", "https://example.com",
+                 "www.example.com", "me@example.com",
+                 "[a](b)", "memcpy@plt", "{closure#0}")
+        (self.dir / "names.pb").write_bytes(pprof_file.build({(name,): 1 for name in names}))
+        for form in ("report", "markdown", "folded", "svg", "speedscope"):
+            self.assertNotRegex(self.perfconv("names.pb", "-f", form).stdout, "[\u202e\u2066]")
+        text = self.perfconv("names.pb", "-f", "markdown").stdout
+        self.assertEqual([name for name in names if name in text], ["memcpy@plt", "{closure#0}"])
+        self.assertEqual([name for name in names[1:8] if name not in text.replace("&#8203;", "")], [])
+
     def test_a_file_has_whole_names_and_no_control_characters(self):
         text = self.perfconv(self.write(self.NAMES), "--callers").stdout
         self.assertIn("関数" * 99, text)

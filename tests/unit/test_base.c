@@ -134,7 +134,7 @@ TEST(wide_characters_take_two_columns_and_are_never_cut)
 
 static void increment(void *count)
 {
-    ++*(int *)count;
+    __atomic_add_fetch((int *)count, 1, __ATOMIC_RELEASE);
 }
 
 TEST(every_task_runs_once_with_any_number_of_jobs)
@@ -176,8 +176,9 @@ TEST(a_burst_runs_all_at_once_although_one_thread_was_idle)
         struct task tasks[BURST];
         int count = 0;
         task_start(workers, &tasks[0], increment, &count);
-        while (!task_is_finished(workers, &tasks[0]))
+        while (!__atomic_load_n(&count, __ATOMIC_ACQUIRE))
             usleep(100);
+        task_wait(workers, &tasks[0]);
         struct meeting meeting = {0};
         for (size_t i = 0; i < BURST; i++)
             task_start(workers, &tasks[i], meet, &meeting);

@@ -45,6 +45,7 @@ struct debug_info *debug_info_open(const struct elf_file *file, const struct sea
         info->main.unpacked = debug_file_unpack(elf);
         open_supplement(info, elf, options);
     }
+    shortage_check();
     elf_end(elf);
     return info;
 }

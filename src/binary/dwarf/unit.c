@@ -15,6 +15,7 @@ static bool is_special_file(const char *directory, const char *subdirectory, con
                            : subdirectory[0] == '/'
                                ? string_format("%s/%s", subdirectory, name)
                                : string_format("%s/%s/%s", directory, subdirectory, name);
+    shortage_check();
     return access(path, F_OK) == 0 && !file_is_regular(path);
 }
 
@@ -120,6 +121,7 @@ void unit_read(struct unit *unit, struct unit_reader *reader)
                    (struct inline_frame){.file = file, .line = rows[i].line});
         vector_push(&unit->starts, (uint32_t)unit->frames.count);
     }
+    shortage_check();
     scope_tree_free(&tree);
     line_table_free(&lines);
 }

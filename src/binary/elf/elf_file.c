@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <linux/fs.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -28,11 +29,11 @@ static Elf *map_descriptor(int fd)
 {
     Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
     /* Reads the file if it could not be mapped, so that the descriptor is never needed again. */
-    if (elf && !elf_rawfile(elf, NULL)) {
+    const bool is_read = elf && elf_rawfile(elf, NULL);
+    shortage_check();
+    if (!is_read)
         elf_end(elf);
-        return NULL;
-    }
-    return elf;
+    return is_read ? elf : NULL;
 }
 
 static void survey_sections(struct elf_file *file)
@@ -54,21 +55,40 @@ static void survey_sections(struct elf_file *file)
                              file->contents.size - file->header.e_shoff;
 }
 
-static struct elf_file *survey(struct elf_file *file)
+static void find_contents(struct elf_file *file)
 {
-    if (!file->elf || !gelf_getehdr(file->elf, &file->header)) {
-        elf_file_free(file);
-        errno = ENOEXEC;
-        return NULL;
-    }
     file->contents.data = (const uint8_t *)elf_rawfile(file->elf, &file->contents.size);
     const void *id;
     const ssize_t id_size = dwelf_elf_gnu_build_id(file->elf, &id);
     if (id_size > 0)
         file->whole_build_id = (struct bytes){id, (size_t)id_size};
     file->build_id = build_id_from(file->whole_build_id);
-    survey_sections(file);
-    return file;
+}
+
+static struct elf_file *survey(struct elf_file *file)
+{
+    const bool is_elf = file->elf && gelf_getehdr(file->elf, &file->header);
+    if (is_elf) {
+        find_contents(file);
+        survey_sections(file);
+    }
+    shortage_check();
+    if (is_elf)
+        return file;
+    elf_file_free(file);
+    errno = ENOEXEC;
+    return NULL;
+}
+
+void elf_file_copy_in(struct elf_file *file)
+{
+    if (file->memory.count)
+        return;
+    vector_append(&file->memory, file->contents.data, file->contents.size);
+    elf_end(file->elf);
+    if (!(file->elf = elf_memory((char *)file->memory.items, file->memory.count)))
+        memory_exhausted();
+    find_contents(file);
 }
 
 static uint32_t generation_of(int fd)
@@ -80,6 +100,7 @@ static uint32_t generation_of(int fd)
 
 struct elf_file *elf_file_open(const char *path)
 {
+    shortage_check();
     errno = ENOEXEC;
     const int fd = file_open_regular(path);
     if (fd < 0)
@@ -87,6 +108,7 @@ struct elf_file *elf_file_open(const char *path)
     struct elf_file *file = elf_file_new(path);
     if (fstat(fd, &file->status) == 0)
         file->elf = map_descriptor(fd);
+    file->is_on_disk = true;
     file->generation = generation_of(fd);
     elf_cntl(file->elf, ELF_C_FDDONE);
     close(fd);
@@ -140,6 +162,7 @@ void elf_file_free(struct elf_file *file)
         return;
     elf_end(file->elf);
     vector_free(&file->memory);
+    free(file->spare);
     free(file->path);
     free(file);
 }
@@ -151,14 +174,29 @@ static bool is_unchanged(const struct stat *before, int fd)
            now.st_mtim.tv_sec == before->st_mtim.tv_sec && now.st_mtim.tv_nsec == before->st_mtim.tv_nsec;
 }
 
+/* libelf may write to memory that it is given, so it cannot have the mapping itself. */
+static Elf *open_spare(const struct elf_file *file)
+{
+    const struct build_id mapped_id = build_id_from(file->whole_build_id);
+    if (!build_id_equal(&mapped_id, &file->build_id))
+        return NULL;
+    if (!file->spare) {
+        uint8_t *copy = memcpy(memory_resize(NULL, file->contents.size, 1), file->contents.data,
+                               file->contents.size),
+                *none = NULL;
+        if (!atomic_compare_exchange_strong(&((struct elf_file *)file)->spare, &none, copy))
+            free(copy);
+    }
+    return elf_memory((char *)file->spare, file->contents.size);
+}
+
 Elf *elf_file_reopen(const struct elf_file *file, int *fd)
 {
-    const int opened = file->memory.count ? -1 : file_open_regular(file->path);
-    Elf *elf = NULL;
-    if (file->memory.count)
-        elf = elf_memory((char *)file->memory.items, file->memory.count);
-    else if (opened >= 0 && is_unchanged(&file->status, opened))
-        elf = map_descriptor(opened);
+    const int opened = file->is_on_disk ? file_open_regular(file->path) : -1;
+    Elf *elf = opened >= 0 && is_unchanged(&file->status, opened) ? map_descriptor(opened)
+               : file->memory.count ? elf_memory((char *)file->memory.items, file->memory.count)
+                                    : open_spare(file);
+    shortage_check();
     if (fd) {
         *fd = opened;
     } else if (opened >= 0) {

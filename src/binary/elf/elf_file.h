@@ -9,7 +9,8 @@
 
 struct elf_file {
     char *path;         /* for an image in memory, only a description */
-    byte_vector memory; /* that image */
+    byte_vector memory; /* that image, or a copy of the file */
+    bool is_on_disk;
     struct stat status;
     uint32_t generation; /* of its inode; 0 where the file system does not tell */
     Elf *elf;            /* libelf fills it lazily, so it is for one thread at a time */
@@ -20,6 +21,7 @@ struct elf_file {
     bool has_code;               /* false for a file of debug information alone */
     bool has_symtab, has_dwarf;
     bool is_cut_short;
+    _Atomic(uint8_t *) spare; /* a copy of the mapping, once the path has come to lead elsewhere */
 };
 
 /* NULL unless `path` is a regular ELF file; errno is then ENOEXEC if it is something else. */
@@ -33,9 +35,12 @@ struct elf_file *elf_file_adopt(byte_vector image, const char *description);
 struct elf_file *elf_file_copy_of(struct bytes image, const char *description);
 void elf_file_free(struct elf_file *file);
 
+/* Makes a mapped file independent of what happens to it on disk. Nothing may point into it yet. */
+void elf_file_copy_in(struct elf_file *file);
+
 /*
- * Another handle, to be ended before the file is freed; NULL if the file has been replaced since. If `fd` is
- * given, the handle's descriptor (or -1) is left open there for the caller to close.
+ * Another handle, to be ended before the file is freed; NULL only if the file has been overwritten since. If
+ * `fd` is given, the handle's descriptor (or -1) is left open there for the caller to close.
  */
 Elf *elf_file_reopen(const struct elf_file *file, int *fd);
 

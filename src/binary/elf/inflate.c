@@ -1,6 +1,6 @@
 #include "binary/elf/inflate.h"
 
-#include <zlib.h>
+#include <libdeflate.h>
 #include <zstd.h>
 
 #include "base/text.h"
@@ -11,23 +11,27 @@ enum {
     HIGHEST_COMPRESSION_RATIO = 1032,
 };
 
+static bool inflate_exactly(struct bytes packed, uint8_t *room, size_t size)
+{
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
+        memory_exhausted();
+    const bool is_whole = libdeflate_zlib_decompress(inflater, packed.data, packed.size, room, size, NULL) ==
+                          LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(inflater);
+    return is_whole;
+}
+
 static bool append_inflated(byte_vector *out, struct bytes packed, const GElf_Chdr *header)
 {
-    if (!header->ch_size || header->ch_size / HIGHEST_COMPRESSION_RATIO > packed.size ||
-        header->ch_size > SIZE_MAX / 4)
+    const size_t size = header->ch_size;
+    if (!size || header->ch_size / HIGHEST_COMPRESSION_RATIO > packed.size || header->ch_size > SIZE_MAX / 4)
         return false;
-    /* The size comes from the file, so failing to get it must not end the program. */
-    uLongf size = header->ch_size;
-    uint8_t *room = realloc(out->items, out->count + size);
-    if (!room)
-        return false;
-    *out = (byte_vector){room, out->count, out->count + size};
-    room += out->count;
+    vector_reserve(out, size);
+    uint8_t *room = out->items + out->count;
     const bool is_whole = header->ch_type == COMPRESSION_ZSTD
                               ? ZSTD_decompress(room, size, packed.data, packed.size) == size
-                              : header->ch_type == ELFCOMPRESS_ZLIB &&
-                                    uncompress(room, &size, packed.data, packed.size) == Z_OK &&
-                                    size == header->ch_size;
+                              : header->ch_type == ELFCOMPRESS_ZLIB && inflate_exactly(packed, room, size);
     out->count += is_whole ? size : 0;
     return is_whole;
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#if __has_include(<elfutils/debuginfod.h>)
+#if __has_include(<elfutils/debuginfod.h>) && !defined(PERFCONV_STATIC)
 
 #include <elfutils/debuginfod.h>
 #include <pthread.h>
@@ -13,7 +13,7 @@
 /* Never closed: curl cannot be unloaded while other threads run. */
 static void *load_library(void)
 {
-    return dlopen(DEBUGINFOD_SONAME, RTLD_LAZY);
+    return library_load(DEBUGINFOD_SONAME);
 }
 
 char *debuginfod_fetch(const char *build_id_hex, enum fetched_part part)

@@ -1,5 +1,6 @@
 #include "binary/find/directory_index.h"
 
+#include <errno.h>
 #include <fts.h>
 #include <pthread.h>
 
@@ -112,11 +113,16 @@ static void add_tree(struct directory_index *index, const char *directory)
 {
     char *const roots[] = {(char *)directory, NULL};
     FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
+    shortage_check();
     if (!tree)
         return;
-    for (const FTSENT *entry; (entry = fts_read(tree));)
+    for (const FTSENT *entry; (entry = fts_read(tree));) {
+        errno = entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR ? entry->fts_errno : errno;
+        shortage_check();
         if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL)
             add_file(index, (struct indexed_file){entry->fts_path});
+    }
+    shortage_check();
     fts_close(tree);
 }
 

@@ -1,7 +1,7 @@
 #include "binary/find/file_set.h"
 
 #include <elfutils/libdwelf.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -76,7 +76,7 @@ static void try_linked_path(struct search *search, const char *path, uint32_t ch
         elf_file_free(file);
     else if (search->build_id.size)
         search_consider(search, file);
-    else if (crc32_z(0, file->contents.data, file->contents.size) == checksum)
+    else if (libdeflate_crc32(0, file->contents.data, file->contents.size) == checksum)
         search_take(search, file);
     else
         search_refuse(search, file, "does not have the checksum that its debuglink asks for");
@@ -161,11 +161,17 @@ void file_set_find_supplement(struct file_set *set, const struct elf_file *debug
     try_debuginfod(&search, hex);
 }
 
-void file_set_free(struct file_set *set)
+void file_set_close(struct file_set *set)
 {
     vector_each (file, &set->owned)
         elf_file_free(*file);
     vector_free(&set->owned);
+    set->image = set->symbols = set->dwarf = NULL;
+}
+
+void file_set_free(struct file_set *set)
+{
+    file_set_close(set);
     arena_free(&set->arena);
     *set = (struct file_set){0};
 }

@@ -11,6 +11,8 @@
 #include "binary/find/wanted_file.h"
 
 void file_set_find(struct file_set *set, const struct wanted_file *wanted);
+/* Closes the files, and keeps the findings. */
+void file_set_close(struct file_set *set);
 void file_set_free(struct file_set *set);
 
 /* Finds the file to which dwz moved what `debug_file` shares with others, as `dwarf` of the set. */

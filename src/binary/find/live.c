@@ -52,6 +52,7 @@ static bool maps_the_program(const struct recorded_process *recorded)
 {
     AUTO_FREE char *path = string_format("/proc/%d/maps", recorded->pid), *line = NULL;
     FILE *maps = fopen(path, "re");
+    shortage_check();
     if (!maps)
         return false;
     bool found = false;

@@ -18,4 +18,8 @@ struct search_options {
     bool same_host, same_kernel;   /* its host name, and its kernel release, are this machine's */
     bool other_host;               /* it has a host name, and not this machine's */
     bool is_for_archive;           /* no process or path of this machine can be tied to it */
+
+    /* NULL unless the recording may still be under way: how many more bytes of files may be copied to memory.
+     */
+    _Atomic int64_t *copy_budget;
 };

@@ -80,10 +80,10 @@ static bool copy_members(struct unpacker *unpacker, struct tarball *tarball, con
 
 bool tarball_unpack(struct tarball *tarball, const char *path, struct error *error)
 {
-    struct unpacker unpacker = {.library = dlopen(LIBRARY_NAME, RTLD_LAZY), .error = error};
+    struct unpacker unpacker = {.library = library_load(LIBRARY_NAME), .error = error};
     if (!unpacker.library)
-        return FAIL(error,
-                    "reading a tarball needs " LIBRARY_NAME "; install it, or pass the unpacked directory");
+        return FAIL(error, "reading a tarball needs " LIBRARY_NAME
+                           ", and a build that is not static; or pass the unpacked directory");
     unpacker.fd = file_open_temporary();
     if (unpacker.fd < 0)
         return FAIL(error, "cannot create a temporary file to unpack it: %s; set TMPDIR", strerror(errno));

@@ -5,7 +5,7 @@
 enum { WINDOW_BYTES = 4 << 20, BUFFER_BYTES = 1 << 18 };
 
 /* With more than this waiting to be sorted, pages are faulted in twice rather than kept. */
-#define RESIDENT_BYTES MEBIBYTES(16)
+#define RESIDENT_BYTES MEBIBYTES(24)
 
 static uint64_t *usage_of(const struct chunk *chunk)
 {

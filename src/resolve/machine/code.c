@@ -48,8 +48,9 @@ static struct code_address consult_jitdumps(struct code_map *map, uint64_t runti
                      runtime_addr, &listed))
         return has_symbol(map, mapped) ? mapped : listed;
     struct module_source *source = modules_source(map->modules, space->jitdump);
-    if (source->jitdump && modules_source(map->modules, mapped.module)->kind != SOURCE_ELF)
-        source->jitdump_lacked_time |= jitdump_time(map, source->jitdump) == JITDUMP_ANY_TIME;
+    if (source->jitdump && modules_source(map->modules, mapped.module)->kind != SOURCE_ELF &&
+        jitdump_time(map, source->jitdump) == JITDUMP_ANY_TIME)
+        source->jitdump_lacked_time = true;
     return mapped;
 }
 
@@ -61,6 +62,11 @@ static bool is_in_own_perf_map(struct code_map *map, struct code_address mapped)
         return false;
     const struct perf_map *perf_map = jit_files_map(map->modules, own);
     return perf_map && perf_map_name(perf_map, mapped.offset);
+}
+
+uint32_t code_map_version(const struct code_map *map)
+{
+    return map->space->jitdump ? 0 : (uint32_t)map->space->version;
 }
 
 struct code_address code_find(struct code_map *map, uint64_t runtime_addr)

@@ -27,6 +27,9 @@ struct code_map {
     uint64_t time_ns; /* JIT compilers reuse addresses */
 };
 
+/* A key for caches of code_find, or 0: what JIT code lies at an address depends on the time too. */
+uint32_t code_map_version(const struct code_map *map);
+
 /* In NO_MODULE if nothing executable is mapped there. */
 struct code_address code_find(struct code_map *map, uint64_t runtime_addr);
 

@@ -37,19 +37,28 @@ module_id inodes_module(struct modules *modules, struct wanted_file file, struct
         module = first;
     else
         module = add_rival(modules, first, file, mapping);
-    modules_source(modules, module)->file.identity = identity;
+    struct module_source *source = modules_source(modules, module);
+    if (module < known)
+        modules_settle(modules);
+    pthread_mutex_lock(&source->lock);
+    source->file.identity = identity;
+    pthread_mutex_unlock(&source->lock);
     know(modules, first, identity.inode, 0)->module = earlier ? earlier : module;
     return know(modules, first, identity.inode, identity.generation)->module = module;
 }
 
 static void settle(struct modules *modules, module_id module, bool owns_id)
 {
-    struct wanted_file *file = &modules_source(modules, module)->file;
-    if (file->has_rivals && (owns_id || !file->build_id.size))
-        return;
+    struct module_source *source = modules_source(modules, module);
+    struct wanted_file *file = &source->file;
+    pthread_mutex_lock(&source->lock);
+    /* A file that was opened while it ran may be gone by now. */
+    const bool is_proven =
+        modules->search->copy_budget && source->binary && binary_identify(source->binary).is_recorded_inode;
+    source->is_stale = !is_proven && (!file->has_rivals || (!owns_id && file->build_id.size));
     file->has_rivals = true;
     file->id_origin = owns_id || !file->build_id.size ? file->id_origin : ID_OF_RIVAL;
-    modules_reopen(modules, module);
+    pthread_mutex_unlock(&source->lock);
 }
 
 /* The id is of the one that is still at the path, or failing that, of the last to come. */
@@ -66,4 +75,5 @@ void inodes_settle(struct modules *modules)
         vector_each (rival, &source->rivals)
             settle(modules, *rival, owner == *rival);
     }
+    modules_close_stale(modules);
 }

@@ -21,28 +21,47 @@ bool jit_files_exist(struct modules *modules, module_id module)
 {
     struct module_source *source = modules_source(modules, module);
     const struct recorded_process *process = &source->file.mappers[0].process;
+    pthread_mutex_lock(&source->lock);
     if (!source->jit_file_was_sought)
         source->jit_file = source->kind == SOURCE_PERF_MAP && process->pid
                                ? plain_file_find_perf_map(process, modules->search)
                                : plain_file_find(source->file.path, process, modules->search);
     source->jit_file_was_sought = true;
+    pthread_mutex_unlock(&source->lock);
     return source->jit_file.path;
+}
+
+static struct module_source *read_once(struct modules *modules, module_id module)
+{
+    struct module_source *source = modules_source(modules, module);
+    if (source->jit_file_was_read)
+        return source;
+    const bool exists = jit_files_exist(modules, module);
+    pthread_mutex_lock(&source->lock);
+    if (exists && !source->jit_file_was_read && source->kind == SOURCE_JITDUMP)
+        source->jitdump = jitdump_open(source->jit_file.path);
+    else if (exists && !source->jit_file_was_read)
+        source->perf_map = perf_map_open(source->jit_file.path);
+    source->jit_file_was_read = true;
+    pthread_mutex_unlock(&source->lock);
+    return source;
 }
 
 struct jitdump *jit_files_dump(struct modules *modules, module_id module)
 {
-    struct module_source *source = modules_source(modules, module);
-    if (!source->jit_file_was_sought && jit_files_exist(modules, module))
-        source->jitdump = jitdump_open(source->jit_file.path);
-    return source->jitdump;
+    return read_once(modules, module)->jitdump;
 }
 
 struct perf_map *jit_files_map(struct modules *modules, module_id module)
 {
+    return read_once(modules, module)->perf_map;
+}
+
+void jit_files_forget_absence(struct modules *modules, module_id module)
+{
     struct module_source *source = modules_source(modules, module);
-    if (!source->perf_map && jit_files_exist(modules, module))
-        source->perf_map = perf_map_open(source->jit_file.path);
-    return source->perf_map;
+    if (!source->jit_file.path)
+        source->jit_file_was_sought = source->jit_file_was_read = false;
 }
 
 /* The earliest that the process can have started, since 1970; 0 if nothing tells. */

@@ -21,3 +21,7 @@ static inline struct recorded_process process_of_space(const struct address_spac
 {
     return (struct recorded_process){pid, space->program_addr, space->program_inode};
 }
+
+/* A runtime may write its map only as it exits, after a recording that was read as it ran first looked for
+ * it. */
+void jit_files_forget_absence(struct modules *modules, module_id module);

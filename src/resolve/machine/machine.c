@@ -22,6 +22,7 @@ static struct machine_thread *find_thread(struct machine *machine, int32_t pid, 
     if (!entry->thread) {
         entry->thread = memory_new(1, sizeof *entry->thread);
         *entry->thread = (struct machine_thread){pid, tid, find_process(machine, pid), .profile_id = NO_ID};
+        entry->thread->process->live_threads++;
     }
     return entry->thread;
 }
@@ -49,7 +50,7 @@ thread_id machine_profile_thread(struct machine *machine, struct machine_thread 
     const struct thread named = {thread->pid,    thread->tid,
                                  comm,           thread->process->name ? thread->process->name : comm,
                                  thread->labels, thread->process->pid_reuse};
-    thread->process->was_shown = true;
+    thread->process->was_shown = thread->process->was_sampled_lately = true;
     if (thread->profile_id == NO_ID ||
         memcmp(&profile->threads.items[thread->profile_id], &named, sizeof named) != 0)
         thread->profile_id = profile_thread(profile, named);
@@ -77,6 +78,9 @@ static void apply_comm(struct machine *machine, const struct record *record)
     if (record->pid == record->tid)
         process->name = thread->comm;
     if (record->comm.is_exec) {
+        /* A thread that calls exec takes the place of the first, which exits for it. */
+        process->live_threads += thread->has_exited;
+        thread->has_exited = false;
         thread->is_newborn = true;
         address_space_clear(&process->before_exec);
         process->before_exec = process->space;
@@ -95,11 +99,12 @@ static void apply_fork(struct machine *machine, const struct record *record)
         child->comm = parent->comm;
     if (record->task.is_synthesized)
         return;
+    process->live_threads += child->has_exited;
     child->has_exited = false;
     child->labels = parent->labels;
     child->open_samples.count = 0;
     child->sleep.since_ns = 0;
-    child->sleep.locations.count = 0;
+    child->sleep.has_stack = false;
     child->is_newborn = true;
     if (process != parent->process && record->pid == record->tid) {
         address_space_clear(&process->space);
@@ -114,10 +119,39 @@ static void apply_fork(struct machine *machine, const struct record *record)
     }
 }
 
-/* Its name and maps are kept, because a thread goes on being sampled while the kernel takes it apart. */
+/*
+ * A thread goes on being sampled while the kernel takes it apart. So a process keeps its maps until many
+ * others have exited with no sample of it between.
+ */
+static void await_departure(struct machine *machine, struct process *process)
+{
+    while (process) {
+        struct process **slot = &machine->departures[machine->departure_count++ % DEPARTURES_AWAITED],
+                       *oldest = *slot;
+        *slot = process;
+        process->is_departing = true;
+        process->was_sampled_lately = false;
+        process = oldest && oldest->was_sampled_lately && !oldest->live_threads ? oldest : NULL;
+        if (!oldest || process)
+            continue;
+        oldest->is_departing = false;
+        if (!oldest->live_threads) {
+            address_space_clear(&oldest->space);
+            address_space_clear(&oldest->before_exec);
+        }
+    }
+}
+
 static void apply_exit(struct machine *machine, const struct record *record)
 {
-    machine_thread(machine, record->pid, record->tid)->has_exited = true;
+    struct machine_thread *thread = machine_thread(machine, record->pid, record->tid);
+    struct process *process = thread->process;
+    process->live_threads -= !thread->has_exited;
+    thread->has_exited = process->was_sampled_lately = true;
+    /* Threads that no record has mentioned may live on, but hardly ever beyond the first. */
+    if (!process->live_threads && !process->is_departing &&
+        machine_thread(machine, record->pid, record->pid)->has_exited)
+        await_departure(machine, process);
 }
 
 static label_set name_cgroup(struct machine *machine, uint64_t id, const char *path)
@@ -156,7 +190,6 @@ void machine_free(struct machine *machine)
 {
     vector_each (entry, &machine->threads) {
         vector_free(&entry->thread->open_samples);
-        vector_free(&entry->thread->sleep.locations);
         free(entry->thread);
     }
     vector_each (entry, &machine->processes) {

@@ -13,11 +13,22 @@ struct process {
     string_id name;
     uint32_t pid_reuse;
     bool was_shown; /* under that count */
+    uint32_t live_threads;
+    bool is_departing,
+        was_sampled_lately; /* all its threads have exited; and it was sampled since it was last looked at */
+    /* Where the stack queue has a copy of its spaces: in which batch, and at which place. */
+    uint64_t copied_in;
+    uint32_t copy;
 };
 
 struct open_sample {
     metric_id metric;
     uint32_t index; /* into the profile's `samples` */
+};
+
+struct kept_stack {
+    stack_id stack;
+    uint32_t marks;
 };
 
 struct machine_thread {
@@ -32,9 +43,9 @@ struct machine_thread {
     bool is_newborn,
         has_run; /* it was forked or called exec, or was sampled or switched, within the recording */
     struct {
-        uint64_t since_ns;   /* 0 while it runs */
-        id_vector locations; /* where it was sampled on its way out, leaf first; or empty */
-        uint32_t marks;      /* of that stack */
+        uint64_t since_ns;      /* 0 while it runs */
+        bool has_stack;         /* it was sampled on its way out */
+        struct kept_stack kept; /* that stack; only the stack queue may touch it */
         int32_t cpu;
         bool is_preempted;
     } sleep;
@@ -61,7 +72,7 @@ struct cgroup_entry {
     label_set labels;
 };
 
-enum { RECENT_THREADS = 64 };
+enum { RECENT_THREADS = 64, DEPARTURES_AWAITED = 2048 };
 
 /* Zero but for `modules`, it is an empty machine. Threads and processes stay in place until machine_free. */
 struct machine {
@@ -72,6 +83,8 @@ struct machine {
     struct machine_thread *recent[RECENT_THREADS]; /* by tid: few threads run at a time */
     struct address_space kernel;
     uint64_t last_version;
+    struct process *departures[DEPARTURES_AWAITED]; /* a ring of those that still have their maps */
+    size_t departure_count;
 };
 
 void machine_free(struct machine *machine);

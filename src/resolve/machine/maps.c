@@ -119,9 +119,15 @@ static struct mapping map_elf(struct modules *modules, struct wanted_file file, 
     const size_t known = modules->sources.count;
     mapping.module = inodes_module(modules, file, mapping);
     struct module_source *source = modules_source(modules, mapping.module);
+    pthread_mutex_lock(&source->lock);
     source->file.mappers[1] = file.mappers[0];
+    pthread_mutex_unlock(&source->lock);
     if (mapping.module >= known)
         source->first_mapped_ns = time_ns;
+    /* While a recording is under way, a file may not outlast its process. No server is asked before a sample.
+     */
+    if (mapping.module >= known && modules->search->copy_budget && !modules->search->debuginfod)
+        modules_binary(modules, mapping.module);
     return mapping;
 }
 

@@ -6,6 +6,9 @@
 /* A warmed-up binary holds its debug sections in memory, and the first few are the ones that matter. */
 enum { MOST_WARM_UPS = 24 };
 
+/* While a recording is under way, a file that is closed may be gone when it is next needed. */
+enum { MOST_OPEN = 1024, MOST_OPEN_WHILE_RECORDING = 12000 };
+
 static enum module_kind module_kind_of(enum source_kind kind, const char *path)
 {
     if (kind == SOURCE_KERNEL || kind == SOURCE_KERNEL_MODULE || kind == SOURCE_KERNEL_GENERATED)
@@ -37,7 +40,10 @@ module_id modules_intern(struct modules *modules, enum source_kind kind, struct 
         *source = (struct module_source){
             kind, file, mapping,
             .is_c_library = kind == SOURCE_ELF && text_starts_with(path_base_name(file.path), "libc.so"),
-            .detail = modules->detail};
+            .modules = modules};
+        pthread_mutex_init(&source->lock, NULL);
+        if (modules->sources.count == modules->sources.capacity)
+            modules_settle(modules);
         vector_push(&modules->sources, source);
     }
     return id;
@@ -45,19 +51,18 @@ module_id modules_intern(struct modules *modules, enum source_kind kind, struct 
 
 void modules_init(struct modules *modules)
 {
+    pthread_mutex_init(&modules->lock, NULL);
     modules_nameless(modules, "");
 }
 
 void modules_free(struct modules *modules)
 {
     task_cancel(modules->workers, &modules->kernel_warm_up);
-    vector_each (source, &modules->sources)
-        task_cancel(modules->workers, &(*source)->warm_up);
+    modules_close_binaries(modules);
     kernel_free(modules->kernel);
     binary_free(modules->vmlinux.binary);
     arena_free(&modules->arena);
     vector_each (source, &modules->sources) {
-        binary_free((*source)->binary);
         jitdump_free((*source)->jitdump);
         perf_map_free((*source)->perf_map);
         free((*source)->jit_file.path);
@@ -69,6 +74,7 @@ void modules_free(struct modules *modules)
         vector_free(&zip->members);
     table_free(&modules->zips);
     table_free(&modules->inodes);
+    vector_free(&modules->warming);
 }
 
 module_id modules_nameless(struct modules *modules, const char *name)
@@ -116,18 +122,94 @@ module_id modules_kernel(struct modules *modules)
                                                 (struct mapping){0});
 }
 
+static struct binary *share(struct modules *modules, struct binary *own)
+{
+    const struct known_binary key = {binary_likeness(own), own};
+    struct binary *like = own;
+    if (key.likeness.build_id.size) {
+        pthread_mutex_lock(&modules->lock);
+        const uint32_t at = table_intern(&modules->binaries, &key, sizeof key.likeness);
+        struct binary **known = &modules->binaries.items[at].binary;
+        like = *known = *known ? *known : own;
+        pthread_mutex_unlock(&modules->lock);
+    }
+    if (like != own)
+        binary_close(own);
+    modules->open_binaries += like == own;
+    return like;
+}
+
+static struct binary *open_binary(struct module_source *source)
+{
+    pthread_mutex_lock(&source->lock);
+    if (!source->like) {
+        source->binary = binary_new(source->file);
+        source->like = share(source->modules, source->binary);
+    }
+    pthread_mutex_unlock(&source->lock);
+    return source->like;
+}
+
 struct binary *modules_binary(struct modules *modules, module_id module)
 {
     struct module_source *source = modules->sources.items[module];
-    if (source->kind == SOURCE_ELF && !source->binary)
-        source->binary = binary_new(source->file);
-    return source->binary;
+    struct binary *like = atomic_load_explicit(&source->like, memory_order_acquire);
+    return like || source->kind != SOURCE_ELF ? like : open_binary(source);
+}
+
+bool modules_have_too_many_open(const struct modules *modules)
+{
+    return modules->open_binaries > (modules->search->copy_budget ? MOST_OPEN_WHILE_RECORDING : MOST_OPEN);
+}
+
+static void close_binary(struct module_source *source)
+{
+    binary_free(source->binary);
+    source->like = source->binary = NULL;
+}
+
+static void stop_warm_ups(struct modules *modules)
+{
+    vector_each (module, &modules->warming)
+        task_cancel(modules->workers, &modules_source(modules, *module)->warm_up);
+}
+
+void modules_close_binaries(struct modules *modules)
+{
+    stop_warm_ups(modules);
+    vector_each (source, &modules->sources)
+        close_binary(*source);
+    table_free(&modules->binaries);
+    modules->open_binaries = 0;
+}
+
+void modules_close_stale(struct modules *modules)
+{
+    TABLE(struct binary *) stale = {0};
+    bool any = false;
+    vector_each (source, &modules->sources)
+        any |= (*source)->is_stale;
+    if (any)
+        stop_warm_ups(modules);
+    vector_each (source, &modules->sources)
+        if ((*source)->is_stale && (*source)->binary)
+            table_intern(&stale, &(*source)->binary, sizeof(struct binary *));
+    vector_each (known, &modules->binaries)
+        if (table_find(&stale, &known->binary, sizeof known->binary) != NO_ID)
+            known->binary = NULL;
+    for (size_t i = 0; stale.count && i < modules->sources.count; i++) {
+        struct module_source *source = modules->sources.items[i];
+        const struct binary *like = source->like;
+        if (source->is_stale || table_find(&stale, &like, sizeof like) != NO_ID)
+            close_binary(source);
+    }
+    table_free(&stale);
 }
 
 static void warm_up_binary(void *argument)
 {
     struct module_source *source = argument;
-    binary_prepare(source->binary, source->detail);
+    binary_prepare(open_binary(source), source->modules->detail);
 }
 
 static void warm_up_kernel(void *argument)
@@ -142,20 +224,15 @@ location_id modules_locate(struct modules *modules, module_id module, uint64_t o
                            enum location_kind kind)
 {
     struct module_source *source = modules->sources.items[module];
-    if (!source->was_hit) {
-        source->was_hit = true;
-        if (source->kind == SOURCE_KERNEL)
-            task_start(modules->workers, &modules->kernel_warm_up, warm_up_kernel, modules);
-        else if (modules_binary(modules, module) && modules->warm_ups++ < MOST_WARM_UPS)
-            task_start(modules->workers, &source->warm_up, warm_up_binary, source);
+    pthread_mutex_lock(&modules->lock);
+    if (!source->was_hit && source->kind == SOURCE_KERNEL) {
+        task_start(modules->workers, &modules->kernel_warm_up, warm_up_kernel, modules);
+    } else if (!source->was_hit && source->kind == SOURCE_ELF && modules->warming.count < MOST_WARM_UPS) {
+        vector_push(&modules->warming, module);
+        task_start(modules->workers, &source->warm_up, warm_up_binary, source);
     }
-    return profile_location(modules->profile, module, offset, kind);
-}
-
-void modules_reopen(struct modules *modules, module_id module)
-{
-    struct module_source *source = modules->sources.items[module];
-    task_cancel(modules->workers, &source->warm_up);
-    binary_free(source->binary);
-    source->binary = NULL;
+    source->was_hit = true;
+    const location_id location = profile_location(modules->profile, module, offset, kind);
+    pthread_mutex_unlock(&modules->lock);
+    return location;
 }

@@ -1,6 +1,9 @@
 /* The profile's modules, and for each one the source of its names. */
 #pragma once
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "binary/binary.h"
 #include "binary/find/plain_file.h"
 #include "binary/jit/jitdump.h"
@@ -29,17 +32,25 @@ struct module_source {
     uint64_t first_mapped_ns, started_ns; /* the second of the process that did so; 0: before the recording */
     id_vector rivals;                     /* the later modules with this one's path and recorded build id */
     bool was_hit, is_c_library;
+    bool is_stale; /* its `file` has changed since it was opened */
 
     /* Opened at first use. */
-    struct binary *binary;
+    pthread_mutex_t lock;          /* guards the opening, and `file.mappers` */
+    struct binary *binary;         /* has its identity and its findings */
+    _Atomic(struct binary *) like; /* has its code and its names: that one, or another module's */
     struct jitdump *jitdump;
     struct perf_map *perf_map;
     struct plain_file jit_file;
-    bool jit_file_was_sought;
-    bool jitdump_lacked_time; /* an address was not found, and the recording is on another clock */
+    atomic_bool jit_file_was_sought, jit_file_was_read;
+    atomic_bool jitdump_lacked_time; /* an address was not found, and the recording is on another clock */
 
-    enum name_detail detail;
+    struct modules *modules;
     struct task warm_up;
+};
+
+struct known_binary {
+    struct binary_likeness likeness; /* the key */
+    struct binary *binary;
 };
 
 struct known_inode {
@@ -55,7 +66,12 @@ struct known_zip {
     zip_member_vector members;
 };
 
-/* Must stay in place from modules_init to modules_free. */
+/*
+ * Must stay in place from modules_init to modules_free.
+ *
+ * One thread adds modules. Others may locate in, and read, those that it has shown them. So before it changes
+ * what they read, it has `settle` wait for them.
+ */
 struct modules {
     struct profile *profile;
     struct recording *recording; /* NULL for an archive */
@@ -67,7 +83,12 @@ struct modules {
     VECTOR(struct module_source *) sources; /* by module id */
     TABLE(struct known_inode) inodes;
     TABLE(struct known_zip) zips;
-    size_t warm_ups;
+    void (*settle)(void *context); /* or NULL */
+    void *settle_context;
+    pthread_mutex_t lock; /* guards the profile's locations, the warm-ups and `binaries` */
+    TABLE(struct known_binary) binaries;
+    atomic_size_t open_binaries;
+    id_vector warming; /* the modules whose warm-up was started */
     module_id kernel_id;
     struct kernel_identity kernel_identity;
     struct vmlinux vmlinux; /* known once the warm-up has run */
@@ -110,8 +131,20 @@ module_id modules_nameless(struct modules *modules, const char *name);
 location_id modules_locate(struct modules *modules, module_id module, uint64_t offset,
                            enum location_kind kind);
 
-/* NULL unless the module is an ELF file. */
+/* NULL unless the module is an ELF file. Modules that were found in copies of the same files share one. */
 struct binary *modules_binary(struct modules *modules, module_id module);
 
-/* Forgets what was found for a module, after its `file` has changed. Nothing may hold its binary. */
-void modules_reopen(struct modules *modules, module_id module);
+/* Each open binary takes memory and mappings, of which a process may have only so many. */
+bool modules_have_too_many_open(const struct modules *modules);
+
+/* They are found anew when they are next needed. Nothing may hold one. */
+void modules_close_binaries(struct modules *modules);
+
+/* The same for those that are marked `is_stale`, and for any that share their binaries. */
+void modules_close_stale(struct modules *modules);
+
+static inline void modules_settle(struct modules *modules)
+{
+    if (modules->settle)
+        modules->settle(modules->settle_context);
+}

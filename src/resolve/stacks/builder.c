@@ -1,45 +1,28 @@
 #include "resolve/stacks/builder.h"
 
 #include "resolve/leaf/caller.h"
-#include "resolve/machine/code_reader.h"
 #include "resolve/stacks/depth_limits.h"
+#include "resolve/stacks/locator.h"
 #include "resolve/unwind/unwind.h"
-
-enum { CACHE_BITS = 13 };
 
 /* The kernel's map ends with its permanent code. What runs at boot, and stays on idle stacks, follows it. */
 #define KERNEL_IMAGE_BYTES ((uint64_t)128 << 20)
 
-/* Version 0 is never looked up, so a zeroed entry matches nothing. */
-struct cached_location {
-    uint64_t runtime_addr;
-    uint32_t space_version;
-    location_id location : 30;
-    uint32_t is_unmapped : 1;  /* and then it has no location: broken chains hold countless such numbers */
-    uint32_t starts_fiber : 1; /* if it is a caller's */
-};
-
 struct stack_builder {
-    struct machine *machine;
+    const struct stack_options *options;
     struct modules *modules;
-    struct profile *profile;
     struct unwinder *unwinder;
     struct leaf_finder *leaf_finder; /* NULL: leaf callers are not wanted */
-    const struct arch *arch;
-    bool arch_was_named;
-    size_t modules_examined;
-    struct depth_limits limits;
-
-    id_vector locations; /* of the sample in hand, leaf first */
+    id_vector locations;             /* of the sample in hand, leaf first */
     code_address_vector unwound;
-    struct cached_location cache[1 << CACHE_BITS];
+    struct locator locator;
 };
 
 /* One sample being worked on. */
 struct walk {
     const struct sample_record *sample;
     const struct event *event;
-    struct process *process;
+    const struct spaces *spaces;
     struct code_map user, kernel;
     size_t first_user; /* an index into `locations`, or SIZE_MAX */
     bool ends_unmapped;
@@ -47,15 +30,13 @@ struct walk {
     struct built_stack result;
 };
 
-struct stack_builder *stack_builder_new(struct machine *machine, bool inject_leaf_callers)
+struct stack_builder *stack_builder_new(const struct stack_options *options)
 {
     struct stack_builder *builder = memory_new(1, sizeof *builder);
-    builder->machine = machine;
-    builder->modules = machine->modules;
-    builder->profile = machine->modules->profile;
-    builder->limits.info = recording_info(machine->modules->recording);
+    builder->options = options;
+    builder->modules = builder->locator.modules = options->modules;
     builder->unwinder = unwinder_new();
-    builder->leaf_finder = inject_leaf_callers ? leaf_finder_new() : NULL;
+    builder->leaf_finder = options->injects_leaf_callers ? leaf_finder_new() : NULL;
     return builder;
 }
 
@@ -67,32 +48,8 @@ void stack_builder_free(struct stack_builder *builder)
     leaf_finder_free(builder->leaf_finder);
     vector_free(&builder->locations);
     vector_free(&builder->unwound);
+    vector_free(&builder->locator.addresses);
     free(builder);
-}
-
-static const struct arch *named_arch(struct stack_builder *builder)
-{
-    if (!builder->arch_was_named) {
-        builder->arch = arch_by_name(recording_info(builder->modules->recording)->arch);
-        builder->arch_was_named = true;
-    }
-    return builder->arch;
-}
-
-/* A recording that was killed never got to name its processor, but the programs that it mapped do. */
-static const struct arch *sample_arch(struct stack_builder *builder, const struct sample_record *sample)
-{
-    if (sample->regs_abi == REGS_ABSENT)
-        return NULL;
-    named_arch(builder);
-    const struct arch *arch;
-    while (!(arch = arch_for_abi(builder->arch, sample->regs_abi)) &&
-           builder->modules_examined < builder->modules->sources.count) {
-        const struct arch *found =
-            arch_of_binary(modules_binary(builder->modules, (module_id)builder->modules_examined++));
-        builder->arch = found ? found : builder->arch;
-    }
-    return arch;
 }
 
 static struct code_address find_in_kernel(struct stack_builder *builder, struct walk *walk,
@@ -100,7 +57,7 @@ static struct code_address find_in_kernel(struct stack_builder *builder, struct 
 {
     struct code_address address = code_find(&walk->kernel, runtime_addr);
     if (address.module == NO_MODULE) {
-        const module_id kernel = modules_kernel(builder->modules);
+        const module_id kernel = walk->spaces->kernel_module;
         const struct mapping *image = &builder->modules->sources.items[kernel]->first_mapping;
         if (image->start == image->end || runtime_addr - image->start < KERNEL_IMAGE_BYTES)
             address.module = kernel;
@@ -115,48 +72,46 @@ static struct code_address find_code(struct stack_builder *builder, struct walk 
     case CPU_MODE_KERNEL:
         return find_in_kernel(builder, walk, runtime_addr);
     case CPU_MODE_HYPERVISOR:
-        return (struct code_address){.offset = runtime_addr,
-                                     .module = modules_nameless(builder->modules, "[hypervisor]")};
+        return (struct code_address){.offset = runtime_addr, .module = builder->options->hypervisor};
     case CPU_MODE_GUEST_KERNEL:
     case CPU_MODE_GUEST_USER:
-        return (struct code_address){.offset = runtime_addr,
-                                     .module = modules_nameless(builder->modules, "[guest]")};
+        return (struct code_address){.offset = runtime_addr, .module = builder->options->guest};
     default:
         return code_find(&walk->user, runtime_addr);
     }
 }
 
-static location_id locate(struct stack_builder *builder, struct code_address address, enum location_kind kind)
+ALWAYS_INLINE location_id locate(struct stack_builder *builder, struct code_address address,
+                                 enum location_kind kind)
 {
-    return modules_locate(builder->modules, address.module, address.offset, kind);
+    return locator_find(&builder->locator, address, kind);
 }
 
 /* Only the C library is asked, since that means reading its unwind tables. */
 static bool starts_fiber(struct stack_builder *builder, struct walk *walk, struct code_address address)
 {
-    return builder->modules->sources.items[address.module]->is_c_library && named_arch(builder) &&
-           unwinder_finds_fiber_start(builder->unwinder, builder->arch, &walk->user, address);
+    return builder->modules->sources.items[address.module]->is_c_library && builder->options->arch &&
+           unwinder_finds_fiber_start(builder->unwinder, builder->options->arch, &walk->user, address);
 }
 
-__attribute__((noinline)) static struct cached_location look_up(struct stack_builder *builder,
+__attribute__((noinline)) static struct located_address look_up(struct stack_builder *builder,
                                                                 struct walk *walk, enum cpu_mode mode,
                                                                 uint64_t runtime_addr, uint32_t version)
 {
     const struct code_address address = find_code(builder, walk, mode, runtime_addr);
     if (address.module == NO_MODULE)
-        return (struct cached_location){runtime_addr, version, .is_unmapped = true};
-    return (struct cached_location){runtime_addr, version, locate(builder, address, LOCATION_CODE),
+        return (struct located_address){runtime_addr, version, .is_unmapped = true};
+    return (struct located_address){runtime_addr, version, locate(builder, address, LOCATION_CODE),
                                     .starts_fiber = starts_fiber(builder, walk, address)};
 }
 
 static struct code_address address_of(const struct stack_builder *builder, location_id id)
 {
-    const struct location *location = &builder->profile->locations.items[id];
-    return (struct code_address){.offset = location->offset, .module = location->module};
+    return builder->locator.addresses.items[id];
 }
 
 __attribute__((noinline)) static bool add_unusual(struct stack_builder *builder, struct walk *walk,
-                                                  const struct cached_location *cached, bool is_caller)
+                                                  const struct located_address *cached, bool is_caller)
 {
     const bool goes_on_unmapped = cached->is_unmapped && is_caller && walk->ends_unmapped;
     const bool is_bottom = cached->starts_fiber && is_caller;
@@ -176,18 +131,17 @@ __attribute__((noinline)) static bool add_unusual(struct stack_builder *builder,
     return !is_bottom;
 }
 
-/* What JIT code lies at an address depends on the time too, so that is never cached. */
 static uint32_t cache_version(const struct walk *walk, enum cpu_mode mode)
 {
-    return mode == CPU_MODE_KERNEL                               ? walk->kernel.space->version
-           : mode == CPU_MODE_USER && !walk->user.space->jitdump ? walk->user.space->version
-                                                                 : 0;
+    return mode == CPU_MODE_KERNEL ? code_map_version(&walk->kernel)
+           : mode == CPU_MODE_USER ? code_map_version(&walk->user)
+                                   : 0;
 }
 
-ALWAYS_INLINE struct cached_location *cache_slot(struct stack_builder *builder, uint64_t runtime_addr,
+ALWAYS_INLINE struct located_address *cache_slot(struct stack_builder *builder, uint64_t runtime_addr,
                                                  uint32_t version)
 {
-    return &builder->cache[(runtime_addr + version) * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+    return &builder->locator.by_runtime_addr[locator_slot(runtime_addr + version)];
 }
 
 /* The hottest loop of all: takes return addresses for as long as they are cached and ordinary. Returns how
@@ -200,7 +154,7 @@ ALWAYS_INLINE size_t add_known_callers(struct stack_builder *builder, struct cur
     size_t count = 0;
     for (uint64_t entry; count < most; count++) {
         memcpy(&entry, chain->at + count * sizeof entry, sizeof entry);
-        const struct cached_location cached = *cache_slot(builder, entry - 1, version);
+        const struct located_address cached = *cache_slot(builder, entry - 1, version);
         if (cached.runtime_addr != entry - 1 || cached.space_version != version || cached.is_unmapped ||
             cached.starts_fiber || entry >= CHAIN_FIRST_MARKER || !entry)
             break;
@@ -216,7 +170,7 @@ ALWAYS_INLINE bool add_address(struct stack_builder *builder, struct walk *walk,
                                uint64_t runtime_addr, bool is_caller)
 {
     const uint32_t version = cache_version(walk, mode);
-    struct cached_location *cached = cache_slot(builder, runtime_addr, version);
+    struct located_address *cached = cache_slot(builder, runtime_addr, version);
     if (!version || cached->runtime_addr != runtime_addr || cached->space_version != version)
         *cached = look_up(builder, walk, mode, runtime_addr, version);
     if (cached->is_unmapped | cached->starts_fiber)
@@ -229,7 +183,7 @@ ALWAYS_INLINE bool add_address(struct stack_builder *builder, struct walk *walk,
 /* Notes where the user frames begin, and which program they belong to. */
 static void enter_user(struct stack_builder *builder, struct walk *walk, uint64_t runtime_addr)
 {
-    const struct address_space *old = &walk->process->before_exec;
+    const struct address_space *old = &walk->spaces->before_exec;
     walk->first_user = builder->locations.count;
     if (old->root && !address_space_find(walk->user.space, runtime_addr) &&
         address_space_find(old, runtime_addr))
@@ -288,14 +242,15 @@ static void add_chain(struct stack_builder *builder, struct walk *walk, enum cpu
     }
     /* A chain that has lost its way may run in circles, and no higher limit would mend it. */
     if (!(walk->ends_unmapped && mode == CPU_MODE_USER))
-        walk->result.marks |= depth_mark_of_chain(&builder->limits, walk->event, walk->sample,
-                                                  (struct chain_depth){depth, user_depth, walk->was_unwound});
+        walk->result.marks |= depth_mark_of_chain(walk->event, walk->sample,
+                                                  (struct chain_depth){depth, user_depth, walk->was_unwound},
+                                                  &walk->result.chain_depth);
 }
 
 static void add_branch_records(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode)
 {
     struct cursor entries = walk->sample->lbr_calls;
-    walk->result.marks |= depth_mark_of_lbr(&builder->limits, walk->sample);
+    walk->result.marks |= depth_mark_of_lbr(&builder->options->info, walk->sample);
     if (walk->first_user == SIZE_MAX && mode == CPU_MODE_USER && walk->sample->ip) {
         add_address(builder, walk, mode, walk->sample->ip, false);
     } else if (walk->first_user == SIZE_MAX) {
@@ -347,7 +302,7 @@ static void inject_leaf_caller(struct stack_builder *builder, struct walk *walk,
                                      address_at(builder, walk->first_user + 1), arch ? &state : NULL};
     const struct leaf_caller caller = leaf_caller_find(builder->leaf_finder, &walk->user, &query);
     if (caller.verdict == LEAF_UNPROVEN) {
-        const struct arch *processor = named_arch(builder);
+        const struct arch *processor = builder->options->arch;
         walk->result.marks |= processor && processor->link_register != NO_REGISTER ? MARK_CALLER_UNSAMPLED
                                                                                    : MARK_CALLER_UNPROVEN;
     } else if (caller.verdict == LEAF_INJECTED) {
@@ -357,14 +312,13 @@ static void inject_leaf_caller(struct stack_builder *builder, struct walk *walk,
     }
 }
 
-static void add_frames(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode)
+static void add_frames(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode,
+                       const struct arch *arch)
 {
     const struct sample_record *sample = walk->sample;
-    const struct arch *arch = sample_arch(builder, sample);
     const bool unwinds = arch && walk->event->has_user_stack &&
                          (walk->event->chain_excludes_user || !walk->event->has_chain || sample->stack.left);
-    walk->was_unwound =
-        !unwinds && walk->event->has_user_stack && recording_info(builder->modules->recording)->is_simpleperf;
+    walk->was_unwound = !unwinds && walk->event->has_user_stack && builder->options->info.is_simpleperf;
     add_chain(builder, walk, mode, sample->lbr_calls.left ? 1 : unwinds ? 0 : SIZE_MAX);
 
     /* A chain may leave out the side that the sample fell in, but the time was spent there all the same. */
@@ -391,37 +345,23 @@ static void add_frames(struct stack_builder *builder, struct walk *walk, enum cp
         add_address(builder, walk, mode, sample->ip, false);
 }
 
-location_id location_unknown(struct profile *profile)
+struct built_stack stack_build(struct stack_builder *builder, const struct stack_request *request,
+                               id_vector *locations)
 {
-    return profile_location(profile, NO_MODULE, 0, LOCATION_CODE);
-}
-
-struct built_stack stack_build(struct stack_builder *builder, struct machine_thread *thread,
-                               const struct record *record)
-{
-    const enum cpu_mode mode = record->mode == CPU_MODE_UNKNOWN ? CPU_MODE_USER : record->mode;
     struct walk walk = {
-        .sample = &record->sample,
-        .event = &recording_info(builder->modules->recording)->events.items[record->event],
-        .process = thread->process,
-        .user = {builder->modules, &thread->process->space, record->time_ns},
-        .kernel = {builder->modules, &builder->machine->kernel, record->time_ns},
+        .sample = &request->sample,
+        .event = request->event,
+        .spaces = request->spaces,
+        .user = {builder->modules, &request->spaces->user, request->time_ns},
+        .kernel = {builder->modules, &request->spaces->kernel, request->time_ns},
         .first_user = SIZE_MAX,
-        .result = {&builder->locations},
     };
-    if (mode == CPU_MODE_USER && thread->process->before_exec.root)
-        address_space_clear(&thread->process->before_exec);
     builder->locations.count = 0;
-    add_frames(builder, &walk, mode);
+    add_frames(builder, &walk, request->mode, request->arch);
     if (builder->locations.count == 0)
-        vector_push(&builder->locations, location_unknown(builder->profile));
-
-    if (walk.result.marks & MARKS_OF_TRUNCATION) {
-        const location_id root = profile_location(builder->profile, NO_MODULE, 0, LOCATION_TRUNCATED);
-        vector_push(&builder->locations, root);
-        walk.result.marks &= ~(uint32_t)MARKS_OF_BREAKS;
-    }
-    if (record->sample.lacks_user_part)
+        vector_push(&builder->locations, locate(builder, (struct code_address){0}, LOCATION_CODE));
+    vector_append(locations, builder->locations.items, builder->locations.count);
+    if (request->sample.lacks_user_part)
         walk.result.marks |= MARK_USER_STACK_MISSING;
     return walk.result;
 }

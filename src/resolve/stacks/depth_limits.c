@@ -11,25 +11,25 @@ enum {
 
 /* perf does not record the sysctl. So the deepest chain yet is taken for cut if its depth is one that people
  * set. */
-static bool is_at_unstated_limit(struct depth_limits *limits, size_t depth)
+uint32_t depth_mark_of_unjudged(uint32_t depth, uint32_t *deepest_so_far)
 {
-    if (depth < DEFAULT_DEPTH || depth < limits->deepest_chain)
-        return false;
-    limits->deepest_chain = depth;
-    return (depth & (depth - 1)) == 0 || (depth & (depth + 1)) == 0 || depth % 100 == 0;
+    if (depth < DEFAULT_DEPTH || depth < *deepest_so_far)
+        return 0;
+    *deepest_so_far = depth;
+    return (depth & (depth - 1)) == 0 || (depth & (depth + 1)) == 0 || depth % 100 == 0 ? MARK_TRUNCATED_CHAIN
+                                                                                        : 0;
 }
 
-uint32_t depth_mark_of_chain(struct depth_limits *limits, const struct event *event,
-                             const struct sample_record *sample, struct chain_depth depth)
+uint32_t depth_mark_of_chain(const struct event *event, const struct sample_record *sample,
+                             struct chain_depth depth, uint32_t *unjudged)
 {
     if (event->is_off_cpu)
         return depth.all == OFF_CPU_DEPTH ? MARK_TRUNCATED_OFF_CPU : 0;
     if (sample->was_deferred && depth.of_user >= DEFERRED_DEPTH)
         return MARK_TRUNCATED_DEFERRED;
     const size_t limited = depth.all - (sample->was_deferred || depth.user_was_unwound ? depth.of_user : 0);
-    return (event->max_stack ? limited >= event->max_stack : is_at_unstated_limit(limits, limited))
-               ? MARK_TRUNCATED_CHAIN
-               : 0;
+    *unjudged = event->max_stack ? 0 : (uint32_t)limited;
+    return event->max_stack && limited >= event->max_stack ? MARK_TRUNCATED_CHAIN : 0;
 }
 
 /* Haswell and Broadwell record 16 calls, and all later processors 32. */
@@ -43,7 +43,7 @@ static size_t lbr_depth(const struct recording_info *info)
     return info->lbr_depth ? info->lbr_depth : 32;
 }
 
-uint32_t depth_mark_of_lbr(const struct depth_limits *limits, const struct sample_record *sample)
+uint32_t depth_mark_of_lbr(const struct recording_info *info, const struct sample_record *sample)
 {
-    return sample->lbr_calls.left / BRANCH_BYTES >= lbr_depth(limits->info) ? MARK_TRUNCATED_LBR : 0;
+    return sample->lbr_calls.left / BRANCH_BYTES >= lbr_depth(info) ? MARK_TRUNCATED_LBR : 0;
 }

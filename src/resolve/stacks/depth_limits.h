@@ -4,18 +4,16 @@
 #include "ingest/info.h"
 #include "ingest/record.h"
 
-/* Zero but for `info`, it is ready. */
-struct depth_limits {
-    const struct recording_info *info;
-    size_t deepest_chain;
-};
-
 struct chain_depth {
     size_t all, of_user;
     bool user_was_unwound; /* by the recorder, with no limit */
 };
 
-/* These give a mark of truncation, or 0. */
-uint32_t depth_mark_of_chain(struct depth_limits *limits, const struct event *event,
-                             const struct sample_record *sample, struct chain_depth depth);
-uint32_t depth_mark_of_lbr(const struct depth_limits *limits, const struct sample_record *sample);
+/*
+ * These give a mark of truncation, or 0. Where the recording states no limit, the first leaves the depth that
+ * it would apply to in `unjudged`: that takes all the chains before, in their order.
+ */
+uint32_t depth_mark_of_chain(const struct event *event, const struct sample_record *sample,
+                             struct chain_depth depth, uint32_t *unjudged);
+uint32_t depth_mark_of_unjudged(uint32_t depth, uint32_t *deepest_so_far);
+uint32_t depth_mark_of_lbr(const struct recording_info *info, const struct sample_record *sample);

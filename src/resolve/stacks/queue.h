@@ -1,24 +1,22 @@
 /*
- * Interns stacks and adds up totals on another thread, while the next samples are being read.
+ * Builds the stacks of samples on all threads, while the next ones are being read.
  *
- * That work is mostly cache misses, and needs nothing but the profile's stacks, totals and activity. From
- * stack_queue_add until stack_queue_finish, nothing else may touch those. Samples keep their order.
+ * A sample goes into a batch with a copy of its process's maps. Any thread builds a batch, and whichever
+ * finishes the oldest enters it in the profile, so the result is that of one thread. From stack_queue_new
+ * until stack_queue_close, nothing else may touch the profile's locations, stacks, totals and activity.
  */
 #pragma once
 
-#include "base/workers.h"
-#include "profile/profile.h"
+#include "resolve/stacks/batch.h"
 
-struct stack_queue *stack_queue_new(struct profile *profile, struct workers *workers);
-void stack_queue_free(struct stack_queue *queue);
+struct stack_queue *stack_queue_new(struct machine *machine, bool injects_leaf_callers);
 
-struct queued_amount {
-    struct total amount; /* but for its stack */
-    uint64_t elapsed_ns;
-    enum { UNTIMED, AT_MOMENT, FOR_ITS_WEIGHT } activity;
-    bool is_kept; /* the profile's next sample is waiting for the id of its total */
-};
+/* `record` is the one just read, and `process` its own; only STACK_TO_BUILD needs them. */
+void stack_queue_add(struct stack_queue *queue, const struct queued_sample *sample,
+                     const struct record *record, struct process *process);
 
-/* Adds it under the stack of these locations, leaf first, in good time. */
-void stack_queue_add(struct stack_queue *queue, const id_vector *locations, struct queued_amount amount);
-void stack_queue_finish(struct stack_queue *queue);
+/* Waits until all that was added is in the profile. Then closes the binaries, if too many are open. */
+void stack_queue_rest(struct stack_queue *queue);
+
+/* Waits likewise, and frees the queue. */
+void stack_queue_close(struct stack_queue *queue);

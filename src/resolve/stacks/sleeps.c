@@ -28,14 +28,11 @@ static void add_sleep(struct sleeps *sleeps, struct taken_sample sleep)
             profile, "off-cpu", "nanoseconds",
             (struct metric){.kind = METRIC_OFF_CPU, .counts_samples = true, .stacks = sleeps->stacks});
     sleeps->has_metric = true;
-    id_vector *locations = &sleep.thread->sleep.locations;
     /* Not every switch is sampled unless the period is 1, and an earlier sleep's stack would be a guess. */
-    sleep.stack.marks |= locations->count ? sleep.thread->sleep.marks : MARK_SLEEP_WITHOUT_STACK;
-    if (!locations->count)
-        vector_push(locations, location_unknown(profile));
-    if (sleep.thread->sleep.is_preempted)
-        vector_insert(locations, 0, profile_location(profile, NO_MODULE, 0, LOCATION_PREEMPTED));
-    sleep.stack.locations = locations;
+    sleep.queued.stack = sleep.thread->sleep.has_stack ? STACK_KEPT : STACK_UNKNOWN;
+    sleep.queued.amount.marks |= sleep.thread->sleep.has_stack ? 0 : MARK_SLEEP_WITHOUT_STACK;
+    sleep.queued.kept = &sleep.thread->sleep.kept;
+    sleep.queued.is_preempted = sleep.thread->sleep.is_preempted;
     sleep.metric = sleeps->metric;
     sleep.shown_as = thread_in_state(sleeps, sleep.thread);
     sampler_add(sleeps->sampler, &sleep);
@@ -47,11 +44,11 @@ static void end_sleep(struct sleeps *sleeps, struct machine_thread *thread, uint
                                  .weight = time_ns - thread->sleep.since_ns};
     if (sleeps->switches_are_sampled && sleep.time_ns && time_ns > sleep.time_ns &&
         selection_offer_sleep(sleeps->sampler->selection, sleep.cpu, &sleep.time_ns, &sleep.weight)) {
-        sleep.stack.marks = sleep.time_ns + sleep.weight == time_ns ? marks : 0;
+        sleep.queued.amount.marks = sleep.time_ns + sleep.weight == time_ns ? marks : 0;
         add_sleep(sleeps, sleep);
     }
     thread->sleep.since_ns = 0;
-    thread->sleep.locations.count = 0;
+    thread->sleep.has_stack = false;
 }
 
 void sleeps_note_stack(struct sleeps *sleeps, const struct taken_sample *sample)
@@ -59,9 +56,7 @@ void sleeps_note_stack(struct sleeps *sleeps, const struct taken_sample *sample)
     struct machine_thread *thread = sample->thread;
     sleeps->switches_are_sampled = true;
     sleeps->stacks = sleeps->sampler->profile->metrics.items[sample->metric].stacks;
-    thread->sleep.locations.count = 0;
-    vector_append(&thread->sleep.locations, sample->stack.locations->items, sample->stack.locations->count);
-    thread->sleep.marks = sample->stack.marks;
+    thread->sleep.has_stack = true;
     sampler_stop(sleeps->sampler, thread, sample->time_ns);
 }
 

@@ -14,6 +14,7 @@ static void add_jit_source(struct profile *profile, location_id location, struct
 struct finding name_from_perf_map(struct modules *modules, struct sites *sites)
 {
     struct module_source *source = modules_source(modules, sites->module);
+    jit_files_forget_absence(modules, sites->module);
     const struct perf_map *map = jit_files_map(modules, sites->module);
     if (!map)
         return (struct finding){.code = FINDING_PERF_MAP_ABSENT};

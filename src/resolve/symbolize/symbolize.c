@@ -7,7 +7,14 @@
 #include "resolve/symbolize/kernel.h"
 #include "resolve/symbolize/recorded.h"
 
+enum { BINARIES_PER_WAVE = 1024 };
+
 typedef VECTOR(struct sites) sites_vector;
+
+struct job_entry {
+    struct binary *binary; /* the key */
+    struct elf_job *job;
+};
 
 static int compare_larger_first(const void *a, const void *b)
 {
@@ -34,19 +41,44 @@ static sites_vector gather_sites(const struct profile *profile)
     return by_module;
 }
 
-/* The kernel goes last, so that the others are under way while its symbols are still being read. */
-static void start_jobs(struct modules *modules, const sites_vector *by_module, struct elf_job *jobs)
+/* The modules whose binaries are open at one time. */
+struct wave {
+    struct sites *first, *end;
+    VECTOR(struct elf_job *) job_of; /* by sites; NULL if it has no binary */
+    TABLE(struct job_entry) jobs;
+};
+
+static struct elf_job *join_job(struct wave *wave, struct binary *binary, const struct sites *sites)
 {
-    size_t kernel = SIZE_MAX;
-    for (size_t i = 0; i < by_module->count; i++) {
-        if (modules->sources.items[by_module->items[i].module]->kind == SOURCE_KERNEL)
-            kernel = i;
-        else
-            elf_job_start(&jobs[i], modules, &by_module->items[i]);
-    }
+    const uint32_t at = table_intern(&wave->jobs, &(struct job_entry){binary}, sizeof binary);
+    struct elf_job **job = &wave->jobs.items[at].job;
+    *job = *job ? *job : memory_new(1, sizeof **job);
+    (*job)->binary = binary;
+    vector_push(&(*job)->sites, sites);
+    return *job;
+}
+
+/* The kernel goes last, so that the others are under way while its symbols are still being read. */
+static struct wave start_wave(struct modules *modules, struct sites *first, const struct sites *end)
+{
+    struct wave wave = {first, first};
+    const struct sites *kernel = NULL;
+    do {
+        struct binary *binary = modules_binary(modules, wave.end->module);
+        struct elf_job *job = binary ? join_job(&wave, binary, wave.end) : NULL;
+        vector_push(&wave.job_of, job);
+        kernel = modules_source(modules, wave.end->module)->kind == SOURCE_KERNEL ? wave.end : kernel;
+    } while (++wave.end < end && wave.jobs.count < BINARIES_PER_WAVE);
+    vector_each (entry, &wave.jobs)
+        elf_job_start(entry->job, modules);
     task_wait(modules->workers, &modules->kernel_warm_up);
-    if (kernel != SIZE_MAX)
-        elf_job_start(&jobs[kernel], modules, &by_module->items[kernel]);
+    if (kernel && modules->vmlinux.binary) {
+        struct elf_job *job = wave.job_of.items[kernel - first] =
+            join_job(&wave, modules->vmlinux.binary, kernel);
+        job->vmlinux = &modules->vmlinux;
+        elf_job_start(job, modules);
+    }
+    return wave;
 }
 
 /* cp over a program keeps its inode, so only the times show that two builds may have run from it. */
@@ -62,13 +94,19 @@ static void note_rewriting(struct modules *modules, module_id module, struct bin
             (struct finding){.code = FINDING_FILE_REWRITTEN, .subject = source->file.path, .module = module});
 }
 
+static struct binary *own_binary(const struct modules *modules, module_id module, const struct elf_job *job)
+{
+    return job->vmlinux ? job->binary : modules_source(modules, module)->binary;
+}
+
 /* Returns why names may be missing. */
 static struct finding name_sites(struct modules *modules, struct sites *sites, struct elf_job *job)
 {
-    if (job->binary) {
-        elf_job_finish(job, modules->profile);
-        note_rewriting(modules, sites->module, job->binary);
-        return binary_problem(job->binary);
+    if (job) {
+        if (job->sites.count)
+            elf_job_finish(job, modules);
+        note_rewriting(modules, sites->module, own_binary(modules, sites->module, job));
+        return binary_problem(own_binary(modules, sites->module, job));
     }
     switch (modules->sources.items[sites->module]->kind) {
     case SOURCE_KERNEL:
@@ -136,45 +174,61 @@ static void cover_sites(struct modules *modules, const struct sites *sites)
     module->runtime_end = module->runtime_start + (last + 1 - low);
 }
 
-/* An id that perf took from a path gives way to that of the file that ran, and is dropped if it is a rival's.
- */
-static void identify_modules(struct modules *modules, const struct elf_job *jobs, size_t count)
+/* An id that perf took from a path gives way to that of the file that ran. */
+static void identify(struct modules *modules, module_id module, struct binary *binary, string_id *build_id)
 {
-    struct profile *profile = modules->profile;
-    AUTO_FREE string_id *build_ids = memory_new(profile->modules.count, sizeof *build_ids);
-    for (module_id id = 0; id < profile->modules.count; id++)
-        build_ids[id] = modules_source(modules, id)->file.id_origin == ID_OF_RIVAL
-                            ? 0
-                            : profile->modules.items[id].build_id;
-    for (const struct elf_job *job = jobs; job < jobs + count; job++) {
-        const struct binary_identity found =
-            job->binary ? binary_identify(job->binary) : (struct binary_identity){0};
-        if (found.machine != EM_NONE &&
-            !build_id_equal(&found.build_id, &modules_source(modules, job->sites->module)->file.build_id))
-            build_ids[job->sites->module] = profile_string(profile, build_id_format(&found.build_id).hex);
-        else if (found.machine != EM_NONE)
-            build_ids[job->sites->module] = profile->modules.items[job->sites->module].build_id;
+    const struct binary_identity found = binary_identify(binary);
+    if (found.machine != EM_NONE)
+        *build_id = build_id_equal(&found.build_id, &modules_source(modules, module)->file.build_id)
+                        ? modules->profile->modules.items[module].build_id
+                        : profile_string(modules->profile, build_id_format(&found.build_id).hex);
+}
+
+static void finish_wave(struct modules *modules, struct wave *wave, struct recorded_names *recorded,
+                        string_id *build_ids)
+{
+    for (struct sites *sites = wave->first; sites < wave->end; sites++) {
+        struct elf_job *job = wave->job_of.items[sites - wave->first];
+        const struct finding problem = name_sites(modules, sites, job);
+        if (modules->recording)
+            name_from_recording(recorded, modules, sites);
+        name_the_rest(modules, sites, problem);
+        if (sites->module != NO_MODULE)
+            cover_sites(modules, sites);
+        if (job)
+            identify(modules, sites->module, own_binary(modules, sites->module, job),
+                     &build_ids[sites->module]);
+        vector_free(&sites->all);
     }
-    profile_identify_modules(profile, build_ids);
+    vector_each (entry, &wave->jobs)
+        free(entry->job);
+    table_free(&wave->jobs);
+    vector_free(&wave->job_of);
 }
 
 void symbolize(struct modules *modules)
 {
+    struct profile *profile = modules->profile;
     inodes_settle(modules);
-    sites_vector by_module = gather_sites(modules->profile);
-    AUTO_FREE struct elf_job *jobs = memory_new(by_module.count, sizeof *jobs);
-    start_jobs(modules, &by_module, jobs);
+    sites_vector by_module = gather_sites(profile);
+    /* Naming a kernel module may add the kernel. An id that is a rival's is dropped. */
+    AUTO_FREE string_id *build_ids = memory_new(profile->modules.count + 1, sizeof *build_ids);
+    const size_t known = profile->modules.count;
+    for (module_id id = 0; id < known; id++)
+        build_ids[id] = modules_source(modules, id)->file.id_origin == ID_OF_RIVAL
+                            ? 0
+                            : profile->modules.items[id].build_id;
     struct recorded_names recorded = {0};
-    vector_each (sites, &by_module) {
-        const struct finding problem = name_sites(modules, sites, &jobs[sites - by_module.items]);
-        if (modules->recording)
-            name_from_recording(&recorded, modules, sites);
-        name_the_rest(modules, sites, problem);
-        if (sites->module != NO_MODULE)
-            cover_sites(modules, sites);
-        vector_free(&sites->all);
+    for (size_t done = 0; done < by_module.count;) {
+        struct wave wave = start_wave(modules, by_module.items + done, by_module.items + by_module.count);
+        finish_wave(modules, &wave, &recorded, build_ids);
+        done = (size_t)(wave.end - by_module.items);
+        if (modules_have_too_many_open(modules))
+            modules_close_binaries(modules);
     }
-    identify_modules(modules, jobs, by_module.count);
+    if (profile->modules.count > known)
+        build_ids[known] = profile->modules.items[known].build_id;
+    profile_identify_modules(profile, build_ids);
     note_faulty_jitdumps(modules);
     recorded_names_free(&recorded);
     vector_free(&by_module);

@@ -36,11 +36,16 @@ static inline bool frame_register(const struct unwind_frame *frame, uint64_t num
 
 ALWAYS_INLINE bool frame_load(struct unwind_frame *frame, uint64_t runtime_addr, uint64_t *word)
 {
-    struct cursor slot = frame->stack;
-    cursor_skip(&slot, runtime_addr - frame->stack_start);
-    *word = cursor_word(&slot, frame->arch->word_size);
-    frame->ran_out |= slot.failed;
-    return !slot.failed;
+    const uint64_t offset = runtime_addr - frame->stack_start;
+    const size_t size = frame->arch->word_size;
+    *word = 0;
+    if (frame->stack.left < size || offset > frame->stack.left - size) {
+        frame->ran_out = true;
+        return false;
+    }
+    struct cursor slot = {frame->stack.at + offset, sizeof *word, frame->stack.swap};
+    *word = cursor_word(&slot, size);
+    return true;
 }
 
 /* Runs the DWARF expression of `value`. False if it is malformed or needs what was not sampled. */

@@ -18,9 +18,14 @@ struct module_code {
     struct leaf_code *frames;
 };
 
+struct distinct_rule {
+    XXH128_hash_t digest; /* the key */
+    struct unwind_rule *rule;
+};
+
 struct unwind_rules {
     TABLE(struct known_address) addresses;
-    TABLE(struct unwind_rule) distinct; /* few, so they stay in the processor's cache */
+    TABLE(struct distinct_rule) distinct; /* few, so they stay in the processor's cache */
     VECTOR(struct module_code) modules;
 };
 
@@ -39,6 +44,8 @@ void unwind_rules_free(struct unwind_rules *rules)
     }
     vector_free(&rules->modules);
     table_free(&rules->addresses);
+    vector_each (distinct, &rules->distinct)
+        free(distinct->rule);
     table_free(&rules->distinct);
     free(rules);
 }
@@ -227,7 +234,10 @@ const struct unwind_rule *unwind_rule_at(struct unwind_rules *rules, const struc
     struct known_address *known = &rules->addresses.items[id];
     if (known->rule == NO_ID) {
         const struct unwind_rule rule = compile_rule(rules, arch, code, address);
-        known->rule = table_intern(&rules->distinct, &rule, sizeof rule);
+        const struct distinct_rule key = {XXH3_128bits(&rule, sizeof rule)};
+        known->rule = table_intern(&rules->distinct, &key, sizeof key.digest);
+        struct unwind_rule **kept = &rules->distinct.items[known->rule].rule;
+        *kept = *kept ? *kept : memcpy(memory_new(1, sizeof rule), &rule, sizeof rule);
     }
-    return &rules->distinct.items[known->rule];
+    return rules->distinct.items[known->rule].rule;
 }

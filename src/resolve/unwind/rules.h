@@ -27,7 +27,7 @@ struct unwind_rule {
 struct unwind_rules *unwind_rules_new(void);
 void unwind_rules_free(struct unwind_rules *rules);
 
-/* Never NULL; valid until the next call. */
+/* Never NULL; valid until unwind_rules_free. */
 const struct unwind_rule *unwind_rule_at(struct unwind_rules *rules, const struct arch *arch,
                                          struct code_map *code, struct code_address address);
 

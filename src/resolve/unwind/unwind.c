@@ -10,8 +10,20 @@ enum { MAX_GUESSED_FRAME_BYTES = 1 << 20 };
 
 enum { MAX_COPY_BYTES = 1 << 16, WHOLE = 0 };
 
+enum { CACHE_BITS = 12 };
+
+/* What lies at a run-time address. Version 0 is never looked up, so a zeroed one matches nothing. */
+struct place {
+    uint64_t runtime_addr, offset;
+    uint32_t version;
+    module_id module;
+    const struct unwind_rule *rule;
+};
+
 struct unwinder {
     struct unwind_rules *rules;
+    const struct arch *arch; /* that the cache is of */
+    struct place cache[1 << CACHE_BITS];
 };
 
 struct walk {
@@ -215,6 +227,25 @@ __attribute__((noinline)) static bool step_from_frameless(struct unwinder *unwin
     return has_caller;
 }
 
+/* Recordings with programs of both widths are too rare to cache the second. */
+static uint32_t version_for_cache(struct unwinder *unwinder, const struct arch *arch,
+                                  const struct code_map *code)
+{
+    unwinder->arch = unwinder->arch ? unwinder->arch : arch;
+    return arch == unwinder->arch ? code_map_version(code) : 0;
+}
+
+/* Unmapped addresses all have one rule, and broken stacks hold countless ones. */
+__attribute__((noinline)) static struct place look_up(struct unwinder *unwinder, const struct arch *arch,
+                                                      struct code_map *code, uint64_t runtime_addr,
+                                                      uint32_t version)
+{
+    const struct code_address address = code_find(code, runtime_addr);
+    return (struct place){runtime_addr, address.offset, version, address.module,
+                          unwind_rule_at(unwinder->rules, arch, code,
+                                         address.module == NO_MODULE ? (struct code_address){0} : address)};
+}
+
 uint32_t unwind(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
                 const struct user_state *state, code_address_vector *frames)
 {
@@ -224,11 +255,17 @@ uint32_t unwind(struct unwinder *unwinder, const struct arch *arch, struct code_
 
     /* Callers keep their return addresses on the stack, so only faulty rules could yield more frames. */
     const size_t most_frames = state->stack.left / arch->word_size + 4;
+    const uint32_t version = version_for_cache(unwinder, arch, code);
     for (size_t depth = 0; depth < most_frames; depth++) {
-        struct code_address address = code_find(code, walk.frame.pc - !walk.interrupted);
-        if (address.module == NO_MODULE && depth > 0)
+        const uint64_t runtime_addr = walk.frame.pc - !walk.interrupted;
+        struct place *place =
+            &unwinder->cache[(runtime_addr + version) * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+        if (!version || place->runtime_addr != runtime_addr || place->version != version)
+            *place = look_up(unwinder, arch, code, runtime_addr, version);
+        if (place->module == NO_MODULE && depth > 0)
             break;
-        const struct unwind_rule *rule = unwind_rule_at(unwinder->rules, arch, code, address);
+        struct code_address address = {.offset = place->offset, .module = place->module};
+        const struct unwind_rule *rule = place->rule;
         /* No call precedes the function that a fiber or a signal handler returns to. */
         const bool is_bottom = rule->ends_no_call && !walk.interrupted && !walk.was_guessed;
         address.offset += is_bottom || (rule->row.is_signal_frame && !walk.interrupted);
