@@ -50,6 +50,6 @@ endfunction()
 
 enable_testing()
 foreach(folder src/base src/profile src/views src/ingest src/arch src/binary src/resolve src/trace proto
-               converters src/pipeline src/cli packaging tests)
+               converters src/pipeline src/record src/cli packaging tests)
   add_subdirectory(${folder})
 endforeach()

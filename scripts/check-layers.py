@@ -48,7 +48,8 @@ MAY_USE = {
     "converters": "profile views",
     "converters/perf_data": "converters/reader trace/trace",
     "pipeline": "profile views binary resolve/later converters/reader converters/writer",
-    "cli": "profile views pipeline converters/writer",
+    "record": "",
+    "cli": "profile views pipeline record converters/writer",
 }
 
 

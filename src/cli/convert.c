@@ -1,10 +1,12 @@
 #include "cli/convert.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "cli/message.h"
 #include "cli/progress_line.h"
+#include "cli/recording.h"
 #include "cli/signals.h"
 #include "cli/summary.h"
 #include "cli/targets.h"
@@ -20,6 +22,23 @@ static bool check_reads_no_terminal(const struct job *job, struct error *error)
                        "| perfconv -");
 }
 
+static bool reads_from_pipe(const struct job *job)
+{
+    struct stat status;
+    vector_each (input, &job->inputs)
+        if (text_equal(*input, "-"))
+            return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
+    return false;
+}
+
+static bool start_input(const struct options *options, struct live_recording *live, struct error *error)
+{
+    if (options->records)
+        return live_recording_start(live, options, error);
+    signals_install(reads_from_pipe(&options->job));
+    return check_reads_no_terminal(&options->job, error);
+}
+
 static bool writes_to_terminal(const struct job *job)
 {
     vector_each (target, &job->targets)
@@ -28,13 +47,17 @@ static bool writes_to_terminal(const struct job *job)
     return false;
 }
 
-static bool run_with_progress(const struct options *options, struct progress *progress,
-                              struct outcome *outcome, struct error *error)
+static bool run_with_progress(const struct options *options, struct live_recording *live,
+                              struct progress *progress, struct outcome *outcome, struct error *error)
 {
     const struct job *job = &options->job;
     const struct workshop workshop = {workers_new(options->jobs), progress, signals_guard_file};
-    struct progress_line *line = options->quiet ? NULL : progress_line_start(progress);
+    /* A recorded program has the terminal to itself. */
+    struct progress_line *line =
+        options->quiet || options->record.command.count ? NULL : progress_line_start(progress);
     bool ok = prepare(job, &workshop, outcome, error);
+    if (options->records)
+        ok = live_recording_finish(live, ok ? outcome : NULL, error);
     if (writes_to_terminal(job)) {
         progress_line_stop(line);
         line = NULL;
@@ -66,15 +89,21 @@ enum exit_status convert(const struct options *options)
     struct error error;
     struct progress progress = {0};
     struct outcome outcome = {0};
-    const bool ok = targets_check_writable(&options->job, &error) &&
-                    check_reads_no_terminal(&options->job, &error) &&
-                    run_with_progress(options, &progress, &outcome, &error);
+    struct live_recording live = {0};
+    const bool ok = targets_check_writable(&options->job, &error) && start_input(options, &live, &error) &&
+                    run_with_progress(options, &live, &progress, &outcome, &error);
     if (ok)
         print_outcome(options, &outcome, &progress);
     else
         message("%s", error.message);
+    /* Otherwise the summary has said it. */
+    if (live_program_failure(&live) && (!ok || options->quiet))
+        message("%s %s", options->record.command.items[0], live_program_failure(&live));
     const bool gate_failed = outcome.failed_gates.count > 0;
     outcome_free(&outcome);
     progress_free(&progress);
-    return !ok ? STATUS_FAILED : gate_failed ? STATUS_GATE_FAILED : STATUS_CONVERTED;
+    return !ok                           ? STATUS_FAILED
+           : live_program_failure(&live) ? STATUS_COMMAND_FAILED
+           : gate_failed                 ? STATUS_GATE_FAILED
+                                         : STATUS_CONVERTED;
 }

@@ -32,12 +32,13 @@ static void print_option(const struct option_entry *option)
 
 void help_print(void)
 {
-    printf("Usage: perfconv [OPTIONS] [INPUT...]\n\n"
+    printf("Usage: perfconv [OPTIONS] [INPUT...]\n"
+           "       perfconv [OPTIONS] --record [-- COMMAND...]\n\n"
            "Converts perf recordings to profiles. An INPUT is a perf.data file or directory,\n"
-           "a pprof file, or - for standard input; the default is perf.data, and several are\n"
-           "merged. With no -o, a report goes to standard output.\n\n"
-           "  perf record -g ./app\n"
-           "  perfconv -o app.pb.gz -o app.html\n");
+           "a pprof file, folded stacks, or - for standard input; the default is perf.data,\n"
+           "and several are merged. With no -o, a report goes to standard output.\n\n"
+           "  perfconv --record -o app.html -- ./app\n"
+           "  perfconv perf.data -o app.pb.gz -o app.html\n");
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         print_option(&option_table[id]);
     printf("\nFormats, and the suffixes that choose them (a further .gz compresses):\n");
@@ -47,5 +48,6 @@ void help_print(void)
             printf(" %s", (*writer)->suffixes[i].text);
         printf("\n");
     }
-    printf("\nExit status: 0 converted, 1 could not convert, 2 wrong usage, 3 a gate failed.\n");
+    printf("\nExit status: 0 converted, 1 could not convert, 2 wrong usage, 3 a gate failed,\n"
+           "4 the recorded COMMAND failed.\n");
 }

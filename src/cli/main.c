@@ -1,7 +1,5 @@
 /* perfconv, which is also perf_to_profile when it is run under that name. */
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -9,16 +7,6 @@
 #include "cli/help.h"
 #include "cli/message.h"
 #include "cli/perf_to_profile.h"
-#include "cli/signals.h"
-
-static bool reads_from_pipe(const struct options *options)
-{
-    struct stat status;
-    vector_each (input, &options->job.inputs)
-        if (text_equal(*input, "-"))
-            return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
-    return false;
-}
 
 static enum exit_status run(struct options *options, int count, char **arguments)
 {
@@ -28,10 +16,8 @@ static enum exit_status run(struct options *options, int count, char **arguments
         message("%s", error.message);
         return STATUS_WRONG_USAGE;
     }
-    if (options->action == ACTION_CONVERT) {
-        signals_install(reads_from_pipe(options));
+    if (options->action == ACTION_CONVERT)
         return convert(options);
-    }
     if (options->action == ACTION_HELP)
         help_print();
     else

@@ -13,6 +13,15 @@ const struct option_entry option_table[OPTION_COUNT] = {
     [OPTION_WEIGHT] = {0, "weight", "period|samples", "what a sample counts for (default: period)"},
     [OPTION_LABEL] = {0, "label", "KEY=VALUE", "put this label on every sample; repeatable"},
 
+    [OPTION_RECORD] = {0, "record", NULL,
+                       "run perf on the COMMAND, or on the processes of --pid, and convert as it records; -e "
+                       "chooses what is recorded, and Ctrl-C ends it",
+                       "Recording"},
+    [OPTION_ALL_CPUS] = {0, "all-cpus", NULL, "record the whole machine"},
+    [OPTION_DURATION] = {0, "duration", "SECONDS", "end the recording, and the COMMAND, after this long"},
+    [OPTION_PERF_ARGS] = {0, "perf-args", "WORDS",
+                          "options for perf record, such as '-F 99 -g', which add to or overrule ours"},
+
     [OPTION_PID] = {0, "pid", "LIST", "keep these processes; a LIST has commas between its items", "Filters"},
     [OPTION_TID] = {0, "tid", "LIST", "keep these threads"},
     [OPTION_COMM] = {0, "comm", "LIST", "keep threads of these names"},
@@ -87,8 +96,9 @@ const struct option_entry option_table[OPTION_COUNT] = {
 
     [OPTION_JOBS] = {'j', "jobs", "N", "use N threads (default: one per CPU, up to 8)", "General"},
     [OPTION_QUIET] = {'q', "quiet", NULL, "print only errors and failed gates"},
-    [OPTION_VERBOSE] = {'v', "verbose", NULL,
-                        "also print the time of each stage, and the findings that touch less than 1%"},
+    [OPTION_VERBOSE] =
+        {'v', "verbose", NULL,
+         "also print perf's command, the time of each stage, and the findings that touch less than 1%"},
     [OPTION_HELP] = {'h', "help", NULL, "print this help"},
     [OPTION_VERSION] = {'V', "version", NULL, "print the version"},
 };

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/option_table.h"
+#include "cli/record_options.h"
 #include "cli/targets.h"
 #include "cli/values.h"
 
@@ -36,6 +37,9 @@ void options_free(struct options *options)
     vector_free(&options->job.labels);
     vector_free(&options->job.source_dirs);
     vector_free(&options->job.report.breakdown.thread_keys);
+    vector_free(&options->record.command);
+    vector_free(&options->record.pids);
+    vector_free(&options->record.perf_words);
     arena_free(&options->arena);
 }
 
@@ -43,6 +47,8 @@ void options_free(struct options *options)
 static bool *switch_field(struct options *options, enum option_id id)
 {
     bool *const fields[OPTION_COUNT] = {
+        [OPTION_RECORD] = &options->records,
+        [OPTION_ALL_CPUS] = &options->record.all_cpus,
         [OPTION_NO_INLINE] = &options->job.no_inline,
         [OPTION_NO_LEAF_CALLER] = &options->job.no_leaf_caller,
         [OPTION_NO_KERNEL] = &options->job.hiding.no_kernel,
@@ -168,6 +174,10 @@ static bool set_value(struct options *options, enum option_id id, const char *te
     case OPTION_SOURCE_DIR:
         vector_push(&options->job.source_dirs, text);
         return true;
+    case OPTION_DURATION:
+        return record_set_duration(&options->record, text, error);
+    case OPTION_PERF_ARGS:
+        return record_add_words(&options->record, text, &options->arena, error);
     case OPTION_BY:
         return add_keys(options, text, error);
     case OPTION_BASE_TIME:
@@ -240,18 +250,22 @@ static bool read_arguments(struct options *options, int count, char **arguments,
     for (int code; (code = getopt_long(count, arguments, short_names, long_names, NULL)) != -1;) {
         if (code == ':')
             return FAIL(error, "%s needs an argument", arguments[optind - 1]);
+        /* The cures in our warnings name perf's options. */
+        const char *advice =
+            options->records ? "perf's options go in --perf-args, and the program's after --" : "see --help";
         if (code == '?' && optopt && !text_starts_with(arguments[optind - 1], "--"))
-            return FAIL(error, "unknown option -%c; see --help", optopt);
+            return FAIL(error, "unknown option -%c; %s", optopt, advice);
         if (code == '?')
-            return FAIL(error, "unknown option %s; see --help", arguments[optind - 1]);
+            return FAIL(error, "unknown option %s; %s", arguments[optind - 1], advice);
         enum option_id id = OPTION_COUNT - 1;
         while (id != OPTION_INPUT && code_of(id) != code)
             id--;
         if (!set_option(options, id, optarg, error))
             return false;
     }
+    string_vector *rest = options->records ? &options->record.command : &options->job.inputs;
     for (int i = optind; i < count; i++)
-        vector_push(&options->job.inputs, arguments[i]);
+        vector_push(rest, arguments[i]);
     return true;
 }
 
@@ -278,6 +292,9 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
         return false;
     if (options->action != ACTION_CONVERT)
         return true;
+    if (!(options->records ? record_settle(&options->record, &options->job, error)
+                           : record_check_unused(&options->record, error)))
+        return false;
     if (!options->job.inputs.count)
         vector_push(&options->job.inputs, "perf.data");
     return check_combination(&options->job, error) && targets_settle(&options->job, options->format, error);

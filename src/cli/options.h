@@ -2,10 +2,13 @@
 #pragma once
 
 #include "pipeline/job.h"
+#include "record/request.h"
 
 struct options {
     enum { ACTION_CONVERT, ACTION_HELP, ACTION_VERSION } action;
     struct job job;
+    bool records;
+    struct record_request record;
     const char *format;
     unsigned jobs;
     bool quiet, verbose;

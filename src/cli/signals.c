@@ -1,10 +1,15 @@
 #include "cli/signals.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
+
+/* timeout(1) signals both us and our group, which is one request and not two. */
+enum { ECHO_NS = 500000000 };
 
 struct doomed_file {
     const char *path;
@@ -13,6 +18,8 @@ struct doomed_file {
 
 static _Atomic(struct doomed_file *) doomed_files;
 static atomic_bool spares_interrupt;
+static _Atomic(const struct recorder *) diverted_to;
+static _Atomic uint64_t first_stop_ns;
 
 static void remove_files(void)
 {
@@ -45,6 +52,28 @@ void signals_install(bool reads_from_recorder)
     /* A write past the limit on file sizes then fails like any other. */
     signal(SIGXFSZ, SIG_IGN);
     atexit(remove_files);
+}
+
+static void stop_recording(int number)
+{
+    const int saved_errno = errno;
+    const struct recorder *recorder = diverted_to;
+    const uint64_t now_ns = monotonic_ns();
+    uint64_t first_ns = 0;
+    if (recorder && atomic_compare_exchange_strong(&first_stop_ns, &first_ns, now_ns))
+        recorder_stop(recorder, number);
+    else if (now_ns > first_stop_ns + ECHO_NS)
+        end_early(number);
+    errno = saved_errno;
+}
+
+void signals_divert(const struct recorder *recorder)
+{
+    diverted_to = recorder;
+    /* Even if it came ignored, as a script's background job gets it: `kill -INT` stops perf there too. */
+    const struct sigaction action = {.sa_handler = stop_recording, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
 }
 
 static void forget_files(void)

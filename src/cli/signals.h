@@ -2,13 +2,16 @@
  */
 #pragma once
 
-#include <stdbool.h>
+#include "record/recorder.h"
 
 /*
  * When a recording is piped in, Ctrl-C is meant for the recorder, which then closes the pipe. So the first
  * one is let pass.
  */
 void signals_install(bool reads_from_recorder);
+
+/* Until a call with NULL, SIGINT and SIGTERM stop this recorder and not us, unless they are repeated. */
+void signals_divert(const struct recorder *recorder);
 
 /* The file is removed if the program ends before a call with NULL. The path is borrowed until then. */
 void signals_guard_file(const char *path);

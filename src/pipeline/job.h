@@ -23,7 +23,11 @@ struct gates {
 
 struct job {
     string_vector inputs; /* "-" is standard input */
-    const char *base;     /* NULL: there is none, or if `has_base_time`, it is the inputs again */
+    struct {
+        const char *name; /* for messages; NULL: "standard input" */
+        bool begins_held; /* the recorder kept its program asleep until it was recording */
+    } piped;
+    const char *base; /* NULL: there is none, or if `has_base_time`, it is the inputs again */
     bool has_base_time;
     struct read_options base_time; /* only its time range counts */
     bool normalize;

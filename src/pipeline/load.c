@@ -27,9 +27,9 @@ struct sum {
     struct merger profile, base;
 };
 
-static const char *input_name(const char *path)
+static const char *input_name(const struct job *job, const char *path)
 {
-    return text_equal(path, "-") ? "standard input" : path;
+    return !text_equal(path, "-") ? path : job->piped.name ? job->piped.name : "standard input";
 }
 
 static bool is_directory(const char *path)
@@ -50,7 +50,7 @@ static bool check_search_path(const char *option, const char *path, bool wants_d
     return !cause || FAIL(error, "%s %s: %s", option, path, strerror(cause));
 }
 
-static bool check_search_paths(const struct job *job, struct error *error)
+bool load_check_paths(const struct job *job, struct error *error)
 {
     const struct search_options *search = &job->search;
     vector_each (directory, &job->source_dirs)
@@ -106,16 +106,29 @@ static bool read_input(const struct loader *loader, const char *path, struct rea
 }
 
 /* Among several inputs, damage has to say whose it is. */
-static void attribute_damage(struct profile *profile, const char *path)
+static void attribute_damage(struct profile *profile, const char *name)
 {
     struct findings attributed = {0};
     vector_each (finding, &profile->findings) {
         struct finding copy = *finding;
-        copy.subject = finding_is_damage(copy.code) && !*copy.subject ? input_name(path) : copy.subject;
+        copy.subject = finding_is_damage(copy.code) && !*copy.subject ? name : copy.subject;
         findings_add(&attributed, copy);
     }
     findings_free(&profile->findings);
     profile->findings = attributed;
+}
+
+/* That sleep was the recorder's doing, and nothing of the program's is missing. */
+static void forget_first_sleep(struct profile *profile)
+{
+    struct findings kept = {0};
+    vector_each (finding, &profile->findings) {
+        struct finding copy = *finding;
+        if (copy.code != FINDING_ASLEEP_AT_START || --copy.count)
+            findings_add(&kept, copy);
+    }
+    findings_free(&profile->findings);
+    profile->findings = kept;
 }
 
 /* A lone input that needs no change is taken as it is, which saves a copy. */
@@ -156,10 +169,12 @@ static bool load_side(const struct loader *loader, const char *const *paths, siz
         ok = read_input(loader, paths[i], side) &&
              (!side->base || !refusal || FAIL(loader->error, "it is itself a comparison, and %s", refusal));
         if (ok && count > 1)
-            attribute_damage(side->profile, paths[i]);
+            attribute_damage(side->profile, input_name(loader->job, paths[i]));
+        if (ok && loader->job->piped.begins_held && text_equal(paths[i], "-"))
+            forget_first_sleep(side->profile);
         ok = ok && add_reading(loader, side, count == 1, &sum);
         if (!ok) {
-            error_prefix(loader->error, input_name(paths[i]));
+            error_prefix(loader->error, input_name(loader->job, paths[i]));
             reading_free(side);
         }
     }
@@ -186,7 +201,7 @@ static bool load_base(struct loader loader, struct outcome *outcome)
         error_prefix(loader.error, "in the base");
     if (!ok || profiles_fit(outcome->profile, outcome->base, "compared with", loader.error))
         return ok;
-    error_prefix(loader.error, input_name(paths[0]));
+    error_prefix(loader.error, input_name(job, paths[0]));
     return false;
 }
 
@@ -216,7 +231,7 @@ bool load(const struct job *job, const struct workshop *workshop, struct outcome
     struct reading side = {0};
     const char *refusal =
         job_compares(job) ? "cannot be compared with --base; write archives without --base" : NULL;
-    if (!check_search_paths(job, error))
+    if (!load_check_paths(job, error))
         return false;
     struct directory_index *index = loader.resolve.search.directory_index =
         directory_index_new(&job->search.binary_dirs, error);

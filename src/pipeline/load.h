@@ -5,3 +5,6 @@
 
 MUST_CHECK bool load(const struct job *job, const struct workshop *workshop, struct outcome *outcome,
                      struct error *error);
+
+/* Of the folders and files to search. `load` begins with this; a caller may want to know sooner. */
+MUST_CHECK bool load_check_paths(const struct job *job, struct error *error);

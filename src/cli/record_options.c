@@ -1,0 +1,85 @@
+#include "cli/record_options.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+#include "cli/values.h"
+#include "profile/wall.h"
+#include "record/plan.h"
+
+bool record_set_duration(struct record_request *request, const char *text, struct error *error)
+{
+    AUTO_FREE char *in_seconds = string_format("%ss", text);
+    const bool is_bare = !text[strspn(text, "0123456789.")];
+    return (parse_duration(is_bare ? in_seconds : text, &request->duration_ns, error) &&
+            request->duration_ns) ||
+           FAIL(error, "expected a time above 0, such as 30, 1.5s or 500ms");
+}
+
+bool record_add_words(struct record_request *request, const char *text, struct arena *arena,
+                      struct error *error)
+{
+    AUTO_FREE char *word = memory_new(strlen(text) + 1, 1);
+    char quote = 0;
+    while (*(text += strspn(text, " \t\n\v\f\r"))) {
+        size_t length = 0;
+        for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
+            if (quote && *text == quote)
+                quote = 0;
+            else if (!quote && (*text == '\'' || *text == '"'))
+                quote = *text;
+            else
+                word[length++] = *text;
+        }
+        vector_push(&request->perf_words, arena_copy(arena, word, length));
+    }
+    if (quote)
+        return FAIL(error, "a quote is not closed");
+    const char *conflict = plan_conflict(request);
+    return !conflict ||
+           FAIL(error, "%s is for perfconv to choose; see its own -o, --pid and --all-cpus", conflict);
+}
+
+static bool check_request(const struct record_request *request, const struct job *job, struct error *error)
+{
+    if (job->inputs.count)
+        return FAIL(error, "--record reads no input; to run %s, put -- before it", job->inputs.items[0]);
+    if (!request->command.count && !job->filter.pids.count && !request->all_cpus)
+        return FAIL(error, "--record needs a command after --, or --pid, or --all-cpus");
+    if (job->filter.pids.count && request->all_cpus)
+        return FAIL(error, "--record takes either --pid or --all-cpus");
+    if (job->base ? text_equal(job->base, "-") : job->has_base_time)
+        return FAIL(error, "with --record, the base must be a file; record to an archive with --timestamps, "
+                           "and then compare");
+    return true;
+}
+
+bool record_settle(struct record_request *request, struct job *job, struct error *error)
+{
+    if (!check_request(request, job, error))
+        return false;
+    const char *perf = getenv("PERF"), *metric = job->event;
+    request->perf = perf && *perf ? perf : "perf";
+    request->wants_cpu_numbers = job->read.cpus.count > 0;
+    request->wants_sleeps = metric && (text_equal(metric, WALL_METRIC) || text_equal(metric, "off-cpu"));
+    if (metric && !request->wants_sleeps)
+        request->event = text_equal(metric, "cpu") ? "cpu-clock" : metric;
+    /* As a filter it would drop the children that perf follows. */
+    request->pids = job->filter.pids;
+    job->filter.pids = (id_vector){0};
+    vector_push(&job->inputs, "-");
+    job->piped.begins_held = request->command.count && !request->pids.count;
+    job->piped.name = record_follows_command(request) ? request->command.items[0]
+                      : request->all_cpus             ? "--all-cpus"
+                                                      : "--pid";
+    return true;
+}
+
+bool record_check_unused(const struct record_request *request, struct error *error)
+{
+    const char *option = request->all_cpus           ? "--all-cpus"
+                         : request->duration_ns      ? "--duration"
+                         : request->perf_words.count ? "--perf-args"
+                                                     : NULL;
+    return !option || FAIL(error, "%s needs --record", option);
+}

@@ -1,0 +1,18 @@
+/* The options that go with --record. An error here is wrong usage. */
+#pragma once
+
+#include "pipeline/job.h"
+#include "record/request.h"
+
+/* A bare number is seconds. */
+MUST_CHECK bool record_set_duration(struct record_request *request, const char *text, struct error *error);
+
+/* Splits at white space, except within quotes, and expands nothing. The words are copied into the arena. */
+MUST_CHECK bool record_add_words(struct record_request *request, const char *text, struct arena *arena,
+                                 struct error *error);
+
+/* Completes the request from the job, whose --pid it takes over, and makes the recording the job's input. */
+MUST_CHECK bool record_settle(struct record_request *request, struct job *job, struct error *error);
+
+/* For when there is no --record. */
+MUST_CHECK bool record_check_unused(const struct record_request *request, struct error *error);

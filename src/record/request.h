@@ -1,0 +1,31 @@
+/* What is to be recorded, and how it went. The request borrows its strings. */
+#pragma once
+
+#include "base/error.h"
+#include "base/vector.h"
+
+struct record_request {
+    const char *perf;      /* a path, or a name to look for in PATH */
+    string_vector command; /* may be empty. It is what is recorded, unless there are pids or `all_cpus` */
+    id_vector pids;
+    bool all_cpus;
+    uint64_t duration_ns; /* 0: no limit */
+
+    const char *event; /* NULL: the best measure of CPU time */
+    bool wants_sleeps, wants_cpu_numbers;
+    string_vector perf_words; /* the user's own, which overrule ours */
+
+    void (*tell)(const char *line); /* gets perf's command line and messages. May be NULL */
+};
+
+/* An empty message means that all went well. */
+struct record_result {
+    struct error refusal;         /* why nothing was recorded */
+    struct error program_failure; /* such as "exited with status 2" */
+    struct error perf_failure;    /* why the recording ended early */
+};
+
+static inline bool record_follows_command(const struct record_request *request)
+{
+    return !request->pids.count && !request->all_cpus;
+}

@@ -1,0 +1,194 @@
+#include "record/supervisor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "record/watch.h"
+
+enum {
+    PING_MS = 10,
+    /* A perf that cannot be asked is taken to be recording this long after its first bytes. */
+    SETTLING_MS = 200,
+    INTERRUPT_GRACE_MS = 2000,
+    TERMINATE_GRACE_MS = 5000,
+    KILL_GRACE_MS = 100,
+    KILL_ROUNDS = 10,
+};
+
+static uint64_t now_ms(void)
+{
+    return monotonic_ns() / 1000000;
+}
+
+static void tell_messages(const struct record_request *request, struct perf *perf)
+{
+    char *rest = perf->messages.items, *end = rest ? rest + perf->messages.count : NULL;
+    for (char *line; request->tell && rest && (line = text_next_line(&rest, end));) {
+        AUTO_FREE char *told = string_format("perf says: %s", line);
+        if (*line)
+            request->tell(told);
+    }
+}
+
+static bool perf_is_over(const struct perf *perf)
+{
+    return !perf->pid && perf->records_fd < 0 && perf->messages_fd < 0;
+}
+
+static bool await_recording(struct watch *watch, const struct plan *plan)
+{
+    uint64_t silent_until_ms = now_ms();
+    perf_ping(&watch->perf);
+    while (!perf_is_over(&watch->perf) && !watch_is_abandoned(watch)) {
+        watch_turn(watch);
+        silent_until_ms = watch->relay.queued_bytes ? silent_until_ms : now_ms();
+        if (plan_has_control(plan) ? watch->perf.has_answered : now_ms() > silent_until_ms + SETTLING_MS)
+            return true;
+    }
+    /* A process that was about to end may have left it no time to answer. */
+    return perf_is_over(&watch->perf) && watch->perf.wait_status == 0 && watch->relay.queued_bytes;
+}
+
+static bool start_perf(struct watch *watch, struct plan *plan, struct error *error)
+{
+    while (perf_start(&watch->perf, plan, watch->program.pid, error)) {
+        if (await_recording(watch, plan))
+            return true;
+        AUTO_FREE char *complaint = perf_complaint(&watch->perf);
+        tell_messages(plan->request, &watch->perf);
+        perf_free(&watch->perf);
+        relay_clear(&watch->relay);
+        /* What may be locked also depends on capabilities, and on the user's other recordings. */
+        const bool lacks_memory = strstr(complaint, "mapping pages") || strstr(complaint, "failed to mmap");
+        if (watch_is_abandoned(watch) || !lacks_memory || !plan_shrink_buffer(plan))
+            return kernel_permits(plan->request, error) && FAIL(error, "perf cannot record: %s", complaint);
+    }
+    return false;
+}
+
+static bool set_up(struct watch *watch, const struct record_request *request, struct error *error)
+{
+    vector_each (pid, &request->pids)
+        if (!*pid || (kill((pid_t)*pid, 0) != 0 && errno == ESRCH))
+            return FAIL(error, "--pid: there is no process %u", *pid);
+    sigset_t inherited;
+    char_vector help = {0};
+    bool ok =
+        watch_signals(watch, &inherited, error) && perf_read_help(request->perf, &help, error) &&
+        (!request->command.count || program_hold(&watch->program, &request->command, &inherited, error));
+    if (ok) {
+        struct plan plan = plan_make(request, help.items);
+        ok = start_perf(watch, &plan, error);
+    }
+    vector_free(&help);
+    return ok;
+}
+
+/* Until the program ends, or without one perf does. True if we are the ones to end it. */
+static bool record(struct watch *watch, const struct record_request *request)
+{
+    const uint64_t end_ms = request->duration_ns ? now_ms() + request->duration_ns / 1000000 : UINT64_MAX;
+    for (uint64_t pinged_ms = 0; !watch->stop_signal && !watch_is_abandoned(watch); watch_turn(watch)) {
+        if (!(request->command.count ? watch->program.pid : watch->perf.pid))
+            return false;
+        if (now_ms() >= end_ms)
+            break;
+        if (now_ms() >= pinged_ms + PING_MS) {
+            perf_ping(&watch->perf);
+            pinged_ms = now_ms();
+        }
+    }
+    return true;
+}
+
+/* 0 only waits. */
+static void signal_and_wait(struct watch *watch, int number, uint64_t grace_ms)
+{
+    if (number && watch->has_children)
+        descendants_signal(number, watch->perf.pid);
+    const uint64_t end_ms = now_ms() + grace_ms;
+    while (watch->has_children && now_ms() < end_ms && (number == SIGKILL || !watch_is_abandoned(watch)))
+        watch_turn(watch);
+}
+
+static void end_program(struct watch *watch)
+{
+    watch_turn(watch);
+    const int had = watch->group_was_signalled ? watch->stop_signal : 0;
+    if (watch->stop_signal == SIGINT)
+        signal_and_wait(watch, had ? 0 : SIGINT, INTERRUPT_GRACE_MS);
+    signal_and_wait(watch, had == SIGTERM ? 0 : SIGTERM, TERMINATE_GRACE_MS);
+    /* Again and again, since a process may fork while it is being looked for. */
+    for (int round = 0; round < KILL_ROUNDS; round++) {
+        if (watch_is_abandoned(watch) && watch->perf.pid)
+            kill(-watch->perf.pid, SIGKILL);
+        signal_and_wait(watch, SIGKILL, KILL_GRACE_MS);
+    }
+}
+
+static void note_perf_failure(const struct perf *perf, struct error *failure)
+{
+    /* It ends by raising the signal that stopped it, which a wrapper turns into a status. */
+    const int status = perf->wait_status;
+    if (WIFSIGNALED(status) ? WTERMSIG(status) == SIGINT : !status || WEXITSTATUS(status) == 128 + SIGINT)
+        return;
+    error_format(failure, "perf %s, so the end of the recording is missing; -v shows what it said",
+                 child_fate(status).text);
+}
+
+/* True if the program is to be ended. */
+static bool run(struct watch *watch, const struct record_request *request, struct record_result *result)
+{
+    while (!watch->may_begin && !watch_is_abandoned(watch))
+        watch_turn(watch);
+    if (watch_is_abandoned(watch))
+        return true;
+    const int cause = request->command.count ? program_release(&watch->program) : 0;
+    if (cause) {
+        error_format(&result->refusal, "cannot run %s: %s", request->command.items[0], strerror(cause));
+        return true;
+    }
+    const bool is_stopped = record(watch, request);
+    if (!is_stopped && watch->program_status)
+        error_format(&result->program_failure, "%s", child_fate(watch->program_status).text);
+    return is_stopped;
+}
+
+static void finish(struct watch *watch, bool ends_program)
+{
+    if (watch->perf.pid)
+        kill(-watch->perf.pid, SIGINT);
+    if (ends_program)
+        end_program(watch);
+    while (!watch_is_abandoned(watch) && (!perf_is_over(&watch->perf) || watch->relay.queued_bytes))
+        watch_turn(watch);
+}
+
+static void report(struct watch *watch, const struct record_result *result)
+{
+    if (write(watch->line_fd, result, sizeof *result) != sizeof *result)
+        descriptor_close(&watch->line_fd);
+}
+
+void supervise(const struct record_request *request, int line_fd, int stream_fd)
+{
+    struct watch watch = {line_fd, stream_fd,
+                          .perf = {.records_fd = -1, .messages_fd = -1, .control_fd = -1, .answers_fd = -1}};
+    struct record_result result = {0};
+    /* The program's orphans then become ours, and can still be found. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    signal(SIGCHLD, SIG_DFL);
+    fcntl(stream_fd, F_SETFL, O_NONBLOCK);
+
+    const bool is_recording = set_up(&watch, request, &result.refusal);
+    report(&watch, &result);
+    finish(&watch, !is_recording || run(&watch, request, &result));
+    note_perf_failure(&watch.perf, &result.perf_failure);
+    tell_messages(request, &watch.perf);
+    report(&watch, &result);
+    _exit(0);
+}

@@ -1,0 +1,30 @@
+/* The supervisor's children and descriptors, and one turn of waiting for them. */
+#pragma once
+
+#include "record/perf.h"
+#include "record/program.h"
+#include "record/relay.h"
+
+struct watch {
+    int line_fd, stream_fd, signals_fd;
+    struct perf perf;
+    struct program program; /* its pid is 0 once it is reaped */
+    struct relay relay;
+
+    int program_status;
+    bool has_children;
+    bool may_begin;
+    int stop_signal;          /* the first that asked us to stop, or 0 */
+    bool group_was_signalled; /* as by Ctrl-C, so the program has had it too */
+};
+
+/* Blocks the signals that a turn reads, and gives the mask that there was. */
+MUST_CHECK bool watch_signals(struct watch *watch, sigset_t *inherited, struct error *error);
+
+/* Waits a hundredth of a second at most, moves records along, and notes what has happened. */
+void watch_turn(struct watch *watch);
+
+static inline bool watch_is_abandoned(const struct watch *watch)
+{
+    return watch->line_fd < 0;
+}
