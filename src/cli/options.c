@@ -292,7 +292,7 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
         return false;
     if (options->action != ACTION_CONVERT)
         return true;
-    if (!(options->records ? record_settle(&options->record, &options->job, error)
+    if (!(options->records ? record_settle(&options->record, &options->job, &options->arena, error)
                            : record_check_unused(&options->record, error)))
         return false;
     if (!options->job.inputs.count)

@@ -54,7 +54,17 @@ static bool check_request(const struct record_request *request, const struct job
     return true;
 }
 
-bool record_settle(struct record_request *request, struct job *job, struct error *error)
+static const char *join(const string_vector *words, struct arena *arena)
+{
+    char_vector line = {0};
+    vector_each (word, words)
+        text_append(&line, "%s%s", line.count ? " " : "", *word);
+    const char *joined = arena_string(arena, line.items);
+    vector_free(&line);
+    return joined;
+}
+
+bool record_settle(struct record_request *request, struct job *job, struct arena *arena, struct error *error)
 {
     if (!check_request(request, job, error))
         return false;
@@ -69,6 +79,8 @@ bool record_settle(struct record_request *request, struct job *job, struct error
     job->filter.pids = (id_vector){0};
     vector_push(&job->inputs, "-");
     job->piped.begins_held = request->command.count && !request->pids.count;
+    if (record_follows_command(request))
+        job->piped.command = join(&request->command, arena);
     job->piped.name = record_follows_command(request) ? request->command.items[0]
                       : request->all_cpus             ? "--all-cpus"
                                                       : "--pid";

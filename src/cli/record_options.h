@@ -12,7 +12,8 @@ MUST_CHECK bool record_add_words(struct record_request *request, const char *tex
                                  struct error *error);
 
 /* Completes the request from the job, whose --pid it takes over, and makes the recording the job's input. */
-MUST_CHECK bool record_settle(struct record_request *request, struct job *job, struct error *error);
+MUST_CHECK bool record_settle(struct record_request *request, struct job *job, struct arena *arena,
+                              struct error *error);
 
 /* For when there is no --record. */
 MUST_CHECK bool record_check_unused(const struct record_request *request, struct error *error);

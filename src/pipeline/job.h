@@ -24,8 +24,9 @@ struct gates {
 struct job {
     string_vector inputs; /* "-" is standard input */
     struct {
-        const char *name; /* for messages; NULL: "standard input" */
-        bool begins_held; /* the recorder kept its program asleep until it was recording */
+        const char *name;    /* for messages; NULL: "standard input" */
+        const char *command; /* what was recorded, if the recording knows only its pid */
+        bool begins_held;    /* the recorder kept its program asleep until it was recording */
     } piped;
     const char *base; /* NULL: there is none, or if `has_base_time`, it is the inputs again */
     bool has_base_time;

@@ -131,6 +131,14 @@ static void forget_first_sleep(struct profile *profile)
     profile->findings = kept;
 }
 
+static void amend_piped(const struct job *job, struct profile *profile)
+{
+    if (job->piped.begins_held)
+        forget_first_sleep(profile);
+    if (job->piped.command)
+        profile->command_line = profile_string(profile, job->piped.command);
+}
+
 /* A lone input that needs no change is taken as it is, which saves a copy. */
 static bool add_reading(const struct loader *loader, struct reading *reading, bool is_alone, struct sum *sum)
 {
@@ -170,8 +178,8 @@ static bool load_side(const struct loader *loader, const char *const *paths, siz
              (!side->base || !refusal || FAIL(loader->error, "it is itself a comparison, and %s", refusal));
         if (ok && count > 1)
             attribute_damage(side->profile, input_name(loader->job, paths[i]));
-        if (ok && loader->job->piped.begins_held && text_equal(paths[i], "-"))
-            forget_first_sleep(side->profile);
+        if (ok && text_equal(paths[i], "-"))
+            amend_piped(loader->job, side->profile);
         ok = ok && add_reading(loader, side, count == 1, &sum);
         if (!ok) {
             error_prefix(loader->error, input_name(loader->job, paths[i]));
