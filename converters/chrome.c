@@ -19,7 +19,7 @@ enum { TICKS_PER_MICROSECOND = 4096, TICK_DECIMALS = 12, TICK_IN_DECIMALS = 2441
 enum { FIRST_UNUSED_TASK_ID = 1 << 22 };
 
 /* Upper bounds for the parts of the file that are not measured. */
-enum { TIMES_BYTES = 64, ARGUMENTS_BYTES = 96, TRACK_BYTES = 1024, LOSS_BYTES = 192 };
+enum { TIMES_BYTES = 64, ARGUMENTS_BYTES = 112, INSTANT_BYTES = 72, NAME_BYTES = 80, LOSS_BYTES = 192 };
 
 /* The trace is walked to measure it, and then to write it. */
 struct trace {
@@ -135,7 +135,8 @@ static void add_instants(struct trace *trace, const struct track *track, uint64_
     vector_each (span, &spans) {
         const char *function = call_tree_caption(trace->timeline->tree, span->node)->text;
         if (!trace->output) {
-            trace->bytes += trace->opening.count + TIMES_BYTES + strlen(middle) + strlen(function);
+            trace->bytes +=
+                trace->opening.count + INSTANT_BYTES + strlen(middle) + timeline_string_bytes(function);
             continue;
         }
         write_start(trace, span->start_ns);
@@ -150,6 +151,10 @@ static void add_instants(struct trace *trace, const struct track *track, uint64_
 
 static void write_name(struct trace *trace, const char *kind, const char *name)
 {
+    if (!trace->output) {
+        trace->bytes += trace->opening.count + NAME_BYTES + timeline_string_bytes(name);
+        return;
+    }
     output_write(trace->output, trace->opening.items, trace->opening.count);
     output_format(trace->output, "\"ts\":0,\"ph\":\"M\",\"cat\":\"__metadata\",\"name\":\"%s\",", kind);
     output_text(trace->output, "\"args\":{\"name\":");
@@ -174,11 +179,10 @@ static bool add_tracks(void *context, uint64_t resolution_ns)
 {
     struct trace *trace = context;
     const struct timeline *timeline = trace->timeline;
-    trace->bytes = (timeline->tracks.count + 1) * TRACK_BYTES + timeline->losses.count * LOSS_BYTES;
+    trace->bytes = (timeline->losses.count + 1) * LOSS_BYTES; /* and the heading */
     vector_each (track, &timeline->tracks) {
         select_thread(trace, &trace->profile->threads.items[track->thread], track->cpu);
-        if (trace->output)
-            write_names(trace, track);
+        write_names(trace, track);
         if (trace->profile->metrics.items[track->metric].kind == METRIC_INSTANT)
             add_instants(trace, track, resolution_ns);
         else if (!track_each_slice(timeline, track, resolution_ns, add_slice, trace))
@@ -204,11 +208,9 @@ static void write_trace(struct timeline *timeline, const struct write_request *r
     AUTO_FREE string_id *fragment_of_caption = memory_new(timeline->tree->captions.count, sizeof(string_id));
     struct trace trace = {timeline, request->profile, ipc_find_slots(request->profile),
                           .fragment_of_caption = fragment_of_caption};
-    uint64_t resolution_ns = request->resolution_ns;
-    if (resolution_ns == RESOLUTION_AUTOMATIC &&
-        (resolution_ns = finest_resolution_ns(timeline->end_ns, add_tracks, &trace)))
-        findings_add(request->notes,
-                     (struct finding){.code = FINDING_CHROME_COARSENED, .size = resolution_ns});
+    const uint64_t resolution_ns = timeline_resolution_ns(
+        timeline, request->resolution_ns,
+        (struct fitting){add_tracks, &trace, "Chrome trace", FINDING_CHROME_COARSENED, request->notes});
 
     trace.output = output;
     output_format(output,

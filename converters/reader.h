@@ -16,7 +16,7 @@ struct reading {
     struct profile *base; /* NULL unless the input is a comparison */
     enum {
         NAMED_AS_ASKED,  /* by the request's `resolve` */
-        NAMED_EARLIER,   /* by perfconv, with all inlines */
+        NAMED_EARLIER,   /* by perfconv, with all inlines; or only as text, which is to stay as it is */
         NAMED_ELSEWHERE, /* as another tool left them: perhaps mangled, or with parameters */
     } names;
 };
@@ -27,6 +27,8 @@ static inline void reading_free(struct reading *reading)
     profile_free(reading->base);
     *reading = (struct reading){0};
 }
+
+#define UNKNOWN_INPUT "neither perf.data nor pprof nor folded stacks"
 
 struct reader {
     /* By input_peek. NULL for the reader of last resort, whose error says that the input is of no known kind.

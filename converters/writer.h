@@ -6,9 +6,7 @@
 #include "views/breakdown.h"
 #include "views/compare.h"
 #include "views/source.h"
-
-/* A timeline takes the finest resolution that keeps its file loadable. */
-#define RESOLUTION_AUTOMATIC UINT64_MAX
+#include "views/timeline/slices.h"
 
 struct report_options {
     enum { SORT_AS_SUITS, SORT_TOTAL, SORT_SELF } sort;

@@ -3,6 +3,7 @@
 extern const struct writer folded_writer;
 extern const struct writer chrome_writer;
 extern const struct writer speedscope_writer;
+extern const struct writer firefox_writer;
 extern const struct writer html_writer;
 extern const struct writer svg_writer;
 extern const struct writer pprof_writer;
@@ -10,6 +11,6 @@ extern const struct writer report_writer;
 extern const struct writer markdown_writer;
 
 const struct writer *const writers[] = {
-    &pprof_writer,  &folded_writer,   &chrome_writer, &speedscope_writer, &html_writer, &svg_writer,
-    &report_writer, &markdown_writer, NULL,
+    &pprof_writer, &folded_writer, &chrome_writer, &speedscope_writer, &firefox_writer,
+    &html_writer,  &svg_writer,    &report_writer, &markdown_writer,   NULL,
 };

@@ -3,13 +3,11 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "converters/pprof/limits.h"
 #include "converters/pprof/wire.h"
 #include "views/wording.h"
 
 enum { FORMAT_VERSION = 1 };
-
-/* Each of these comments costs a search of those before it. */
-enum { MAX_EVENT_COMMENTS = 24576 };
 
 static const char *const metric_kinds[] = {
     [METRIC_SAMPLED] = "sampled", [METRIC_INSTANT] = "instant", [METRIC_OFF_CPU] = "off-cpu",
@@ -56,7 +54,7 @@ static void write_module(struct comment_list *list, const struct profile *profil
 }
 
 void comments_write(struct comment_list *list, const struct profile *profile, bool has_times,
-                    const struct profile *tables, const id_vector *modules)
+                    const struct profile *tables, const struct pprof_plan *plan)
 {
     ADD_COMMENT(list, "perfconv", comment_number(list, FORMAT_VERSION));
     if (has_times)
@@ -67,12 +65,15 @@ void comments_write(struct comment_list *list, const struct profile *profile, bo
             ADD_COMMENT(list, texts[i].keyword, profile_text(profile, text));
     }
     vector_each (metric, &profile->metrics) {
+        if (plan->weight_columns.items[metric - profile->metrics.items] == NO_ID)
+            ADD_COMMENT(list, "unfired", profile_text(profile, metric->name),
+                        profile_text(profile, metric->unit), comment_number(list, metric->counts_samples));
         ADD_COMMENT(list, "metric", profile_text(profile, metric->name), profile_text(profile, metric->event),
                     metric_kinds[metric->kind], comment_number(list, metric->group));
         ADD_COMMENT(list, "stacks", profile_text(profile, metric->name), stack_sources[metric->stacks]);
     }
     write_module(list, tables, NO_MODULE);
-    vector_each (id, modules)
+    vector_each (id, &plan->modules.order)
         write_module(list, tables, *id);
     vector_each (event, &profile->events)
         ADD_COMMENT(list, "event", profile_text(profile, event->name), comment_number(list, event->samples),
@@ -109,18 +110,45 @@ static enum stack_source stacks_of_command(const char *command)
     return !option && strstr(command, " -g ") ? STACKS_FP : STACKS_UNKNOWN;
 }
 
-static void read_metric(struct profile *profile, const char *const *fields)
+/* NULL if there is none. An archive may have thousands, and several comments on each. */
+static struct metric *find_metric(struct profile *profile, struct archive_facts *facts, const char *text)
+{
+    for (size_t id = facts->metric_names.count; id < profile->metrics.count; id++)
+        table_intern(&facts->metric_names, &profile->metrics.items[id].name, sizeof(string_id));
+    const string_id name = profile_string(profile, text);
+    const metric_id id = table_find(&facts->metric_names, &name, sizeof name);
+    return id == NO_ID ? NULL : &profile->metrics.items[id];
+}
+
+static void read_unfired(struct profile *profile, struct archive_facts *facts, const char *const *fields)
+{
+    if (find_metric(profile, facts, fields[1]))
+        return;
+    const string_id name = profile_string(profile, fields[1]);
+    vector_push(&profile->metrics, (struct metric){name, name, profile_string(profile, fields[2]),
+                                                   .counts_samples = comment_parse_number(fields[3]) != 0});
+}
+
+static void read_metric(struct profile *profile, struct archive_facts *facts, const char *const *fields)
+{
+    struct metric *metric = find_metric(profile, facts, fields[1]);
+    if (!metric)
+        return;
+    metric->event = profile_string(profile, fields[2]);
+    metric->kind = parse_kind(fields[3], metric_kinds, COUNT_OF(metric_kinds));
+    metric->group = (uint32_t)comment_parse_number(fields[4]);
+    metric->stacks = facts->stacks_of_command;
+    metric->call_slot = metric->kind == METRIC_TRACED ? call_slot_of(fields[1]) : 0;
+}
+
+static void read_event(struct profile *profile, struct archive_facts *facts, const char *const *fields)
 {
     const string_id name = profile_string(profile, fields[1]);
-    vector_each (metric, &profile->metrics) {
-        if (metric->name == name) {
-            metric->event = profile_string(profile, fields[2]);
-            metric->kind = parse_kind(fields[3], metric_kinds, COUNT_OF(metric_kinds));
-            metric->group = (uint32_t)comment_parse_number(fields[4]);
-            metric->stacks = stacks_of_command(profile_text(profile, profile->command_line));
-            metric->call_slot = metric->kind == METRIC_TRACED ? call_slot_of(fields[1]) : 0;
-        }
-    }
+    const size_t index = table_intern(&facts->event_names, &name, sizeof name);
+    vector_extend(&profile->events, index + 1);
+    struct event_count *event = &profile->events.items[index];
+    *event = (struct event_count){name, weight_add(event->samples, comment_parse_number(fields[2])),
+                                  weight_add(event->period, comment_parse_number(fields[3]))};
 }
 
 static void read_module(struct profile *profile, const char *const *fields)
@@ -167,25 +195,31 @@ bool comment_read(const char *comment, struct profile *profile, struct archive_f
         profile->start_ns =
             MIN(comment_parse_number(fields[1]), facts->has_times ? profile->start_ns : UINT64_MAX);
         facts->has_times = true;
+    } else if (text_equal(keyword, "unfired")) {
+        read_unfired(profile, facts, fields);
     } else if (text_equal(keyword, "metric")) {
-        read_metric(profile, fields);
+        read_metric(profile, facts, fields);
     } else if (text_equal(keyword, "stacks")) {
-        const metric_id metric = profile_find_metric(profile, fields[1]);
-        if (metric != NO_ID)
-            profile->metrics.items[metric].stacks =
-                parse_kind(fields[2], stack_sources, COUNT_OF(stack_sources));
+        struct metric *metric = find_metric(profile, facts, fields[1]);
+        if (metric)
+            metric->stacks = parse_kind(fields[2], stack_sources, COUNT_OF(stack_sources));
     } else if (text_equal(keyword, "module")) {
         read_module(profile, fields);
     } else if (text_equal(keyword, "event")) {
-        profile_count_event(profile, (struct event_count){profile_string(profile, fields[1]),
-                                                          comment_parse_number(fields[2]),
-                                                          comment_parse_number(fields[3])});
+        read_event(profile, facts, fields);
     } else {
         read_member(profile, fields);
         archived_findings_read(&facts->findings, profile, fields);
     }
-    facts->event_comments +=
-        text_equal(keyword, "event") || text_equal(keyword, "metric") || text_equal(keyword, "stacks");
-    return facts->event_comments <= MAX_EVENT_COMMENTS ||
-           FAIL(error, "its comments on events and metrics exceed the limit of %d", MAX_EVENT_COMMENTS);
+    if (text_equal(keyword, "command_line"))
+        facts->stacks_of_command = stacks_of_command(fields[1]);
+    return MAX(profile->metrics.count, profile->events.count) <= MAX_METRICS ||
+           FAIL(error, "its events or metrics exceed the limit of %d", MAX_METRICS);
+}
+
+void archive_facts_free(struct archive_facts *facts)
+{
+    table_free(&facts->metric_names);
+    table_free(&facts->event_names);
+    archived_findings_free(&facts->findings);
 }

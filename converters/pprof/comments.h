@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "converters/pprof/findings.h"
+#include "converters/pprof/plan.h"
 
 /* How the first of our comments begins. */
 #define VERSION_COMMENT "#perfconv\t"
@@ -11,14 +12,17 @@
 struct archive_facts {
     bool ours;
     bool has_times;
-    size_t event_comments; /* read so far */
+    enum stack_source stacks_of_command;        /* for a metric with no comment on that */
+    TABLE(string_id) metric_names, event_names; /* in step with the profile's metrics and events */
     struct archived_findings findings;
 };
 
-/* All but the findings. `modules` are those that the file holds, by their ids in `tables`. */
-void comments_write(struct comment_list *list, const struct profile *profile, bool has_times,
-                    const struct profile *tables, const id_vector *modules);
+void archive_facts_free(struct archive_facts *facts);
 
-/* Takes in one comment, of any kind. The profile's metrics and modules must be there already. */
+/* All but the findings. The plan is that of `tables`, whose metrics begin with the profile's. */
+void comments_write(struct comment_list *list, const struct profile *profile, bool has_times,
+                    const struct profile *tables, const struct pprof_plan *plan);
+
+/* Takes in one comment, of any kind. The profile must have its modules, and the metrics that have columns. */
 MUST_CHECK bool comment_read(const char *comment, struct profile *profile, struct archive_facts *facts,
                              struct error *error);

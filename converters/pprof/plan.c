@@ -1,6 +1,7 @@
 #include "converters/pprof/plan.h"
 
 #include "base/text.h"
+#include "converters/pprof/wire.h"
 
 static void numbering_add(struct numbering *numbering, uint32_t id)
 {
@@ -24,13 +25,32 @@ static void add_columns(struct pprof_plan *plan, const struct profile *profile, 
     vector_push(&plan->columns, (struct column){metric, WEIGHT_PERIOD});
 }
 
-/* The default metric leads, because Go's compiler takes the first column that it recognises. */
+/* Another tool's metric may have a name that, before any other column, would mean that column's samples. */
+static bool looks_like_samples(const struct profile *profile, metric_id id)
+{
+    const struct metric *metric = &profile->metrics.items[id];
+    return !metric->counts_samples && text_ends_with(profile_text(profile, metric->name), SAMPLES_COLUMN);
+}
+
+/*
+ * The default metric leads, because Go's compiler takes the first column that it recognises. Every sample has
+ * a value in every column, so a metric that no sample has gets none.
+ */
 static void choose_columns(struct pprof_plan *plan, const struct profile *profile, metric_id chosen)
 {
-    vector_extend(&plan->weight_columns, profile->metrics.count);
-    add_columns(plan, profile, chosen);
+    AUTO_FREE bool *has_fired = memory_new(profile->metrics.count, sizeof *has_fired);
+    has_fired[chosen] = true;
+    vector_each (total, &profile->totals)
+        has_fired[total->metric] = true;
     for (metric_id metric = 0; metric < profile->metrics.count; metric++)
-        if (metric != chosen)
+        vector_push(&plan->weight_columns, NO_ID);
+    if (!looks_like_samples(profile, chosen))
+        add_columns(plan, profile, chosen);
+    for (metric_id metric = 0; metric < profile->metrics.count; metric++)
+        if (has_fired[metric] && metric != chosen && !looks_like_samples(profile, metric))
+            add_columns(plan, profile, metric);
+    for (metric_id metric = 0; metric < profile->metrics.count; metric++)
+        if (has_fired[metric] && looks_like_samples(profile, metric))
             add_columns(plan, profile, metric);
 }
 

@@ -22,7 +22,7 @@ struct column {
 struct pprof_plan {
     struct numbering modules, functions, locations;
     VECTOR(struct column) columns; /* a metric's count of samples, if it has one, precedes its weight */
-    id_vector weight_columns;      /* by metric */
+    id_vector weight_columns;      /* by metric; NO_ID for one that never fired */
     id_vector totals;              /* all of them, by stack, in the order of a walk through the tree */
 };
 

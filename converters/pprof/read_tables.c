@@ -3,15 +3,14 @@
 #include "base/text.h"
 #include "converters/pprof/reading.h"
 
-enum { MAX_COLUMNS = 8192 };
-
 struct tables {
     struct pprof_reading *reading;
     struct profile *profile;
     const Pprof__Profile *file;
     id_map mappings; /* to an index in the file's */
     id_map functions;
-    id_vector modules; /* by that index */
+    id_vector modules;      /* by that index */
+    TABLE(string_id) names; /* of the metrics so far */
     struct error *error;
 };
 
@@ -65,9 +64,11 @@ static bool read_column(const struct tables *tables, size_t index, struct metric
 }
 
 /* Metrics are chosen, merged and compared by name. */
-static string_id unique_name(struct profile *profile, string_id name, uint32_t column)
+static string_id unique_name(struct tables *tables, string_id name, uint32_t column)
 {
-    while (profile_find_metric(profile, profile_text(profile, name)) != NO_ID) {
+    struct profile *profile = tables->profile;
+    for (const size_t known = tables->names.count;
+         table_intern(&tables->names, &name, sizeof name) != known;) {
         AUTO_FREE char *text = string_format("%s#%" PRIu32, profile_text(profile, name), column + 1);
         name = profile_string(profile, text);
     }
@@ -116,10 +117,13 @@ static bool read_metrics(struct tables *tables)
         if (default_metric == NO_ID && default_name &&
             (first.name == default_name || metric.name == default_name))
             default_metric = (metric_id)profile->metrics.count;
-        metric.name = unique_name(profile, metric.name, index);
+        metric.name = unique_name(tables, metric.name, index);
         vector_push(&profile->metrics, metric);
         vector_push(&tables->reading->metrics, columns);
     }
+    if (profile->metrics.count > MAX_METRICS)
+        return FAIL(tables->error, "it has %zu metrics; the limit is %d", profile->metrics.count,
+                    MAX_METRICS);
     make_default(tables, MIN(default_metric, (metric_id)profile->metrics.count - 1));
     return true;
 }
@@ -201,6 +205,7 @@ static bool read_comments(struct tables *tables)
             return false;
         seen[comment] = true;
     }
+    tables->reading->own_metrics = tables->profile->metrics.count;
     archived_findings_settle(&tables->reading->facts.findings, tables->profile);
     return true;
 }
@@ -230,6 +235,7 @@ bool pprof_read_tables(struct pprof_reading *reading, struct bytes packed, struc
     table_free(&tables.mappings);
     table_free(&tables.functions);
     vector_free(&tables.modules);
+    table_free(&tables.names);
     protobuf_c_message_free_unpacked(message, NULL);
     return ok;
 }

@@ -15,8 +15,6 @@
 
 enum {
     READ_BYTES = 1 << 16,
-    MAX_FIELD_MIB = 16,
-    MAX_HELD_MIB = 1024,
     LAST_KNOWN_FIELD = 15,
     FIELDS_THAT_CONVINCE = 4, /* pprof has no magic number, and any text may pass for a field or two */
 };
@@ -212,7 +210,7 @@ static void finish(struct pprof_reading *reading, struct reading *result)
             findings_add(&read->findings, (struct finding){profile_text(read, read->metrics.items[id].name),
                                                            .code = FINDING_NEGATIVE_LEFT_OUT,
                                                            .count = reading->negative_sums.items[id]});
-    const size_t own_metrics = reading->metrics.count;
+    const size_t own_metrics = reading->own_metrics;
     if (read->metrics.count > own_metrics || reading->clips_trace) {
         result->profile = copy_metrics(read, 0, own_metrics);
         read->calls.count = read->losses.count = 0;
@@ -231,7 +229,7 @@ static void cutter_deinit(struct cutter *cutter)
 {
     struct pprof_reading *reading = &cutter->reading;
     selection_free(&reading->selection);
-    archived_findings_free(&reading->facts.findings);
+    archive_facts_free(&reading->facts);
     vector_free(&reading->strings);
     table_free(&reading->locations);
     vector_free(&reading->metrics);
@@ -253,7 +251,7 @@ static bool read_pprof(const struct read_request *request, struct input *input, 
     if (input_failure(input))
         ok = FAIL(error, "%s", input_failure(input));
     else if (!ok && cutter.known_fields < FIELDS_THAT_CONVINCE)
-        error_format(error, "neither perf.data nor pprof");
+        error_format(error, UNKNOWN_INPUT);
     if (ok)
         finish(&cutter.reading, result);
     cutter_deinit(&cutter);

@@ -3,6 +3,7 @@
 
 #include "base/cursor.h"
 #include "converters/pprof/comments.h"
+#include "converters/pprof/limits.h"
 #include "converters/pprof/wire.h"
 #include "profile/import.h"
 #include "profile/labels.h"
@@ -37,7 +38,8 @@ struct pprof_reading {
     id_vector strings; /* by the file's index */
     id_map locations;
     size_t column_count;
-    VECTOR(struct metric_columns) metrics; /* by metric */
+    VECTOR(struct metric_columns) metrics; /* by metric; those that never fired follow, and have none */
+    size_t own_metrics;                    /* all but those of the base */
     string_id label_keys[LABEL_KEY_COUNT];
     bool clips_trace; /* the time range is applied to traced metrics at the end, by their calls */
 

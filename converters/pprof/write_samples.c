@@ -24,7 +24,7 @@ struct sample_writer {
     const struct write_request *request;
     const struct profile *profile;
     struct pprof_plan *plan;
-    struct output *output;
+    struct meter *meter;
     string_id keys[LABEL_KEY_COUNT];
     byte_vector *thread_labels; /* by thread */
     bool *is_of_base;           /* likewise */
@@ -115,7 +115,7 @@ static void write_sample(struct sample_writer *writer, thread_id thread, stack_i
         writer->values[column] = 0;
     }
     fields_put(fields_put(at, thread_labels), &writer->labels);
-    output_write(writer->output, writer->packed.items, nested_size(size));
+    meter_write_sample(writer->meter, writer->packed.items, nested_size(size));
     writer->labels.count = 0;
 }
 
@@ -210,9 +210,9 @@ static void prefetch_ahead(const struct sample_writer *writer, size_t place)
     __builtin_prefetch(&profile->stacks.items[totals[ahead[DISTANCE]].stack]);
 }
 
-void sample_writer_run(struct sample_writer *writer, struct output *output)
+void sample_writer_run(struct sample_writer *writer, struct meter *meter)
 {
-    writer->output = output;
+    writer->meter = meter;
     if (writer->request->timestamps) {
         write_timed_samples(writer);
         write_calls_and_losses(writer);

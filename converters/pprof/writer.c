@@ -4,14 +4,18 @@
  */
 #include "base/text.h"
 #include "converters/pprof/comments.h"
+#include "converters/pprof/limits.h"
 #include "converters/pprof/wire.h"
 #include "converters/pprof/write_samples.h"
 #include "profile/copy.h"
 
+/* Keeps a field of their indexes far within MAX_FIELD_MIB. */
+enum { COMMENTS_PER_FIELD = 4096 };
+
 struct pprof_file {
     const struct write_request *request;
     const struct profile *profile; /* of the tables and samples: the request's, joined with any base */
-    struct output *output;
+    struct meter meter;
     struct pprof_plan plan;
     struct findings_to_archive findings;
     struct task gathering;
@@ -25,13 +29,21 @@ static string_id file_string(struct pprof_file *file, string_id id)
                                string_length(&file->profile->strings, id));
 }
 
+/* Of a part with one entry at most. */
+static size_t unpacked_size(const Pprof__Profile *part)
+{
+    return part->n_sample_type * sizeof(Pprof__ValueType) + part->n_mapping * sizeof(Pprof__Mapping) +
+           part->n_function * sizeof(Pprof__Function) + part->n_comment * sizeof *part->comment +
+           (part->n_string_table ? part->string_table->len : 0);
+}
+
 /* Profiles that are written end to end read as one, with all of their fields. */
 static void write_part(struct pprof_file *file, Pprof__Profile part)
 {
     part.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&pprof__profile__descriptor);
     file->packed.count = 0;
     message_append(&file->packed, &part.base);
-    output_write(file->output, file->packed.items, file->packed.count);
+    meter_write_entry(&file->meter, &file->packed, 1, unpacked_size(&part));
 }
 
 static Pprof__ValueType column_type(struct pprof_file *file, struct column column)
@@ -109,7 +121,8 @@ static void write_location(struct pprof_file *file, location_id id)
         nested_append(location, LOCATION_FIELD_LINE, line);
     }
     nested_append(&file->packed, FIELD_LOCATION, location);
-    output_write(file->output, file->packed.items, file->packed.count);
+    meter_write_entry(&file->meter, &file->packed, 1 + source->frame_count,
+                      sizeof(Pprof__Location) + source->frame_count * sizeof(Pprof__Line));
 }
 
 static void write_function(struct pprof_file *file, function_id id)
@@ -129,10 +142,12 @@ static void write_comments(struct pprof_file *file)
     const struct profile *profile = file->request->profile;
     const bool has_times = file->request->timestamps && (profile->samples.count || profile->calls.count);
     struct comment_list list = {&file->strings};
-    comments_write(&list, profile, has_times, file->profile, &file->plan.modules.order);
+    comments_write(&list, profile, has_times, file->profile, &file->plan);
     task_wait(file->request->workers, &file->gathering);
     archived_findings_write(&list, &file->findings);
-    write_part(file, (Pprof__Profile){.n_comment = list.ids.count, .comment = (int64_t *)list.ids.items});
+    for (size_t first = 0; first < list.ids.count; first += COMMENTS_PER_FIELD)
+        write_part(file, (Pprof__Profile){.n_comment = MIN(list.ids.count - first, COMMENTS_PER_FIELD),
+                                          .comment = (int64_t *)list.ids.items + first});
     vector_free(&list.ids);
     arena_free(&list.arena);
 }
@@ -164,10 +179,13 @@ static bool write_pprof(const struct write_request *request, struct output *outp
 {
     if (request->view.metric >= request->profile->metrics.count)
         return FAIL(error, "a pprof file needs an event, and this profile has none");
+    if (MAX(request->profile->metrics.count, request->profile->events.count) > MAX_METRICS)
+        return FAIL(error, "the inputs' events exceed the limit of %d for a pprof file; merge fewer",
+                    MAX_METRICS);
     struct profile *joined =
         request->base.profile ? join_with_base(request->profile, request->base.profile) : NULL;
     struct pprof_file file = {
-        .request = request, .profile = joined ? joined : request->profile, .output = output};
+        .request = request, .profile = joined ? joined : request->profile, .meter = {output}};
     file.findings = (struct findings_to_archive){request->profile, request->base.profile};
     task_start(request->workers, &file.gathering, archived_findings_gather, &file.findings);
     const struct write_request content = {file.profile, request->view, .timestamps = request->timestamps};
@@ -183,7 +201,8 @@ static bool write_pprof(const struct write_request *request, struct output *outp
         write_function(&file, *function);
     write_comments(&file);
     write_strings(&file);
-    sample_writer_run(samples, output);
+    if (meter_check(&file.meter, error))
+        sample_writer_run(samples, &file.meter);
     write_part(&file, (Pprof__Profile){.period = mean_period(request->profile, request->view.metric)});
 
     sample_writer_free(samples);
@@ -193,7 +212,7 @@ static bool write_pprof(const struct write_request *request, struct output *outp
     vector_free(&file.location);
     vector_free(&file.line);
     profile_free(joined);
-    return true;
+    return meter_check(&file.meter, error);
 }
 
 const struct writer pprof_writer = {

@@ -12,7 +12,7 @@
 #include "views/timeline/slices.h"
 
 /* Upper bounds for the parts of the file that are not measured. */
-enum { FRAME_BYTES = 48, PROFILE_BYTES = 512, CALL_BYTES = 112 };
+enum { FRAME_BYTES = 48, HEADING_BYTES = 256, PROFILE_BYTES = 176, CALL_BYTES = 112 };
 
 struct document {
     const struct timeline *timeline;
@@ -105,7 +105,8 @@ static bool threads_fit(void *context, uint64_t resolution_ns)
     struct document *document = context;
     uint64_t bytes = 0;
     vector_each (track, &document->timeline->tracks) {
-        bytes += samples_bytes(document, &track->spans, resolution_ns);
+        AUTO_FREE char *name = track_name(document->timeline, track);
+        bytes += timeline_string_bytes(name) + samples_bytes(document, &track->spans, resolution_ns);
         if (track->calls.count)
             track_each_slice(document->timeline, track, resolution_ns, measure_call, &bytes);
         if (bytes > document->bytes_left)
@@ -129,7 +130,8 @@ static void write_frames(struct document *document)
         if (*caption->file && caption->line)
             output_format(output, ",\"line\":%" PRIu32, caption->line);
         output_text(output, "}");
-        document->bytes_left -= MIN(document->bytes_left, FRAME_BYTES + strlen(caption->text) + strlen(file));
+        document->bytes_left -= MIN(document->bytes_left, FRAME_BYTES + timeline_string_bytes(caption->text) +
+                                                              timeline_string_bytes(file));
     }
     output_text(output, "]},\n");
 }
@@ -215,8 +217,9 @@ static void write_threads(struct document *document, uint64_t resolution_ns)
 static void write_all_threads(struct document *document, const struct write_request *request)
 {
     const uint64_t total = collect_all_threads(document);
+    bool can_fit = true; /* in its half; the threads tell if the whole file cannot */
     const uint64_t resolution =
-        request->resolution_ns ? finest_resolution_ns(total, all_threads_fit, document) : 0;
+        request->resolution_ns ? finest_resolution_ns(total, all_threads_fit, document, &can_fit) : 0;
     if (resolution)
         findings_add(request->notes, (struct finding){.code = FINDING_SPEEDSCOPE_THINNED,
                                                       .size = resolution,
@@ -225,18 +228,6 @@ static void write_all_threads(struct document *document, const struct write_requ
     const uint64_t bytes = samples_bytes(document, &document->all_threads, resolution);
     document->bytes_left -= MIN(document->bytes_left, bytes);
     write_sampled(document, "All threads", &document->all_threads, resolution);
-}
-
-static uint64_t choose_resolution_ns(struct document *document, const struct write_request *request)
-{
-    const bool has_times = document->timeline->has_times;
-    if (request->resolution_ns == 0 || (has_times && request->resolution_ns != RESOLUTION_AUTOMATIC))
-        return request->resolution_ns;
-    const uint64_t resolution_ns = finest_resolution_ns(document->timeline->end_ns, threads_fit, document);
-    if (resolution_ns)
-        findings_add(request->notes, (struct finding){.code = FINDING_SPEEDSCOPE_COARSENED,
-                                                      .size = has_times ? resolution_ns : 0});
-    return resolution_ns;
 }
 
 static bool write_speedscope(const struct write_request *request, struct output *output, struct error *error)
@@ -252,13 +243,18 @@ static bool write_speedscope(const struct write_request *request, struct output 
 
     output_text(output, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
                         "\"exporter\":\"perfconv\",\"name\":");
-    output_json_string(output, profile_text(profile, profile->metrics.items[request->view.metric].name));
+    const char *name = profile_text(profile, profile->metrics.items[request->view.metric].name);
+    output_json_string(output, name);
+    document.bytes_left -= MIN(document.bytes_left, HEADING_BYTES + timeline_string_bytes(name));
     /* A lone thread says all that "All threads" does, and in time order. */
     output_format(output, ",\"activeProfileIndex\":%d,\n", timeline->tracks.count == 1);
     write_frames(&document);
     output_text(output, "\"profiles\":[\n");
     write_all_threads(&document, request);
-    write_threads(&document, choose_resolution_ns(&document, request));
+    write_threads(&document,
+                  timeline_resolution_ns(timeline, request->resolution_ns,
+                                         (struct fitting){threads_fit, &document, "speedscope file",
+                                                          FINDING_SPEEDSCOPE_COARSENED, request->notes}));
     output_text(output, "\n]}\n");
 
     free(document.stack);

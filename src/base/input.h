@@ -11,7 +11,7 @@ struct input *input_open(const char *path, struct error *error);
 void input_free(struct input *input);
 
 /* Up to INPUT_PEEK_BYTES from the start of the content. Only before the first read. */
-enum { INPUT_PEEK_BYTES = 16 };
+enum { INPUT_PEEK_BYTES = 256 };
 struct bytes input_peek(struct input *input);
 
 /* Fewer than `size` bytes only at the end, or on a failure. */

@@ -247,6 +247,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_NOT_UNWOUND_AGAIN] = {"not_unwound_again",
                                    "an archive keeps its stacks as they were unwound; to mend the broken "
                                    "ones, pass these files with the recording"},
+    [FINDING_FOLDED_WITHOUT_NAMES] =
+        {"folded_without_names",
+         "the folded stacks do not name this code; give symbols to the profiler that wrote them"},
     [FINDING_NEVER_SYMBOLIZED] =
         {"never_symbolized", "the pprof file has addresses without names; symbolize it with pprof -proto"},
     [FINDING_QUOTED] = {"quoted", "{detail}"},
@@ -268,11 +271,19 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                   "the {subject} output is weighted by {detail}; choose with -e"},
     [FINDING_SLEEPS_ONLY_SUMMED] =
         {"sleeps_only_summed",
-         "some off-CPU time was recorded only as sums, so the Chrome trace lays it end to end; for the time "
+         "some off-CPU time was recorded only as sums, so the timeline lays it end to end; for the time "
          "of each sleep, record -e sched:sched_switch --switch-events"},
     [FINDING_UNTIMED_LEFT_OUT] = {"untimed_left_out",
                                   "the Chrome trace leaves out the samples that have no time; record with "
                                   "perf record -T, and make archives with --timestamps"},
+    [FINDING_UNTIMED_LAID_OUT] =
+        {"untimed_laid_out",
+         "the Firefox profile lays the samples that have no time end to end, which leaves its call tree "
+         "right; for their times, record with perf record -T, and make archives with --timestamps"},
+    [FINDING_TIMELINE_TOO_LARGE] =
+        {"timeline_too_large", "the {subject} cannot be kept under {size} MB even with one stack for each of "
+                               "its {count} tracks, so viewers may not load it; keep fewer threads with "
+                               "--pid, --tid, --comm or --time, or fewer frames with --hide or --no-inline"},
     [FINDING_CHROME_COARSENED] = {"chrome_coarsened",
                                   "the Chrome trace was coarsened{resolution} so that viewers can load it; "
                                   "narrow it with --time or --tid, or keep everything with --resolution 0"},
@@ -294,7 +305,12 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_HTML_THINNED] = {"html_thinned", "the HTML page has {subject} {detail}, to stay small; narrow "
                                               "it with --time or --pid for all detail"},
     [FINDING_COMMAND_FAILED] = {"command_failed", "{subject} {detail}; its profile was written all the same"},
-    [FINDING_COUNTS_SCALED] = {"counts_scaled",
-                               "the folded stacks have fractional counts, so all were multiplied by {size}"},
+    [FINDING_COUNTS_SCALED] =
+        {"counts_scaled",
+         "the folded stacks have fractional counts, so all were multiplied by {size} and rounded"},
+    [FINDING_COUNTS_AMBIGUOUS] =
+        {"counts_ambiguous",
+         "{count} lines of the folded stacks end in two numbers but line {size} does not, so the first of "
+         "each two was read as part of a name; a comparison needs two counts on every line"},
     [FINDING_NO_GROWTH] = {"no_growth", "no function grew by more than {detail}% of the base"},
 };

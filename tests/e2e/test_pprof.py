@@ -5,7 +5,7 @@ import re
 
 import pprof_file
 from harness import FIXTURES, Case, needs
-from perf_data import SOFTWARE, USER, Event, Recording
+from perf_data import SOFTWARE, TRACEPOINT, USER, Event, Recording
 from pprof_file import field
 
 WORK = FIXTURES / "archive/work.c"
@@ -108,6 +108,47 @@ class Writing(Case):
                          rf" +parse \S+:{source_line('spin(steps')}\n")
 
 
+class ReadingBack(Case):
+    def record_events(self, count, fired):
+        recording = Recording(*(Event(f"sys:ev{index}", TRACEPOINT, index) for index in range(count)))
+        for index in fired:
+            recording.sample([USER, 0x1100], event=recording.events[index], period=index + 1)
+        return recording.write(self.dir / "perf.data")
+
+    def test_events_that_never_fired_have_no_columns_and_are_still_known(self):
+        self.perfconv(self.record_events(16384, (3, 16000)), "-o", "a.pb")
+        self.assertEqual([name for name, _ in pprof_file.read(self.dir / "a.pb").sample_types],
+                         ["samples", "sys:ev3", "sys:ev16000_samples", "sys:ev16000"])
+        self.assertEqual(self.summary("a.pb")["events"], self.summary()["events"])
+        self.assertEqual(list(self.folded("a.pb", "-e", "sys:ev16000").values()), [16001])
+        self.assertIn("has no samples", self.perfconv("a.pb", "-e", "sys:ev4", status=1).stderr)
+
+    def test_archives_in_which_different_events_fired_merge_without_a_warning(self):
+        self.perfconv(self.record_events(3, [0]), "-o", "a.pb")
+        self.perfconv(self.record_events(3, [2]), "-o", "b.pb")
+        self.assertEqual(list(self.folded("a.pb", "b.pb", "-e", "sys:ev2").values()), [3])
+        self.assertNotIn("metric_in_some_inputs", self.codes("a.pb", "b.pb"))
+
+    def test_thousands_of_events_that_all_fired(self):
+        self.perfconv(self.record_events(4500, range(4500)), "-o", "a.pb.gz")
+        self.assertEqual(list(self.folded("a.pb.gz", "-e", "sys:ev4499").values()), [4500])
+
+    def test_a_metric_called_samples_stays_a_metric(self):
+        types = [("space", "bytes"), ("samples", "count")]
+        (self.dir / "in.pb").write_bytes(pprof_file.build({"f": [4096, 3]}, types=types))
+        self.perfconv("in.pb", "-o", "a.pb")
+        self.assertEqual(self.folded("a.pb"), {("f",): 3})
+        self.assertEqual(self.folded("a.pb", "-e", "space"), {("f",): 4096})
+
+    def test_what_could_not_be_read_is_not_written(self):
+        self.source("fits.folded", "f" * (2**24 - 16) + " 1\n")
+        self.perfconv("fits.folded", "-o", "a.pb.gz")
+        self.perfconv("a.pb.gz", "-o", "b.pb.gz")
+        self.source("long.folded", "f" * 2**24 + " 1\n")
+        self.assertIn("limit of 16 MiB", self.perfconv("long.folded", "-o", "c.pb.gz", status=1).stderr)
+        self.assertFalse((self.dir / "c.pb.gz").exists())
+
+
 class Reading(Case):
     def write(self, data):
         (self.dir / "in.pb").write_bytes(data)
@@ -154,7 +195,9 @@ class Reading(Case):
                 (good + good, "used twice"),
                 (good[:-1], "cut short"),
                 (good + b"\x12\xff\xff\xff\xff\x0f", "limit"),
-                (good + field(1, b"") * 9000, "limit"),
+                (good + field(1, b"") * 70000, "limit"),
+                (pprof_file.build({"f": 1}, comments=["#perfconv\t1", *(f"#unfired\t{index}" for index in
+                                                                        range(32768))]), "limit of 32768"),
                 (gzip.compress(good)[:-20], "gzip|compress"),
                 (pprof_file.build({}, types=[]), "no sample types"),
                 (pprof_file.build({"f": 1}, comments=["#perfconv\t2"]), "later perfconv")):
@@ -162,7 +205,7 @@ class Reading(Case):
                 self.assertRegex(self.refusal(data), cause)
 
     def test_other_files_are_neither_perf_data_nor_pprof(self):
-        for data in (b"main;f 1\n", b"\n\nsome text, of no great length\n", b"\x7fELF" + bytes(99),
+        for data in (b"main;f\n", b"\n\nsome text, of no great length\n", b"\x7fELF" + bytes(99),
                      b'{"a": 1}',
                      gzip.compress(bytes(1 << 20))):
             self.assertIn("neither perf.data nor pprof", self.refusal(data))

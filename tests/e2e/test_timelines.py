@@ -2,8 +2,10 @@
 
 import json
 import random
+import unittest
 
-from harness import Case
+import pprof_file
+from harness import SANITIZED, Case
 from perf_data import HARDWARE, KERNEL, TIME, TRACEPOINT, USER, USUAL_FIELDS, Event
 from timelines import (MS, START, US, Script, chrome_slices, ledger_calls, ledger_trace, self_times,
                        speedscope_samples, summed)
@@ -235,3 +237,19 @@ class Coarsening(Timelines):
         self.assertTrue(140e6 < (self.dir / "trace.json").stat().st_size <= 200e6)
         whole = self.perfconv("-f", "chrome", "-o", "/dev/null", "--resolution", "0")
         self.assertNotIn("coarsened", whole.stderr)
+
+    @unittest.skipIf(SANITIZED, "the files are the same in every build")
+    def test_a_timeline_that_no_resolution_can_fit_says_so_and_what_to_filter(self):
+        # However coarse it is, a track repeats its thread's name, and in a Chrome trace its frames' too.
+        long = "n" * 10**6
+        for form, frame, comm in (("chrome", long, "app"), ("firefox", "f", long)):
+            with self.subTest(form):
+                tags = (("time_ns", 1, "ns"), ("pid", 1, "pid"), ("comm", comm), ("process", "app"))
+                stacks = [(frame, 1, [*tags, ("tid", tid, "tid")]) for tid in range(1, 202)]
+                self.dir.joinpath("in.pb").write_bytes(
+                    pprof_file.build(stacks, comments=["#perfconv\t1", "#times\t1"]))
+                options = ("in.pb", "-f", form, "-o", "/dev/null")
+                messages = self.perfconv(*options).stderr
+                self.assertRegex(messages, "cannot be kept under 200 MB.* 201 tracks.*--tid")
+                self.assertNotIn("coarsened", messages)
+                self.assertNotIn("200 MB", self.perfconv(*options, "--tid", "1,2").stderr)

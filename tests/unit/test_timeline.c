@@ -121,10 +121,13 @@ static bool is_at_least(void *context, uint64_t resolution_ns)
 
 TEST(the_finest_round_resolution_is_chosen)
 {
-    assert_int_equal(finest_resolution_ns(1000000, is_at_least, &(uint64_t){0}), 0);
-    assert_int_equal(finest_resolution_ns(1000000, is_at_least, &(uint64_t){2100}), 2500);
-    assert_int_equal(finest_resolution_ns(1000000, is_at_least, &(uint64_t){3000}), 3000);
-    assert_true(finest_resolution_ns(1000000, is_at_least, &(uint64_t){UINT64_MAX}) > 1000000);
+    bool can_fit;
+    assert_int_equal(finest_resolution_ns(1000000, is_at_least, &(uint64_t){0}, &can_fit), 0);
+    assert_int_equal(finest_resolution_ns(1000000, is_at_least, &(uint64_t){2100}, &can_fit), 2500);
+    assert_int_equal(finest_resolution_ns(1000000, is_at_least, &(uint64_t){3000}, &can_fit), 3000);
+    assert_true(can_fit);
+    assert_true(finest_resolution_ns(1000000, is_at_least, &(uint64_t){UINT64_MAX}, &can_fit) > 1000000);
+    assert_false(can_fit);
 }
 
 int main(void)

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "base/text.h"
+#include "views/timeline/spread.h"
 
 /* For an event that is no clock, when no thread has two samples: perf's default rate is 4 kHz. */
 enum { ASSUMED_PERIOD_NS = 250000 };
@@ -120,13 +121,25 @@ static void place_calls(struct timeline *timeline, struct track *track)
     timeline->end_ns = MAX(timeline->end_ns, clock_ns);
 }
 
+static void spread_totals(struct timeline *timeline, struct track *track)
+{
+    track_spread_over_calls(timeline->tree, track);
+    vector_each (span, &track->spans) {
+        timeline->untimed_weight -= span->samples ? MIN(span->weight, timeline->untimed_weight) : 0;
+        timeline->end_ns = MAX(timeline->end_ns, span->end_ns);
+    }
+}
+
 void timeline_place(struct timeline *timeline)
 {
     vector_each (track, &timeline->tracks)
         sort_spans(&track->spans);
     const uint64_t usual_gap_ns = median_gap_ns(timeline);
     vector_each (track, &timeline->tracks) {
-        place_spans(timeline, track, usual_gap_ns);
         place_calls(timeline, track);
+        if (timeline->all_as_spans && track->calls.count)
+            spread_totals(timeline, track);
+        else
+            place_spans(timeline, track, usual_gap_ns);
     }
 }

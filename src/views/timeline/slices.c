@@ -1,5 +1,7 @@
 #include "views/timeline/slices.h"
 
+#include "base/text.h"
+
 /* The stack of one of the spans. Multiples of the golden ratio spread evenly and beat with no loop. */
 static node_id draw_node(const struct span *span, const struct span *end, uint64_t weight, uint64_t draw)
 {
@@ -80,9 +82,16 @@ bool track_each_slice(const struct timeline *timeline, const struct track *track
     return goes_on;
 }
 
-uint64_t finest_resolution_ns(uint64_t length_ns, resolution_test *fits, void *context)
+size_t timeline_string_bytes(const char *text)
 {
-    if (fits(context, 0))
+    AUTO_FREE char *escaped = text_escape(text, TEXT_JSON);
+    return strlen(escaped);
+}
+
+uint64_t finest_resolution_ns(uint64_t length_ns, resolution_test *fits, void *context, bool *can_fit)
+{
+    *can_fit = fits(context, 0);
+    if (*can_fit)
         return 0;
 
     static const unsigned steps[] = {10, 12, 15, 20, 25, 30, 40, 50, 60, 80};
@@ -93,12 +102,33 @@ uint64_t finest_resolution_ns(uint64_t length_ns, resolution_test *fits, void *c
             candidates[count++] = steps[step] * scale;
 
     size_t low = 0, high = count - 1;
-    while (low < high) {
+    *can_fit = fits(context, candidates[high]);
+    while (*can_fit && low < high) {
         const size_t middle = (low + high) / 2;
         if (fits(context, candidates[middle]))
             high = middle;
         else
             low = middle + 1;
     }
-    return candidates[low];
+    return candidates[high];
+}
+
+uint64_t timeline_resolution_ns(const struct timeline *timeline, uint64_t asked_ns, struct fitting fitting)
+{
+    const bool is_in_time =
+        timeline->has_times ||
+        series_has_sleep((struct series){timeline->tree->profile, timeline->tree->view.metric});
+    if (asked_ns == 0 || (is_in_time && asked_ns != RESOLUTION_AUTOMATIC))
+        return asked_ns;
+    bool can_fit;
+    const uint64_t resolution_ns =
+        finest_resolution_ns(timeline->end_ns, fitting.fits, fitting.context, &can_fit);
+    if (!can_fit)
+        findings_add(fitting.notes,
+                     (struct finding){fitting.format, .code = FINDING_TIMELINE_TOO_LARGE,
+                                      .size = TIMELINE_MAX_BYTES / 1000000, .count = timeline->tracks.count});
+    else if (resolution_ns)
+        findings_add(fitting.notes,
+                     (struct finding){.code = fitting.coarsened, .size = is_in_time ? resolution_ns : 0});
+    return resolution_ns;
 }

@@ -21,11 +21,32 @@ typedef bool slice_visitor(void *context, const struct slice *slice);
 bool track_each_slice(const struct timeline *timeline, const struct track *track, uint64_t resolution_ns,
                       slice_visitor *visit, void *context);
 
+/* A timeline takes the finest resolution that keeps its file loadable. */
+#define RESOLUTION_AUTOMATIC UINT64_MAX
+
 /* Viewers hold a file in one string, and give up at about 256 MB. */
 enum { TIMELINE_MAX_BYTES = 200 * 1000 * 1000 };
+
+/* What the text takes as a JSON string, without its quotes. */
+size_t timeline_string_bytes(const char *text);
 
 /* Whether the output would be small enough. It should give up as soon as it knows better. */
 typedef bool resolution_test(void *context, uint64_t resolution_ns);
 
-/* 0 if that fits, else the finest round resolution that does. None beyond `length_ns` would gain anything. */
-uint64_t finest_resolution_ns(uint64_t length_ns, resolution_test *fits, void *context);
+/* 0 if that fits, else the finest round resolution that does, else the coarsest. None beyond `length_ns`
+ * would gain anything. */
+uint64_t finest_resolution_ns(uint64_t length_ns, resolution_test *fits, void *context, bool *can_fit);
+
+struct fitting {
+    resolution_test *fits;
+    void *context;
+    const char *format; /* as a sentence calls it */
+    enum finding_code coarsened;
+    struct findings *notes;
+};
+
+/*
+ * The resolution that was asked for, or else the finest that fits, with a note if detail is lost. If none
+ * fits it is the coarsest, and the note says that instead. Without times, only 0 can be asked for.
+ */
+uint64_t timeline_resolution_ns(const struct timeline *timeline, uint64_t asked_ns, struct fitting fitting);

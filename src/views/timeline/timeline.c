@@ -7,7 +7,6 @@ struct builder {
     struct timeline *timeline;
     const struct profile *profile;
     const struct view *view;
-    uint64_t origin_ns;
     uint64_t *thread_weights; /* in the view's metric */
     uint64_t *timed_weights;  /* by total: how much of it the samples account for */
 };
@@ -24,7 +23,8 @@ static uint64_t first_time_ns(const struct profile *profile)
 
 static uint64_t rebased_ns(const struct builder *builder, uint64_t time_ns)
 {
-    return time_ns > builder->origin_ns ? MIN(time_ns - builder->origin_ns, INT64_MAX) : 0;
+    const uint64_t origin_ns = builder->timeline->origin_ns;
+    return time_ns > origin_ns ? MIN(time_ns - origin_ns, INT64_MAX) : 0;
 }
 
 static bool is_better_name(const struct builder *builder, thread_id candidate, thread_id holder)
@@ -166,20 +166,21 @@ struct timeline *timeline_new(const struct profile *profile, const struct view *
     struct view weighed = *view;
     if (options.shows_times && is_sleep(profile, view))
         weighed.weight = WEIGHT_PERIOD; /* a sleep with no time is as long as it is heavy */
-    struct builder builder = {timeline,       profile,      &weighed, first_time_ns(profile),
-                              thread_weights, timed_weights};
+    struct builder builder = {timeline, profile, &weighed, thread_weights, timed_weights};
     vector_each (total, &profile->totals)
         if (total->metric == view->metric)
             thread_weights[total->thread] = weight_add(thread_weights[total->thread], total->weight);
 
+    timeline->origin_ns = first_time_ns(profile);
+    timeline->all_as_spans = options.all_as_spans;
     timeline->has_calls = profile->calls.count && profile->metrics.items[view->metric].kind == METRIC_TRACED;
     timeline->has_times = timeline->has_calls;
     timeline->tree = tree_new(&builder, options);
     add_samples(&builder);
     if (timeline->has_calls)
         add_calls(&builder);
-    else
-        add_untimed_weight(&builder, !options.shows_times || is_sleep(profile, view));
+    if (!timeline->has_calls || options.all_as_spans)
+        add_untimed_weight(&builder, !options.shows_times || options.all_as_spans || is_sleep(profile, view));
     if (options.shows_times)
         add_losses(&builder);
 
@@ -194,14 +195,16 @@ struct timeline *timeline_new(const struct profile *profile, const struct view *
 
 bool timeline_review(const struct timeline *timeline, struct findings *notes)
 {
-    if (is_sleep(timeline->tree->profile, &timeline->tree->view)) {
+    if (is_sleep(timeline->tree->profile, &timeline->tree->view) &&
+        (timeline->has_times || !timeline->all_as_spans)) {
         if (timeline->untimed_weight || timeline->displaced_sleep_ns)
             findings_add(notes, (struct finding){.code = FINDING_SLEEPS_ONLY_SUMMED});
         return true;
     }
     if (timeline->untimed_weight)
-        findings_add(notes, (struct finding){.code = FINDING_UNTIMED_LEFT_OUT});
-    return timeline->has_times || !timeline->untimed_weight;
+        findings_add(notes, (struct finding){.code = timeline->all_as_spans ? FINDING_UNTIMED_LAID_OUT
+                                                                            : FINDING_UNTIMED_LEFT_OUT});
+    return timeline->has_times || timeline->all_as_spans || !timeline->untimed_weight;
 }
 
 void timeline_free(struct timeline *timeline)

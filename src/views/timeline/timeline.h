@@ -10,6 +10,8 @@ struct timeline_options {
      * metric, and weight that has no time is left out, unless it is sleep.
      */
     bool shows_times;
+    /* With the above, for a format that has only samples: untimed weight stays, and calls become spans. */
+    bool all_as_spans;
 };
 
 struct timeline *timeline_new(const struct profile *profile, const struct view *view,

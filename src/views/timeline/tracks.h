@@ -42,9 +42,11 @@ struct timeline {
     struct call_tree *tree;      /* with no group frames */
     TABLE(struct track) tracks;  /* by process, tid and cpu; the view's metric comes first */
     VECTOR(struct loss) losses;  /* in order */
+    uint64_t origin_ns;          /* on the recording's clock */
     uint64_t end_ns;             /* of the last span or call */
     uint64_t untimed_weight;     /* of the view's metric */
     uint64_t displaced_sleep_ns; /* overlapped another sleep of its thread, and was put after it */
     bool has_times;              /* some of the view's metric has a time */
     bool has_calls;              /* the view's metric is traced: the calls show it, and not the spans */
+    bool all_as_spans;           /* the spans have all of its weight, even so */
 };

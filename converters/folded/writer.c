@@ -4,8 +4,9 @@
  * The text is never held: a walk of the call tree meets the lines in order. A node's own line and the lines
  * below it are sorted apart, because "f" < "f.g" < "f;g".
  */
-#include "base/text.h"
 #include "converters/writer.h"
+#include "base/text.h"
+#include "converters/folded/line.h"
 #include "views/call_tree.h"
 
 /* The line that ends at a node, or all the lines that go on from it. */
@@ -36,6 +37,14 @@ static void defuse_trailing_number(char *text)
         text[start - 1] = '_';
 }
 
+/* A reader trims the blanks around a stack, and takes "# " for the start of a comment. */
+static void defuse_edges(char *text)
+{
+    char *first = text + strspn(text, "#"), *last = text + strlen(text) - (text[0] != '\0');
+    *first = *first == ' ' ? '_' : *first;
+    *last = *last == ' ' ? '_' : *last;
+}
+
 static char *spell_for_a_line(const char *text, enum frame_kind kind)
 {
     char *folded = text_escape(text, TEXT_VISIBLE);
@@ -46,6 +55,7 @@ static char *spell_for_a_line(const char *text, enum frame_kind kind)
             *at = '_';
     }
     defuse_trailing_number(folded);
+    defuse_edges(folded);
     return folded;
 }
 
@@ -93,7 +103,11 @@ static void write_line(const struct folding *folding, node_id node, struct outpu
 static bool write_folded(const struct write_request *request, struct output *output, struct error *error)
 {
     (void)error;
-    const struct view *view = &request->view;
+    /* The marks that folded stacks came with are theirs to keep. */
+    const struct metric *metric = &request->profile->metrics.items[request->view.metric];
+    struct view marked = request->view;
+    marked.annotate |= text_equal(profile_text(request->profile, metric->event), FOLDED_EVENT);
+    const struct view *view = &marked;
     struct call_tree *tree =
         call_tree_new(request->profile, view,
                       (struct call_tree_options){CAPTION_BY_TEXT, &view->metric, 1,
