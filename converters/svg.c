@@ -16,15 +16,19 @@ static const double CHARACTER_WIDTH = 6.63, NARROWEST_FRAME = 0.5;
 /* The picture ends below the last frame this wide, rather than trail a hairline for screens on end. */
 static const double HAIRLINE = 2;
 
-enum { MAX_DEPTH = 512, TITLE_COLUMNS = 64 };
+/* The share of the profile that may be missing from the first row without a word. */
+static const double NOTABLE_GAP = 0.05;
 
-static const char STYLE[] =
-    "<style>\n"
-    "g>text{pointer-events:none}\n"
-    "g:hover>rect{stroke:#1f2328}\n"
-    "@media (prefers-color-scheme:dark){.paper{fill:#14161a}.ink{fill:#e6e8eb}.faint{fill:#9aa2ad}"
-    "g:hover>rect{stroke:#fff}}\n"
-    "</style>\n";
+enum { MAX_DEPTH = 512, TITLE_COLUMNS = 64, BASE_NAME_COLUMNS = 32 };
+
+static const char STYLE[] = "<style>\n"
+                            "g>text{pointer-events:none}\n"
+                            "g:hover>rect{stroke:#1f2328}\n"
+                            "@media "
+                            "(prefers-color-scheme:dark){svg:root{background:#14161a}.paper{fill:#14161a}."
+                            "ink{fill:#e6e8eb}.faint{fill:#9aa2ad}"
+                            "g:hover>rect{stroke:#fff}}\n"
+                            "</style>\n";
 
 /* A frame that is wide enough to draw. */
 struct box {
@@ -34,6 +38,7 @@ struct box {
 
 struct picture {
     const struct call_tree *tree;
+    const struct comparison *comparison;
     struct output *output;
     const char *unit;
     uint64_t *totals, *base_totals; /* by node; the latter may be NULL */
@@ -41,6 +46,7 @@ struct picture {
     VECTOR(struct box) boxes; /* by depth */
     uint32_t depth;           /* of the last row */
     bool too_deep;
+    uint64_t too_narrow; /* the weight that the first row leaves out, if that is notable */
     char_vector text;
 };
 
@@ -77,6 +83,15 @@ static void lay_out(struct picture *picture)
             start = weight_add(start, picture->totals[node]);
         }
     }
+}
+
+static void measure_gap(struct picture *picture)
+{
+    uint64_t gap = 0;
+    call_tree_each_child (node, picture->tree, ROOT_NODE)
+        if (!picture->depth || node_width(picture, node) < NARROWEST_FRAME)
+            gap = weight_add(gap, picture->totals[node]);
+    picture->too_narrow = (double)gap >= NOTABLE_GAP * (double)picture->totals[ROOT_NODE] ? gap : 0;
 }
 
 static void write_escaped(struct picture *picture, const char *text)
@@ -157,7 +172,8 @@ static void write_box(struct picture *picture, const struct box *box)
     const uint32_t y = HEADER_HEIGHT + ROW_HEIGHT * depth;
     const double x = MARGIN + (double)box->start * picture->pixels_per_weight;
     const double width = node_width(picture, box->node);
-    const uint32_t colour = picture->base_totals ? flame_change_colour(picture->base_totals[box->node], total)
+    const uint32_t colour = picture->base_totals ? flame_change_colour(picture->base_totals[box->node], total,
+                                                                       picture->base_totals[ROOT_NODE])
                                                  : flame_colour(caption);
 
     output_text(picture->output, "<g>");
@@ -194,10 +210,10 @@ static void write_legend(const struct picture *picture)
     struct output *output = picture->output;
     double x = WIDTH - MARGIN;
     if (picture->base_totals) {
-        x = write_legend_word(output, x, "grew") - 5;
+        x = write_legend_word(output, x, "+10% of the base") - 5;
         for (size_t step = FLAME_SCALE_SIZE; step-- > 0;)
             x = write_legend_swatch(output, x, flame_scale[step]) - 1;
-        write_legend_word(output, x - 4, "shrank");
+        write_legend_word(output, x - 4, "-10%");
         return;
     }
     for (size_t index = FLAME_LEGEND_SIZE; index-- > 0;) {
@@ -221,6 +237,23 @@ static uint64_t vanished_weight(const struct picture *picture)
     return weight;
 }
 
+/* A scaled base has the same total by construction, so the change in that would say nothing. */
+static void write_base(struct picture *picture)
+{
+    const char *name = picture->comparison->base.name;
+    const double scale = picture->comparison->base.scale;
+    if (scale == 0)
+        write_change(picture, ROOT_NODE);
+    if (name || scale > 0) {
+        output_text(picture->output, scale > 0 ? ", against " : " in ");
+        write_fitted(picture, name ? name : "the base", BASE_NAME_COLUMNS);
+    }
+    if (scale > 0)
+        output_format(picture->output, " scaled ×%.3g to the same total", scale);
+    output_text(picture->output, "; stacks that are gone held ");
+    write_amount(picture, vanished_weight(picture));
+}
+
 static void write_heading(struct picture *picture)
 {
     const struct profile *profile = picture->tree->profile;
@@ -238,11 +271,11 @@ static void write_heading(struct picture *picture)
     write_escaped(picture, profile_text(profile, profile->metrics.items[view->metric].name));
     output_text(output, ": ");
     write_amount(picture, picture->totals[ROOT_NODE]);
-    if (picture->base_totals) {
-        write_change(picture, ROOT_NODE);
-        output_text(output, "; stacks that are gone held ");
-        write_amount(picture, vanished_weight(picture));
-    }
+    if (picture->base_totals)
+        write_base(picture);
+    if (picture->too_narrow)
+        output_format(output, "; %.1f%% is in frames too narrow to draw",
+                      100 * (double)picture->too_narrow / (double)picture->totals[ROOT_NODE]);
     output_text(output, picture->too_deep ? "; the deepest frames are not drawn" : "");
     output_text(output, "</text>\n</g>\n");
 }
@@ -275,15 +308,21 @@ static bool write_svg(const struct write_request *request, struct output *output
                                                  .base = request_base(request)});
     struct picture picture = {
         .tree = tree,
+        .comparison = request->comparison,
         .output = output,
         .unit = view_unit(view, request->profile, view->metric),
         .totals = total_weights(tree, request_series(request)),
         .base_totals = tree->base ? total_weights(tree, request->base) : NULL,
     };
     lay_out(&picture);
+    measure_gap(&picture);
     write_picture(&picture);
     if (picture.too_deep)
         findings_add(request->notes, (struct finding){.code = FINDING_SVG_TOO_DEEP, .size = MAX_DEPTH});
+    if (picture.too_narrow)
+        findings_add(request->notes, (struct finding){.code = FINDING_SVG_TOO_NARROW,
+                                                      .count = picture.too_narrow,
+                                                      .whole = picture.totals[ROOT_NODE]});
     vector_free(&picture.boxes);
     vector_free(&picture.text);
     free(picture.totals);

@@ -26,6 +26,10 @@ struct terminal {
 
 /* What is known of a comparison beyond its two profiles. */
 struct comparison {
+    struct {
+        const char *name; /* of its file, without folders; NULL if it came with the input */
+        double scale;     /* what --normalize multiplied the view's metric by; 0: it was not scaled */
+    } base;
     struct findings differences; /* in how they were recorded */
     bool has_gate;
     double gate_percent;

@@ -1,7 +1,10 @@
 #include "converters/html/data.h"
 
 #include "base/text.h"
+#include "converters/html/excerpts.h"
+#include "converters/html/frames.h"
 #include "converters/html/weights.h"
+#include "profile/activity.h"
 #include "views/flame_style.h"
 #include "views/ipc.h"
 #include "views/wording.h"
@@ -26,15 +29,54 @@ static void write_heading(const struct write_request *request, struct output *ou
     write_string(output, ",\"host\":", profile_text(profile, profile->host));
     output_text(output, ",\"durationNs\":");
     output_u64(output, profile->duration_ns);
-    output_text(output, ",\n\"warnings\":[");
+    output_text(output, ",\n");
+}
+
+static void write_strings(struct output *output, const char *key, const string_vector *strings)
+{
+    output_format(output, "\"%s\":[", key);
+    vector_each (text, strings)
+        write_string(output, text == strings->items ? "" : ",", *text);
+    output_text(output, "],\n");
+}
+
+/* Whoever is sent the page does not see what the conversion printed, so it carries its own notes too. */
+static void write_warnings(const struct write_request *request, const struct findings *notes,
+                           struct output *output)
+{
     struct arena arena = {0};
     string_vector warnings = {0};
     findings_warnings(request->findings, &warnings, &arena);
-    vector_each (warning, &warnings)
-        write_string(output, warning == warnings.items ? "" : ",", *warning);
+    vector_each (difference, &request->comparison->differences)
+        vector_push(&warnings, finding_sentence(difference, &arena));
+    vector_each (note, notes)
+        vector_push(&warnings, finding_sentence(note, &arena));
+    write_strings(output, "warnings", &warnings);
     vector_free(&warnings);
     arena_free(&arena);
-    output_text(output, "],\n");
+}
+
+static void write_comparison(const struct write_request *request, struct output *output)
+{
+    const struct comparison *comparison = request->comparison;
+    write_string(output, "\"baseName\":", comparison->base.name ? comparison->base.name : "");
+    output_format(output, ",\"baseScale\":%.17g,\n", comparison->base.scale);
+    write_strings(output, "culprits", &comparison->growths.sentences);
+}
+
+static void write_times(const struct activity *activity, const struct weights *weights,
+                        struct findings *notes, struct output *output)
+{
+    const bool has_times = activity->ticks.count > 0;
+    output_text(output, "\"fromNs\":");
+    output_u64(output, has_times ? activity->from_ns : 0);
+    output_text(output, ",\"bucketNs\":");
+    output_u64(output, has_times ? weights->bucket_ns : 0);
+    output_text(output, ",\n");
+    if (weights->bucket_ns > activity_bucket_ns(activity))
+        findings_add(notes,
+                     (struct finding){"times in steps of", text_duration((double)weights->bucket_ns).text,
+                                      .code = FINDING_HTML_THINNED});
 }
 
 static void write_colours(struct output *output)
@@ -46,6 +88,9 @@ static void write_colours(struct output *output)
     output_text(output, "],\"scale\":[");
     for (size_t index = 0; index < FLAME_SCALE_SIZE; index++)
         output_format(output, "%s\"#%06x\"", index ? "," : "", flame_scale[index]);
+    output_text(output, "],\"changeSteps\":[");
+    for (size_t index = 0; index < FLAME_CHANGE_STEPS; index++)
+        output_format(output, "%s%g", index ? "," : "", flame_change_steps[index]);
     output_text(output, "],\n");
 }
 
@@ -61,13 +106,18 @@ static void write_opening_view(const struct write_request *request, const struct
 static void write_metrics(const struct call_tree *tree, const struct weights *weights, struct output *output)
 {
     output_text(output, "\"metrics\":[");
-    vector_each (series, &weights->metrics) {
+    vector_each (listed, &weights->metrics) {
+        const struct series *series = &listed->series;
         const struct profile *profile = series->profile;
         const struct metric *metric = &profile->metrics.items[series->metric];
         const bool is_base = profile == tree->base;
-        output_text(output, series == weights->metrics.items ? "" : ",");
+        output_text(output, listed == weights->metrics.items ? "" : ",");
         write_string(output, "{\"name\":", profile_text(profile, metric->name));
         write_string(output, ",\"unit\":", profile_text(profile, metric->unit));
+        write_string(output, ",\"sleeps\":",
+                     metric->kind == METRIC_OFF_CPU ? "all"
+                     : series_has_sleep(*series)    ? "some"
+                                                    : "none");
         output_format(output, ",\"countsSamples\":%s,\"isBase\":%s,\"base\":%d}",
                       json_bool(metric->counts_samples), json_bool(is_base),
                       is_base ? -1 : weights_metric_place(weights, series_in(tree->base, *series)));
@@ -89,73 +139,42 @@ static void write_threads(const struct weights *weights, struct output *output)
         write_string(output, thread == weights->threads.items ? "[" : ",[", thread->comm);
         output_format(output, ",%d,%d]", thread->pid, thread->tid);
     }
+    output_text(output, "],\n\"programs\":[");
+    vector_each (thread, &weights->threads)
+        write_string(output, thread == weights->threads.items ? "" : ",",
+                     text_equal(thread->process_name, thread->comm) ? "" : thread->process_name);
     output_text(output, "],\n");
-}
-
-/* A form that is no shorter than the one before it is written as "". */
-static void write_abbreviation(const char *name, struct output *output)
-{
-    const struct flame_abbreviation shorter = flame_abbreviate(name);
-    write_string(output, ",", text_equal(shorter.scoped, name) ? "" : shorter.scoped);
-    write_string(output, ",", shorter.unscoped == shorter.scoped ? "" : shorter.unscoped);
-    free(shorter.scoped);
-}
-
-/* Modules and files recur, so captions refer to a list of them. */
-static void write_captions(const struct captions *captions, struct output *output)
-{
-    struct string_table paths = {0};
-    output_text(output, "\"captions\":[");
-    vector_each (caption, captions) {
-        write_string(output, caption == captions->items ? "\n[" : ",\n[", caption->text);
-        write_abbreviation(caption->text, output);
-        const string_id module = string_intern(&paths, caption->module);
-        const string_id file = string_intern(&paths, caption->file);
-        output_format(output, ",\"%s\",\"#%06x\",%u,%u,%u]", frame_kind_name(caption->kind),
-                      flame_colour(caption), module, file, caption->line);
-    }
-    output_text(output, "],\n\"paths\":[");
-    for (string_id id = 0; id < string_count(&paths); id++)
-        write_string(output, id ? "," : "", string_text(&paths, id));
-    output_text(output, "],\n");
-    string_table_free(&paths);
-}
-
-static void pack_nodes(const struct call_tree *tree, struct packed *packed)
-{
-    const struct call_node *nodes = tree->nodes.items;
-    packed_add(packed, tree->nodes.count);
-    for (node_id node = ROOT_NODE + 1; node < tree->nodes.count; node++) {
-        packed_add(packed, nodes[node - 1].depth + 1 - nodes[node].depth);
-        packed_add(packed, nodes[node].caption);
-    }
 }
 
 void html_write_data(const struct write_request *request, struct output *output)
 {
-    struct view view = request->view;
-    view.reverse = false; /* the page inverts the tree itself */
-    struct call_tree *tree = call_tree_new(
-        request->profile, &view,
-        (struct call_tree_options){flame_identity(request->base), .base = request->base.profile});
-    struct weights weights = weights_collect(tree);
+    struct frames frames = frames_collect(request);
+    struct weights weights = weights_collect(frames.sites);
+    struct findings notes = {0};
 
     output_text(output, "{");
     write_heading(request, output);
+    write_comparison(request, output);
     write_colours(output);
     write_opening_view(request, &weights, output);
-    write_metrics(tree, &weights, output);
+    write_metrics(frames.sites, &weights, output);
     write_threads(&weights, output);
-    write_captions(&tree->captions, output);
+    write_times(&request->profile->activity, &weights, &notes, output);
+    frames_write(&frames, output);
+    if (request->embeds_source)
+        excerpts_write(request, &notes, output);
+    write_warnings(request, &notes, output);
 
     output_text(output, "\"packed\":\"");
     struct packed packed;
     packed_start(&packed, output, request->workers);
-    pack_nodes(tree, &packed);
+    frames_pack(&frames, &packed);
     weights_pack(&weights, &packed);
     packed_finish(&packed);
     output_text(output, "\"}");
 
+    findings_add_all(request->notes, &notes);
+    findings_free(&notes);
     weights_free(&weights);
-    call_tree_free(tree);
+    frames_free(&frames);
 }

@@ -1,6 +1,6 @@
 /*
  * What the page is drawn from: one JSON object, which holds the whole call tree with every weight.
- * page/profile.js reads it, and states its layout.
+ * page/model/profile.js reads it, and states its layout.
  */
 #pragma once
 

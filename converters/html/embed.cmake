@@ -1,13 +1,18 @@
 # Joins the page's markup, style and scripts, and writes them as a C array.
-# usage: cmake -DPAGE=index.html -DSTYLE=style.css "-DSCRIPTS=a.js;b.js" -DOUTPUT=page.c -P embed.cmake
+# usage: cmake -DPAGE=index.html "-DSTYLES=a.css;b.css" "-DSCRIPTS=a.js;b.js" -DOUTPUT=page.c -P embed.cmake
 cmake_minimum_required(VERSION 3.18)
 
-file(READ ${STYLE} style)
-set(script "")
-foreach(path IN LISTS SCRIPTS)
-  file(READ ${path} text)
-  string(APPEND script "${text}")
-endforeach()
+function(join result)
+  set(joined "")
+  foreach(path IN LISTS ARGN)
+    file(READ ${path} text)
+    string(APPEND joined "${text}")
+  endforeach()
+  set(${result} "${joined}" PARENT_SCOPE)
+endfunction()
+
+join(style ${STYLES})
+join(script ${SCRIPTS})
 
 file(READ ${PAGE} page)
 string(REPLACE "<style></style>" "<style>\n${style}</style>" page "${page}")

@@ -1,8 +1,14 @@
 #include "converters/html/weights.h"
 
+#include "profile/activity.h"
+
+/* A tick takes two to five bytes of the page. With fewer buckets than these, a strip would show nothing. */
+enum { MOST_TICKS = 750000, FEWEST_BUCKETS = 32 };
+
 static int compare_metrics(const void *left, const void *right, void *own)
 {
-    const struct series *a = left, *b = right;
+    const struct series *a = &((const struct metric_weights *)left)->series,
+                        *b = &((const struct metric_weights *)right)->series;
     const int order = strcmp(profile_text(a->profile, a->profile->metrics.items[a->metric].name),
                              profile_text(b->profile, b->profile->metrics.items[b->metric].name));
     return order ? order : COMPARE(a->profile != own, b->profile != own);
@@ -24,21 +30,13 @@ static int compare_threads(const void *left, const void *right)
     return order ? order : strcmp(a->process_name, b->process_name);
 }
 
-static int compare_rows(const void *left, const void *right)
-{
-    const struct weight_row *a = left, *b = right;
-    int order = COMPARE(a->metric, b->metric);
-    order = order ? order : COMPARE(a->thread, b->thread);
-    return order ? order : COMPARE(a->node, b->node);
-}
-
 static void list_metrics(struct weights *weights, const struct call_tree *tree)
 {
     for (metric_id id = 0; id < tree->profile->metrics.count; id++) {
         const struct series own = {tree->profile, id}, base = series_in(tree->base, own);
-        vector_push(&weights->metrics, own);
+        vector_push(&weights->metrics, (struct metric_weights){own});
         if (series_exists(base))
-            vector_push(&weights->metrics, base);
+            vector_push(&weights->metrics, (struct metric_weights){base});
     }
     vector_sort_with(&weights->metrics, compare_metrics, tree->profile);
 }
@@ -46,7 +44,7 @@ static void list_metrics(struct weights *weights, const struct call_tree *tree)
 int weights_metric_place(const struct weights *weights, struct series series)
 {
     vector_each (listed, &weights->metrics)
-        if (listed->profile == series.profile && listed->metric == series.metric)
+        if (listed->series.profile == series.profile && listed->series.metric == series.metric)
             return (int)(listed - weights->metrics.items);
     return -1;
 }
@@ -68,100 +66,106 @@ static void list_threads(struct weights *weights, const struct call_tree *tree, 
                   ++next == weights->threads.items + weights->threads.count || compare_threads(thread, next));
 }
 
-static void add_rows(struct weights *weights, const struct call_tree *tree, const struct profile *profile)
+/* By thread. The caller frees it. */
+static uint32_t *thread_places(const struct weights *weights, const struct profile *profile)
 {
-    AUTO_FREE uint32_t *metrics = memory_new(profile->metrics.count, sizeof *metrics);
-    for (uint32_t place = 0; place < weights->metrics.count; place++)
-        if (weights->metrics.items[place].profile == profile)
-            metrics[weights->metrics.items[place].metric] = place;
-    AUTO_FREE uint32_t *threads = memory_new(profile->threads.count, sizeof *threads);
+    uint32_t *places = memory_new(profile->threads.count, sizeof *places);
     for (thread_id id = 0; id < profile->threads.count && weights->threads.count; id++) {
         const struct named_thread wanted = named_thread(profile, id);
         const struct named_thread *listed =
             bsearch(&wanted, weights->threads.items, weights->threads.count, sizeof wanted, compare_threads);
-        threads[id] = listed ? (uint32_t)(listed - weights->threads.items) : NO_ID;
+        places[id] = listed ? (uint32_t)(listed - weights->threads.items) : NO_ID;
     }
+    return places;
+}
+
+static void add_cells(struct weights *weights, const struct call_tree *tree, const struct profile *profile)
+{
+    AUTO_FREE uint32_t *threads = thread_places(weights, profile);
+    AUTO_FREE uint32_t *metrics = memory_new(profile->metrics.count, sizeof *metrics);
+    for (uint32_t place = 0; place < weights->metrics.count; place++)
+        if (weights->metrics.items[place].series.profile == profile)
+            metrics[weights->metrics.items[place].series.metric] = place;
+
+    AUTO_FREE uint32_t *rows = memory_new(profile->totals.count, sizeof *rows);
     const node_id *ends = call_tree_ends(tree, profile);
     for (total_id id = 0; id < profile->totals.count; id++) {
         const struct total *total = &profile->totals.items[id];
-        if (ends[id] != NO_ID)
-            vector_push(&weights->rows, (struct weight_row){metrics[total->metric], threads[total->thread],
-                                                            ends[id], total->samples, total->weight});
+        if (ends[id] == NO_ID)
+            continue;
+        cell_vector *cells = &weights->metrics.items[metrics[total->metric]].rows;
+        rows[id] = (uint32_t)cells->count;
+        vector_push(cells, (struct cell){threads[total->thread], ends[id], total->samples, total->weight});
+    }
+    if (profile != tree->profile)
+        return;
+    vector_each (tick, &profile->activity.ticks) {
+        cell_vector *cells =
+            &weights->metrics.items[metrics[profile->totals.items[tick->total].metric]].ticks;
+        vector_push(cells, (struct cell){tick->bucket, rows[tick->total], tick->samples, tick->weight});
     }
 }
 
-static void merge_equal_rows(struct weights *weights)
+static void settle(struct metric_weights *metric)
 {
-    size_t count = 0;
-    vector_each (row, &weights->rows) {
-        struct weight_row *last = count ? &weights->rows.items[count - 1] : NULL;
-        if (last && compare_rows(last, row) == 0) {
-            last->samples = weight_add(last->samples, row->samples);
-            last->weight = weight_add(last->weight, row->weight);
-        } else {
-            weights->rows.items[count++] = *row;
-        }
+    AUTO_FREE uint32_t *places = memory_new(metric->rows.count, sizeof *places);
+    cells_settle(&metric->rows, places);
+    vector_each (tick, &metric->ticks)
+        tick->item = places[tick->item];
+    cells_settle(&metric->ticks, NULL);
+}
+
+static bool should_coarsen(const struct weights *weights)
+{
+    size_t ticks = 0, last_bucket = 0;
+    vector_each (metric, &weights->metrics) {
+        ticks += metric->ticks.count;
+        last_bucket = MAX(last_bucket, metric->ticks.count ? vector_last(&metric->ticks)->group : 0);
     }
-    weights->rows.count = count;
+    return ticks > MOST_TICKS && last_bucket / 2 >= FEWEST_BUCKETS;
+}
+
+static void coarsen(struct weights *weights)
+{
+    weights->bucket_ns *= 2;
+    vector_each (metric, &weights->metrics) {
+        vector_each (tick, &metric->ticks)
+            tick->group /= 2;
+        cells_settle(&metric->ticks, NULL);
+    }
 }
 
 struct weights weights_collect(const struct call_tree *tree)
 {
-    struct weights weights = {0};
+    struct weights weights = {.bucket_ns = activity_bucket_ns(&tree->profile->activity)};
     list_metrics(&weights, tree);
     list_threads(&weights, tree, tree->profile);
     if (tree->base) {
         list_threads(&weights, tree, tree->base);
-        add_rows(&weights, tree, tree->base);
+        add_cells(&weights, tree, tree->base);
     }
-    add_rows(&weights, tree, tree->profile);
-    vector_sort(&weights.rows, compare_rows);
-    merge_equal_rows(&weights);
+    add_cells(&weights, tree, tree->profile);
+    vector_each (metric, &weights.metrics)
+        settle(metric);
+    while (should_coarsen(&weights))
+        coarsen(&weights);
     return weights;
 }
 
 void weights_free(struct weights *weights)
 {
+    vector_each (metric, &weights->metrics) {
+        vector_free(&metric->rows);
+        vector_free(&metric->ticks);
+    }
     vector_free(&weights->metrics);
     vector_free(&weights->threads);
-    vector_free(&weights->rows);
-}
-
-/* The weight of one sample, if it is the same throughout, as with clocks and fixed periods; else 0. */
-static uint64_t common_period(const struct weight_row *rows, size_t count)
-{
-    const uint64_t period = rows->samples ? rows->weight / rows->samples : 0;
-    for (const struct weight_row *row = rows; row < rows + count; row++) {
-        uint64_t weight;
-        if (__builtin_mul_overflow(row->samples, period, &weight) || weight != row->weight)
-            return 0;
-    }
-    return period;
-}
-
-/* Column by column, because like numbers deflate well together. */
-static void pack_series(const struct weight_row *rows, size_t count, struct packed *packed)
-{
-    const uint64_t period = common_period(rows, count);
-    packed_add(packed, rows->metric);
-    packed_add(packed, rows->thread);
-    packed_add(packed, count);
-    packed_add(packed, period);
-    for (size_t index = 0; index < count; index++)
-        packed_add(packed, rows[index].node - (index ? rows[index - 1].node : ROOT_NODE));
-    for (size_t index = 0; index < count; index++)
-        packed_add(packed, rows[index].samples);
-    for (size_t index = 0; index < count && !period; index++)
-        packed_add(packed, rows[index].weight);
 }
 
 void weights_pack(const struct weights *weights, struct packed *packed)
 {
-    const struct weight_row *rows = weights->rows.items;
-    for (size_t first = 0, end = 0; first < weights->rows.count; first = end) {
-        while (end < weights->rows.count && rows[end].metric == rows[first].metric &&
-               rows[end].thread == rows[first].thread)
-            end++;
-        pack_series(rows + first, end - first, packed);
+    vector_each (metric, &weights->metrics) {
+        cells_pack(&metric->rows, packed);
+        cells_pack(&metric->ticks, packed);
     }
 }

@@ -1,13 +1,13 @@
-/* The weights of a call tree, split by metric and thread so that the page can choose among them. */
+/* The weights of a call tree, split by metric, thread and time so that the page can choose among them. */
 #pragma once
 
-#include "converters/html/packed.h"
+#include "converters/html/cells.h"
 #include "views/call_tree.h"
 
-struct weight_row {
-    uint32_t metric, thread; /* places in those lists */
-    node_id node;
-    uint64_t samples, weight;
+struct metric_weights {
+    struct series series;
+    cell_vector rows;  /* by place in the list of threads, and node */
+    cell_vector ticks; /* by bucket, and place in `rows`; empty without times */
 };
 
 /* A thread as the page knows it. Its strings are a profile's. */
@@ -18,9 +18,9 @@ struct named_thread {
 
 /* All orders follow from content. */
 struct weights {
-    VECTOR(struct series) metrics;       /* by name; one of the base follows its namesake */
-    VECTOR(struct named_thread) threads; /* those that have a total */
-    VECTOR(struct weight_row) rows;      /* sorted by metric, thread and node, which are a key */
+    VECTOR(struct metric_weights) metrics; /* by name; one of the base follows its namesake */
+    VECTOR(struct named_thread) threads;   /* those that have a total */
+    uint64_t bucket_ns;                    /* longer than the profile's if that had too many ticks */
 };
 
 /* The tree must include every metric. */

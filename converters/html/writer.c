@@ -1,4 +1,4 @@
-/* A flame graph to explore, as one file that needs no network: the sources in page/, followed by the data. */
+/* A profile to explore, as one file that needs no network: the sources in page/, followed by the data. */
 #include "converters/html/data.h"
 
 /* Put together by the build. */
@@ -17,6 +17,7 @@ static bool write_html(const struct write_request *request, struct output *outpu
 const struct writer html_writer = {
     .name = "html",
     .suffixes = {{".html"}},
+    .uses_activity = ALWAYS_ACTIVITY,
     .compares = true,
     .shows_findings = true,
     .write = write_html,

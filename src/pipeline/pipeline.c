@@ -1,5 +1,6 @@
 #include "pipeline/pipeline.h"
 
+#include "base/file.h"
 #include "pipeline/load.h"
 #include "pipeline/select.h"
 #include "profile/scale.h"
@@ -21,7 +22,11 @@ static bool compare(const struct job *job, struct outcome *outcome, struct error
     if (job->base)
         likeness_check(outcome_series(outcome), base, &comparison->differences);
     findings_add_all(&outcome->notes, &comparison->differences);
+    comparison->base.name = job->base ? path_base_name(job->base) : NULL;
     if (job->normalize) {
+        const uint64_t before = series_exists(base) ? series_whole(base, outcome->view.weight) : 0;
+        const uint64_t now = series_whole(outcome_series(outcome), outcome->view.weight);
+        comparison->base.scale = before ? (double)now / (double)before : 0;
         profile_scale_to(outcome->base, outcome->profile);
         job_validate(job, NULL, outcome->base);
     }

@@ -40,12 +40,16 @@ uint32_t flame_colour(const struct caption *caption)
                  amount);
 }
 
-uint32_t flame_change_colour(uint64_t base, uint64_t current)
+const double flame_change_steps[FLAME_CHANGE_STEPS] = {0.003, 0.01, 0.03, 0.1};
+
+uint32_t flame_change_colour(uint64_t base, uint64_t current, uint64_t whole_base)
 {
-    const double middle = (FLAME_SCALE_SIZE - 1) / 2.0;
-    const double change =
-        base == current ? 0 : ((double)current - (double)base) / ((double)current + (double)base);
-    return flame_scale[lround(middle + middle * fmax(-1, fmin(1, 2 * change)))];
+    const double change = fabs((double)current - (double)base);
+    size_t steps = 0;
+    while (steps < FLAME_CHANGE_STEPS && change > 0 &&
+           change >= flame_change_steps[steps] * (double)whole_base)
+        steps++;
+    return flame_scale[current > base ? FLAME_CHANGE_STEPS + steps : FLAME_CHANGE_STEPS - steps];
 }
 
 /* The bracket that closes the template arguments which open at `at`, or NULL if none do. */

@@ -4,7 +4,7 @@
 
 #include "views/captions.h"
 
-enum { FLAME_LEGEND_SIZE = 5, FLAME_SCALE_SIZE = 9 };
+enum { FLAME_LEGEND_SIZE = 5, FLAME_SCALE_SIZE = 9, FLAME_CHANGE_STEPS = FLAME_SCALE_SIZE / 2 };
 
 struct flame_swatch {
     const char *name;
@@ -27,8 +27,11 @@ static inline enum caption_identity flame_identity(struct series base)
 /* The hue tells the kind of frame and the shade follows from the name. NULL stands for the root. */
 uint32_t flame_colour(const struct caption *caption);
 
-/* The ends of the scale are a weight that has at least tripled, and one that has fallen to a third. */
-uint32_t flame_change_colour(uint64_t base, uint64_t current);
+/* The shares of the whole base at which a change takes the next colour, from the middle of the scale out. */
+extern const double flame_change_steps[FLAME_CHANGE_STEPS];
+
+/* By the size of a change in the whole: a frame that tripled matters little if it is still small. */
+uint32_t flame_change_colour(uint64_t base, uint64_t current, uint64_t whole_base);
 
 /* What to draw in a frame that is too narrow for a name such as "std::vector<int>::push_back". */
 struct flame_abbreviation {

@@ -1,0 +1,64 @@
+#include "converters/html/excerpts.h"
+
+#include "views/line_costs.h"
+
+/* A function is hot if its total is at least this share of the opening metric. */
+static const double HOT_SHARE = 0.001;
+
+enum { MOST_FUNCTIONS = 500, LINES_BEFORE = 20, LINES_AFTER = 3, WIDEST_LINE = 300 };
+
+static void write_line(const struct source_file *file, uint32_t line, struct output *output)
+{
+    AUTO_FREE char *text = source_line(file, line);
+    const size_t length = text_fit(text, WIDEST_LINE);
+    AUTO_FREE char *fitted = string_format("%.*s%s", (int)length, text, text[length] ? "…" : "");
+    output_format(output, "[%u,", line);
+    output_json_string(output, fitted);
+    output_text(output, "]");
+}
+
+static void write_excerpt(const struct function_lines *hot, const struct source_file *file,
+                          struct output *output)
+{
+    output_text(output, "\n[");
+    output_json_string(output, hot->function.file);
+    output_text(output, ",[");
+    uint32_t written = 0;
+    vector_each (ran, &hot->lines) {
+        if (!ran->line || ran->line > file->lines.count)
+            continue;
+        /* What lies above the function's head is another's, and need not leave the machine. */
+        const uint32_t head = MIN(hot->function.line, ran->line);
+        const uint32_t first = MAX(head, ran->line - MIN(ran->line, LINES_BEFORE));
+        const size_t last = MIN(ran->line + LINES_AFTER, file->lines.count);
+        for (uint32_t line = MAX(first, written + 1); line <= last; line++) {
+            output_text(output, written ? "," : "");
+            write_line(file, line, output);
+            written = line;
+        }
+    }
+    output_text(output, "]]");
+}
+
+void excerpts_write(const struct write_request *request, struct findings *notes, struct output *output)
+{
+    const struct series series = request_series(request);
+    const double least = HOT_SHARE * (double)series_whole(series, request->view.weight);
+    struct line_costs costs = line_costs_new(series, request->view.weight);
+    struct sources sources = {request->sources, request->profile, notes};
+    size_t count = 0;
+    output_text(output, "\"excerpts\":[");
+    vector_each (hot, &costs.functions) {
+        if (count == MOST_FUNCTIONS || (double)hot->cost.total < least)
+            break;
+        const uint32_t last = vector_last(&hot->lines)->line;
+        const struct source_file *file = last ? sources_find(&sources, &hot->function, last) : NULL;
+        if (file && file->lines.count) {
+            output_text(output, count++ ? "," : "");
+            write_excerpt(hot, file, output);
+        }
+    }
+    output_text(output, "],\n");
+    sources_free(&sources);
+    line_costs_free(&costs);
+}

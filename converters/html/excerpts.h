@@ -1,0 +1,7 @@
+/* The source that --embed-source puts in the page: the lines around those that ran, of hot functions only. */
+#pragma once
+
+#include "converters/writer.h"
+
+/* The JSON member "excerpts". `notes` learns of files that are missing or seem changed. */
+void excerpts_write(const struct write_request *request, struct findings *notes, struct output *output);

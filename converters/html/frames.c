@@ -1,0 +1,109 @@
+#include "converters/html/frames.h"
+
+#include "base/text.h"
+#include "views/flame_style.h"
+
+/* A stack is as deep in one tree as in the other, so the two are climbed in step. */
+static void pair_captions(struct frames *frames, const struct profile *profile)
+{
+    const struct call_node *sites = frames->sites->nodes.items, *shown = frames->shown->nodes.items;
+    AUTO_FREE bool *is_paired = memory_new(frames->sites->nodes.count, sizeof *is_paired);
+    is_paired[ROOT_NODE] = true;
+    for (total_id id = 0; id < profile->totals.count; id++) {
+        node_id site = call_tree_ends(frames->sites, profile)[id];
+        node_id twin = call_tree_ends(frames->shown, profile)[id];
+        for (; site != NO_ID && !is_paired[site]; site = sites[site].parent, twin = shown[twin].parent) {
+            is_paired[site] = true;
+            frames->caption_of_site[sites[site].caption] = shown[twin].caption;
+        }
+    }
+}
+
+static void list_paths(struct string_table *paths, const struct captions *captions)
+{
+    vector_each (caption, captions) {
+        string_intern(paths, caption->module);
+        string_intern(paths, caption->file);
+    }
+}
+
+struct frames frames_collect(const struct write_request *request)
+{
+    /* The page inverts the tree itself, and itself joins the captions of a function. */
+    const struct call_tree_options options = {CAPTION_BY_TEXT_MODULE_KIND, .base = request->base.profile};
+    struct view view = request->view;
+    view.reverse = false;
+    struct frames frames = {.shown = call_tree_new(request->profile, &view, options)};
+    view.lines = true;
+    frames.sites = call_tree_new(request->profile, &view, options);
+    frames.caption_of_site = memory_new(frames.sites->captions.count, sizeof *frames.caption_of_site);
+    pair_captions(&frames, request->profile);
+    if (options.base)
+        pair_captions(&frames, options.base);
+    list_paths(&frames.paths, &frames.shown->captions);
+    list_paths(&frames.paths, &frames.sites->captions);
+    return frames;
+}
+
+void frames_free(struct frames *frames)
+{
+    call_tree_free(frames->sites);
+    call_tree_free(frames->shown);
+    free(frames->caption_of_site);
+    string_table_free(&frames->paths);
+}
+
+/* A form that is no shorter than the one before it is written as "". */
+static void write_names(const char *name, struct output *output)
+{
+    const struct flame_abbreviation shorter = flame_abbreviate(name);
+    output_json_string(output, name);
+    output_text(output, ",");
+    output_json_string(output, text_equal(shorter.scoped, name) ? "" : shorter.scoped);
+    output_text(output, ",");
+    output_json_string(output, shorter.unscoped == shorter.scoped ? "" : shorter.unscoped);
+    free(shorter.scoped);
+}
+
+static const char *role_of(const struct caption *caption)
+{
+    if (location_kind_named(caption->function) >= LOCATION_PREEMPTED)
+        return "sleep";
+    return caption->is_own_code ? "own" : "";
+}
+
+void frames_write(const struct frames *frames, struct output *output)
+{
+    const struct captions *captions = &frames->shown->captions;
+    output_text(output, "\"captions\":[");
+    vector_each (caption, captions) {
+        output_text(output, caption == captions->items ? "\n[" : ",\n[");
+        write_names(caption->text, output);
+        output_format(output, ",\"%s\",\"%s\",\"#%06x\",%u,%u,%u]", frame_kind_name(caption->kind),
+                      role_of(caption), flame_colour(caption), string_find(&frames->paths, caption->module),
+                      string_find(&frames->paths, caption->file), caption->line);
+    }
+    output_text(output, "],\n\"paths\":[");
+    for (string_id id = 0; id < string_count(&frames->paths); id++) {
+        output_text(output, id ? "," : "");
+        output_json_string(output, string_text(&frames->paths, id));
+    }
+    output_text(output, "],\n");
+}
+
+void frames_pack(const struct frames *frames, struct packed *packed)
+{
+    const struct call_tree *tree = frames->sites;
+    packed_add(packed, tree->captions.count);
+    vector_each (site, &tree->captions) {
+        packed_add(packed, frames->caption_of_site[site - tree->captions.items]);
+        packed_add(packed, string_find(&frames->paths, site->file));
+        packed_add(packed, site->line);
+    }
+    const struct call_node *nodes = tree->nodes.items;
+    packed_add(packed, tree->nodes.count);
+    for (node_id node = ROOT_NODE + 1; node < tree->nodes.count; node++) {
+        packed_add(packed, nodes[node - 1].depth + 1 - nodes[node].depth);
+        packed_add(packed, nodes[node].caption);
+    }
+}

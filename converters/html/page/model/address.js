@@ -1,0 +1,67 @@
+// The state of the page, which lives in the fragment of its address. Every value is untrusted text: whoever uses one
+// looks it up, and falls back on the default.
+"use strict";
+
+/**
+ * Functions are given by their tokens, and paths and lists have dots between those.
+ * @typedef {object} State
+ * @property {string} metric its label in the menu
+ * @property {string} threads such as "tid:1203"; see threadChoices
+ * @property {string} time "FROM,TO" in seconds
+ * @property {string} steps such as "hide_TOKEN.focus_TOKEN"
+ * @property {string} view "down", "inverted", "callers" or "callees"
+ * @property {string} of the function whose callers or callees the graph shows
+ * @property {string} zoom a path in the top-down graph, which the inverted one keeps to
+ * @property {string} inner a path in any other graph
+ * @property {string} search
+ * @property {string} colour "kind", "change" or "ipc"
+ * @property {string} select a function
+ * @property {string} pane
+ * @property {string} sort a column of the table of functions, with "-" before it to reverse it
+ * @property {string} lanes "", "process" or "thread"
+ */
+
+/**
+ * @param {Profile} profile
+ * @returns {State}
+ */
+function openingState({ data, compares }) {
+  const { metric, bySamples, inverted } = data.view;
+  return {
+    metric: metricLabel(data.metrics[metric], bySamples),
+    view: inverted ? "inverted" : "down",
+    colour: compares ? "change" : "kind",
+    pane: compares ? "changes" : "functions",
+    sort: "self",
+    ...{ threads: "", time: "", steps: "", of: "", zoom: "", inner: "", search: "", select: "", lanes: "" },
+  };
+}
+
+/** @param {State} state */
+function stateKeys(state) {
+  return /** @type {(keyof State)[]} */ (Object.keys(state));
+}
+
+/** @param {State} opening */
+function readAddress(opening) {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const state = { ...opening };
+  for (const key of stateKeys(opening)) state[key] = given.get(key) ?? opening[key];
+  return state;
+}
+
+/**
+ * @param {State} state
+ * @param {State} opening
+ * @param {"push" | "replace"} how
+ */
+function writeAddress(state, opening, how) {
+  const changed = stateKeys(opening).filter((key) => state[key] !== opening[key]);
+  const fragment = new URLSearchParams(changed.map((key) => [key, state[key]])).toString();
+  if (fragment === location.hash.slice(1)) return;
+  try {
+    history[how === "push" ? "pushState" : "replaceState"](null, "", `#${fragment}`);
+  } catch {
+    // A sandboxed frame has no history of its own, and the page works without one.
+  }
+}

@@ -1,0 +1,70 @@
+// Every figure of the selected samples: the chosen metric, the base that it is compared with, and IPC.
+"use strict";
+
+/** @typedef {{column: Column, costs: Costs, whole: number}} Measure */
+
+class Lens {
+  /**
+   * @param {Profile} profile
+   * @param {Tree} tree
+   * @param {Choice} selection
+   */
+  constructor(profile, tree, selection) {
+    const { metrics, ipc, baseScale } = profile.data;
+    const { metric, bySamples, span } = selection;
+    /** @type {(id: number, samples: boolean, whole?: number) => Measure} */
+    const measure = (id, samples, whole) => {
+      const column = new Column(profile, tree, { ...selection, metric: id, bySamples: samples });
+      if (whole && column.total(0)) column.scale = whole / column.total(0);
+      const costs = functionCosts(profile.functions, tree, column, metrics[id].sleeps);
+      return { column, costs, whole: column.total(0) };
+    };
+    const current = currentMetric(profile, metric);
+    const base = metrics[current].base;
+
+    this.unit = bySamples ? "samples" : metrics[metric].unit;
+    this.now = measure(current, bySamples);
+    /** The base has no times, and a span is no match for all of it: only their shares can be compared. */
+    this.isScaled = baseScale > 0 || span !== null;
+    this.base = base < 0 ? null : measure(base, bySamples, this.isScaled ? this.now.whole : 0);
+    /** What sets the widths. */
+    this.shown = metric === base && this.base ? this.base : this.now;
+    const hasSamples = metrics[metric].countsSamples && !bySamples && metric === current;
+    this.samples = hasSamples ? new Column(profile, tree, { ...selection, bySamples: true }) : null;
+    const hasIpc = ipc && (!span || profile.cells[ipc.cycles].ticks.item.length > 0);
+    this.ipc = hasIpc ? { cycles: measure(ipc.cycles, false), instructions: measure(ipc.instructions, false) } : null;
+  }
+
+  /** @param {number} weight */
+  amount(weight) {
+    return formatAmount(weight, this.unit);
+  }
+
+  /** @param {number} weight */
+  share(weight) {
+    return formatShare(weight, this.shown.whole);
+  }
+
+  /**
+   * Scaling leaves crumbs where nothing changed.
+   * @param {(measure: Measure) => number} read
+   */
+  change(read) {
+    const change = this.base ? read(this.now) - read(this.base) : 0;
+    return Math.abs(change) < 1e-13 * this.now.whole ? 0 : change;
+  }
+
+  /** @param {number} change */
+  changeShare(change) {
+    return formatChange(change, this.base?.whole ?? 0);
+  }
+
+  /**
+   * NaN where no cycles were counted.
+   * @param {(measure: Measure) => number} read
+   */
+  instructionsPerCycle(read) {
+    const cycles = this.ipc ? read(this.ipc.cycles) : 0;
+    return this.ipc && cycles ? read(this.ipc.instructions) / cycles : NaN;
+  }
+}

@@ -1,0 +1,38 @@
+// The cost of each source line of a function. A line's total has all that it calls, inlined or not.
+"use strict";
+
+/** @typedef {{line: number, self: number, total: number}} LineCost line 0 is unknown */
+
+/**
+ * @param {Profile} profile
+ * @param {Links} links
+ * @param {Column} column
+ * @param {number} fn
+ * @returns {Map<string, Map<number, LineCost>>} by file and line
+ */
+function lineCosts({ stacks, sites, data }, { above, end }, column, fn) {
+  const self = new Float64Array(above.length);
+  for (let node = 1; node < end.length; node++) if (end[node] >= 0) self[end[node]] += column.ofStack[node];
+  const total = self.slice();
+  for (let node = above.length - 1; node > 0; node--) total[above[node]] += total[node];
+
+  /** @type {Map<string, Map<number, LineCost>>} */
+  const files = new Map();
+  /** @type {Map<number, LineCost>} */
+  const costOfNode = new Map();
+  const outerCall = new Uint32Array(above.length);
+  for (let node = 1; node < above.length; node++) {
+    outerCall[node] = stacks.fn[above[node]] === fn ? above[node] : outerCall[above[node]];
+    if (stacks.fn[node] !== fn || !total[node]) continue;
+    const { file, line } = sites[stacks.site[node]];
+    const lines = files.get(data.paths[file]) ?? new Map();
+    const cost = lines.get(line) ?? { line, self: 0, total: 0 };
+    files.set(data.paths[file], lines.set(line, cost));
+    costOfNode.set(node, cost);
+    let outer = outerCall[node];
+    while (outer && costOfNode.get(outer) !== cost) outer = outerCall[outer];
+    cost.self += self[node] * column.scale;
+    if (!outer) cost.total += total[node] * column.scale;
+  }
+  return files;
+}

@@ -1,0 +1,127 @@
+// All that follows from a state. A scene takes over from the one before it whatever the change left alone.
+"use strict";
+
+/** @type {(keyof State)[]} */
+const SAMPLE_KEYS = ["steps", "metric", "threads", "time"];
+
+class Scene {
+  /**
+   * @param {Profile} profile
+   * @param {State} state
+   * @param {Scene} [previous]
+   */
+  constructor(profile, state, previous) {
+    const { functions } = profile;
+    this.profile = profile;
+    this.state = state;
+    /** @type {(...keys: (keyof State)[]) => Scene | undefined} */
+    const alike = (...keys) => (this.agrees(previous, keys) ? previous : undefined);
+
+    /** @type {Map<string, ThreadChoice>} */
+    this.threadChoices = previous?.threadChoices ?? threadChoices(profile);
+    this.steps = parseSteps(functions, state.steps);
+    this.selection = parseSelection(profile, this.threadChoices, state);
+    /** @type {Tree} */
+    this.tree = alike("steps")?.tree ?? foldTree(profile, applySteps(profile, this.steps));
+    /** @type {Lens} */
+    this.lens = alike(...SAMPLE_KEYS)?.lens ?? new Lens(profile, this.tree, this.selection);
+    const { column } = this.lens.shown;
+    const canColour = state.colour === "change" ? this.lens.base : state.colour === "ipc" && this.lens.ipc;
+    this.colouring = canColour ? state.colour : "kind";
+
+    this.selected = functions.find(state.select);
+    this.subject = functions.find(state.of);
+    const hasSubject = this.subject >= 0 && (state.view === "callers" || state.view === "callees");
+    this.view = hasSubject || state.view === "inverted" ? state.view : "down";
+    /** @type {CalleeGraph} */
+    this.topDown =
+      alike(...SAMPLE_KEYS)?.topDown ?? new CalleeGraph(this.tree, column, { fn: this.tree.fn[0], nodes: [0] });
+    this.scope = followPath(functions, this.topDown, state.zoom);
+    /** @type {Graph} */
+    this.graph = alike(...SAMPLE_KEYS, "view", "of", "zoom")?.graph ?? this.newGraph();
+    this.zoom = this.view === "down" ? this.scope : followPath(functions, this.graph, state.inner);
+
+    /** @type {Uint8Array | null} by function, while there is a search */
+    this.matches = state.search ? (alike("search")?.matches ?? matchFunctions(functions, state.search)) : null;
+    /** @type {Marks | null} the matches, or else the selected function */
+    this.marks = alike(...SAMPLE_KEYS, "search", this.matches ? "search" : "select")?.marks ?? this.newMarks();
+  }
+
+  /**
+   * @param {Scene | null | undefined} other
+   * @param {(keyof State)[]} keys
+   * @returns {boolean}
+   */
+  agrees(other, keys) {
+    return keys.every((key) => other?.state[key] === this.state[key]);
+  }
+
+  /** @returns {Graph} */
+  newGraph() {
+    const { tree, lens } = this;
+    if (this.view === "down") return this.topDown;
+    if (this.view !== "inverted") return this.graphAround(this.subject, this.view);
+    const [top] = this.scope.nodes;
+    const measures = [lens.now, lens.base, lens.ipc?.cycles, lens.ipc?.instructions].flatMap((one) => one ?? []);
+    const nodes = [];
+    for (let node = top; node < tree.end[top]; node++) {
+      if (measures.some(({ column }) => column.self(node) > 0)) nodes.push(node);
+    }
+    return new CallerGraph(tree, lens.shown.column, { fn: tree.fn[0], nodes }, "self");
+  }
+
+  /**
+   * A function's callers or callees, merged over all its places. Where it recurses, the outermost call counts.
+   * @param {number} fn
+   * @param {string} side "callers" or "callees"
+   * @returns {Graph}
+   */
+  graphAround(fn, side) {
+    const top = { fn, nodes: outermostNodes(this.tree, (other) => other === fn) };
+    const { column } = this.lens.shown;
+    return side === "callers" ? new CallerGraph(this.tree, column, top, "total") : new CalleeGraph(this.tree, column, top);
+  }
+
+  /** @returns {Marks | null} */
+  newMarks() {
+    const isMarked = this.matches ?? new Uint8Array(this.profile.functions.count);
+    if (!this.matches) {
+      if (this.selected < 0 || !isCode(this.profile.functions.caption(this.selected))) return null;
+      isMarked[this.selected] = 1;
+    }
+    return new Marks(this.tree, this.lens.shown.column, isMarked);
+  }
+
+  /**
+   * The change of state that zooms to a frame of the graph.
+   * @param {Frame} frame
+   * @returns {Partial<State>}
+   */
+  zoomingTo(frame) {
+    const path = pathText(this.profile.functions, frame);
+    return this.view === "down" ? { zoom: path } : { inner: path };
+  }
+
+  /**
+   * The change of state that selects a function from a table. A graph of callers or callees follows it.
+   * @param {number} fn
+   * @returns {Partial<State>}
+   */
+  selecting(fn) {
+    const select = this.profile.functions.tokens[fn];
+    return this.view === "down" || this.view === "inverted" ? { select } : { select, of: select, inner: "" };
+  }
+
+  /**
+   * The change of state to another view. With nothing selected, callers and callees are those of the costliest.
+   * @param {string} view
+   * @returns {Partial<State>}
+   */
+  viewing(view) {
+    if (view === "down" || view === "inverted") return { view, of: "", inner: "" };
+    const { self } = this.lens.shown.costs;
+    const fn = this.selected > -1 ? this.selected : self.reduce((best, cost, id) => (cost > self[best] ? id : best), 0);
+    const token = this.profile.functions.tokens[fn];
+    return { view, of: token, select: token, inner: "" };
+  }
+}

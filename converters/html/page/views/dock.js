@@ -1,0 +1,81 @@
+// The tables under the graph, one pane at a time.
+"use strict";
+
+/** @type {Map<string, (scene: Scene, tabulate: Tabulate) => HTMLElement[]>} */
+const PANES = new Map([
+  ["functions", functionsPane],
+  ["changes", changesPane],
+  ["neighbours", neighboursPane],
+  ["lines", linesPane],
+]);
+
+class Dock {
+  /** @param {App} app */
+  constructor(app) {
+    this.app = app;
+    this.pane = part("pane");
+    /** @type {Map<string, number>} */
+    this.lengths = new Map();
+    this.tabs = partsOf(part("panes"), "[data-pane]");
+    for (const tab of this.tabs) {
+      tab.hidden = tab.dataset.pane === "changes" && !app.profile.compares;
+      tab.onclick = () => this.open(tab.dataset.pane ?? "");
+    }
+    part("fold").onclick = () => this.fold();
+    part("actions").onclick = () => openMenu(app, pointBelow(part("actions")));
+    this.pane.oncontextmenu = (event) => {
+      const row = event.target instanceof Element ? event.target.closest("tr")?.dataset.row : undefined;
+      if (!row) return;
+      event.preventDefault();
+      app.go({ select: row }, "replace");
+      openMenu(app, { x: event.clientX, y: event.clientY });
+    };
+  }
+
+  /** @param {string} pane */
+  open(pane) {
+    this.fold(false);
+    this.app.go({ pane });
+  }
+
+  /** @param {boolean} [isFolded] without it, the other way than now */
+  fold(isFolded) {
+    part("fold").setAttribute("aria-expanded", String(!part("dock").classList.toggle("folded", isFolded)));
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Scene | null} previous
+   */
+  show(scene, previous) {
+    const { state, selected } = scene;
+    const { functions } = scene.profile;
+    if (scene.agrees(previous, [...SAMPLE_KEYS, "pane", "sort", "search", "select"])) return;
+    const name = PANES.has(state.pane) ? state.pane : "functions";
+    for (const tab of this.tabs) tab.setAttribute("aria-pressed", String(tab.dataset.pane === name));
+    const sorting = { by: state.sort, set: (/** @type {string} */ sort) => this.app.go({ sort }, "replace") };
+    /** @type {Tabulate} */
+    const tabulate = (caption, rows, figures, isSortable) => {
+      const columns = [...figures, ...nameColumns(functions)];
+      /** @type {TableContent<number>} */
+      const content = {
+        ...{ caption, rows, columns, chosen: selected, sorting: isSortable ? sorting : undefined },
+        key: (fn) => functions.tokens[fn],
+        choose: (fn) => this.app.go(this.app.scene.selecting(fn)),
+      };
+      return rankedTable(content, this.lengths);
+    };
+    // Rows that the reader asked for would slow every later change down.
+    if (!scene.agrees(previous, [...SAMPLE_KEYS, "pane", "sort", "search"])) this.lengths.clear();
+    refill(this.pane, PANES.get(name)?.(scene, tabulate) ?? []);
+    if (!scene.agrees(previous, ["pane", "sort", "search"])) this.pane.scrollTop = 0;
+    if (name === "functions" && selected !== previous?.selected) this.revealChosen();
+  }
+
+  /** Within the pane alone: on a phone, scrollIntoView would pull the graph from under the finger. */
+  revealChosen() {
+    const row = partsOf(this.pane, "[aria-current]")[0]?.getBoundingClientRect();
+    const { top, bottom } = this.pane.getBoundingClientRect();
+    if (row && (row.top < top + row.height || row.bottom > bottom)) this.pane.scrollTop += row.top - (top + bottom) / 2;
+  }
+}

@@ -1,0 +1,52 @@
+// What the page is of: the recording, its warnings, and the base that it is compared with.
+"use strict";
+
+/** @param {Data} data */
+function showHeading({ title, command, host, durationNs, warnings }) {
+  document.title = `${title} · profile`;
+  part("title").textContent = title;
+  const facts = [durationNs ? formatAmount(durationNs, "nanoseconds") : "", host, command].filter(Boolean).join(" · ");
+  Object.assign(part("facts"), { textContent: facts, title: facts });
+  const opener = part("warn");
+  opener.hidden = warnings.length === 0;
+  opener.textContent = warnings.length === 1 ? "1 warning" : `${warnings.length} warnings`;
+  opener.onclick = () => openAt(element("warnings", HTMLDialogElement), pointBelow(opener));
+  part("warnings").append(create("ul", ...warnings.map((warning) => create("li", warning))));
+}
+
+/**
+ * A scaled base has the same total by construction, so the change in that would say nothing.
+ * @param {Scene} scene
+ */
+function describeComparison({ lens, selection, profile }) {
+  const { base, now, isScaled } = lens;
+  const { baseName, baseScale, view } = profile.data;
+  const name = baseName || "the base";
+  if (!base) return profile.compares ? `${name} has no such metric to compare with.` : "";
+  if (!base.whole) return `${name} has no such samples to compare with.`;
+  if (!isScaled) {
+    const change = lens.changeShare(now.whole - base.whole);
+    return `Compared with ${name}: ${lens.amount(base.whole)} → ${lens.amount(now.whole)}, ${change}`;
+  }
+  const isOpeningMetric = currentMetric(profile, selection.metric) === view.metric && selection.bySamples === view.bySamples;
+  const scale = isOpeningMetric || !baseScale ? base.column.scale * (baseScale || 1) : 0;
+  const origin = scale ? ` ×${scale.toPrecision(3)} from ${lens.amount(base.whole / scale)}` : "";
+  return (
+    `Compared with ${selection.span ? "all of " : ""}${name}, scaled${origin} to the same ${lens.amount(now.whole)}. ` +
+    "Shares are compared: what grew makes all else shrink."
+  );
+}
+
+/** @param {Scene} scene */
+function showCaptions(scene) {
+  const { lens, zoom, profile } = scene;
+  part("comparison").textContent = describeComparison(scene);
+  const place = profile.functions.caption(zoom.fn).text;
+  part("status").textContent = `${lens.amount(zoom.width)} (${lens.share(zoom.width)}) in ${place}`;
+  const items = legendOf(scene).map(({ word, colour }) => {
+    const item = word ? create("span", word) : create("i");
+    item.style.background = colour ?? "";
+    return item;
+  });
+  part("legend").replaceChildren(...items);
+}

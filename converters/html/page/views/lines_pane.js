@@ -1,0 +1,68 @@
+// The selected function line by line, with its source if the page carries that.
+"use strict";
+
+/**
+ * The embedded lines of a file that lie from the function's head to just past its last line that ran.
+ * @param {Scene} scene
+ * @param {string} file
+ * @param {number[]} ran
+ */
+function sourceAround({ profile, selected }, file, ran) {
+  const head = profile.functions.caption(selected);
+  const first = ran.reduce((a, b) => Math.min(a, b), head.file === file && head.line ? head.line : Infinity);
+  const last = ran.reduce((a, b) => Math.max(a, b + 3), 0);
+  const lines = (profile.data.excerpts ?? []).flatMap(([path, excerpt]) => (path === file ? excerpt : []));
+  return new Map(lines.filter(([line]) => line >= first && line <= last));
+}
+
+/**
+ * @param {Scene} scene
+ * @param {string} file
+ * @param {Map<number, LineCost>} costs
+ */
+function listing(scene, file, costs) {
+  const { lens } = scene;
+  const source = sourceAround(scene, file, [...costs.keys()].filter(Boolean));
+  const most = [...costs.values()].reduce((a, { total }) => Math.max(a, total), 0);
+  /** @type {(title: string, cost: "self" | "total") => TableColumn<number>[]} */
+  const costPair = (title, cost) => {
+    /** @type {(line: number) => number} */
+    const weight = (line) => costs.get(line)?.[cost] ?? 0;
+    return [
+      { title, style: "share", text: (line) => (weight(line) ? lens.share(weight(line)) : ""), bar: (line) => weight(line) / most },
+      { title: "Weight", style: "amount", text: (line) => (weight(line) ? lens.amount(weight(line)) : "") },
+    ];
+  };
+  /** @type {TableColumn<number>[]} */
+  const columns = [
+    ...costPair("Self", "self"),
+    ...costPair("Total", "total"),
+    { title: "Line", style: "line", text: (line) => String(line || "?") },
+    { title: "Source", style: "source", text: (line) => source.get(line) ?? "" },
+  ];
+  const lines = [...new Set([...costs.keys(), ...source.keys()])].sort((a, b) => a - b);
+  const body = create("tbody");
+  lines.forEach((line, index) => {
+    const follows = !source.size || !index || lines[index - 1] === line - 1;
+    body.append(create(follows ? "tr" : "tr.gap", ...columns.map((column) => figureCell(column, line))));
+  });
+  const head = create("thead", create("tr", ...columns.map((column) => headerCell(column, undefined))));
+  const table = create("div.ranked.listing", create("table", create("caption", file || "Unknown file"), head, body));
+  if (source.size || !file) return [table];
+  const why = scene.profile.data.excerpts
+    ? "Its source is not in the page: it is not among the hot functions, or a warning says why."
+    : "Convert with --embed-source to see the text of the lines.";
+  return [table, create("p.note", why)];
+}
+
+/** @param {Scene} scene */
+function linesPane(scene) {
+  const { profile, tree, lens, selected } = scene;
+  if (selected < 0) return [create("p.note", "Select a function to see the cost of its lines.")];
+  const files = [...lineCosts(profile, tree.links, lens.shown.column, selected)];
+  if (!files.length) return [create("p.note", "It has no samples in this selection.")];
+  if (files.every(([, costs]) => costs.size === 1 && costs.has(0))) {
+    return [create("p.note", "It has no line information: build it with -g, or install its debug symbols.")];
+  }
+  return files.flatMap(([file, costs]) => listing(scene, file, costs));
+}

@@ -1,0 +1,75 @@
+// Chooses among thousands of threads: programs first, each kind by cost, and all of it searchable.
+"use strict";
+
+const PICKER_KINDS = ["program", "thread name", "process", "thread"];
+
+/** @typedef {{choice: ThreadChoice, weight: number}} RankedThreads */
+
+class Picker {
+  /** @param {App} app */
+  constructor(app) {
+    this.app = app;
+    this.dialog = element("picker", HTMLDialogElement);
+    this.filter = element("picker-filter", HTMLInputElement);
+    this.opener = part("threads");
+    this.opener.hidden = app.profile.data.threads.length < 2;
+    /** @type {RankedThreads[]} */
+    this.entries = [];
+    this.opener.onclick = () => this.open();
+    this.filter.oninput = () => this.list();
+    this.filter.onkeydown = (event) => {
+      if (event.key !== "Enter" && event.key !== "ArrowDown") return;
+      event.preventDefault();
+      partsOf(this.dialog, "tbody button")[0]?.[event.key === "Enter" ? "click" : "focus"]();
+    };
+  }
+
+  /** @param {Scene} scene */
+  show({ selection }) {
+    this.opener.textContent = selection.threads?.name ?? "All threads";
+  }
+
+  open() {
+    const { scene } = this.app;
+    const { ranked, whole } = rankThreads(scene, scene.selection.span);
+    /** @type {(choice: ThreadChoice) => boolean} */
+    const repeatsProgram = ({ kind, name, members }) => {
+      const program = kind === "thread name" ? scene.threadChoices.get(`program:${name}`) : undefined;
+      return program?.members.size === members.size && [...members].every((thread) => program.members.has(thread));
+    };
+    this.entries = [
+      { choice: { key: "", kind: "", name: "All threads", members: new Set() }, weight: whole },
+      ...PICKER_KINDS.flatMap((kind) => ranked.filter(({ choice }) => choice.kind === kind && !repeatsProgram(choice))),
+    ];
+    this.filter.value = "";
+    this.list();
+    openAt(this.dialog, pointBelow(this.opener));
+  }
+
+  list() {
+    const { lens, state } = this.app.scene;
+    const whole = this.entries[0].weight;
+    const words = this.filter.value.toLowerCase().split(" ");
+    const rows = this.entries.filter(({ choice }) => {
+      return words.every((word) => `${choice.kind} ${choice.name}`.toLowerCase().includes(word));
+    });
+    /** @type {TableContent<RankedThreads>} */
+    const content = {
+      caption: "Programs and threads",
+      columns: [
+        { title: "Share", style: "share", text: (row) => formatShare(row.weight, whole), bar: (row) => row.weight / whole },
+        { title: "Weight", style: "amount", text: (row) => lens.amount(row.weight) },
+        { title: "Name", style: "name", text: (row) => row.choice.name },
+        { title: "Kind", style: "module", text: (row) => row.choice.kind },
+      ],
+      rows,
+      key: (row) => row.choice.key,
+      chosen: rows.find((row) => row.choice.key === state.threads),
+      choose: (row) => {
+        this.dialog.close();
+        this.app.go({ threads: row.choice.key });
+      },
+    };
+    part("picker-list").replaceChildren(rankedTable(content, new Map()));
+  }
+}

@@ -1,0 +1,109 @@
+// A table of ranked rows. It holds one batch of them at first, since laying out thousands would hold up every click.
+"use strict";
+
+const ROWS_AT_FIRST = 50;
+
+/**
+ * @template Row
+ * @typedef {object} TableColumn
+ * @property {string} title
+ * @property {string} style the class of its cells; "name" is the row's header and its button
+ * @property {(row: Row) => string} text
+ * @property {(row: Row) => number} [bar] from -1 to 1
+ * @property {string} [key] under which the table can be sorted by it
+ * @property {(a: Row, b: Row) => number} [compare]
+ */
+
+/**
+ * @template Row
+ * @typedef {object} TableContent
+ * @property {string} caption
+ * @property {TableColumn<Row>[]} columns
+ * @property {Row[]} rows
+ * @property {(row: Row) => string} key
+ * @property {(row: Row) => void} choose
+ * @property {Row} [chosen]
+ * @property {{by: string, set: (by: string) => void}} [sorting] "-" before a key reverses the order
+ */
+
+/**
+ * @template Row
+ * @param {TableColumn<Row>} column
+ * @param {TableContent<Row>["sorting"]} sorting
+ */
+function headerCell({ title, style, key }, sorting) {
+  const cell = Object.assign(create(`th.${style}`, title), { scope: "col" });
+  if (!key || !sorting) return cell;
+  const sorter = button(title, () => sorting.set(sorting.by === key ? `-${key}` : key));
+  sorter.dataset.key = `sort ${key}`;
+  cell.replaceChildren(sorter);
+  const isText = style === "name" || style === "module";
+  if (sorting.by.replace(/^-/, "") === key) {
+    cell.setAttribute("aria-sort", (sorting.by === key) === isText ? "ascending" : "descending");
+  }
+  return cell;
+}
+
+/**
+ * @template Row
+ * @param {TableColumn<Row>} column
+ * @param {Row} row
+ */
+function figureCell({ style, text, bar }, row) {
+  const cell = create(`td.${style}`, text(row));
+  const length = bar?.(row);
+  if (length) cell.style.setProperty("--bar", `${Math.min(100, 100 * Math.abs(length)).toFixed(1)}%`);
+  if (length && length < 0) cell.classList.add("less");
+  return cell;
+}
+
+/**
+ * @template Row
+ * @param {TableContent<Row>} content
+ * @param {Row} row
+ */
+function tableRow({ caption, columns, key, choose, chosen }, row) {
+  const cells = columns.map((column) => {
+    if (column.style !== "name") return figureCell(column, row);
+    const name = Object.assign(create("button", column.text(row)), { tabIndex: -1, title: column.text(row) });
+    name.dataset.key = `${caption} ${key(row)}`;
+    return Object.assign(create("th.name", name), { scope: "row" });
+  });
+  const line = Object.assign(create("tr", ...cells), { onclick: () => choose(row) });
+  line.dataset.row = key(row);
+  if (row === chosen) line.setAttribute("aria-current", "true");
+  return line;
+}
+
+/**
+ * Tab stops at one row, and the arrows lead to the others.
+ * @template Row
+ * @param {TableContent<Row>} content
+ * @param {Map<string, number>} lengths by caption, how many rows the reader has asked for
+ */
+function rankedTable(content, lengths) {
+  const { caption, columns, rows, chosen, sorting } = content;
+  const compare = columns.find(({ key }) => key === sorting?.by.replace(/^-/, ""))?.compare;
+  if (compare) rows.sort(sorting?.by.startsWith("-") ? (a, b) => compare(b, a) : compare);
+  const body = create("tbody");
+  const more = button("", () => {
+    const length = lengths.get(caption) ?? ROWS_AT_FIRST;
+    lengths.set(caption, 4 * length);
+    fill()[length]?.focus();
+  });
+  const fill = () => {
+    const listed = rows.slice(0, lengths.get(caption) ?? ROWS_AT_FIRST);
+    if (chosen !== undefined && rows.indexOf(chosen) >= listed.length) listed.push(chosen);
+    body.replaceChildren(...listed.map((row) => tableRow(content, row)));
+    const names = partsOf(body, "button");
+    if (names.length) (partsOf(body, "[aria-current] button")[0] ?? names[0]).tabIndex = 0;
+    more.textContent = `Show more of the other ${COUNT_FORMAT.format(rows.length - listed.length)}`;
+    more.hidden = listed.length === rows.length;
+    return names;
+  };
+  fill();
+  body.onkeydown = (event) => moveFocus(event, partsOf(body, "button"));
+  const head = create("thead", create("tr", ...columns.map((column) => headerCell(column, sorting))));
+  const table = create("table", create("caption", caption), head, body);
+  return create("div.ranked", table, rows.length ? more : create("p.note", "None"));
+}

@@ -1,0 +1,89 @@
+// The controls above the graph, and the steps that narrow it, each of which can be undone.
+"use strict";
+
+/**
+ * A drop-down list, which is hidden when there is nothing to choose.
+ * @param {string} id
+ * @param {[text: string, value: string][]} entries
+ * @param {(value: string) => void} choose
+ */
+function dropDown(id, entries, choose) {
+  const select = element(id, HTMLSelectElement);
+  for (const [text, value] of entries) select.add(new Option(text, value));
+  select.onchange = () => choose(select.value);
+  /** @type {HTMLElement} */ (select.parentElement).hidden = entries.length < 2;
+  return select;
+}
+
+/**
+ * @param {Scene} scene
+ * @returns {[text: string, undoing: Partial<State>][]}
+ */
+function narrowings({ profile, selection, steps, scope, view }) {
+  const { data, functions } = profile;
+  /** @type {[string, Partial<State>][]} */
+  const list = [];
+  if (selection.threads) list.push([`Only ${selection.threads.kind} ${selection.threads.name}`, { threads: "" }]);
+  if (selection.span) {
+    const { first, end } = selection.span;
+    list.push([`From ${bucketSeconds(data, first)} to ${bucketSeconds(data, end)} s`, { time: "" }]);
+  }
+  for (const step of steps) {
+    const label = STEP_LABELS.get(step.kind)?.(functions.shortName(step.fn), functions.caption(step.fn).module);
+    const others = steps.filter((other) => other !== step).map(({ token }) => token);
+    list.push([label ?? "", { steps: others.join(".") }]);
+  }
+  if (view === "inverted" && scope.parent) list.push([`Graph within ${functions.shortName(scope.fn)}`, { zoom: "" }]);
+  return list;
+}
+
+class Toolbar {
+  /** @param {App} app */
+  constructor(app) {
+    const { data, compares } = app.profile;
+    this.app = app;
+    const labels = metricChoices(data).map(({ label }) => /** @type {[string, string]} */ ([label, label]));
+    this.metrics = dropDown("metric", labels, (metric) => app.go({ metric }));
+    /** @type {[string, string][]} */
+    const colourings = [["kind of frame", "kind"]];
+    if (compares) colourings.unshift(["change", "change"]);
+    if (data.ipc) colourings.push(["IPC", "ipc"]);
+    this.colourings = dropDown("colouring", colourings, (colour) => app.go({ colour }));
+    this.views = partsOf(part("views"), "button");
+    for (const view of this.views) view.onclick = () => app.go(app.scene.viewing(view.dataset.view ?? ""));
+    this.reset = element("reset", HTMLButtonElement);
+    this.reset.onclick = () => app.graph.resetZoom();
+
+    this.search = element("search", HTMLInputElement);
+    // One search is one entry in the history, however many keys it took.
+    this.search.oninput = () => app.go({ search: this.search.value }, app.scene.state.search ? "replace" : "push");
+    this.search.onkeydown = (event) => {
+      if (event.key === "Enter") app.graph.stepToMatch(event.shiftKey ? -1 : 1);
+      if (event.key !== "Escape") return;
+      event.preventDefault();
+      app.go({ search: "" });
+      app.graph.focus();
+    };
+  }
+
+  /** @param {Scene} scene */
+  show(scene) {
+    const { selection, state, marks, lens } = scene;
+    this.metrics.value = metricLabel(scene.profile.data.metrics[selection.metric], selection.bySamples);
+    this.colourings.value = scene.colouring;
+    for (const view of this.views) view.setAttribute("aria-pressed", String(view.dataset.view === scene.view));
+    this.reset.disabled = !scene.zoom.parent;
+    if (this.search.value !== state.search) this.search.value = state.search;
+    const found = marks && scene.matches?.includes(1) ? `${lens.share(marks.weight)} matched` : "no match";
+    part("matched").textContent = scene.matches ? found : "";
+
+    const chips = narrowings(scene).map(([text, undoing]) => {
+      const undo = Object.assign(button("×", () => this.app.go(undoing)), { title: "Undo" });
+      undo.setAttribute("aria-label", `Undo: ${text}`);
+      return create("li", create("span", text), undo);
+    });
+    const hadFocus = part("steps").contains(document.activeElement);
+    part("steps").replaceChildren(...chips);
+    if (hadFocus) (partsOf(part("steps"), "button")[0] ?? part("graph")).focus({ preventScroll: true });
+  }
+}
