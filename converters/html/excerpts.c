@@ -40,19 +40,34 @@ static void write_excerpt(const struct function_lines *hot, const struct source_
     output_text(output, "]]");
 }
 
+/* The source of the C library is seldom at hand, and dozens of warnings about it would bury the others. */
+static const struct source_file *find_source(struct sources *sources, const struct function_lines *hot,
+                                             struct findings *notes)
+{
+    const uint32_t last = vector_last(&hot->lines)->line;
+    struct findings problems = {0};
+    sources->notes = &problems;
+    const struct source_file *file = last ? sources_find(sources, &hot->function, last) : NULL;
+    sources->notes = NULL;
+    vector_each (problem, &problems)
+        if (hot->function.is_own_code || problem->code != FINDING_SOURCE_ABSENT)
+            findings_add(notes, *problem);
+    findings_free(&problems);
+    return file;
+}
+
 void excerpts_write(const struct write_request *request, struct findings *notes, struct output *output)
 {
     const struct series series = request_series(request);
     const double least = HOT_SHARE * (double)series_whole(series, request->view.weight);
     struct line_costs costs = line_costs_new(series, request->view.weight);
-    struct sources sources = {request->sources, request->profile, notes};
+    struct sources sources = {request->sources, request->profile};
     size_t count = 0;
     output_text(output, "\"excerpts\":[");
     vector_each (hot, &costs.functions) {
         if (count == MOST_FUNCTIONS || (double)hot->cost.total < least)
             break;
-        const uint32_t last = vector_last(&hot->lines)->line;
-        const struct source_file *file = last ? sources_find(&sources, &hot->function, last) : NULL;
+        const struct source_file *file = find_source(&sources, hot, notes);
         if (file && file->lines.count) {
             output_text(output, count++ ? "," : "");
             write_excerpt(hot, file, output);

@@ -13,8 +13,8 @@ from perf_data import SOFTWARE, TRACEPOINT, USER, Event, Recording
 ARM64 = FIXTURES / "arm64"
 GROUPED = (ARM64 / "ipc.data", "--symfs", ARM64 / "symfs", "--kallsyms", ARM64 / "kallsyms")
 VERSION_1 = FIXTURES / "archive/version-1.pb.gz"
-AGGREGATES = ("out.folded", "out.txt", "out.md", "out.svg", "out.html")
-TIMELINES = ("out.json", "out.speedscope.json")
+AGGREGATES = ("out.folded", "out.txt", "out.md", "out.svg")
+TIMELINES = ("out.json", "out.speedscope.json", "out.html")
 
 
 def busy_recording():

@@ -2,7 +2,7 @@ from collections import namedtuple
 from xml.etree import ElementTree
 
 from harness import FIXTURES, Case
-from named_stacks import HOSTILE_NAMES, write_stacks
+from named_stacks import HOSTILE_NAMES, NamedStacks, write_stacks
 
 SVG = "{http://www.w3.org/2000/svg}"
 Box = namedtuple("Box", "name figures x y width red blue text")
@@ -79,6 +79,30 @@ class Svg(Case):
         self.assertEqual(redness, {"grew": 1, "shrank": -1, "same": 0, "new": 1})
         self.assertEqual(boxes["grew"].figures, "300 ns (50.00%), +200.0% from 100 ns")
         self.assertIn("stacks that are gone held 70 ns", (self.dir / "out.svg").read_text())
+
+    def test_colour_follows_the_size_of_a_change_in_the_whole(self):
+        write_stacks(self.dir / "base.data", {"large": 995, "small": 5})
+        write_stacks(self.dir / "perf.data", {"large": 1115, "small": 20})
+        boxes = self.boxes("--base", "base.data")
+        self.assertTrue(0 < boxes["small"].red - boxes["small"].blue < boxes["large"].red - boxes["large"].blue)
+
+    def test_the_heading_names_the_base_and_says_when_it_was_scaled(self):
+        base = write_stacks(self.dir / "a&b.data", {"main": 200})
+        write_stacks(self.dir / "perf.data", {"main": 300})
+        plain, scaled = (self.picture("--base", base, *more).findall(f"{SVG}g/{SVG}text")[1].text
+                         for more in ((), ["--normalize"]))
+        self.assertIn("300 ns, +50.0% from 200 ns in a&b.data;", plain)
+        self.assertIn("300 ns, against a&b.data scaled ×1.5 to the same total;", scaled)
+
+    def test_threads_too_many_to_draw_are_reported_with_a_cure_that_works(self):
+        recording = NamedStacks()
+        for tid in range(100, 3100):
+            recording.comm(f"worker {tid}", tid=tid)
+            recording.stack("main", 1, tid=tid)
+        recording.write(self.dir / "perf.data")
+        self.assertIn("leaves out 100.0%", self.perfconv("-o", "out.svg").stderr)
+        self.assertIn("100.0% is in frames too narrow to draw", (self.dir / "out.svg").read_text())
+        self.assertNotIn("svg_too_narrow", self.codes("-o", "out.svg", "--group", "none"))
 
     def test_a_comparison_matches_functions_across_a_renamed_binary(self):
         alpha = FIXTURES / "arm64"

@@ -25,17 +25,21 @@ function rankThreads({ profile, tree, selection, threadChoices: choices }, span)
   return { ranked: ranked.sort((a, b) => b.weight - a.weight), whole: ofThread.reduce((a, b) => a + b, 0) };
 }
 
+/** @param {Profile} profile */
+function laneKinds({ compares }) {
+  return compares ? ["program", "thread name"] : ["program", "process", "thread"];
+}
+
 /**
- * The costliest processes or threads among those selected.
+ * The costliest programs, processes or threads among those selected.
  * @param {Scene} scene
  */
 function laneChoices(scene) {
   const { lanes } = scene.state;
-  if (lanes !== "process" && lanes !== "thread") return [];
-  const kind = !scene.profile.compares ? lanes : lanes === "process" ? "program" : "thread name";
+  if (!laneKinds(scene.profile).includes(lanes)) return [];
   const selected = scene.selection.threads?.members;
   return rankThreads(scene, null)
-    .ranked.filter(({ choice, weight }) => weight > 0 && choice.kind === kind)
+    .ranked.filter(({ choice, weight }) => weight > 0 && choice.kind === lanes)
     .map(({ choice }) => choice)
     .filter(({ members }) => !selected || [...members].some((thread) => selected.has(thread)))
     .slice(0, MOST_LANES);

@@ -18,7 +18,7 @@
  * @property {string} select a function
  * @property {string} pane
  * @property {string} sort a column of the table of functions, with "-" before it to reverse it
- * @property {string} lanes "", "process" or "thread"
+ * @property {string} lanes "", or one of laneKinds
  */
 
 /**
@@ -33,7 +33,7 @@ function openingState({ data, compares }) {
     colour: compares ? "change" : "kind",
     pane: compares ? "changes" : "functions",
     sort: "self",
-    ...{ threads: "", time: "", steps: "", of: "", zoom: "", inner: "", search: "", select: "", lanes: "" },
+    threads: "", time: "", steps: "", of: "", zoom: "", inner: "", search: "", select: "", lanes: "",
   };
 }
 

@@ -112,6 +112,8 @@ function showInspector(scene, frame) {
   const fn = scene.selected;
   part("hint").hidden = fn >= 0;
   part("actions").hidden = fn < 0;
-  const content = fn < 0 ? [] : [create("h2", scene.profile.functions.caption(fn).text), ...describe(scene, fn, frame)];
-  part("selected").replaceChildren(...content);
+  if (fn < 0) return part("selected").replaceChildren();
+  // A long name scrolls, which the keys can only make it do if it takes the focus.
+  const name = Object.assign(create("h2", scene.profile.functions.caption(fn).text), { tabIndex: 0 });
+  refill(part("selected"), [name, ...describe(scene, fn, frame)]);
 }

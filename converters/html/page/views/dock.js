@@ -55,11 +55,13 @@ class Dock {
     for (const tab of this.tabs) tab.setAttribute("aria-pressed", String(tab.dataset.pane === name));
     const sorting = { by: state.sort, set: (/** @type {string} */ sort) => this.app.go({ sort }, "replace") };
     /** @type {Tabulate} */
-    const tabulate = (caption, rows, figures, isSortable) => {
+    const tabulate = (caption, rows, figures, { isSortable, rowsAtFirst } = {}) => {
       const columns = [...figures, ...nameColumns(functions)];
       /** @type {TableContent<number>} */
       const content = {
-        ...{ caption, rows, columns, chosen: selected, sorting: isSortable ? sorting : undefined },
+        caption, rows, columns, rowsAtFirst,
+        chosen: selected,
+        sorting: isSortable ? sorting : undefined,
         key: (fn) => functions.tokens[fn],
         choose: (fn) => this.app.go(this.app.scene.selecting(fn)),
       };

@@ -1,11 +1,15 @@
 // The tables whose rows are functions: all of them, what changed, and the callers and callees of one.
 "use strict";
 
+/** Few, so that the second pair of rankings is not pushed out of reach. */
+const CHANGES_AT_FIRST = 5;
+
 /** @typedef {TableColumn<number>} FunctionColumn */
 
 /**
  * Makes a table whose rows select their function. Its name and module come after `columns`.
- * @typedef {(caption: string, rows: number[], columns: FunctionColumn[], isSortable?: boolean) => HTMLElement} Tabulate
+ * @typedef {(caption: string, rows: number[], columns: FunctionColumn[],
+ *   options?: {isSortable?: boolean, rowsAtFirst?: number}) => HTMLElement} Tabulate
  */
 
 /**
@@ -18,7 +22,7 @@ function nameColumns(functions) {
     return { title, style, text, key: style, compare: (a, b) => Number(text(a) > text(b)) - Number(text(a) < text(b)) };
   };
   return [
-    column("Function", "name", (fn) => functions.caption(fn).text),
+    { ...column("Function", "name", (fn) => functions.caption(fn).text), brief: (fn) => functions.shortName(fn) },
     column("Module", "module", (fn) => functions.caption(fn).module || "-"),
   ];
 }
@@ -92,7 +96,7 @@ function functionsPane(scene, tabulate) {
   if (lens.ipc) {
     columns.push(figureColumn("Self IPC", ipc("self"), formatRatio), figureColumn("Total IPC", ipc("total"), formatRatio));
   }
-  const table = tabulate("Functions", listedFunctions(scene), columns, true);
+  const table = tabulate("Functions", listedFunctions(scene), columns, { isSortable: true });
   if (scene.profile.data.metrics[scene.selection.metric].sleeps === "none") return [table];
   const note = "A sleep is the self cost of the function that began it, outside the kernel and system libraries.";
   return [create("p.note", note), table];
@@ -112,11 +116,14 @@ function changesPane(scene, tabulate) {
   const ranking = (caption, rows, cost, sign) => {
     /** @type {(fn: number) => number} */
     const size = (fn) => sign * lens.change(({ costs }) => costs[cost][fn]);
-    return tabulate(caption, rows.filter((fn) => size(fn) > 0).sort((a, b) => size(b) - size(a)), [
+    /** @type {FunctionColumn[]} */
+    const columns = [
       changeColumn(lens, cost === "self" ? "Self" : "Total", cost),
       { title: "Base", style: "amount", text: (fn) => lens.amount(base.costs[cost][fn]) },
       { title: "Now", style: "amount", text: (fn) => lens.amount(now.costs[cost][fn]) },
-    ]);
+    ];
+    const ranked = rows.filter((fn) => size(fn) > 0).sort((a, b) => size(b) - size(a));
+    return tabulate(caption, ranked, columns, { rowsAtFirst: CHANGES_AT_FIRST });
   };
   const inBoth = listed.filter((fn) => base.costs.total[fn] && now.costs.total[fn]);
   const rankings = create(

@@ -41,6 +41,8 @@ function describeComparison({ lens, selection, profile }) {
 function showCaptions(scene) {
   const { lens, zoom, profile } = scene;
   part("comparison").textContent = describeComparison(scene);
+  const widestAmount = lens.amount(Math.max(lens.now.whole, lens.base?.whole ?? 0));
+  document.body.style.setProperty("--amount-length", String(Math.max(10, widestAmount.length)));
   const place = profile.functions.caption(zoom.fn).text;
   part("status").textContent = `${lens.amount(zoom.width)} (${lens.share(zoom.width)}) in ${place}`;
   const items = legendOf(scene).map(({ word, colour }) => {

@@ -50,7 +50,7 @@ function listing(scene, file, costs) {
   const table = create("div.ranked.listing", create("table", create("caption", file || "Unknown file"), head, body));
   if (source.size || !file) return [table];
   const why = scene.profile.data.excerpts
-    ? "Its source is not in the page: it is not among the hot functions, or a warning says why."
+    ? "Its source is not in the page: the function is not hot, or its file could not be read."
     : "Convert with --embed-source to see the text of the lines.";
   return [table, create("p.note", why)];
 }

@@ -12,8 +12,9 @@ class Strip {
     this.from = element("from", HTMLInputElement);
     this.to = element("to", HTMLInputElement);
     /** @type {[string, string][]} */
-    const splits = [["together", ""], ["by process", "process"], ["by thread", "thread"]];
-    this.split = dropDown("split", app.profile.data.threads.length > 1 ? splits : [], (lanes) => app.go({ lanes }));
+    const splits = [["together", ""]];
+    for (const kind of app.profile.data.threads.length > 1 ? laneKinds(app.profile) : []) splits.push([`by ${kind}`, kind]);
+    this.split = dropDown("split", splits, (lanes) => app.go({ lanes }));
     /** @type {Lane[]} */
     this.lanes = [];
     /** @type {number | null} */

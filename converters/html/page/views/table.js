@@ -9,6 +9,7 @@ const ROWS_AT_FIRST = 50;
  * @property {string} title
  * @property {string} style the class of its cells; "name" is the row's header and its button
  * @property {(row: Row) => string} text
+ * @property {(row: Row) => string} [brief] a shorter text to show, of a name
  * @property {(row: Row) => number} [bar] from -1 to 1
  * @property {string} [key] under which the table can be sorted by it
  * @property {(a: Row, b: Row) => number} [compare]
@@ -23,6 +24,7 @@ const ROWS_AT_FIRST = 50;
  * @property {(row: Row) => string} key
  * @property {(row: Row) => void} choose
  * @property {Row} [chosen]
+ * @property {number} [rowsAtFirst]
  * @property {{by: string, set: (by: string) => void}} [sorting] "-" before a key reverses the order
  */
 
@@ -65,7 +67,8 @@ function figureCell({ style, text, bar }, row) {
 function tableRow({ caption, columns, key, choose, chosen }, row) {
   const cells = columns.map((column) => {
     if (column.style !== "name") return figureCell(column, row);
-    const name = Object.assign(create("button", column.text(row)), { tabIndex: -1, title: column.text(row) });
+    const title = column.text(row);
+    const name = Object.assign(create("button", column.brief?.(row) ?? title), { tabIndex: -1, title });
     name.dataset.key = `${caption} ${key(row)}`;
     return Object.assign(create("th.name", name), { scope: "row" });
   });
@@ -82,17 +85,17 @@ function tableRow({ caption, columns, key, choose, chosen }, row) {
  * @param {Map<string, number>} lengths by caption, how many rows the reader has asked for
  */
 function rankedTable(content, lengths) {
-  const { caption, columns, rows, chosen, sorting } = content;
+  const { caption, columns, rows, chosen, sorting, rowsAtFirst = ROWS_AT_FIRST } = content;
   const compare = columns.find(({ key }) => key === sorting?.by.replace(/^-/, ""))?.compare;
   if (compare) rows.sort(sorting?.by.startsWith("-") ? (a, b) => compare(b, a) : compare);
   const body = create("tbody");
   const more = button("", () => {
-    const length = lengths.get(caption) ?? ROWS_AT_FIRST;
+    const length = lengths.get(caption) ?? rowsAtFirst;
     lengths.set(caption, 4 * length);
     fill()[length]?.focus();
   });
   const fill = () => {
-    const listed = rows.slice(0, lengths.get(caption) ?? ROWS_AT_FIRST);
+    const listed = rows.slice(0, lengths.get(caption) ?? rowsAtFirst);
     if (chosen !== undefined && rows.indexOf(chosen) >= listed.length) listed.push(chosen);
     body.replaceChildren(...listed.map((row) => tableRow(content, row)));
     const names = partsOf(body, "button");
