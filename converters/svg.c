@@ -24,9 +24,8 @@ enum { MAX_DEPTH = 512, TITLE_COLUMNS = 64, BASE_NAME_COLUMNS = 32 };
 static const char STYLE[] = "<style>\n"
                             "g>text{pointer-events:none}\n"
                             "g:hover>rect{stroke:#1f2328}\n"
-                            "@media "
-                            "(prefers-color-scheme:dark){svg:root{background:#14161a}.paper{fill:#14161a}."
-                            "ink{fill:#e6e8eb}.faint{fill:#9aa2ad}"
+                            "@media (prefers-color-scheme:dark){svg:root{background:#14161a}"
+                            ".paper{fill:#14161a}.ink{fill:#e6e8eb}.faint{fill:#9aa2ad}"
                             "g:hover>rect{stroke:#fff}}\n"
                             "</style>\n";
 

@@ -100,6 +100,15 @@ bool destination_open(struct destination *destination, const char *path, bool in
     return destination->fd >= 0 || fail_with(destination, errno, error);
 }
 
+bool destination_finish(struct destination *destination)
+{
+    shortage_check();
+    /* A file server reports its failures as a descriptor is closed, and a draft needs its own for longer. */
+    const int closed = destination->target ? dup(destination->fd) : destination->fd;
+    destination->fd = destination->target ? destination->fd : -1;
+    return closed >= 0 && close(closed) == 0;
+}
+
 static bool copy_whole(int from, int to)
 {
     ssize_t sent = lseek(to, 0, SEEK_SET);

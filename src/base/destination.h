@@ -25,6 +25,9 @@ struct destination {
 MUST_CHECK bool destination_open(struct destination *destination, const char *path, bool in_place,
                                  struct error *error);
 
+/* Says that all is written, so that the reader of a pipe sees its end. On failure, errno has the cause. */
+MUST_CHECK bool destination_finish(struct destination *destination);
+
 /* Puts all drafts in place, or none. */
 MUST_CHECK bool destinations_commit(struct destination *const *all, size_t count, struct error *error);
 

@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include <zstd_errors.h>
 
 enum { RAW_BYTES = 1 << 17, GZIP_WRAPPER = 15 + 16, PIPE_BYTES = 1 << 20 };
 
@@ -20,7 +21,7 @@ enum { RAW_BYTES = 1 << 17, GZIP_WRAPPER = 15 + 16, PIPE_BYTES = 1 << 20 };
 struct input {
     int fd;
     struct stat status;
-    uint64_t raw_total; /* bytes read from `fd` */
+    uint64_t raw_total, content_total; /* bytes read from `fd`, and what they came to */
     enum { PLAIN, GZIP, ZSTD } coding;
     z_stream gzip;
     ZSTD_DStream *zstd;
@@ -65,6 +66,8 @@ static size_t step_gzip(struct input *input, uint8_t *buffer, size_t size)
     stream->avail_out = (uInt)MIN(size, UINT32_MAX);
     const int status = inflate(stream, Z_NO_FLUSH);
     input->raw_used = input->raw_size - stream->avail_in;
+    if (status == Z_MEM_ERROR)
+        memory_exhausted();
     if (status == Z_OK || status == Z_STREAM_END)
         input->inside_frame = status == Z_OK;
     else if (status != Z_BUF_ERROR)
@@ -80,6 +83,8 @@ static size_t step_zstd(struct input *input, void *buffer, size_t size)
     ZSTD_inBuffer in = {input->raw, input->raw_size, input->raw_used};
     ZSTD_outBuffer out = {buffer, size, 0};
     const size_t status = ZSTD_decompressStream(input->zstd, &out, &in);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+        memory_exhausted();
     if (ZSTD_isError(status))
         error_format(&input->failure, "its zstd compression is damaged (%s)", ZSTD_getErrorName(status));
     else if (in.pos != input->raw_used || out.pos)
@@ -96,6 +101,9 @@ static size_t read_content(struct input *input, uint8_t *buffer, size_t size)
                                 : input->coding == ZSTD ? step_zstd(input, buffer + done, size - done)
                                                         : step_plain(input, buffer + done, size - done);
         done += produced;
+        input->content_total += produced;
+        if (input_is_over_limit(input))
+            error_format(&input->failure, INPUT_BOMB_MESSAGE);
         if (produced || input->raw_used < input->raw_size)
             continue;
         size_t got;
@@ -183,6 +191,11 @@ const char *input_failure(const struct input *input)
     return input->failure.message[0] ? input->failure.message : NULL;
 }
 
+bool input_is_over_limit(const struct input *input)
+{
+    return input_is_bomb(input->raw_total, input->content_total);
+}
+
 bool input_is_plain_file(const struct input *input)
 {
     return input->coding == PLAIN && S_ISREG(input->status.st_mode);
@@ -204,14 +217,12 @@ static bool copy_and_map(struct input *input, int fd, uint64_t limit, struct err
     for (size_t got; (got = input_read(input, buffer, RAW_BYTES)) > 0; size += got) {
         if (size + got > limit)
             return FAIL(error, "it unpacks to more than the limit of %" PRIu64 " MiB", limit >> 20);
-        if (input_is_bomb(input->raw_total, size))
-            return FAIL(error, "it unpacks to more than the limit of %d times its size",
-                        INPUT_MOST_UNPACK_RATIO);
         errno = ENOSPC; /* what a short write means */
         if (write(fd, buffer, got) != (ssize_t)got)
             return FAIL(error, "cannot unpack it into a temporary file: %s; set TMPDIR", strerror(errno));
     }
-    return map_descriptor(input, fd, size, error);
+    return input_is_over_limit(input) ? FAIL(error, INPUT_BOMB_MESSAGE)
+                                      : map_descriptor(input, fd, size, error);
 }
 
 bool input_map(struct input *input, uint64_t limit, struct bytes *content, struct error *error)
@@ -244,6 +255,5 @@ void input_evict(const struct input *input, struct bytes part)
 
 int64_t input_modified_ns(const struct input *input)
 {
-
     return S_ISREG(input->status.st_mode) ? file_time_ns(input->status.st_mtim) : 0;
 }

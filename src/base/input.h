@@ -22,10 +22,14 @@ const char *input_failure(const struct input *input);
 
 /* Whether this much has been unpacked from so little that no real data could account for it. */
 enum { INPUT_MOST_UNPACK_RATIO = 4096, INPUT_UNPACK_ALLOWANCE_BYTES = 64 << 20 };
+#define INPUT_BOMB_MESSAGE "it unpacks to more than the limit of %d times its size", INPUT_MOST_UNPACK_RATIO
 static inline bool input_is_bomb(uint64_t packed_bytes, uint64_t unpacked_bytes)
 {
     return unpacked_bytes > INPUT_UNPACK_ALLOWANCE_BYTES + INPUT_MOST_UNPACK_RATIO * packed_bytes;
 }
+
+/* Whether the failure is that of a bomb, which is to be refused rather than read as far as it went. */
+bool input_is_over_limit(const struct input *input);
 
 /* Whether input_map would need no copy. */
 bool input_is_plain_file(const struct input *input);

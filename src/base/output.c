@@ -106,11 +106,7 @@ bool output_finish(struct output *output, struct error *error)
     flush(output);
     if (output->gzip)
         gzip_finish(output->gzip);
-    /* A file server reports its failures as a descriptor is closed, and the draft needs its own for longer.
-     */
-    shortage_check();
-    const int twin = dup(output->destination.fd);
-    if (!output->first_errno && (twin < 0 || close(twin) != 0))
+    if (!destination_finish(&output->destination) && !output->first_errno)
         output->first_errno = errno;
     return !output->first_errno ||
            FAIL(error, "cannot write %s: %s", output->destination.name, strerror(output->first_errno));

@@ -196,6 +196,19 @@ static int compare_told_first(const void *left, const void *right)
     return order ? order : COMPARE(a, b);
 }
 
+static void add_saturated(struct series series, struct findings *found)
+{
+    const struct profile *profile = series.profile;
+    AUTO_FREE uint64_t *weights = memory_new(profile->metrics.count, sizeof *weights);
+    vector_each (total, &profile->totals)
+        if (is_shown(series, total))
+            weights[total->metric] = weight_add(weights[total->metric], total->weight);
+    for (metric_id id = 0; id < profile->metrics.count; id++)
+        if (weights[id] == INT64_MAX)
+            findings_add(found, (struct finding){profile_text(profile, profile->metrics.items[id].name),
+                                                 .code = FINDING_SUM_SATURATED});
+}
+
 void findings_tell(struct series series, const struct findings *held, const struct findings *of_marks,
                    struct findings *shown)
 {
@@ -211,6 +224,7 @@ void findings_tell(struct series series, const struct findings *held, const stru
                                                                     samples != all_samples,
                                               .count = finding->count});
     findings_add_all(&added, of_marks);
+    add_saturated(series, &added);
 
     VECTOR(const struct finding *) sorted = {0};
     vector_each (finding, &added) {

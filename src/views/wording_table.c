@@ -13,9 +13,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
          "`perf inject --itrace={detail} --strip -i perf.data -o samples.data`, and convert those"},
     [FINDING_TRACE_EMPTY] = {"trace_empty",
                              UNDECODED "perf collected none of it; in snapshot mode, send perf SIGUSR2"},
-    [FINDING_TRACE_DECODER_ABSENT] = {"trace_decoder_absent",
-                                      UNDECODED "this perfconv was built without Intel PT support; install "
-                                                "libipt (Debian: libipt-dev) and build it again"},
+    [FINDING_TRACE_DECODER_ABSENT] = {"trace_decoder_absent", UNDECODED
+                                      "this perfconv was built without Intel PT support; install "
+                                      "libipt (Debian: libipt-dev) and build it again, not statically"},
     [FINDING_TRACE_WITHOUT_BRANCHES] = {"trace_without_branches",
                                         UNDECODED "it holds no branches; record it without branch=0"},
     [FINDING_TRACE_THREADS_UNKNOWN] =
@@ -79,6 +79,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_NEGATIVE_LEFT_OUT] = {"negative_left_out",
                                    "negative values of {subject} were left out, {count} in all, so only what "
                                    "grew is shown; for both sides, compare the two profiles with --base"},
+    [FINDING_SUM_SATURATED] = {"sum_saturated",
+                               "the sum of {subject} stops at 2^63 - 1, the most that a profile holds, so "
+                               "weights may be too low and shares are wrong; convert less at a time"},
     [FINDING_ASLEEP_AT_START] = {"asleep_at_start",
                                  "{threads} already asleep when the recording began, with no known stack, "
                                  "and that first sleep is left out; start recording earlier to see it"},
@@ -203,9 +206,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                            "--debuginfod has no server to ask: set DEBUGINFOD_URLS"},
     [FINDING_DEBUGINFOD_WITHOUT_LIBRARY] = {"debuginfod_without_library",
                                             "--debuginfod needs {subject}: install it"},
-    [FINDING_DEBUGINFOD_NOT_BUILT] =
-        {"debuginfod_not_built",
-         "--debuginfod is not part of this build: install libdebuginfod's header and build again"},
+    [FINDING_DEBUGINFOD_NOT_BUILT] = {"debuginfod_not_built",
+                                      "--debuginfod is not part of this build: install libdebuginfod's "
+                                      "header and build again, not statically"},
     [FINDING_KALLSYMS_REFUSED] = {"kallsyms_refused", "{subject} {detail}; " PASS_KALLSYMS},
     [FINDING_VMLINUX_REFUSED] =
         {"vmlinux_refused",

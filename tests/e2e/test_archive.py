@@ -174,12 +174,15 @@ class ReleasedArchives(Case):
     def test_they_give_the_same_views_also_when_archived_again(self):
         for name, shown in self.SHOWN.items():
             self.perfconv(self.FOLDER / name, "--timestamps", "-o", "again.pb.gz")
+            if name == "comparison.pb.gz":  # Its picture has other colours now, and the rest has its figures.
+                del shown["views"]["-f svg"]
             for options, digest in shown["views"].items():
                 for source in (self.FOLDER / name, "again.pb.gz"):
                     with self.subTest(name=name, options=options, source=source):
                         output = self.perfconv(source, *options.split(), "--sort", "total",
                                                binary=True).stdout
-                        # Markdown has gained a verdict on a comparison.
+                        # The SVG has gained a dark surround, and Markdown a verdict on a comparison.
+                        output = output.replace(b"svg:root{background:#14161a}", b"")
                         output = re.sub(rb"\n\*\*.* of the base.*\n(\n(>.*\n)+)?", b"", output)
                         self.assertEqual(hashlib.sha256(output).hexdigest()[:16], digest)
 

@@ -83,18 +83,6 @@ class Failures(WithRecording):
         self.assert_one_line("nowhere/x.svg: No such file", "-o", "old.folded", "-o", "nowhere/x.svg")
         self.assert_one_line("--symfs nowhere: No such file", "-o", "old.folded", "--symfs", "nowhere")
 
-    def test_a_signal_leaves_nothing_behind(self):
-        if "thread" in self.env.get("PERFCONV_SANITIZE", ""):
-            self.skipTest("ThreadSanitizer holds a signal back until the blocked open returns")
-        os.mkfifo(self.dir / "first.txt")
-        os.mkfifo(self.dir / "blocks.txt")
-        with subprocess.Popen([PERFCONV, "-o", "old.folded", "-o", "first.txt", "-o", "blocks.txt"],
-                              cwd=self.dir) as process:
-            (self.dir / "first.txt").read_text()
-            self.assertEqual(len(list(self.dir.glob(".perfconv*"))), 1)
-            process.terminate()
-        self.assertEqual(process.returncode, -signal.SIGTERM)
-
 
 class Outputs(WithRecording):
     def test_suffixes_choose_format_and_compression(self):

@@ -76,9 +76,14 @@ class Merging(ProfilesCase):
         merged = pprof_file.read(self.dir / "out.pb")
         self.assertEqual((merged.total("x"), merged.total("y")), (1, 6))
 
-    def test_sums_stop_at_the_most_that_pprof_holds(self):
-        self.write("a", {"f": [1, 2**63 - 1]})
-        self.assertEqual(self.folded("a", "a", "a"), {("f",): 2**63 - 1})
+    def test_sums_stop_at_the_most_that_pprof_holds_and_say_so(self):
+        self.write("a", {"f": [1, 2**62], "g": [1, 5]})
+        self.assertEqual(self.folded("a", "a", "a"), {("f",): 2**63 - 1, ("g",): 15})
+        self.perfconv("a", "a", "-o", "sum.pb.gz")
+        for arguments, count in ((["a"], 0), (["a", "a"], 1), (["sum.pb.gz"], 1),
+                                 (["sum.pb.gz", "--focus", "g"], 0)):
+            codes = [finding["code"] for finding in self.summary(*arguments)["findings"]]
+            self.assertEqual(codes, ["sum_saturated"] * count, arguments)
 
 
 class Comparing(ProfilesCase):

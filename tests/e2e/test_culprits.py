@@ -37,7 +37,7 @@ class Planted(ProductionCase):
     @needs("node")
     def test_node(self):
         self.check(self.record_runtime, *FP, "node", "--perf-basic-prof", "--no-turbo-inlining",
-                   SOURCES / "shop.js", spelling="JS:{}")
+                   "--interpreted-frames-native-stack", SOURCES / "shop.js", spelling="JS:{}")
 
 
 class Built(ProfilesCase):

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import unittest
 
-from harness import PERFCONV, needs, needs_namespaces
+from harness import PERFCONV, SANITIZED, needs, needs_namespaces
 from test_command_line import WithRecording
 
 FOLDED = "app;[unknown] 5\n"
@@ -17,12 +17,12 @@ class Destinations(WithRecording):
     def text(self, name):
         return (self.dir / name).read_text()
 
-    def while_it_writes(self, act, *outputs):
+    def while_it_writes(self, act, *outputs, launcher=()):
         """Acts once those outputs are complete, and before they are committed. Returns the status."""
         os.mkfifo(self.dir / "first.txt")
         os.mkfifo(self.dir / "last.txt")
         arguments = [f"-o{name}" for name in (*outputs, "first.txt", "last.txt")]
-        with subprocess.Popen([PERFCONV, "-q", *arguments], cwd=self.dir,
+        with subprocess.Popen([*launcher, PERFCONV, "-q", *arguments], cwd=self.dir,
                               stderr=subprocess.DEVNULL) as process:
             self.text("first.txt")
             if act(process):
@@ -44,6 +44,19 @@ class Destinations(WithRecording):
         self.assertEqual(self.while_it_writes(subprocess.Popen.kill, "a.folded"), -signal.SIGKILL)
         self.assertEqual({path.name for path in self.dir.iterdir()},
                          {".perfconfig", "perf.data", "first.txt", "last.txt"})
+
+    @needs_namespaces
+    @unittest.skipIf(SANITIZED, "a sanitizer needs /proc, and the rest is the same in every build")
+    def test_where_a_draft_needs_a_name_a_signal_removes_it(self):
+        drafts = []
+
+        def terminate(process):
+            drafts.extend(self.dir.glob(".perfconv*"))
+            process.terminate()
+
+        without_proc = ("unshare", "-m", "sh", "-c", 'mount -t tmpfs none /proc && exec "$@"', "sh")
+        self.assertEqual(self.while_it_writes(terminate, "a.folded", launcher=without_proc), -signal.SIGTERM)
+        self.assertEqual([draft.exists() for draft in drafts], [False])
 
     @needs_namespaces
     def test_a_file_that_is_mounted_on_is_written(self):

@@ -291,3 +291,12 @@ class Limits(Built):
         start, zeros = (self.command("zstd", input=content, binary=True).stdout
                         for content in (busy().as_file(), bytes(1 << 24)))
         self.assertIn("limit of 4096 times", self.perfconv(self.store(start + zeros * 20), status=1).stderr)
+
+    @needs("zstd")
+    def test_a_pipe_that_unpacks_beyond_all_reason(self):
+        recording = busy()
+        start, more = (self.command("zstd", input=content, binary=True).stdout
+                       for content in (recording.as_pipe(), recording.framed(82, bytes(65520)) * 256))
+        self.perfconv("-", input=start + more, binary=True)
+        self.assertIn(b"limit of 4096 times",
+                      self.perfconv("-", input=start + more * 40, status=1, binary=True).stderr)

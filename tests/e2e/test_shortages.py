@@ -15,7 +15,7 @@ OUTPUTS = ("out.pb.gz", "out.folded", "summary.json")
                  "a sanitized build has an allocator of its own, and the rest is the same in every build")
 class Shortages(GraphCase):
     def setUp(self):
-        """Compressed DWARF in a file that must be sought, split DWARF, a mangled name, and a zstd recording."""
+        """Compressed DWARF in a file that must be sought, split DWARF, a mangled name, and perf's -z."""
         super().setUp()
         self.command("gcc", "-O2", "-g", "-gsplit-dwarf", "-c", LIBRARY, "-o", "library.o")
         self.build("-static", "-gz", "-Dleaf=_ZN4shop4leafEPci", sources=(MAIN, "library.o"))

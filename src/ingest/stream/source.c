@@ -1,6 +1,7 @@
 #include "ingest/stream/source.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "ingest/limits.h"
 
@@ -39,13 +40,15 @@ static size_t unpack(void *context, void *buffer, size_t size)
 {
     struct source *source = context;
     if (input_is_bomb(source->packed_bytes, source->unpacked_bytes)) {
-        error_format(&source->options.audit->refusal,
-                     "it unpacks to more than the limit of %d times its size", INPUT_MOST_UNPACK_RATIO);
+        error_format(&source->options.audit->refusal, INPUT_BOMB_MESSAGE);
         source->has_failed = true;
     }
     ZSTD_outBuffer out = {buffer, size, 0};
     while (!source->has_failed) {
-        if (ZSTD_isError(ZSTD_decompressStream(source->zstd, &out, &source->packed)))
+        const size_t status = ZSTD_decompressStream(source->zstd, &out, &source->packed);
+        if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+            memory_exhausted();
+        if (ZSTD_isError(status))
             fail(source, &source->unpacked, "a compressed record cannot be unpacked");
         if (out.pos || source->packed.pos == source->packed.size)
             break;
@@ -171,7 +174,9 @@ static bool salvage_compressed(struct source *source)
 static void report_end(struct source *source)
 {
     const char *failure = source->stream ? input_failure(source->stream) : NULL;
-    if (failure)
+    if (failure && input_is_over_limit(source->stream))
+        error_format(&source->options.audit->refusal, "%s", failure);
+    else if (failure)
         fail(source, &source->file, failure);
     else if (source->options.is_cut || source->file.ready.size || source->unpacked.ready.size)
         audit_cut(source->options.audit, source->file.position);
