@@ -1,5 +1,6 @@
 #include "converters/report/fill.h"
 
+#include "base/pattern.h"
 #include "converters/report/glance.h"
 #include "converters/report/heading.h"
 #include "converters/report/listing.h"
@@ -22,8 +23,8 @@ static bool add_tables(struct sheet *sheet, const struct write_request *request,
     const struct report_options *options = &request->report;
     const char *pattern = options->source ? options->source : options->parent;
     regex_t expression;
-    if (pattern && regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0)
-        return FAIL(error, "%s is not a regular expression", pattern);
+    if (pattern && !pattern_compile(&expression, pattern, error))
+        return false;
     bool ok = true;
     if (options->source) {
         ok = sheet_add_listings(sheet, request, &expression, most, error);

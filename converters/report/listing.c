@@ -1,5 +1,6 @@
 #include "converters/report/listing.h"
 
+#include "base/pattern.h"
 #include "views/line_costs.h"
 #include "views/wording.h"
 
@@ -89,7 +90,7 @@ bool sheet_add_listings(struct sheet *sheet, const struct write_request *request
     struct line_costs costs = line_costs_new(request_series(request), view->weight);
     size_t matches = 0;
     vector_each (listed, &costs.functions)
-        if (regexec(functions, listed->function.function, 0, NULL, 0) == 0 && matches++ < most)
+        if (pattern_matches(functions, listed->function.function) && matches++ < most)
             add_listing(&lister, listed);
     if (matches > most)
         sheet->hint = arena_format(&sheet->arena, "%zu more; --top %zu shows all.", matches - most, matches);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/sendfile.h>
@@ -38,28 +37,27 @@ static bool fail_with(const struct destination *destination, int cause, struct e
 /* Creates the draft under a hidden name beside the target or, if it is open already, gives it such a name. */
 static bool name_draft(struct destination *destination)
 {
-    AUTO_FREE char *directory = path_directory(destination->target);
-    AUTO_FREE char *own = string_format("/proc/self/fd/%d", destination->fd);
+    char own[sizeof "/proc/self/fd/2147483647"], *path = destination->draft_path;
+    snprintf(own, sizeof own, "/proc/self/fd/%d", destination->fd);
+    const char *target = destination->target, *slash = strrchr(target, '/');
     errno = EEXIST;
     for (int i = 0; i < MOST_NAMES_TRIED && errno == EEXIST; i++) {
-        char *path = string_format("%s/.perfconv-%d-%d", directory, getpid(), i);
+        snprintf(path, sizeof destination->draft_path, "%.*s.perfconv-%d-%d",
+                 slash ? (int)(slash + 1 - target) : 0, target, getpid(), i);
         if (destination->fd >= 0
                 ? linkat(AT_FDCWD, own, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0
-                : (destination->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) >= 0) {
-            destination->draft_path = path;
+                : (destination->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) >= 0)
             return true;
-        }
-        free(path);
     }
+    *path = '\0';
     return false;
 }
 
 static void discard_draft(struct destination *destination)
 {
-    if (destination->draft_path)
+    if (*destination->draft_path)
         unlink(destination->draft_path);
-    free(destination->draft_path);
-    destination->draft_path = NULL;
+    *destination->draft_path = '\0';
 }
 
 static void open_draft(struct destination *destination, const struct stat *old)
@@ -141,9 +139,10 @@ static bool place(struct destination *destination)
 {
     if (destination->is_copied)
         return place_by_copying(destination);
-    if (!destination->draft_path && !name_draft(destination))
+    if (!*destination->draft_path && !name_draft(destination))
         return false;
-    const bool exists = file_is_regular(destination->target);
+    struct stat status;
+    const bool exists = stat(destination->target, &status) == 0 && S_ISREG(status.st_mode);
     if (exists &&
         renameat2(AT_FDCWD, destination->draft_path, AT_FDCWD, destination->target, RENAME_EXCHANGE) == 0)
         destination->state = EXCHANGED;
@@ -168,6 +167,7 @@ static bool take_back(struct destination *destination)
     }
 }
 
+/* Nothing in here may end the program, so nothing allocates. */
 bool destinations_commit(struct destination *const *all, size_t count, struct error *error)
 {
     sigset_t every, before;

@@ -6,16 +6,17 @@
  */
 #pragma once
 
+#include <limits.h>
 #include <stddef.h>
 
 #include "base/error.h"
 
 struct destination {
     int fd;
-    char *name;       /* for messages */
-    char *target;     /* with its links followed; NULL if `fd` is the destination itself */
-    char *draft_path; /* NULL while the draft has no name */
-    bool is_copied;   /* into the target, which cannot be replaced by another file */
+    char *name;                /* for messages */
+    char *target;              /* with its links followed; NULL if `fd` is the destination itself */
+    char draft_path[PATH_MAX]; /* empty while the draft has no name */
+    bool is_copied;            /* into the target, which cannot be replaced by another file */
     enum { UNPLACED, CREATED, EXCHANGED, OVERWRITTEN, REPLACED } state;
     int old_bytes; /* a descriptor of what was overwritten */
 };

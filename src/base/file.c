@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include <limits.h>
+#include <stdio.h>
 
 enum { READ_BYTES = 1 << 16 };
 
@@ -56,7 +58,8 @@ char *path_directory(const char *path)
 int file_open_temporary(void)
 {
     const char *directory = getenv("TMPDIR");
-    AUTO_FREE char *path = string_format("%s/perfconv-XXXXXX", directory && *directory ? directory : "/tmp");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/perfconv-XXXXXX", directory && *directory ? directory : "/tmp");
     const int fd = mkostemp(path, O_CLOEXEC);
     if (fd >= 0)
         unlink(path);

@@ -28,6 +28,7 @@ struct input {
     bool inside_frame; /* the compressed stream may not end here */
     struct error failure;
     struct bytes mapping;
+    bool is_spooled; /* `fd` is our own copy of the rest of a pipe */
 
     uint8_t peeked[INPUT_PEEK_BYTES];
     size_t peeked_size, peeked_used;
@@ -93,10 +94,11 @@ static size_t step_zstd(struct input *input, void *buffer, size_t size)
     return out.pos;
 }
 
-static size_t read_content(struct input *input, uint8_t *buffer, size_t size)
+/* Waits for `least` bytes, and takes up to `size`. */
+static size_t read_content(struct input *input, uint8_t *buffer, size_t least, size_t size)
 {
     size_t done = 0;
-    while (done < size && !input_failure(input)) {
+    while (done < least && !input_failure(input)) {
         const size_t produced = input->coding == GZIP   ? step_gzip(input, buffer + done, size - done)
                                 : input->coding == ZSTD ? step_zstd(input, buffer + done, size - done)
                                                         : step_plain(input, buffer + done, size - done);
@@ -121,6 +123,13 @@ static size_t read_content(struct input *input, uint8_t *buffer, size_t size)
     return done;
 }
 
+static void start_zstd(struct input *input)
+{
+    input->coding = ZSTD;
+    if (!(input->zstd = ZSTD_createDStream()))
+        memory_exhausted();
+}
+
 static void detect_coding(struct input *input)
 {
     for (size_t got = 1; got && input->raw_size < 4; input->raw_size += got)
@@ -132,9 +141,7 @@ static void detect_coding(struct input *input)
     } else if (memcmp(input->raw, "\x28\xb5\x2f\xfd", 4) == 0 ||
                memcmp(input->raw, "\x50\x2a\x4d\x18", 4) == 0) {
         /* The second is a skippable frame, with which the parallel compressor begins. */
-        input->coding = ZSTD;
-        if (!(input->zstd = ZSTD_createDStream()))
-            memory_exhausted();
+        start_zstd(input);
     }
 }
 
@@ -149,7 +156,7 @@ struct input *input_open(const char *path, struct error *error)
         if (S_ISFIFO(input->status.st_mode))
             fcntl(input->fd, F_SETPIPE_SZ, PIPE_BYTES);
         detect_coding(input);
-        input->peeked_size = read_content(input, input->peeked, sizeof input->peeked);
+        input->peeked_size = read_content(input, input->peeked, sizeof input->peeked, sizeof input->peeked);
     }
     if (input->peeked_size == 0 && input_failure(input)) {
         *error = input->failure;
@@ -178,12 +185,22 @@ struct bytes input_peek(struct input *input)
     return (struct bytes){input->peeked, input->peeked_size};
 }
 
-size_t input_read(struct input *input, void *buffer, size_t size)
+static size_t read_at_least(struct input *input, uint8_t *buffer, size_t least, size_t size)
 {
     const size_t early = MIN(size, input->peeked_size - input->peeked_used);
     memcpy(buffer, input->peeked + input->peeked_used, early);
     input->peeked_used += early;
-    return early + read_content(input, (uint8_t *)buffer + early, size - early);
+    return early + read_content(input, buffer + early, least - MIN(least, early), size - early);
+}
+
+size_t input_read(struct input *input, void *buffer, size_t size)
+{
+    return read_at_least(input, buffer, size, size);
+}
+
+size_t input_read_some(struct input *input, void *buffer, size_t size)
+{
+    return read_at_least(input, buffer, MIN(size, 1), size);
 }
 
 const char *input_failure(const struct input *input)
@@ -193,12 +210,50 @@ const char *input_failure(const struct input *input)
 
 bool input_is_over_limit(const struct input *input)
 {
-    return input_is_bomb(input->raw_total, input->content_total);
+    return !input->is_spooled && input_is_bomb(input->raw_total, input->content_total);
 }
 
 bool input_is_plain_file(const struct input *input)
 {
     return input->coding == PLAIN && S_ISREG(input->status.st_mode);
+}
+
+static bool write_whole(int fd, const void *bytes, size_t size)
+{
+    errno = ENOSPC; /* what a short write means */
+    return write(fd, bytes, size) == (ssize_t)size;
+}
+
+/* Copied stacks are much alike, so a frame of zstd for each block takes a small part of the room. */
+static bool spool(struct input *input, int fd)
+{
+    const size_t bound = ZSTD_compressBound(PIPE_BYTES);
+    AUTO_FREE uint8_t *block = memory_resize(NULL, PIPE_BYTES, 1), *packed = memory_resize(NULL, bound, 1);
+    for (size_t got; (got = input_read(input, block, PIPE_BYTES)) > 0;) {
+        const size_t size = ZSTD_compress(packed, bound, block, got, 1);
+        if (ZSTD_isError(size))
+            memory_exhausted();
+        if (!write_whole(fd, packed, size))
+            return false;
+    }
+    return lseek(fd, 0, SEEK_SET) == 0;
+}
+
+void input_await_end(struct input *input)
+{
+    if (input->coding != PLAIN || S_ISREG(input->status.st_mode))
+        return;
+    const int fd = file_open_temporary();
+    shortage_check();
+    if (fd < 0)
+        return;
+    if (!spool(input, fd))
+        error_format(&input->failure, "its end could not be kept in a temporary file (%s; set TMPDIR)",
+                     strerror(errno));
+    close(input->fd);
+    input->fd = fd;
+    input->is_spooled = true;
+    start_zstd(input);
 }
 
 static bool map_descriptor(struct input *input, int fd, uint64_t size, struct error *error)
@@ -217,8 +272,7 @@ static bool copy_and_map(struct input *input, int fd, uint64_t limit, struct err
     for (size_t got; (got = input_read(input, buffer, RAW_BYTES)) > 0; size += got) {
         if (size + got > limit)
             return FAIL(error, "it unpacks to more than the limit of %" PRIu64 " MiB", limit >> 20);
-        errno = ENOSPC; /* what a short write means */
-        if (write(fd, buffer, got) != (ssize_t)got)
+        if (!write_whole(fd, buffer, got))
             return FAIL(error, "cannot unpack it into a temporary file: %s; set TMPDIR", strerror(errno));
     }
     return input_is_over_limit(input) ? FAIL(error, INPUT_BOMB_MESSAGE)

@@ -17,6 +17,15 @@ struct bytes input_peek(struct input *input);
 /* Fewer than `size` bytes only at the end, or on a failure. */
 size_t input_read(struct input *input, void *buffer, size_t size);
 
+/* What a pipe has so far, without waiting for more. 0 only at the end, or on a failure. */
+size_t input_read_some(struct input *input, void *buffer, size_t size);
+
+/*
+ * Waits until whoever writes a plain pipe has finished, and keeps what came, compressed, in $TMPDIR for the
+ * reads that follow. It does nothing for other inputs, or where no such file can be made.
+ */
+void input_await_end(struct input *input);
+
 /* Why the content ended early, or NULL. */
 const char *input_failure(const struct input *input);
 

@@ -16,7 +16,7 @@ static _Noreturn void give_up(const char *message)
 
 void memory_exhausted(void)
 {
-    give_up("perfconv: out of memory or address space; see ulimit -v, and try a lower -j\n");
+    give_up(OUT_OF_MEMORY);
 }
 
 void shortage_check(void)

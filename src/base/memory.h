@@ -7,6 +7,8 @@
 
 #include "base/attributes.h"
 
+#define OUT_OF_MEMORY "perfconv: out of memory or address space; see ulimit -v, and try a lower -j\n"
+
 _Noreturn void memory_exhausted(void);
 
 /*

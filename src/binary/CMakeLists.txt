@@ -1,1 +1,2 @@
-perfconv_layer(binary base dw elf lzma iberty ${CMAKE_DL_LIBS})
+# A static libdw brings along its reader of compressed kernels.
+perfconv_layer(binary base dw elf lzma $<$<BOOL:${PERFCONV_STATIC}>:bz2> iberty ${CMAKE_DL_LIBS})

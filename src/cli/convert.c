@@ -47,6 +47,27 @@ static bool writes_to_terminal(const struct job *job)
     return false;
 }
 
+static void tell_program_failure(const struct live_recording *live)
+{
+    if (live_program_failure(live))
+        message("%s %s", live->program, live_program_failure(live));
+}
+
+static void print_outcome(const struct options *options, const struct outcome *outcome,
+                          const struct progress *progress, const struct live_recording *live)
+{
+    if (!options->quiet)
+        summary_print(outcome, options->verbose);
+    if (options->verbose)
+        vector_each (stage, &progress->finished)
+            message("%s took %s", stage->name, text_duration((double)stage->elapsed_ns).text);
+    vector_each (failure, &outcome->failed_gates)
+        message("%s", *failure);
+    /* Otherwise the summary has said it. */
+    if (options->quiet)
+        tell_program_failure(live);
+}
+
 static bool run_with_progress(const struct options *options, struct live_recording *live,
                               struct progress *progress, struct outcome *outcome, struct error *error)
 {
@@ -62,26 +83,21 @@ static bool run_with_progress(const struct options *options, struct live_recordi
         progress_line_stop(line);
         line = NULL;
     }
+    draft_vector drafts = {0};
     if (ok) {
         progress_stage(progress, "writing");
-        ok = publish(job, &workshop, outcome, error);
+        ok = publish_drafts(job, &workshop, outcome, &drafts, error);
     }
     progress_line_stop(line);
     progress_stage(progress, NULL);
+    /* The summary is worded first: once files are replaced, it is too late to run out of memory. */
+    messages_hold();
+    if (ok)
+        print_outcome(options, outcome, progress, live);
+    ok = publish_finish(&drafts, ok, &workshop, error);
+    messages_release(ok);
     workers_free(workshop.workers);
     return ok;
-}
-
-static void print_outcome(const struct options *options, const struct outcome *outcome,
-                          const struct progress *progress)
-{
-    if (!options->quiet)
-        summary_print(outcome, options->verbose);
-    if (options->verbose)
-        vector_each (stage, &progress->finished)
-            message("%s took %s", stage->name, text_duration((double)stage->elapsed_ns).text);
-    vector_each (failure, &outcome->failed_gates)
-        message("%s", *failure);
 }
 
 enum exit_status convert(const struct options *options)
@@ -92,13 +108,10 @@ enum exit_status convert(const struct options *options)
     struct live_recording live = {0};
     const bool ok = targets_check_writable(&options->job, &error) && start_input(options, &live, &error) &&
                     run_with_progress(options, &live, &progress, &outcome, &error);
-    if (ok)
-        print_outcome(options, &outcome, &progress);
-    else
+    if (!ok) {
         message("%s", error.message);
-    /* Otherwise the summary has said it. */
-    if (live_program_failure(&live) && (!ok || options->quiet))
-        message("%s %s", options->record.command.items[0], live_program_failure(&live));
+        tell_program_failure(&live);
+    }
     const bool gate_failed = outcome.failed_gates.count > 0;
     outcome_free(&outcome);
     progress_free(&progress);

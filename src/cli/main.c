@@ -7,6 +7,7 @@
 #include "cli/help.h"
 #include "cli/message.h"
 #include "cli/perf_to_profile.h"
+#include "cli/signals.h"
 
 static enum exit_status run(struct options *options, int count, char **arguments)
 {
@@ -27,6 +28,7 @@ static enum exit_status run(struct options *options, int count, char **arguments
 
 int main(int count, char **arguments)
 {
+    signals_explain_shortages();
     struct options options = options_default();
     const enum exit_status status = run(&options, count, arguments);
     options_free(&options);

@@ -40,6 +40,28 @@ static void end_early(int number)
     raise(number);
 }
 
+static struct sigaction earlier_on_fault, earlier_on_abort;
+
+static void explain_crash(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    const bool is_short = errno == ENOMEM;
+    remove_files();
+    if (is_short && write(STDERR_FILENO, OUT_OF_MEMORY, sizeof OUT_OF_MEMORY - 1) >= 0)
+        _exit(1);
+    /* It goes on to whoever had it before: a sanitizer, or the kernel. A fault comes again by itself. */
+    sigaction(number, number == SIGSEGV ? &earlier_on_fault : &earlier_on_abort, NULL);
+    if (info->si_code <= 0)
+        raise(number);
+}
+
+void signals_explain_shortages(void)
+{
+    const struct sigaction action = {.sa_sigaction = explain_crash, .sa_flags = SA_SIGINFO};
+    sigaction(SIGSEGV, &action, &earlier_on_fault);
+    sigaction(SIGABRT, &action, &earlier_on_abort);
+}
+
 void signals_install(bool reads_from_recorder)
 {
     static const int fatal[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGBUS};

@@ -15,3 +15,6 @@ void signals_divert(const struct recorder *recorder);
 
 /* The file is removed if the program ends before a call with NULL. The path is borrowed until then. */
 void signals_guard_file(const char *path);
+
+/* libdw and the C library may crash when an allocation fails. That then ends like any other shortage. */
+void signals_explain_shortages(void);

@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
-#include <regex.h>
 
+#include "base/pattern.h"
 #include "base/text.h"
 
 enum { LONGEST_RANGE = 1 << 16 };
@@ -76,12 +76,10 @@ bool parse_time_range(const char *text, struct read_options *options, struct err
 bool check_regex(const char *text, struct error *error)
 {
     regex_t expression;
-    const int status = regcomp(&expression, text, REG_EXTENDED | REG_NOSUB);
-    if (status == 0)
-        regfree(&expression);
-    else
-        regerror(status, &expression, error->message, sizeof error->message);
-    return status == 0;
+    if (!pattern_compile(&expression, text, error))
+        return false;
+    regfree(&expression);
+    return true;
 }
 
 bool parse_ids(const char *text, id_vector *ids, struct error *error)

@@ -10,6 +10,7 @@
 #include "ingest/records/sideband.h"
 
 struct recording {
+    struct input *input;
     struct catalog catalog;
     struct audit audit;
     struct container container;
@@ -205,6 +206,7 @@ static bool read_first(struct recording *recording)
 struct recording *recording_open(struct input *input, const char *path, struct error *error)
 {
     struct recording *recording = memory_new(1, sizeof *recording);
+    recording->input = input;
     recording->rounds.audit = &recording->audit;
     if (container_open(&recording->container, input, path, &recording->catalog, &recording->rounds) &&
         read_first(recording))
@@ -252,6 +254,11 @@ const struct recorded_symbols *recording_symbols(const struct recording *recordi
 struct bytes recording_kallsyms(const struct recording *recording)
 {
     return (struct bytes){recording->catalog.kallsyms.items, recording->catalog.kallsyms.count};
+}
+
+void recording_await_end(struct recording *recording)
+{
+    input_await_end(recording->input);
 }
 
 struct recording_progress recording_progress(const struct recording *recording)

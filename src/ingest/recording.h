@@ -50,6 +50,9 @@ const struct record *recording_next(struct recording *recording);
 struct chunk *recording_keep(struct recording *recording, struct sample_record *sample);
 void recording_release(struct chunk *kept);
 
+/* If perf is still piping it in, waits until that is over. No record is lost. */
+void recording_await_end(struct recording *recording);
+
 struct recording_progress {
     uint64_t done_bytes, total_bytes; /* a stream's total is 0 */
 };

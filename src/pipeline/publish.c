@@ -14,7 +14,7 @@ struct publisher {
     const struct job *job;
     struct outcome *outcome;
     const struct workshop *workshop;
-    VECTOR(struct output *) outputs;
+    draft_vector *drafts;
     struct task measuring; /* beside the writers that need not wait for it */
     struct error *error;
 };
@@ -25,8 +25,8 @@ static struct output *open_output(struct publisher *publisher, const struct targ
     struct output *output = output_open(target->path, options, publisher->error);
     if (!output)
         return NULL;
-    vector_push(&publisher->outputs, output);
-    if (output_destination(output)->draft_path && publisher->workshop->guard_file)
+    vector_push(publisher->drafts, output);
+    if (*output_destination(output)->draft_path && publisher->workshop->guard_file)
         publisher->workshop->guard_file(output_destination(output)->draft_path);
     return output;
 }
@@ -101,28 +101,31 @@ static void measure(void *argument)
     outcome->coverage = coverage_measure(outcome->profile, &outcome->view);
 }
 
-bool publish(const struct job *job, const struct workshop *workshop, struct outcome *outcome,
-             struct error *error)
+bool publish_drafts(const struct job *job, const struct workshop *workshop, struct outcome *outcome,
+                    draft_vector *drafts, struct error *error)
 {
     struct workers *workers = workshop->workers;
-    struct publisher publisher = {job, outcome, workshop, .error = error};
+    struct publisher publisher = {job, outcome, workshop, drafts, .error = error};
     task_start(workers, &publisher.measuring, measure, outcome);
     bool ok = true;
     vector_each (target, &job->targets)
         ok = ok && write_target(&publisher, target);
     task_wait(workers, &publisher.measuring);
     gates_check(&job->gates, outcome);
-    ok = ok && (!job->summary_path || write_summary(&publisher, job->summary_path));
-    shortage_check();
+    return ok && (!job->summary_path || write_summary(&publisher, job->summary_path));
+}
+
+bool publish_finish(draft_vector *drafts, bool commits, const struct workshop *workshop, struct error *error)
+{
+    VECTOR(struct destination *) destinations = {0};
+    vector_each (draft, drafts)
+        vector_push(&destinations, output_destination(*draft));
+    const bool ok = commits && destinations_commit(destinations.items, destinations.count, error);
+    vector_free(&destinations);
     if (workshop->guard_file)
         workshop->guard_file(NULL);
-    VECTOR(struct destination *) destinations = {0};
-    vector_each (output, &publisher.outputs)
-        vector_push(&destinations, output_destination(*output));
-    ok = ok && destinations_commit(destinations.items, destinations.count, error);
-    vector_free(&destinations);
-    vector_each (output, &publisher.outputs)
-        output_free(*output);
-    vector_free(&publisher.outputs);
+    vector_each (draft, drafts)
+        output_free(*draft);
+    vector_free(drafts);
     return ok;
 }

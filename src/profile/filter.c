@@ -1,7 +1,6 @@
 #include "profile/filter.h"
 
-#include <regex.h>
-
+#include "base/pattern.h"
 #include "base/text.h"
 #include "profile/merge.h"
 #include "profile/narrow.h"
@@ -37,10 +36,10 @@ static bool lists_comm(const string_vector *comms, const char *comm)
 static void match_functions(const struct profile *profile, const char *pattern, uint8_t bit, uint8_t *matches)
 {
     regex_t expression;
-    if (!pattern || regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+    if (!pattern || !pattern_compile(&expression, pattern, NULL))
         return;
     for (size_t i = 0; i < profile->functions.count; i++)
-        if (regexec(&expression, profile_text(profile, profile->functions.items[i].name), 0, NULL, 0) == 0)
+        if (pattern_matches(&expression, profile_text(profile, profile->functions.items[i].name)))
             matches[i] |= bit;
     regfree(&expression);
 }

@@ -1,12 +1,11 @@
 #include "profile/hide.h"
 
-#include <regex.h>
-
+#include "base/pattern.h"
 #include "profile/merge.h"
 
 static bool matches(const regex_t *expression, const struct profile *profile, string_id text)
 {
-    return text && regexec(expression, profile_text(profile, text), 0, NULL, 0) == 0;
+    return text && pattern_matches(expression, profile_text(profile, text));
 }
 
 /* By the index of a frame; NULL for no pattern. The caller frees it. */
@@ -14,7 +13,7 @@ static bool *match_frames(const struct profile *profile, const char *pattern, co
                           struct findings *notes)
 {
     regex_t expression;
-    if (!pattern || regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+    if (!pattern || !pattern_compile(&expression, pattern, NULL))
         return NULL;
     AUTO_FREE bool *functions = memory_new(profile->functions.count, sizeof *functions);
     AUTO_FREE bool *modules = memory_new(profile->modules.count, sizeof *modules);

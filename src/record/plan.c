@@ -114,6 +114,9 @@ static void add_sampling(const struct plan *plan, string_vector *words, struct a
         add_pair(words, "-F", arena_format(arena, "%u", rate_hz(plan)));
     if (!users_word(request, 'g', "--call-graph"))
         add_pair(words, "--call-graph", arena_format(arena, "dwarf,%d", STACK_BYTES));
+    /* Newer kernels refuse a user who so much as asks for their frames. */
+    if (!plan->kernel.shows_itself && strstr(plan->perf_help, "--user-callchains"))
+        vector_push(words, "--user-callchains");
     if (!users_word(request, 'm', "--mmap-pages"))
         add_pair(words, "-m", arena_format(arena, "%" PRIu64 "K", plan->buffer_bytes >> 10));
     if (!users_word(request, 'k', "--clockid"))

@@ -164,7 +164,6 @@ static void finish(struct watch *watch, bool ends_program)
         kill(-watch->perf.pid, SIGINT);
     if (ends_program)
         end_program(watch);
-    watch->relay.state = RELAY_RELEASED;
     while (!watch_is_abandoned(watch) && (!perf_is_over(&watch->perf) || watch->relay.queued_bytes))
         watch_turn(watch);
 }

@@ -65,7 +65,7 @@ void watch_turn(struct watch *watch)
         [LINE] = {watch->line_fd, POLLIN},
         [SIGNALS] = {watch->signals_fd, POLLIN},
         [RECORDS] = {relay_has_room(&watch->relay) ? perf->records_fd : -1, POLLIN},
-        [STREAM] = {watch->may_begin && relay_can_drain(&watch->relay) ? watch->stream_fd : -1, POLLOUT},
+        [STREAM] = {watch->may_begin && watch->relay.queued_bytes ? watch->stream_fd : -1, POLLOUT},
         [MESSAGES] = {perf->messages_fd, POLLIN},
         [ANSWERS] = {perf->answers_fd, POLLIN},
     };

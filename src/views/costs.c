@@ -1,5 +1,6 @@
 #include "views/costs.h"
 
+#include "base/pattern.h"
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -64,7 +65,7 @@ static void mark_parents(struct costs *costs, const regex_t *parent)
     AUTO_FREE bool *matches = memory_new(tree->captions.count, sizeof *matches);
     for (caption_id id = 0; id < tree->captions.count; id++)
         matches[id] = tree->captions.items[id].kind == FRAME_GROUP ||
-                      regexec(parent, tree->captions.items[id].function, 0, NULL, 0) == 0;
+                      pattern_matches(parent, tree->captions.items[id].function);
     costs->takes_total[ROOT_NODE] = true;
     for (node_id id = 1; id < tree->nodes.count; id++)
         costs->takes_total[id] = matches[tree->nodes.items[id].caption];

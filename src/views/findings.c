@@ -224,7 +224,6 @@ void findings_tell(struct series series, const struct findings *held, const stru
                                                                     samples != all_samples,
                                               .count = finding->count});
     findings_add_all(&added, of_marks);
-    add_saturated(series, &added);
 
     VECTOR(const struct finding *) sorted = {0};
     vector_each (finding, &added) {
@@ -244,6 +243,7 @@ void findings_shown(struct series series, bool is_base, struct findings *shown)
 {
     struct findings held = {0}, of_marks = {0}, told = {0};
     findings_held(series, &held);
+    add_saturated(series, &held);
     findings_of_marks(series, &of_marks);
     findings_tell(series, &held, &of_marks, &told);
     vector_each (finding, &told) {

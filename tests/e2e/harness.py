@@ -48,6 +48,8 @@ def parse_folded(text):
 class Case(unittest.TestCase):
     """Commands run in self.dir, which is also their home."""
 
+    has_sampled_time = False  # see run.py
+
     def setUp(self):
         self.dir = Path(tempfile.mkdtemp(prefix="perfconv-test-")).resolve()
         self.addCleanup(shutil.rmtree, self.dir)
@@ -80,7 +82,8 @@ class Case(unittest.TestCase):
         return parse_folded(self.perfconv("-f", "folded", *arguments).stdout)
 
     def summary(self, *arguments, **options):
-        self.perfconv("-f", "folded", "-o", os.devnull, "--summary", "summary.json", *arguments, **options)
+        nowhere = () if "-o" in arguments else ("-f", "folded", "-o", os.devnull)
+        self.perfconv(*nowhere, "--summary", "summary.json", *arguments, **options)
         return json.loads((self.dir / "summary.json").read_text())
 
     def codes(self, *arguments):
@@ -106,6 +109,7 @@ class Case(unittest.TestCase):
         """Runs perf record, or skips the test where that is impossible."""
         if reason := why_perf_cannot_record():
             self.skipTest(reason)
+        Case.has_sampled_time |= "page-faults" not in str(events)
         # Watching for BPF programs makes perf linger for a second at its end.
         self.command("perf", "record", "-q", "--no-bpf-event", *events, "-o", output, *arguments, **options)
         return self.dir / output

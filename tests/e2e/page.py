@@ -60,7 +60,7 @@ class Shop(NamedStacks):
 
 def plain(cell):
     """As the report writes it."""
-    return cell.replace(",", "").replace("µ", "u").removesuffix(" samples")
+    return "0" if cell == "0 ns" else cell.replace(",", "").replace("µ", "u").removesuffix(" samples")
 
 
 def redness(colour):
@@ -84,7 +84,7 @@ class InBrowser(Case):
         return result["seen"]
 
     def report(self, *arguments):
-        return parse_report(self.perfconv("-f", "text", *arguments).stdout)
+        return parse_report(self.perfconv("-f", "report", *arguments).stdout)
 
     def assert_table_is_report(self, tables, *arguments):
         report = self.report(*arguments)

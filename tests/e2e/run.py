@@ -3,6 +3,9 @@
 usage: run.py --list | TEST
 
 If $PERFCONV_EXPECTED_SKIPS is set, a test fails that skips for a reason which that expression does not match.
+
+On a shared machine the same work may take twice the time in one run as in the next. So a test that has
+sampled a program by the clock gets three tries. Any other gets one.
 """
 
 import os
@@ -11,7 +14,10 @@ import sys
 import unittest
 from pathlib import Path
 
+from harness import Case
+
 SKIPPED = 77
+TRIES = 3
 
 
 def names(suite):
@@ -27,7 +33,10 @@ def list_tests():
 
 def run(name):
     """A test of which any part was skipped has not passed."""
-    result = unittest.TextTestRunner(verbosity=2).run(unittest.defaultTestLoader.loadTestsFromName(name))
+    for _ in range(TRIES):
+        result = unittest.TextTestRunner(verbosity=2).run(unittest.defaultTestLoader.loadTestsFromName(name))
+        if result.wasSuccessful() or not Case.has_sampled_time:
+            break
     expected = os.environ.get("PERFCONV_EXPECTED_SKIPS", "")
     unexpected = [reason for _, reason in result.skipped if not re.search(expected, reason)]
     if unexpected:

@@ -96,8 +96,9 @@ class BesidePprof(Case):
     def test_files_and_lines_are_rows_as_in_pprof(self):
         for key, option in (("line", "-lines"), ("file", "-files")):
             top = self.pprof("-top", "-nodefraction=0", "-nodecount=9999", option)
-            theirs = re.findall(r"^ *(\d+) +\S+% +\S+% +(\d+) +\S+% .*shop\.c", top, re.M)
-            text = self.perfconv("--by", key, "--weight", "samples").stdout
+            theirs = re.findall(r"^ *(\d+) +\S+% +\S+% +(\d+) +\S+% .*shop\.c" + ":" * (key == "line"), top,
+                                re.M)
+            text = self.perfconv("--by", key, "--weight", "samples", "--top", "9999").stdout
             ours = [(row[3], row[1]) for row in report_rows(text) if "shop.c" in row[-1]]
             self.assertTrue(theirs)
             # pprof has a row for each function of a file.

@@ -102,7 +102,7 @@ class Figures(InBrowser):
 
         entries = picker["Programs and threads"]
         self.assertEqual([entry["Name"] for entry in entries[:3]], ["All threads", "app", "db"])
-        by_thread = report_rows(self.perfconv(*options, "-f", "text", "--by", "thread").stdout)
+        by_thread = report_rows(self.perfconv(*options, "-f", "report", "--by", "thread").stdout)
         threads = [entry for entry in entries if entry["Kind"] == "thread"]
         self.assertEqual([(entry["Share"], entry["Name"].split()[0]) for entry in threads],
                          [(row[0], row[-1].split()[0]) for row in by_thread])

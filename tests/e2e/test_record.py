@@ -2,9 +2,10 @@
 
 import os
 import re
+import shutil
 
 from harness import FIXTURES, needs, needs_namespaces
-from live import LiveCase
+from live import OUTPUTS, LiveCase
 
 WHOLE_SHOP = r"^shop;_start;.*;main;serve;(parse|render|store);"
 SPINS = r"^{0};_start;.*;main;{0}_work"
@@ -37,10 +38,13 @@ class Targets(LiveCase):
         self.assertEqual(self.share(whole), 0)
 
     @needs("node")
-    def test_a_jitdump_is_read_when_it_is_complete(self):
-        self.live("--", "node", "--perf-prof", "--no-turbo-inlining", FIXTURES / "questions/shop.js")
-        self.assertGreater(self.share("JS:.?checksum"), 0.1)
-        self.assertEqual([found for found in self.told()["findings"] if "jitdump" in str(found)], [])
+    def test_a_jitdump_is_read_when_it_is_complete_and_so_it_is_under_perfs_own_pipe(self):
+        node = f"node --perf-prof --no-turbo-inlining '{FIXTURES}/questions/shop.js'"
+        piped = f"perf record --no-bpf-event -e cpu-clock -k mono -g -o - {node} | perfconv -"
+        for line in (f"perfconv --record {' '.join(OUTPUTS)} -- {node}", f"{piped} {' '.join(OUTPUTS)}"):
+            self.command("sh", "-c", line)
+            self.assertGreater(self.share("JS:.?checksum"), 0.1)
+            self.assertEqual([found for found in self.told()["findings"] if "jitdump" in str(found)], [])
 
     def test_a_running_server_is_recorded_for_the_duration_and_left_running(self):
         server = self.server("server")
@@ -163,3 +167,12 @@ class VanishingFiles(LiveCase):
         (self.dir / "root").mkdir()
         self.assert_named("unshare", "-mpf", "--mount-proc", "sh", "-c",
                           "mount -t tmpfs none root; cp brief root/app; timeout 1 root/app; true")
+
+    @needs("node")
+    @needs_namespaces
+    def test_so_does_its_generated_code(self):
+        shutil.copy(FIXTURES / "questions/shop.js", self.dir)
+        for option in ("--perf-basic-prof", "--perf-prof"):
+            self.live("--perf-args=-g", "--", "unshare", "-mpf", "--mount-proc", "sh", "-c",
+                      f"exec < shop.js; mount -t tmpfs none /tmp; cd /tmp; node {option} --no-turbo-inlining -")
+            self.assertGreater(self.share("JS:.?checksum"), 0.1, option)

@@ -138,10 +138,11 @@ class Java(GateCase):
             return sum(found["percent"] for found in self.summary()["findings"]
                        if code in (found["code"], found["detail"]))
 
-        self.record_runtime("-g", "java", "Service")
+        # Inlined, its hot loop may happen to leave the frame pointer alone.
+        self.record_runtime("-g", "java", "-XX:-Inline", "Service")
         self.assertGreater(share("perf_map_absent"), 10)
         broken = share("broken_in_jit")
-        self.record_runtime("-g", *JAVA, "Service")
+        self.record_runtime("-g", *JAVA, "-XX:-Inline", "Service")
         self.assertEqual(share("perf_map_absent"), 0)
         self.assertLess(share("broken_in_jit"), broken)
 

@@ -41,7 +41,9 @@ bool fuzz_job(struct job job)
     for (const struct writer *const *writer = writers; ok && *writer; writer++) {
         job.targets.items = &(struct target){"/dev/null", *writer, .terminal = {80, 24}};
         job.targets.count = !job.base || (*writer)->compares;
-        if (!publish(&job, &workshop, &outcome, &error))
+        draft_vector drafts = {0};
+        const bool is_written = publish_drafts(&job, &workshop, &outcome, &drafts, &error);
+        if (!publish_finish(&drafts, is_written, &workshop, &error))
             fuzz_touch(error.message);
         coverage_free(&outcome.coverage);
         findings_free(&outcome.findings);

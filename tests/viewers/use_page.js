@@ -11,7 +11,7 @@ const DESKTOP = { viewport: { width: 1280, height: 800 } };
 const DEVICES = {
   desktop: { ...DESKTOP, permissions: ["clipboard-read", "clipboard-write"] },
   phone: { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true },
-  // Firefox ESR cannot be told to emulate these.
+  // Firefox ESR cannot be told to emulate these. From 1.65 on, Playwright may insist.
   firefox: { ...DESKTOP, colorScheme: null, contrast: null, forcedColors: null, reducedMotion: null },
 };
 

@@ -24,9 +24,10 @@ struct source {
     bool has_failed; /* and the audit knows */
 };
 
+/* A file that a record names may not be there for long. */
 static size_t read_input(void *context, void *buffer, size_t size)
 {
-    return input_read(context, buffer, size);
+    return input_read_some(context, buffer, size);
 }
 
 static void fail(struct source *source, const struct feed *feed, const char *cause)

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "resolve/machine/wall_clock.h"
 
+enum { MOST_HELD_FILES = 256 };
+
 module_id jit_files_perf_map_of(struct modules *modules, const struct address_space *space, int32_t pid,
                                 struct mapping mapping)
 {
@@ -17,15 +19,40 @@ module_id jit_files_perf_map_of(struct modules *modules, const struct address_sp
     return module;
 }
 
+static struct plain_file find_file(const struct modules *modules, const struct module_source *source)
+{
+    const struct recorded_process *process = &source->file.mappers[0].process;
+    return source->kind == SOURCE_PERF_MAP && process->pid
+               ? plain_file_find_perf_map(process, modules->search)
+               : plain_file_find(source->file.path, process, modules->search);
+}
+
+void jit_files_hold(struct modules *modules, module_id module)
+{
+    struct module_source *source = modules_source(modules, module);
+    /* A runtime may make its file late, and may map memory very often. So it is sought ever more rarely. */
+    const uint32_t tries = ++source->jit_file_tries;
+    if (!modules->search->copy_budget || source->jit_file_is_held || tries & (tries - 1) ||
+        modules->held_files.count == MOST_HELD_FILES)
+        return;
+    AUTO_FREE char *path = find_file(modules, source).path;
+    const int fd = path && text_starts_with(path, "/proc/") ? file_open_regular(path) : -1;
+    if (fd < 0)
+        return;
+    modules_settle(modules);
+    vector_push(&modules->held_files, fd);
+    free(source->jit_file.path);
+    source->jit_file = (struct plain_file){string_format("/proc/self/fd/%d", fd)};
+    source->jit_file_was_sought = source->jit_file_is_held = true;
+    source->jit_file_was_read = source->jitdump || source->perf_map;
+}
+
 bool jit_files_exist(struct modules *modules, module_id module)
 {
     struct module_source *source = modules_source(modules, module);
-    const struct recorded_process *process = &source->file.mappers[0].process;
     pthread_mutex_lock(&source->lock);
     if (!source->jit_file_was_sought)
-        source->jit_file = source->kind == SOURCE_PERF_MAP && process->pid
-                               ? plain_file_find_perf_map(process, modules->search)
-                               : plain_file_find(source->file.path, process, modules->search);
+        source->jit_file = find_file(modules, source);
     source->jit_file_was_sought = true;
     pthread_mutex_unlock(&source->lock);
     return source->jit_file.path;

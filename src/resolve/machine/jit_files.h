@@ -10,6 +10,10 @@ module_id jit_files_perf_map_of(struct modules *modules, const struct address_sp
 /* Whether the file of such a module, or of a jitdump, is anywhere. */
 bool jit_files_exist(struct modules *modules, module_id module);
 
+/* While a recording is under way, keeps the file open if it is a container's, which may be gone when it is
+ * read. */
+void jit_files_hold(struct modules *modules, module_id module);
+
 /* These are NULL if it is not. */
 struct jitdump *jit_files_dump(struct modules *modules, module_id module);
 struct perf_map *jit_files_map(struct modules *modules, module_id module);

@@ -152,8 +152,10 @@ static struct mapping map_anonymous(struct modules *modules, struct address_spac
     } else {
         moved_text_claim(modules, space, &anonymous);
     }
-    if (anonymous.module == perf_map)
+    if (anonymous.module == perf_map) {
         space->perf_map = perf_map;
+        jit_files_hold(modules, perf_map);
+    }
     return anonymous;
 }
 
@@ -164,6 +166,10 @@ static void announce_jitdump(struct modules *modules, struct address_space *spac
     if (space->jitdump != dump)
         space->inherited_jitdump = space->jitdump;
     space->jitdump = dump;
+    /* A runtime buffers its dump until it exits, and without it its stacks can be neither unwound nor named.
+     */
+    jit_files_hold(modules, dump);
+    recording_await_end(modules->recording);
 }
 
 void maps_apply_to_process(struct modules *modules, struct address_space *space, const struct record *record)

@@ -1,5 +1,7 @@
 #include "resolve/machine/modules.h"
 
+#include <unistd.h>
+
 #include "base/file.h"
 #include "base/text.h"
 
@@ -73,6 +75,9 @@ void modules_free(struct modules *modules)
     vector_each (zip, &modules->zips)
         vector_free(&zip->members);
     table_free(&modules->zips);
+    vector_each (fd, &modules->held_files)
+        close(*fd);
+    vector_free(&modules->held_files);
     table_free(&modules->inodes);
     vector_free(&modules->warming);
 }

@@ -41,6 +41,8 @@ struct module_source {
     struct jitdump *jitdump;
     struct perf_map *perf_map;
     struct plain_file jit_file;
+    uint32_t jit_file_tries;
+    bool jit_file_is_held;
     atomic_bool jit_file_was_sought, jit_file_was_read;
     atomic_bool jitdump_lacked_time; /* an address was not found, and the recording is on another clock */
 
@@ -83,6 +85,7 @@ struct modules {
     VECTOR(struct module_source *) sources; /* by module id */
     TABLE(struct known_inode) inodes;
     TABLE(struct known_zip) zips;
+    VECTOR(int) held_files;        /* see jit_files_hold */
     void (*settle)(void *context); /* or NULL */
     void *settle_context;
     pthread_mutex_t lock; /* guards the profile's locations, the warm-ups and `binaries` */
