@@ -5,6 +5,7 @@
 #include "base/output.h"
 #include "views/breakdown.h"
 #include "views/compare.h"
+#include "views/coverage.h"
 #include "views/source.h"
 #include "views/timeline/slices.h"
 
@@ -39,7 +40,9 @@ struct write_request {
     struct view view;
     /* The metric that the view's is compared with. Its profile may have others and lack this one. */
     struct series base;
-    const struct findings *findings; /* of what is shown; only for a writer that `shows_findings` */
+    /* Of what is shown; both only for a writer that `shows_findings`. */
+    const struct findings *findings;
+    const struct coverage *coverage;
     struct report_options report;
     uint64_t resolution_ns;
     bool timestamps; /* pprof keeps each sample's time */

@@ -5,6 +5,7 @@
 #include "converters/html/frames.h"
 #include "converters/html/weights.h"
 #include "profile/activity.h"
+#include "views/digest.h"
 #include "views/flame_style.h"
 #include "views/ipc.h"
 #include "views/wording.h"
@@ -46,7 +47,11 @@ static void write_warnings(const struct write_request *request, const struct fin
 {
     struct arena arena = {0};
     string_vector warnings = {0};
-    findings_warnings(request->findings, &warnings, &arena);
+    struct findings digest = {0};
+    digest_findings((struct digest_request){request_series(request), request->coverage, request->findings},
+                    &digest, &arena);
+    findings_warnings(&digest, &warnings, &arena);
+    findings_free(&digest);
     vector_each (difference, &request->comparison->differences)
         vector_push(&warnings, finding_sentence(difference, &arena));
     vector_each (note, notes)

@@ -63,6 +63,7 @@ static bool write_target(struct publisher *publisher, const struct target *targe
         .view = publisher->outcome->view,
         .base = series_in(publisher->outcome->base, outcome_series(publisher->outcome)),
         .findings = target->writer->shows_findings ? &publisher->outcome->findings : NULL,
+        .coverage = target->writer->shows_findings ? &publisher->outcome->coverage : NULL,
         .report = job->report,
         .resolution_ns = job->resolution_ns,
         .timestamps = job->timestamps,

@@ -24,7 +24,8 @@ class Figures(InBrowser):
         drag, span = SPIKE
         peaks, whole, spike, worker, hidden, neighbours, caller, callee, leaf, matched = self.use(
             ["-e", "cycles"], ["peaks"], ["tables"], ["drag", *drag], ["tables"],
-            ["button", "Undo: From 6 to 6.32 s"], ["fill", "from", "2"], ["press", "Enter"],
+            ["button", "Undo: From 6 to 6.32 s"], ["fill", "from", ""], ["type", "2"],
+            ["press", "Enter"],
             ["button", "All threads"], ["type", "100/101"], ["press", "Enter"], ["tables"],
             ["act", "[serve]", "Hide function"], ["act", "sys_write", "Hide the kernel"], ["tables"],
             ["row", "[copy]"], ["button", "Callers and callees"], ["tables"],
@@ -92,7 +93,7 @@ class Figures(InBrowser):
         self.assert_table_is_report(both, *options, "--ignore", r"^\[copy", *focus)
         self.assert_table_is_report(focused, *options, *focus)
         self.assertEqual(steps, ["Focus on [render]"])
-        self.assert_table_is_report(no_module, *options, "--hide", "^sys_")
+        self.assert_table_is_report(no_module, *options, "--hide", "^sys_copy")
 
         callees = Counter()
         for stack, weight in self.folded(*options, "--focus", "walk").items():
@@ -157,7 +158,9 @@ class Figures(InBrowser):
                                 ["fill", "from", "1.2"], ["fill", "to", "6.4"], ["press", "Enter"], ["tables"])
         self.assert_table_is_report(wall, "-e", "wall")
         self.assert_table_is_report(asleep, "-e", "off-cpu", "--time", "1.2,6.4")
-        self.assertEqual(asleep["Functions"][0]["Function"], "[lock]")
+        # 1.07 s with no code of the user's, 0.89 s and 0.74 s.
+        self.assertEqual([row["Function"] for row in asleep["Functions"][:3]],
+                         ["[libc.so.6]", "[read]", "[lock]"])
 
     def test_a_real_recording_has_the_reports_functions_and_lines_and_its_source_stays_text(self):
         hostile = " // </script><img src=x onerror=alert(1)><!--"

@@ -37,7 +37,7 @@ try {
     await page.goto(url + fragment);
     await actions.ready();
   };
-  actions.paste = () => actions.open(file, new URL(page.url()).hash);
+  actions.paste = async () => actions.open(file, await page.evaluate(() => location.hash));
 
   await actions.open(file);
   const seen = [];

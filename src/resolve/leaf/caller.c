@@ -16,13 +16,13 @@ struct known_answer {
     struct leaf_caller answer;
 };
 
-struct module_code {
-    bool is_opened;
+struct known_code {
+    const struct binary *binary; /* the key; many modules may share one */
     struct leaf_code *code;
 };
 
 struct leaf_finder {
-    VECTOR(struct module_code) modules;
+    TABLE(struct known_code) codes;
     TABLE(struct known_leaf) leaves;
     TABLE(struct known_answer) answers;
 };
@@ -45,22 +45,27 @@ void leaf_finder_free(struct leaf_finder *finder)
 {
     if (!finder)
         return;
-    vector_each (module, &finder->modules)
-        leaf_code_free(module->code);
-    vector_free(&finder->modules);
+    vector_each (known, &finder->codes)
+        leaf_code_free(known->code);
+    table_free(&finder->codes);
     table_free(&finder->leaves);
     table_free(&finder->answers);
     free(finder);
 }
 
+static struct leaf_code *code_of(struct leaf_finder *finder, struct code_map *map, module_id module)
+{
+    struct binary *binary = code_binary(map, module);
+    const size_t known = finder->codes.count;
+    const uint32_t id = table_intern(&finder->codes, &(struct known_code){binary}, sizeof(struct binary *));
+    if (id == known)
+        finder->codes.items[id].code = leaf_code_new(binary);
+    return finder->codes.items[id].code;
+}
+
 static struct place locate(struct leaf_finder *finder, struct code_map *map, struct code_address address)
 {
-    vector_extend(&finder->modules, (size_t)address.module + 1);
-    struct module_code *module = &finder->modules.items[address.module];
-    if (!module->is_opened)
-        *module = (struct module_code){true, leaf_code_new(code_binary(map, address.module))};
-
-    struct place place = {.code = module->code, .module = address.module};
+    struct place place = {.code = code_of(finder, map, address.module), .module = address.module};
     if (!place.code || !binary_vaddr_of_offset(place.code->reader->binary, address.offset, &place.elf_vaddr))
         return (struct place){0};
     return place;
@@ -185,7 +190,7 @@ struct leaf_caller leaf_caller_find(struct leaf_finder *finder, struct code_map 
         return state == FRAME_LINKED ? not_needed : unproven;
 
     struct known_answer wanted = {.leaf = query->leaf, .first_caller = query->first_caller};
-    const struct arch *arch = finder->modules.items[query->leaf.module].code->reader->arch;
+    const struct arch *arch = code_of(finder, code, query->leaf.module)->reader->arch;
     uint64_t link = 0;
     const bool has_link = state == FRAME_BARE && query->state &&
                           user_register(query->state, arch->perf_index[arch->link_register], &link);

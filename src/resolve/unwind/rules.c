@@ -12,10 +12,10 @@ struct known_address {
     uint32_t rule;
 };
 
-/* Each is opened at first use. */
 struct module_code {
+    const struct binary *binary; /* the key; many modules may share one */
     struct code_reader *reader;
-    struct leaf_code *frames;
+    struct leaf_code *frames; /* opened at first use */
 };
 
 struct distinct_rule {
@@ -26,7 +26,7 @@ struct distinct_rule {
 struct unwind_rules {
     TABLE(struct known_address) addresses;
     TABLE(struct distinct_rule) distinct; /* few, so they stay in the processor's cache */
-    VECTOR(struct module_code) modules;
+    TABLE(struct module_code) modules;
 };
 
 struct unwind_rules *unwind_rules_new(void)
@@ -42,7 +42,7 @@ void unwind_rules_free(struct unwind_rules *rules)
         code_reader_free(module->reader);
         leaf_code_free(module->frames);
     }
-    vector_free(&rules->modules);
+    table_free(&rules->modules);
     table_free(&rules->addresses);
     vector_each (distinct, &rules->distinct)
         free(distinct->rule);
@@ -182,10 +182,11 @@ static struct unwind_rule rule_from_binary(struct module_code *module, uint64_t 
 static struct module_code *find_code(struct unwind_rules *rules, struct code_map *code,
                                      struct code_address address, uint64_t *elf_vaddr)
 {
-    vector_extend(&rules->modules, (size_t)address.module + 1);
-    struct module_code *module = &rules->modules.items[address.module];
+    struct binary *binary = code_binary(code, address.module);
+    const uint32_t id = table_intern(&rules->modules, &(struct module_code){binary}, sizeof(struct binary *));
+    struct module_code *module = &rules->modules.items[id];
     if (!module->reader)
-        module->reader = code_reader_new(code_binary(code, address.module));
+        module->reader = code_reader_new(binary);
     return module->reader && binary_vaddr_of_offset(module->reader->binary, address.offset, elf_vaddr)
                ? module
                : NULL;
