@@ -55,8 +55,10 @@ class LiveCase(ProductionCase):
 
     def share(self, pattern, comm=None):
         """Of the weight of that program or of all, the part whose folded stacks match."""
-        stacks = {";".join(stack): weight for stack, weight in self.stacks().items() if comm in (None, stack[0])}
-        return sum(weight for stack, weight in stacks.items() if re.search(pattern, stack)) / sum(stacks.values())
+        stacks = {";".join(stack): weight for stack, weight in self.stacks().items()
+                  if comm in (None, stack[0])}
+        matched = sum(weight for stack, weight in stacks.items() if re.search(pattern, stack))
+        return matched / sum(stacks.values())
 
     def wrap_perf(self, script):
         """$PERF becomes this shell script, in which $REAL is perf."""

@@ -61,4 +61,5 @@ class Hosts(LiveCase):
         recording, _ = shell_blocks(PAGE.partition("## Fleets")[2])
         self.command("sh", "-ec", recording.replace("--duration 30", "--duration 0.3"))
         host = self.command("uname", "-n").stdout.strip()
-        self.assertEqual(self.folded(f"{host}.pb.gz", "--where", f"host={host}"), self.folded(f"{host}.pb.gz"))
+        self.assertEqual(self.folded(f"{host}.pb.gz", "--where", f"host={host}"),
+                         self.folded(f"{host}.pb.gz"))

@@ -1,4 +1,4 @@
-"""Each view of the page shows the figures of the text report, for the same filters, span and hidden frames."""
+"""Each view of the page shows the text report's figures, for the same filters, span and hidden frames."""
 
 from collections import Counter
 
@@ -117,7 +117,8 @@ class Figures(InBrowser):
         show_all = [["button", "Functions"], ["tables"], ["text", "comparison"]]
         changes, *seen = self.use(
             options, ["tables"], *show_all,
-            ["act", "[parse]", "Hide function"], ["press", "p"], ["type", "db"], ["press", "Enter"], *show_all,
+            ["act", "[parse]", "Hide function"], ["press", "p"], ["type", "db"], ["press", "Enter"],
+            *show_all,
             ["open", "scaled.html"], *show_all, ["open", "page.html"], ["drag", *SPIKE[0]], *show_all)
         equivalents = [(), ("--hide", "parse", "--comm", "db"), ("--normalize",),
                        (*SPIKE[1], "--base-time", ",", "--normalize")]
@@ -133,7 +134,8 @@ class Figures(InBrowser):
                                            delta=0.011 if "--normalize" in more else 0, msg=(name, more))
 
         report = self.report(*options)
-        by_self = sorted(report, key=lambda name: int(report[name]["Self Now"]) - int(report[name]["Self Base"]))
+        by_self = sorted(report,
+                         key=lambda name: int(report[name]["Self Now"]) - int(report[name]["Self Base"]))
         ranked = {caption: [row["Function"] for row in rows] for caption, rows in changes.items()}
         self.assertEqual([ranked["Came"], ranked["Went"]], [["[check]"], ["[cache]"]])
         in_both = [name for name in by_self if name not in ("[check]", "[cache]")]
@@ -155,7 +157,8 @@ class Figures(InBrowser):
             script.switch(out=False, time=START + start + (300 + 70 * second) * MS, event=switch)
         script.write(self.dir / "perf.data")
         wall, asleep = self.use(["-e", "wall"], ["tables"], ["choose", "metric", "off-cpu"],
-                                ["fill", "from", "1.2"], ["fill", "to", "6.4"], ["press", "Enter"], ["tables"])
+                                ["fill", "from", "1.2"], ["fill", "to", "6.4"], ["press", "Enter"],
+                                ["tables"])
         self.assert_table_is_report(wall, "-e", "wall")
         self.assert_table_is_report(asleep, "-e", "off-cpu", "--time", "1.2,6.4")
         # 1.07 s with no code of the user's, 0.89 s and 0.74 s.
@@ -183,7 +186,8 @@ class Figures(InBrowser):
             expected = {name.removeprefix("main alpha.c:"): (row["Total"], row["Self"])
                         for name, row in report.items() if name.startswith("main ")}
             self.assertGreater(len(expected), 1)
-            self.assertEqual({row["Line"]: (row["Total"], row["Self"] or "0.00%") for row in rows if row["Total"]},
+            self.assertEqual({row["Line"]: (row["Total"], row["Self"] or "0.00%") for row in rows
+                              if row["Total"]},
                              expected)
             self.assertEqual([row["Source"] for row in rows],
                              [line.expandtabs() for line in source[head - 1:head - 1 + len(rows)]])

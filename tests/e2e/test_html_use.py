@@ -50,7 +50,8 @@ class Use(InBrowser):
         queries = {pasted: "20.00% matched", "[truncated]": "10.00% matched", "f(": "5.00% matched",
                    "^(read|RENDER)$": "10.00% matched", "^(rea|ren)": "75.00% matched", "(((": "no match"}
         *shares, table, marks, first, second, again, backwards, drawn = self.use(
-            ["in.pb"], *[step for query in queries for step in (["fill", "search", query], ["text", "matched"])],
+            ["in.pb"], *[step for query in queries
+                         for step in (["fill", "search", query], ["text", "matched"])],
             ["fill", "search", "needle"], ["tables"], ["marks", 2],
             ["press", "Enter"], ["inspector"], ["press", "Enter"], ["inspector"],
             ["tabTo", "graph"], ["press", "n"], ["inspector"], ["press", "Shift+N"], ["inspector"],
@@ -72,9 +73,11 @@ class Use(InBrowser):
             ["press", "i"], ["tabTo", "metric"], ["press", "/"], ["focused"],
             ["tabTo", "strip"], ["press", "ArrowRight", "ArrowRight", "Shift+ArrowRight"],
             ["texts", "#steps span"], ["press", "Escape"],
-            ["tabTo", "split"], ["press", "ArrowDown"], ["tabTo", "db"], ["press", "Enter"], ["text", "threads"],
+            ["tabTo", "split"], ["press", "ArrowDown"], ["tabTo", "db"], ["press", "Enter"],
+            ["text", "threads"],
             ["tabTo", "×"], ["press", "Enter"],
-            ["tabTo", "Total"], ["press", "Enter"], ["tabTo", "[copy]"], ["press", "Home", "ArrowDown", "Enter"],
+            ["tabTo", "Total"], ["press", "Enter"], ["tabTo", "[copy]"],
+            ["press", "Home", "ArrowDown", "Enter"],
             ["inspector"], ["accessible", "pane"],
             ["press", "m", *["ArrowDown"] * 3, "Enter"], ["texts", "#steps span"],
             ["tabTo", "warn"], ["press", "Enter"], ["visible", "#warnings"],
@@ -96,11 +99,13 @@ class Use(InBrowser):
         seen = self.use(
             ["-e", "cycles"], ["choose", "metric", "instructions"], ["choose", "colouring", "IPC"],
             ["drag", .2, .8], ["choose", "split", "by process"], ["act", "[serve]", "Hide function"],
-            ["button", "Total"], ["click", .15, 2], ["press", "p"], ["type", "worker"], ["press", "Enter"], *look,
+            ["button", "Total"], ["click", .15, 2], ["press", "p"], ["type", "worker"], ["press", "Enter"],
+            *look,
             ["press", "i"], ["click", .3, 1], ["press", "/"], ["type", "r"], ["type", "e"], *look,
             ["reload"], *look, ["back"], ["back"], ["back"], *look,
             ["press", "i"], ["click", .3, 1], ["fill", "search", "re"], ["paste"], *look)
-        before, after, reloaded, back, pasted = (seen[at:at + len(look)] for at in range(0, len(seen), len(look)))
+        before, after, reloaded, back, pasted = (seen[at:at + len(look)]
+                                                 for at in range(0, len(seen), len(look)))
         self.assertRegex(before[0], r"in \[main\]$")
         self.assertNotEqual(before[:4], after[:4])
         self.assertEqual([reloaded, pasted, back], [after, after, before])
@@ -146,7 +151,8 @@ class Use(InBrowser):
         recording.write(self.dir / "perf.data")
         self.perfconv("--base", recording.write(self.dir / markup), "-o", "compared.html")
         keys = "metric threads time steps view of zoom inner search colour select pane sort lanes".split()
-        addresses = ["#" + urlencode(dict.fromkeys(keys, value)) for value in (markup, "constructor", "-1,1e99")]
+        addresses = ["#" + urlencode(dict.fromkeys(keys, value))
+                     for value in (markup, "constructor", "-1,1e99")]
         title, tables, *seen = self.use(
             [], ["text", "title"], ["tables"], *[["hover", .5, 2 + row] for row in range(len(HOSTILE_NAMES))],
             ["choose", "split", "by thread"], ["act", markup, "Focus on function"], ["press", "p"],

@@ -57,4 +57,5 @@ class Investigations(LiveCase):
 
 class ThePage(unittest.TestCase):
     def test_every_question_has_a_test(self):
-        self.assertEqual(set(map(name_for, SECTIONS)), set(unittest.TestLoader().getTestCaseNames(Investigations)))
+        self.assertEqual(set(map(name_for, SECTIONS)),
+                         set(unittest.TestLoader().getTestCaseNames(Investigations)))

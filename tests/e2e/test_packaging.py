@@ -31,8 +31,8 @@ class Installed(Case):
         recording.sample([USER, address["main"]], period=1_000_000)
         recording.write(self.dir / "perf.data")
 
-    def install(self, build=BUILD):
-        self.command("cmake", "--install", build, "--prefix", self.prefix)
+    def install(self):
+        self.command("cmake", "--install", BUILD, "--prefix", self.prefix)
 
     def package(self, generator, pattern):
         config = BUILD / "CPackConfig.cmake"
@@ -77,19 +77,14 @@ class Installed(Case):
         self.command("tar", "-xf", self.package("TGZ", "*.tar.gz"), "--strip-components=1", "-C", self.prefix)
         self.assert_works()
 
-    @needs("git")
+    @needs("git", "gcc", "unshare", "chroot")
     @unittest.skipUnless((ROOT / ".git").exists(), "not a git checkout")
-    def test_a_fresh_clone_builds_and_installs(self):
-        self.command("git", "clone", "--quiet", "--depth=1", ROOT.as_uri(), "clone")
-        self.command("cmake", "-S", "clone", "-B", "clone/build", "-DCMAKE_BUILD_TYPE=None")
-        self.command("cmake", "--build", "clone/build", "--parallel", os.cpu_count())
-        self.install(self.dir / "clone/build")
-        shutil.rmtree(self.dir / "clone")
-        self.assert_works()
-
-    @needs("gcc", "unshare", "chroot")
-    def test_the_static_archive_gives_the_same_bytes_in_a_root_that_holds_nothing_else(self):
-        self.command("cmake", "-S", ROOT, "-B", "static", "-DCMAKE_BUILD_TYPE=None", "-DPERFCONV_STATIC=ON")
+    def test_tracked_files_build_a_static_archive_that_gives_the_same_bytes_in_an_empty_root(self):
+        (self.dir / "source").mkdir()
+        self.command("sh", "-c", 'git ls-files -z | xargs -0 cp --parents -d -t "$0"', self.dir / "source",
+                     cwd=ROOT)
+        self.command("cmake", "-S", "source", "-B", "static", "-DCMAKE_BUILD_TYPE=None",
+                     "-DPERFCONV_STATIC=ON")
         self.command("cmake", "--build", "static", "--parallel", os.cpu_count(), "--target", "package",
                      timeout=500)
         root = self.dir / "root"

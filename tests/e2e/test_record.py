@@ -122,7 +122,8 @@ class Choices(LiveCase):
 @needs("gcc")
 class TheProgram(LiveCase):
     def test_it_has_its_own_streams_descriptors_environment_and_signals(self):
-        script = f"{self.shop()}; cat; echo aside >&2; ls /proc/$$/fd; env; exec grep -E 'Sig(Blk|Ign)' /proc/self/status"
+        script = (f"{self.shop()}; cat; echo aside >&2; ls /proc/$$/fd; env; "
+                  "exec grep -E 'Sig(Blk|Ign)' /proc/self/status")
         alone = self.command("sh", "-c", script, input="typed\n")
         recorded = self.live("-q", "--", "sh", "-c", script, input="typed\n")
         self.assertEqual((recorded.stdout, recorded.stderr), (alone.stdout, "aside\n"))
@@ -174,5 +175,6 @@ class VanishingFiles(LiveCase):
         shutil.copy(FIXTURES / "questions/shop.js", self.dir)
         for option in ("--perf-basic-prof", "--perf-prof"):
             self.live("--perf-args=-g", "--", "unshare", "-mpf", "--mount-proc", "sh", "-c",
-                      f"exec < shop.js; mount -t tmpfs none /tmp; cd /tmp; node {option} --no-turbo-inlining -")
+                      f"exec < shop.js; mount -t tmpfs none /tmp; cd /tmp; "
+                      f"node {option} --no-turbo-inlining -")
             self.assertGreater(self.share("JS:.?checksum"), 0.1, option)

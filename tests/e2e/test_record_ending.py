@@ -34,7 +34,8 @@ class Endings(LiveCase):
 
     def begin(self, script, *options, launcher=(), **streams):
         """Returns once the program has had time on a CPU."""
-        process = subprocess.Popen([*launcher, PERFCONV, "--record", "-q", *OUTPUTS, *options, "--", "sh", "-c",
+        process = subprocess.Popen([*launcher, PERFCONV, "--record", "-q", *OUTPUTS, *options,
+                                    "--", "sh", "-c",
                                     f"{self.shop()}; {script}"],
                                    cwd=self.dir, env=self.env, stdout=subprocess.DEVNULL, **streams)
         self.addCleanup(process.wait)
@@ -95,7 +96,8 @@ class Endings(LiveCase):
             }""")
         self.command("gcc", "-O1", "-fno-stack-protector", "late.c", "-o", "late")
         process = self.begin("echo $$ > pids; exec ./late /tmp/perf-$$.map")
-        self.addCleanup(Path(f"/tmp/perf-{(self.dir / 'pids').read_text().strip()}.map").unlink, missing_ok=True)
+        self.addCleanup(Path(f"/tmp/perf-{(self.dir / 'pids').read_text().strip()}.map").unlink,
+                        missing_ok=True)
         process.terminate()
         self.assert_converted(process)
         self.assertGreater(self.share("generated", comm="late"), 0.5)
@@ -126,7 +128,8 @@ class Endings(LiveCase):
 
     def test_if_perf_dies_the_program_runs_on_and_the_profile_is_incomplete(self):
         result = self.live("--strict", "--", "sh", "-c",
-                           f"{self.shop()} slower; sleep 0.2; kill -KILL $(cat perf.pid); sleep 0.1; echo done",
+                           f"{self.shop()} slower; sleep 0.2; "
+                           "kill -KILL $(cat perf.pid); sleep 0.1; echo done",
                            status=3)
         self.assertEqual(result.stdout, "done\n")
         self.assertIn("perf died of signal 9", result.stderr)

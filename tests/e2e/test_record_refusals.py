@@ -67,8 +67,10 @@ class Refusals(LiveCase):
     def test_a_user_records_a_program_but_not_the_machine_or_the_kernel(self):
         if paranoia() != 2:
             self.skipTest("it needs perf_event_paranoid at 2")
-        self.assert_refused("is 2.*sudo sysctl kernel.perf_event_paranoid=0", "--all-cpus", launcher=UNPRIVILEGED)
-        self.assert_refused("is 2.*sudo sysctl kernel.perf_event_paranoid=1", "-e", "wall", launcher=UNPRIVILEGED)
+        self.assert_refused("is 2.*sudo sysctl kernel.perf_event_paranoid=0", "--all-cpus",
+                            launcher=UNPRIVILEGED)
+        self.assert_refused("is 2.*sudo sysctl kernel.perf_event_paranoid=1", "-e", "wall",
+                            launcher=UNPRIVILEGED)
         if UNPRIVILEGED:
             privileged = self.start("sh", "-c", "echo ready; exec sleep 600")
             self.assert_refused("run perfconv as root", "--pid", privileged.pid, launcher=UNPRIVILEGED)

@@ -84,7 +84,8 @@ class Svg(Case):
         write_stacks(self.dir / "base.data", {"large": 995, "small": 5})
         write_stacks(self.dir / "perf.data", {"large": 1115, "small": 20})
         boxes = self.boxes("--base", "base.data")
-        self.assertTrue(0 < boxes["small"].red - boxes["small"].blue < boxes["large"].red - boxes["large"].blue)
+        small, large = boxes["small"], boxes["large"]
+        self.assertTrue(0 < small.red - small.blue < large.red - large.blue)
 
     def test_the_heading_names_the_base_and_says_when_it_was_scaled(self):
         base = write_stacks(self.dir / "a&b.data", {"main": 200})
