@@ -8,52 +8,17 @@ import argparse
 import filecmp
 import os
 import shutil
-import statistics
 import subprocess
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
+
+from built import compare_sizes, compare_with_llvm
+from timing import measure, print_heading, print_row, run_once
 
 HERE = Path(__file__).resolve().parent
 RECORDINGS = ["service-fp", "build-fp", "service-dwarf", "python-dwarf"]
 EXTREMES = ["big-dwarf", "many-threads"]
-SUFFIXES = ["folded", "json", "speedscope.json", "html", "svg", "txt"]
-
-
-@dataclass
-class Measure:
-    seconds: float
-    peak_mb: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.peak_mb:.0f} MB"
-
-
-def run_once(command: list[str], scratch: Path) -> Measure:
-    # GNU time reports the peak, because a child of this process would inherit the interpreter's.
-    peak = scratch / "peak"
-    start = time.perf_counter()
-    subprocess.run(["time", "-f", "%M", "-o", str(peak), *command], check=True, stdout=subprocess.DEVNULL,
-                   stderr=subprocess.DEVNULL)
-    return Measure(time.perf_counter() - start, int(peak.read_text()) * 1024 / 1e6)
-
-
-def measure(commands: dict[str, list[str]], runs: int, scratch: Path) -> dict[str, Measure]:
-    """Medians. The commands take turns, so that a slow spell of the machine falls on all of them."""
-    rounds = [{name: run_once(command, scratch) for name, command in commands.items()} for _ in range(runs)]
-    return {name: Measure(statistics.median(results[name].seconds for results in rounds),
-                          max(results[name].peak_mb for results in rounds)) for name in commands}
-
-
-def print_row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
-def print_heading(*cells: str) -> None:
-    print()
-    print_row(*cells)
-    print_row("---", *["---:"] * (len(cells) - 1))
+SUFFIXES = ["folded", "json", "speedscope.json", "fxprof", "html", "svg", "txt"]
 
 
 def compare_with_peers(recording: Path, perfconv: str, runs: int, scratch: Path) -> None:
@@ -90,7 +55,8 @@ def compare_builds(recording: Path, perfconv: str, other: str, runs: int, scratc
     for suffix in ("pb.gz", "folded"):
         results = measure({name: [program, str(recording), "-o", str(scratch / f"{name}.{suffix}")]
                            for name, program in (("ours", perfconv), ("other", other))}, runs, scratch)
-        cells.append(f"{results['ours'].seconds / results['other'].seconds:.3f}")
+        cells += [str(results["ours"]), str(results["other"])] if suffix == "pb.gz" else []
+        cells.append(f"{results['other'].seconds / results['ours'].seconds:.2f}x")
     is_same = filecmp.cmp(scratch / "ours.folded", scratch / "other.folded", shallow=False)
     print_row(recording.stem, *cells, "identical" if is_same else "different")
 
@@ -108,19 +74,32 @@ def compare_containers(recording: Path, perfconv: str, runs: int, scratch: Path)
     print_row(recording.stem, *map(str, results.values()))
 
 
+def absolute(path: str) -> str:
+    return os.path.abspath(path)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("directory", type=Path, help="where the recordings are kept")
+    parser.add_argument("directory", type=absolute, help="where the recordings are kept")
     parser.add_argument("--scale", type=int, default=1, help="multiplies the length of new recordings")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--perfconv", default=str(HERE.parents[1] / "build/perfconv"))
-    parser.add_argument("--table", choices=["peers", "extremes", "formats", "containers"], default="peers")
-    parser.add_argument("--against", metavar="PERFCONV", help="times another build instead of the peers")
+    parser.add_argument("--perfconv", type=absolute, default=str(HERE.parents[1] / "build/perfconv"))
+    parser.add_argument("--table", default="peers",
+                        choices=["peers", "extremes", "formats", "containers", "sizes", "symbols"])
+    parser.add_argument("--against", type=absolute, metavar="PERFCONV",
+                        help="times another build instead of the peers")
     parser.add_argument("--only", choices=RECORDINGS + EXTREMES, help="times just this recording")
     options = parser.parse_args()
+    directory = Path(options.directory)
+
+    if options.table in ("sizes", "symbols"):
+        directory.mkdir(parents=True, exist_ok=True)
+        table = compare_sizes if options.table == "sizes" else compare_with_llvm
+        table(directory, options.perfconv, options.runs)
+        return
 
     def record(script: str, *arguments: str) -> None:
-        subprocess.run([HERE / script, options.directory, *arguments], check=True)
+        subprocess.run([HERE / script, directory, *arguments], check=True)
 
     if options.table == "extremes":
         record("extremes.sh")
@@ -130,7 +109,8 @@ def main() -> None:
     os.sync()
 
     if options.against:
-        print_heading("Recording", "Time to pprof", "Time to folded stacks", "Folded stacks")
+        print_heading("Recording", "This build", "The other", "Speed to pprof", "Speed to folded stacks",
+                      "Folded stacks")
     elif options.table == "formats":
         print_heading("Recording", *(f".{suffix}" for suffix in SUFFIXES))
     elif options.table == "containers":
@@ -143,7 +123,7 @@ def main() -> None:
     names = EXTREMES if options.table == "extremes" else RECORDINGS
     with tempfile.TemporaryDirectory() as scratch:
         for name in [options.only] if options.only else names:
-            recording = options.directory / f"{name}.data"
+            recording = directory / f"{name}.data"
             if options.against:
                 compare_builds(recording, options.perfconv, options.against, options.runs, Path(scratch))
             else:
