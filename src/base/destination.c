@@ -178,7 +178,7 @@ bool destinations_commit(struct destination *const *all, size_t count, struct er
     for (size_t i = 0; ok && i < count; i++)
         ok = !all[i]->target || place(all[i]) || fail_with(all[i], errno, error);
     for (size_t i = 0; i < count; i++) {
-        if (!ok && !take_back(all[i])) {
+        if (!ok && all[i]->target && !take_back(all[i])) {
             const struct error cause = *error;
             error_format(error, "%s; %s was replaced all the same", cause.message, all[i]->name);
         }

@@ -190,12 +190,13 @@ void modules_close_binaries(struct modules *modules)
 
 void modules_close_stale(struct modules *modules)
 {
-    TABLE(struct binary *) stale = {0};
     bool any = false;
     vector_each (source, &modules->sources)
         any |= (*source)->is_stale;
-    if (any)
-        stop_warm_ups(modules);
+    if (!any)
+        return;
+    stop_warm_ups(modules);
+    TABLE(struct binary *) stale = {0};
     vector_each (source, &modules->sources)
         if ((*source)->is_stale && (*source)->binary)
             table_intern(&stale, &(*source)->binary, sizeof(struct binary *));
