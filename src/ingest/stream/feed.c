@@ -2,7 +2,7 @@
 
 #include "ingest/limits.h"
 
-enum { WINDOW_BYTES = 4 << 20, BUFFER_BYTES = 1 << 18 };
+enum { WINDOW_BYTES = 2 << 20, BUFFER_BYTES = 1 << 18 };
 
 /* With more than this waiting to be sorted, pages are faulted in twice rather than kept. */
 #define RESIDENT_BYTES MEBIBYTES(24)

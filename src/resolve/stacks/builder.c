@@ -8,6 +8,15 @@
 /* The kernel's map ends with its permanent code. What runs at boot, and stays on idle stacks, follows it. */
 #define KERNEL_IMAGE_BYTES ((uint64_t)128 << 20)
 
+enum { LEAF_BITS = 13 };
+
+/* Without registers, the first two frames settle what belongs between them. */
+struct recent_leaf {
+    uint64_t frames; /* their locations, each plus one */
+    enum leaf_verdict verdict;
+    location_id caller;
+};
+
 struct stack_builder {
     const struct stack_options *options;
     struct modules *modules;
@@ -16,6 +25,7 @@ struct stack_builder {
     id_vector locations;             /* of the sample in hand, leaf first */
     code_address_vector unwound;
     struct locator locator;
+    struct recent_leaf recent_leaves[1 << LEAF_BITS];
 };
 
 /* One sample being worked on. */
@@ -141,7 +151,7 @@ static uint32_t cache_version(const struct walk *walk, enum cpu_mode mode)
 ALWAYS_INLINE struct located_address *cache_slot(struct stack_builder *builder, uint64_t runtime_addr,
                                                  uint32_t version)
 {
-    return &builder->locator.by_runtime_addr[locator_slot(runtime_addr + version)];
+    return &builder->locator.by_runtime_addr[locator_slot(runtime_addr + version, RUNTIME_ADDR_BITS)];
 }
 
 /* The hottest loop of all: takes return addresses for as long as they are cached and ordinary. Returns how
@@ -295,20 +305,38 @@ static struct code_address address_at(const struct stack_builder *builder, size_
                                             : (struct code_address){0};
 }
 
-static void inject_leaf_caller(struct stack_builder *builder, struct walk *walk, const struct arch *arch)
+static struct recent_leaf find_leaf_caller(struct stack_builder *builder, struct walk *walk,
+                                           bool has_registers)
 {
+    uint64_t frames = 0;
+    for (size_t i = walk->first_user; i < walk->first_user + 2; i++)
+        frames = frames << 32 | (i < builder->locations.count ? builder->locations.items[i] + 1 : 0);
+    struct recent_leaf *recent = &builder->recent_leaves[locator_slot(frames, LEAF_BITS)];
+    if (recent->frames == frames && !has_registers)
+        return *recent;
     const struct user_state state = user_state_of(walk);
     const struct leaf_query query = {address_at(builder, walk->first_user),
-                                     address_at(builder, walk->first_user + 1), arch ? &state : NULL};
+                                     address_at(builder, walk->first_user + 1),
+                                     has_registers ? &state : NULL};
     const struct leaf_caller caller = leaf_caller_find(builder->leaf_finder, &walk->user, &query);
-    if (caller.verdict == LEAF_UNPROVEN) {
+    const struct recent_leaf found = {
+        frames, caller.verdict,
+        caller.verdict == LEAF_INJECTED ? locate(builder, caller.address, caller.kind) : NO_ID};
+    if (!has_registers)
+        *recent = found;
+    return found;
+}
+
+static void inject_leaf_caller(struct stack_builder *builder, struct walk *walk, const struct arch *arch)
+{
+    const struct recent_leaf leaf = find_leaf_caller(builder, walk, arch);
+    if (leaf.verdict == LEAF_UNPROVEN) {
         const struct arch *processor = builder->options->arch;
         walk->result.marks |= processor && processor->link_register != NO_REGISTER ? MARK_CALLER_UNSAMPLED
                                                                                    : MARK_CALLER_UNPROVEN;
-    } else if (caller.verdict == LEAF_INJECTED) {
+    } else if (leaf.verdict == LEAF_INJECTED) {
         walk->result.marks |= MARK_CALLER_INJECTED;
-        vector_insert(&builder->locations, walk->first_user + 1,
-                      locate(builder, caller.address, caller.kind));
+        vector_insert(&builder->locations, walk->first_user + 1, leaf.caller);
     }
 }
 

@@ -4,7 +4,8 @@
 #include "resolve/machine/code.h"
 #include "resolve/machine/modules.h"
 
-enum { LOCATOR_CACHE_BITS = 13 };
+/* Run-time addresses serve one process, and places in files all of them. */
+enum { RUNTIME_ADDR_BITS = 13, CODE_BITS = 15 };
 
 /* Version 0 is never looked up, so a zeroed entry matches nothing. */
 struct located_address {
@@ -25,13 +26,13 @@ struct located_code {
 struct locator {
     struct modules *modules;
     VECTOR(struct code_address) addresses; /* by location, of those that it has given */
-    struct located_address by_runtime_addr[1 << LOCATOR_CACHE_BITS]; /* for its user to fill */
-    struct located_code by_code[1 << LOCATOR_CACHE_BITS];
+    struct located_address by_runtime_addr[1 << RUNTIME_ADDR_BITS]; /* for its user to fill */
+    struct located_code by_code[1 << CODE_BITS];
 };
 
-ALWAYS_INLINE size_t locator_slot(uint64_t key)
+ALWAYS_INLINE size_t locator_slot(uint64_t key, unsigned bits)
 {
-    return key * 0x9e3779b97f4a7c15 >> (64 - LOCATOR_CACHE_BITS);
+    return key * 0x9e3779b97f4a7c15 >> (64 - bits);
 }
 
 static inline location_id locator_add(struct locator *locator, struct code_address address,
@@ -49,7 +50,7 @@ ALWAYS_INLINE location_id locator_find(struct locator *locator, struct code_addr
     if (kind != LOCATION_CODE)
         return locator_add(locator, address, kind);
     struct located_code *known =
-        &locator->by_code[locator_slot(address.offset + ((uint64_t)address.module << 32))];
+        &locator->by_code[locator_slot(address.offset + ((uint64_t)address.module << 32), CODE_BITS)];
     if (known->offset != address.offset || known->module != address.module || !known->location_plus_one)
         *known =
             (struct located_code){address.offset, address.module, locator_add(locator, address, kind) + 1};

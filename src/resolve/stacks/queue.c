@@ -4,7 +4,7 @@
 #include "resolve/stacks/ledger.h"
 
 /* These do not follow -j, so that the reader holds the same parts of its input whatever that is. */
-enum { SLOTS = 16, BATCH_SAMPLES = 1024, BATCH_BYTES = 1 << 19 };
+enum { SLOTS = 16, BATCH_SAMPLES = 256, BATCH_BYTES = 1 << 19 };
 
 enum { PREFETCH_REQUESTS = 2, PREFETCH_BYTES = 1024, CACHE_LINE_BYTES = 64 };
 
