@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Other threads may be running short too, and exit must be called only once. */
 static _Noreturn void give_up(const char *message)
@@ -42,6 +44,16 @@ void *memory_new(size_t count, size_t item_size)
 void *memory_resize(void *block, size_t count, size_t item_size)
 {
     return checked(reallocarray(block, MAX(count, 1), item_size));
+}
+
+void memory_expect_filling(void *start, size_t size)
+{
+    enum { HUGE_PAGE_BYTES = 2 << 20 };
+    const size_t head = -(uintptr_t)start % HUGE_PAGE_BYTES;
+    const int before = errno;
+    if (size >= head + HUGE_PAGE_BYTES)
+        madvise((char *)start + head, (size - head) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    errno = before;
 }
 
 char *string_copy(const char *text, size_t length)

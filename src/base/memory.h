@@ -21,6 +21,9 @@ void shortage_check(void);
 __attribute__((returns_nonnull)) void *memory_new(size_t count, size_t item_size);
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t item_size);
 
+/* Says that all of this is about to be written, for which huge pages take far fewer faults. */
+void memory_expect_filling(void *start, size_t size);
+
 /* New strings, which the caller frees. */
 __attribute__((returns_nonnull)) char *string_copy(const char *text, size_t length);
 PRINTF_LIKE(1) __attribute__((returns_nonnull)) char *string_format(const char *format, ...);

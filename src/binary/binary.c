@@ -34,7 +34,8 @@ struct binary {
     struct symbol_table symbols;
 
     /* Inflated DWARF is large, so binary_symbolize takes what binary_prepare left here, and frees it. */
-    struct lazy_part debug_info_part;
+    pthread_mutex_t dwarf_lock;
+    bool was_dwarf_opened;
     struct debug_info *prepared_dwarf;
 };
 
@@ -45,7 +46,7 @@ struct binary *binary_new(struct wanted_file wanted)
     binary->wanted.path = string_copy(wanted.path, strlen(wanted.path));
     pthread_mutex_init(&binary->files_part.lock, NULL);
     pthread_mutex_init(&binary->symbols_part.lock, NULL);
-    pthread_mutex_init(&binary->debug_info_part.lock, NULL);
+    pthread_mutex_init(&binary->dwarf_lock, NULL);
     return binary;
 }
 
@@ -60,7 +61,7 @@ void binary_free(struct binary *binary)
     file_set_free(&binary->files);
     pthread_mutex_destroy(&binary->files_part.lock);
     pthread_mutex_destroy(&binary->symbols_part.lock);
-    pthread_mutex_destroy(&binary->debug_info_part.lock);
+    pthread_mutex_destroy(&binary->dwarf_lock);
     free((char *)binary->wanted.path);
     free(binary);
 }
@@ -190,32 +191,32 @@ static const struct symbol_table *symbols_of(struct binary *binary)
     return &binary->symbols;
 }
 
-static struct debug_info *open_dwarf(struct binary *binary)
+static struct debug_info *open_dwarf(struct binary *binary, struct workers *workers)
 {
     const struct elf_file *file = files_of(binary)->dwarf;
-    return file ? debug_info_open(file, binary->wanted.options) : NULL;
+    return file ? debug_info_open(file, binary->wanted.options, workers) : NULL;
 }
 
-static void prepare_dwarf(struct binary *binary)
+static struct debug_info *take_dwarf(struct binary *binary, struct workers *workers)
 {
-    binary->prepared_dwarf = open_dwarf(binary);
-}
-
-static struct debug_info *take_dwarf(struct binary *binary)
-{
-    load_once(binary, &binary->debug_info_part, prepare_dwarf);
-    pthread_mutex_lock(&binary->debug_info_part.lock);
+    pthread_mutex_lock(&binary->dwarf_lock);
     struct debug_info *dwarf = binary->prepared_dwarf;
     binary->prepared_dwarf = NULL;
-    pthread_mutex_unlock(&binary->debug_info_part.lock);
-    return dwarf ? dwarf : open_dwarf(binary);
+    binary->was_dwarf_opened = true;
+    pthread_mutex_unlock(&binary->dwarf_lock);
+    return dwarf ? dwarf : open_dwarf(binary, workers);
 }
 
-void binary_prepare(struct binary *binary, enum name_detail detail)
+void binary_prepare(struct binary *binary, enum name_detail detail, struct workers *workers)
 {
     symbols_of(binary);
-    if (detail != NAMES_SYMBOLS)
-        load_once(binary, &binary->debug_info_part, prepare_dwarf);
+    if (detail == NAMES_SYMBOLS)
+        return;
+    pthread_mutex_lock(&binary->dwarf_lock);
+    if (!binary->was_dwarf_opened)
+        binary->prepared_dwarf = open_dwarf(binary, workers);
+    binary->was_dwarf_opened = true;
+    pthread_mutex_unlock(&binary->dwarf_lock);
 }
 
 /* ---- The image ---- */
@@ -310,8 +311,8 @@ bool binary_find_symbol(struct binary *binary, const char *name, uint64_t *elf_v
 void binary_symbolize(struct binary *binary, struct symbolize_request request, struct symbolization *result)
 {
     const struct symbol_table *symbols = symbols_of(binary);
-    struct debug_info *dwarf = request.detail == NAMES_SYMBOLS ? NULL : take_dwarf(binary);
-    struct inline_lookup *lookup = dwarf ? inline_lookup_run(dwarf, request) : NULL;
+    struct debug_info *dwarf = request.detail == NAMES_SYMBOLS ? NULL : take_dwarf(binary, request.workers);
+    struct inline_lookup *lookup = dwarf ? inline_lookup_run(dwarf, symbols, request) : NULL;
     name_addresses(
         (struct name_sources){symbols, lookup, binary->go, binary->is_go ? DIALECT_GO : DIALECT_NATIVE},
         request, result);

@@ -34,7 +34,7 @@ struct binary_likeness binary_likeness(struct binary *binary);
 void binary_close(struct binary *binary);
 
 /* Does the slow part of binary_symbolize ahead of time. Meant for a background task. */
-void binary_prepare(struct binary *binary, enum name_detail detail);
+void binary_prepare(struct binary *binary, enum name_detail detail, struct workers *workers);
 
 /* ---- The image ---- */
 

@@ -83,10 +83,13 @@ static const struct cfi_index *debug_frame(struct cfi *cfi)
         cfi->tried_debug_frame = true;
         Elf *elf = elf_file_reopen(file, NULL);
         byte_vector *bytes = &cfi->debug_frame_bytes;
-        for (struct elf_section section = {0}; elf_next_section(elf, &section);)
-            if ((text_equal(section.name, ".debug_frame") || text_equal(section.name, ".zdebug_frame")) &&
-                section_append_inflated(elf, &section, bytes))
-                break;
+        for (struct elf_section section = {0}; !bytes->count && elf_next_section(elf, &section);) {
+            if (text_equal(section.name, ".debug_frame") || text_equal(section.name, ".zdebug_frame")) {
+                const struct packed_section packed = section_packed(elf, &section);
+                vector_reserve(bytes, packed.size);
+                bytes->count = section_inflate(packed, bytes->items) ? packed.size : 0;
+            }
+        }
         elf_end(elf);
         cfi->debug_frame.section = empty_section(file);
         cfi->debug_frame.section.bytes = (struct bytes){bytes->items, bytes->count};

@@ -14,7 +14,8 @@ static uint64_t lowest_code_address(Elf *elf)
 }
 
 /* Sought here because libdw would take any file at the link's path, whatever its build id. */
-static void open_supplement(struct debug_info *info, Elf *elf, const struct search_options *options)
+static void open_supplement(struct debug_info *info, Elf *elf, const struct search_options *options,
+                            struct workers *workers)
 {
     struct file_set *files = &info->supplement_files;
     /* libdw 0.188 follows the references of DWARF 5's own kind of supplement into the wrong file. */
@@ -28,12 +29,13 @@ static void open_supplement(struct debug_info *info, Elf *elf, const struct sear
     file_set_find_supplement(files, info->main.file, link, options);
     info->supplement.file = files->dwarf;
     if (files->dwarf)
-        info->supplement.unpacked = debug_file_unpack(files->dwarf->elf);
+        info->supplement.unpacked = debug_file_unpack(files->dwarf->elf, workers);
     else
         info->missing_supplement = arena_copy(&files->arena, (const char *)link.data, link.size);
 }
 
-struct debug_info *debug_info_open(const struct elf_file *file, const struct search_options *options)
+struct debug_info *debug_info_open(const struct elf_file *file, const struct search_options *options,
+                                   struct workers *workers)
 {
     struct debug_info *info = memory_new(1, sizeof *info);
     info->main.file = file;
@@ -42,8 +44,8 @@ struct debug_info *debug_info_open(const struct elf_file *file, const struct sea
     Elf *elf = elf_file_reopen(file, NULL);
     if (elf) {
         info->code_start = lowest_code_address(elf);
-        info->main.unpacked = debug_file_unpack(elf);
-        open_supplement(info, elf, options);
+        info->main.unpacked = debug_file_unpack(elf, workers);
+        open_supplement(info, elf, options, workers);
     }
     shortage_check();
     elf_end(elf);

@@ -3,6 +3,7 @@
 
 #include <elfutils/libdw.h>
 
+#include "base/workers.h"
 #include "binary/find/file_set.h"
 
 struct debug_file {
@@ -19,7 +20,8 @@ struct debug_info {
 };
 
 /* `file` is borrowed. */
-struct debug_info *debug_info_open(const struct elf_file *file, const struct search_options *options);
+struct debug_info *debug_info_open(const struct elf_file *file, const struct search_options *options,
+                                   struct workers *workers);
 void debug_info_free(struct debug_info *info);
 
 /* One thread's view. */

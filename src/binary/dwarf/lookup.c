@@ -79,7 +79,8 @@ static void read_units(void *argument)
         unit_read(&lookup->units.items[i], &task->reader);
 }
 
-struct inline_lookup *inline_lookup_run(const struct debug_info *info, struct symbolize_request request)
+struct inline_lookup *inline_lookup_run(const struct debug_info *info, const struct symbol_table *symbols,
+                                        struct symbolize_request request)
 {
     struct inline_lookup *lookup = memory_new(1, sizeof *lookup);
     lookup->info = info;
@@ -87,7 +88,8 @@ struct inline_lookup *inline_lookup_run(const struct debug_info *info, struct sy
     for (size_t i = 0; i < request.count; i++)
         lookup->placements[i].unit = NO_ID;
     for (size_t i = 0; i < MOST_READERS; i++)
-        lookup->tasks[i] = (struct reader_task){.lookup = lookup, .reader.detail = request.detail};
+        lookup->tasks[i] =
+            (struct reader_task){.lookup = lookup, .reader = {.symbols = symbols, .detail = request.detail}};
 
     struct debug_handle *handle = &lookup->tasks[0].reader.handle;
     if (!debug_handle_open(handle, info)) {

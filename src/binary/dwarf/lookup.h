@@ -18,7 +18,8 @@ struct inline_chain {
 };
 
 /* `info` must outlive the result. */
-struct inline_lookup *inline_lookup_run(const struct debug_info *info, struct symbolize_request request);
+struct inline_lookup *inline_lookup_run(const struct debug_info *info, const struct symbol_table *symbols,
+                                        struct symbolize_request request);
 void inline_lookup_free(struct inline_lookup *lookup);
 
 /* For the address at this position of the request. */

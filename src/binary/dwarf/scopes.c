@@ -82,14 +82,28 @@ static void find_subprograms(struct walk *walk, Dwarf_Die *parent_die, unsigned 
     }
 }
 
-void scope_tree_build(struct scope_tree *tree, Dwarf_Die *unit, const struct wanted_addresses *addresses)
+/* A unit's ranges take in the bytes that align its functions, for which any search is in vain. */
+static bool is_padding(const struct symbol_table *symbols, uint64_t elf_vaddr)
+{
+    enum { ALIGNMENT = 16 };
+    const uint64_t aligned = elf_vaddr / ALIGNMENT * ALIGNMENT;
+    return !symbol_table_at(symbols, elf_vaddr) && symbol_table_at(symbols, aligned) &&
+           symbol_table_at(symbols, aligned + ALIGNMENT);
+}
+
+void scope_tree_build(struct scope_tree *tree, Dwarf_Die *unit, const struct wanted_addresses *addresses,
+                      const struct symbol_table *symbols)
 {
     *tree = (struct scope_tree){.innermost = memory_new(addresses->count, sizeof *tree->innermost)};
     vector_extend(&tree->scopes, 1);
     struct walk walk = {tree, addresses, addresses->count, IN_NAMESPACES};
     find_subprograms(&walk, unit, 0);
+    size_t padding = 0;
+    for (size_t i = 0; i < addresses->count; i++)
+        padding += tree->innermost[i] == NO_SCOPE && is_padding(symbols, addresses->items[i]);
     walk.search_depth = EVERYWHERE;
-    find_subprograms(&walk, unit, 0);
+    if (walk.unclaimed > padding)
+        find_subprograms(&walk, unit, 0);
 }
 
 void scope_tree_free(struct scope_tree *tree)

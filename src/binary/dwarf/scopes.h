@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binary/dwarf/addresses.h"
+#include "binary/elf/symbols.h"
 
 /* A subprogram, or an inlined call. */
 struct scope {
@@ -18,5 +19,6 @@ struct scope_tree {
     bool is_damaged;
 };
 
-void scope_tree_build(struct scope_tree *tree, Dwarf_Die *unit, const struct wanted_addresses *addresses);
+void scope_tree_build(struct scope_tree *tree, Dwarf_Die *unit, const struct wanted_addresses *addresses,
+                      const struct symbol_table *symbols);
 void scope_tree_free(struct scope_tree *tree);

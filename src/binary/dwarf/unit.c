@@ -110,7 +110,7 @@ void unit_read(struct unit *unit, struct unit_reader *reader)
 
     struct scope_tree tree;
     Dwarf_Die root = root_of(unit, reader, &die);
-    scope_tree_build(&tree, &root, &addresses);
+    scope_tree_build(&tree, &root, &addresses, reader->symbols);
     unit->is_damaged |= tree.is_damaged;
     AUTO_FREE struct named_scope *named = name_scopes(unit, reader, &tree, &lines);
 

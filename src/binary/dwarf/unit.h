@@ -4,6 +4,7 @@
 #include "binary/dwarf/debug_info.h"
 #include "binary/dwarf/functions.h"
 #include "binary/dwarf/request.h"
+#include "binary/elf/symbols.h"
 
 struct inline_frame {
     struct die_function function; /* only the outermost may lack a name */
@@ -14,6 +15,7 @@ struct inline_frame {
 /* One thread's state. What it finds is valid until it is freed. */
 struct unit_reader {
     struct debug_handle handle;
+    const struct symbol_table *symbols;
     struct function_namer namer;
     struct arena arena;
     enum name_detail detail;

@@ -9,6 +9,15 @@ static const char *const used_kinds[] = {"info",   "abbrev",   "str",  "str_offs
 /* After the null section and that of the names. */
 enum { FIRST_SECTION = 2, MOST_SECTIONS = FIRST_SECTION + COUNT_OF(used_kinds) };
 
+enum { TABLES_BYTES = 4096, WORTH_A_THREAD_BYTES = 1 << 20 };
+
+struct piece {
+    struct packed_section packed;
+    uint8_t *room;
+    struct task task;
+    bool is_whole;
+};
+
 /* It is a 64-bit file whatever the original, since DWARF states its own sizes. */
 struct draft {
     byte_vector bytes;
@@ -33,22 +42,59 @@ static bool needs_unpacking(Elf *elf)
     return false;
 }
 
-static void add_section(struct draft *draft, Elf *elf, const char *kind)
+static struct packed_section find_section(Elf *elf, const char *kind)
 {
-    struct elf_section section = {0};
-    while (elf_next_section(elf, &section) &&
-           !(kind_of(section.name) && text_equal(kind_of(section.name), kind)))
-        continue;
-    const size_t start = draft->bytes.count;
-    if (!section.handle || !section_append_inflated(elf, &section, &draft->bytes))
-        return;
+    for (struct elf_section section = {0}; elf_next_section(elf, &section);)
+        if (kind_of(section.name) && text_equal(kind_of(section.name), kind))
+            return section_packed(elf, &section);
+    return (struct packed_section){0};
+}
+
+static void inflate_piece(void *argument)
+{
+    struct piece *piece = argument;
+    piece->is_whole = section_inflate(piece->packed, piece->room);
+}
+
+static void add_header(struct draft *draft, const char *kind, size_t size)
+{
     draft->headers[draft->count++] = (Elf64_Shdr){.sh_name = (uint32_t)draft->names.count,
                                                   .sh_type = SHT_PROGBITS,
-                                                  .sh_offset = start,
-                                                  .sh_size = draft->bytes.count - start,
+                                                  .sh_offset = draft->bytes.count,
+                                                  .sh_size = size,
                                                   .sh_addralign = 1};
     text_append(&draft->names, ".debug_%s%c", kind, ' ');
     *vector_last(&draft->names) = '\0';
+}
+
+static void add_sections(struct draft *draft, Elf *elf, struct workers *workers)
+{
+    struct piece pieces[COUNT_OF(used_kinds)];
+    size_t size = 0;
+    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
+        pieces[i] = (struct piece){find_section(elf, used_kinds[i])};
+        size += pieces[i].packed.size;
+    }
+    vector_reserve(&draft->bytes, size + TABLES_BYTES);
+    uint8_t *room = draft->bytes.items + draft->bytes.count;
+    memory_expect_filling(room, size);
+    for (struct piece *piece = pieces; piece < pieces + COUNT_OF(pieces); room += piece++->packed.size) {
+        piece->room = room;
+        if (workers && piece->packed.size > WORTH_A_THREAD_BYTES)
+            task_start(workers, &piece->task, inflate_piece, piece);
+        else
+            inflate_piece(piece);
+    }
+    /* It takes on no other task, which might want a lock that our caller holds. */
+    for (size_t i = 0; workers && i < COUNT_OF(pieces); i++)
+        task_take(workers, &pieces[i].task);
+    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
+        if (workers)
+            task_join(workers, &pieces[i].task);
+        if (pieces[i].is_whole)
+            add_header(draft, used_kinds[i], pieces[i].packed.size);
+        draft->bytes.count += pieces[i].packed.size;
+    }
 }
 
 static bool put(struct draft *draft, size_t offset, Elf_Data source, unsigned encoding)
@@ -82,7 +128,7 @@ static bool add_headers(struct draft *draft, const GElf_Ehdr *original)
            put(draft, table_offset, (Elf_Data){draft->headers, ELF_T_SHDR, .d_size = table_size}, encoding);
 }
 
-struct elf_file *debug_file_unpack(Elf *elf)
+struct elf_file *debug_file_unpack(Elf *elf, struct workers *workers)
 {
     GElf_Ehdr original;
     if (!gelf_getehdr(elf, &original) || !needs_unpacking(elf))
@@ -90,8 +136,7 @@ struct elf_file *debug_file_unpack(Elf *elf)
     struct draft draft = {.count = FIRST_SECTION};
     vector_extend(&draft.bytes, sizeof(Elf64_Ehdr));
     vector_push(&draft.names, '\0');
-    for (size_t i = 0; i < COUNT_OF(used_kinds); i++)
-        add_section(&draft, elf, used_kinds[i]);
+    add_sections(&draft, elf, workers);
     if (!add_headers(&draft, &original))
         vector_free(&draft.bytes);
     vector_free(&draft.names);

@@ -7,7 +7,9 @@
  */
 #pragma once
 
+#include "base/workers.h"
 #include "binary/elf/elf_file.h"
 
-/* NULL where the file itself serves as well. Changes `elf`, which must be the caller's own. */
-struct elf_file *debug_file_unpack(Elf *elf);
+/* NULL where the file itself serves as well. Changes `elf`, which must be the caller's own. `workers` may be
+ * NULL. */
+struct elf_file *debug_file_unpack(Elf *elf, struct workers *workers);

@@ -22,32 +22,31 @@ static bool inflate_exactly(struct bytes packed, uint8_t *room, size_t size)
     return is_whole;
 }
 
-static bool append_inflated(byte_vector *out, struct bytes packed, const GElf_Chdr *header)
-{
-    const size_t size = header->ch_size;
-    if (!size || header->ch_size / HIGHEST_COMPRESSION_RATIO > packed.size || header->ch_size > SIZE_MAX / 4)
-        return false;
-    vector_reserve(out, size);
-    uint8_t *room = out->items + out->count;
-    const bool is_whole = header->ch_type == COMPRESSION_ZSTD
-                              ? ZSTD_decompress(room, size, packed.data, packed.size) == size
-                              : header->ch_type == ELFCOMPRESS_ZLIB && inflate_exactly(packed, room, size);
-    out->count += is_whole ? size : 0;
-    return is_whole;
-}
-
-bool section_append_inflated(Elf *elf, const struct elf_section *section, byte_vector *out)
+struct packed_section section_packed(Elf *elf, const struct elf_section *section)
 {
     if (text_starts_with(section->name, ".zdebug_") && elf_compress_gnu(section->handle, 0, 0) != 1)
-        return false;
-    struct cursor content = cursor_over(elf_section_bytes(section->handle), false);
-    if (!(section->header.sh_flags & SHF_COMPRESSED)) {
-        if (content.left)
-            vector_append(out, content.at, content.left);
-        return content.left;
-    }
-    GElf_Chdr header;
+        return (struct packed_section){0};
+    const struct bytes whole = elf_section_bytes(section->handle);
+    if (!(section->header.sh_flags & SHF_COMPRESSED))
+        return (struct packed_section){whole, .size = whole.size};
+    struct cursor content = cursor_over(whole, false);
     cursor_skip(&content, gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT));
-    return gelf_getchdr(section->handle, &header) &&
-           append_inflated(out, cursor_bytes(&content, content.left), &header);
+    GElf_Chdr header;
+    if (!gelf_getchdr(section->handle, &header) ||
+        (header.ch_type != ELFCOMPRESS_ZLIB && header.ch_type != COMPRESSION_ZSTD) ||
+        header.ch_size / HIGHEST_COMPRESSION_RATIO > content.left || header.ch_size > SIZE_MAX / 16)
+        return (struct packed_section){0};
+    return (struct packed_section){cursor_bytes(&content, content.left), header.ch_type, header.ch_size};
+}
+
+bool section_inflate(struct packed_section packed, uint8_t *room)
+{
+    if (!packed.size)
+        return false;
+    if (packed.method == COMPRESSION_ZSTD)
+        return ZSTD_decompress(room, packed.size, packed.bytes.data, packed.bytes.size) == packed.size;
+    if (packed.method == ELFCOMPRESS_ZLIB)
+        return inflate_exactly(packed.bytes, room, packed.size);
+    memcpy(room, packed.bytes.data, packed.size);
+    return true;
 }

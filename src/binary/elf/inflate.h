@@ -3,6 +3,14 @@
 
 #include "binary/elf/elf_file.h"
 
-/* False, having added nothing, if it is empty or damaged. May change `elf`, which must be the caller's own.
- */
-MUST_CHECK bool section_append_inflated(Elf *elf, const struct elf_section *section, byte_vector *out);
+struct packed_section {
+    struct bytes bytes;
+    uint32_t method; /* 0: it is not compressed */
+    size_t size;     /* once it is inflated; 0 if it is empty or damaged */
+};
+
+/* Valid as long as `elf`, which it may change, and which must be the caller's own. */
+struct packed_section section_packed(Elf *elf, const struct elf_section *section);
+
+/* Fills `size` bytes, on any thread. False if it is empty or damaged. */
+MUST_CHECK bool section_inflate(struct packed_section packed, uint8_t *room);

@@ -215,7 +215,7 @@ void modules_close_stale(struct modules *modules)
 static void warm_up_binary(void *argument)
 {
     struct module_source *source = argument;
-    binary_prepare(open_binary(source), source->modules->detail);
+    binary_prepare(open_binary(source), source->modules->detail, source->modules->workers);
 }
 
 static void warm_up_kernel(void *argument)

@@ -69,8 +69,11 @@ static struct wave start_wave(struct modules *modules, struct sites *first, cons
         vector_push(&wave.job_of, job);
         kernel = modules_source(modules, wave.end->module)->kind == SOURCE_KERNEL ? wave.end : kernel;
     } while (++wave.end < end && wave.jobs.count < BINARIES_PER_WAVE);
-    vector_each (entry, &wave.jobs)
+    vector_each (entry, &wave.jobs) {
+        /* The job would only sleep until then, whereas this lends a hand. */
+        task_wait(modules->workers, &modules_source(modules, entry->job->sites.items[0]->module)->warm_up);
         elf_job_start(entry->job, modules);
+    }
     task_wait(modules->workers, &modules->kernel_warm_up);
     if (kernel && modules->vmlinux.binary) {
         struct elf_job *job = wave.job_of.items[kernel - first] =
