@@ -10,6 +10,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from built import compare_sizes, compare_with_llvm
@@ -74,6 +75,21 @@ def compare_containers(recording: Path, perfconv: str, runs: int, scratch: Path)
     print_row(recording.stem, *map(str, results.values()))
 
 
+def share_one_thread(recording: Path, perfconv: str, runs: int, scratch: Path) -> None:
+    """Profiles perfconv itself. Whatever is not a task of its pool can only run on the first thread."""
+    weights: Counter[str] = Counter()
+    for _ in range(runs):
+        run_once(["perf", "record", "-e", "cpu-clock", "-F", "3000", "--call-graph", "dwarf,32768",
+                  "-m", "4096", "-o", "own.data", "--", perfconv, str(recording), "-o", "out.pb.gz"], scratch)
+        run_once([perfconv, "own.data", "-o", "own.folded"], scratch)
+        for line in (scratch / "own.folded").read_text().splitlines():
+            stack, weight = line.rsplit(" ", 1)
+            part = "ledger" if ";ledger_enter" in stack else "any" if ";run_queued" in stack else "first"
+            weights[part] += int(weight)
+    print_row(recording.stem,
+              *(f"{weights[part] / weights.total():.0%}" for part in ("first", "ledger", "any")))
+
+
 def absolute(path: str) -> str:
     return os.path.abspath(path)
 
@@ -85,7 +101,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--perfconv", type=absolute, default=str(HERE.parents[1] / "build/perfconv"))
     parser.add_argument("--table", default="peers",
-                        choices=["peers", "extremes", "formats", "containers", "sizes", "symbols"])
+                        choices=["peers", "extremes", "formats", "containers", "threads", "sizes", "symbols"])
     parser.add_argument("--against", type=absolute, metavar="PERFCONV",
                         help="times another build instead of the peers")
     parser.add_argument("--only", choices=RECORDINGS + EXTREMES, help="times just this recording")
@@ -115,10 +131,12 @@ def main() -> None:
         print_heading("Recording", *(f".{suffix}" for suffix in SUFFIXES))
     elif options.table == "containers":
         print_heading("Recording", "File", "Pipe", "-z")
+    elif options.table == "threads":
+        print_heading("Recording", "The first thread", "The ledger", "Any thread")
     else:
         print_heading("Recording", "Size", "Reading it", "perfconv", "perf script", "samply", "Against perf",
                       "Against samply", "Archive")
-    tables = {"formats": compare_formats, "containers": compare_containers}
+    tables = {"formats": compare_formats, "containers": compare_containers, "threads": share_one_thread}
     compare = tables.get(options.table, compare_with_peers)
     names = EXTREMES if options.table == "extremes" else RECORDINGS
     with tempfile.TemporaryDirectory() as scratch:

@@ -15,9 +15,6 @@
 
 enum { RAW_BYTES = 1 << 17, GZIP_WRAPPER = 15 + 16, PIPE_BYTES = 1 << 20 };
 
-/* The most that one fault maps: the page cache may hold a file in blocks as large as a huge page. */
-#define FAULT_BYTES ((uintptr_t)1 << 21)
-
 struct input {
     int fd;
     struct stat status;
@@ -28,6 +25,9 @@ struct input {
     bool inside_frame; /* the compressed stream may not end here */
     struct error failure;
     struct bytes mapping;
+    struct workers *workers; /* or NULL */
+    struct task eviction;
+    struct bytes evicted;
     bool is_spooled; /* `fd` is our own copy of the rest of a pipe */
 
     uint8_t peeked[INPUT_PEEK_BYTES];
@@ -170,6 +170,8 @@ void input_free(struct input *input)
 {
     if (!input)
         return;
+    if (input->workers)
+        task_cancel(input->workers, &input->eviction);
     if (input->mapping.size)
         munmap((void *)input->mapping.data, input->mapping.size);
     if (input->coding == GZIP)
@@ -297,14 +299,31 @@ bool input_map(struct input *input, uint64_t limit, struct bytes *content, struc
     return mapped;
 }
 
-void input_evict(const struct input *input, struct bytes part)
+static void evict(void *argument)
+{
+    const struct bytes *pages = argument;
+    madvise((void *)pages->data, pages->size, MADV_DONTNEED);
+}
+
+void input_evict_on(struct input *input, struct workers *workers)
+{
+    input->workers = workers;
+}
+
+void input_evict(struct input *input, struct bytes part)
 {
     /* A fault maps a whole block of pages, so those around the part may be there on its account. */
     const uintptr_t mapping = (uintptr_t)input->mapping.data, at = (uintptr_t)part.data;
-    const size_t start = MAX(at & -FAULT_BYTES, mapping) - mapping;
+    const size_t start = MAX(at & -INPUT_BLOCK_BYTES, mapping) - mapping;
     const size_t end =
-        MIN(((at + part.size + FAULT_BYTES - 1) & -FAULT_BYTES) - mapping, input->mapping.size);
-    madvise((void *)(input->mapping.data + start), end - start, MADV_DONTNEED);
+        MIN(((at + part.size + INPUT_BLOCK_BYTES - 1) & -INPUT_BLOCK_BYTES) - mapping, input->mapping.size);
+    if (input->workers)
+        task_join(input->workers, &input->eviction);
+    input->evicted = (struct bytes){input->mapping.data + start, end - start};
+    if (input->workers)
+        task_start(input->workers, &input->eviction, evict, &input->evicted);
+    else
+        evict(&input->evicted);
 }
 
 int64_t input_modified_ns(const struct input *input)

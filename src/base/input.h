@@ -3,6 +3,7 @@
 
 #include "base/cursor.h"
 #include "base/error.h"
+#include "base/workers.h"
 
 struct input;
 
@@ -49,8 +50,14 @@ bool input_is_plain_file(const struct input *input);
  */
 MUST_CHECK bool input_map(struct input *input, uint64_t limit, struct bytes *content, struct error *error);
 
+/* The most that one fault maps: the page cache may hold a file in blocks as large as a huge page. */
+#define INPUT_BLOCK_BYTES ((uintptr_t)1 << 21)
+
 /* Gives back the memory under a part of the mapped content, which stays readable. */
-void input_evict(const struct input *input, struct bytes part);
+void input_evict(struct input *input, struct bytes part);
+
+/* Lets those do the evicting, which would take a fifth of the reader's time. They must outlast the input. */
+void input_evict_on(struct input *input, struct workers *workers);
 
 /* When a regular file was last written, in nanoseconds since 1970; else 0. */
 int64_t input_modified_ns(const struct input *input);

@@ -88,6 +88,7 @@ static bool read_input(const struct loader *loader, const char *path, struct rea
     struct input *input = input_open(file, loader->error);
     if (!input)
         return false;
+    input_evict_on(input, loader->resolve.workers);
     const struct bytes start = input_peek(input);
     const struct read_request request = {file, &loader->read, &loader->resolve};
     const bool ok = start.size ? reader_for(start)->read(&request, input, reading, loader->error)

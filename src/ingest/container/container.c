@@ -47,7 +47,7 @@ static struct source_options source_options(const struct opening *opening, struc
                                    .audit = opening->audit};
 }
 
-static void add_mapped_lane(const struct opening *opening, const struct input *input, struct bytes records,
+static void add_mapped_lane(const struct opening *opening, struct input *input, struct bytes records,
                             struct source_options options)
 {
     struct source *source = source_new_mapped(input, records, options);

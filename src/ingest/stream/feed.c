@@ -2,7 +2,7 @@
 
 #include "ingest/limits.h"
 
-enum { WINDOW_BYTES = 2 << 20, BUFFER_BYTES = 1 << 18 };
+enum { BUFFER_BYTES = 1 << 18 };
 
 /* With more than this waiting to be sorted, pages are faulted in twice rather than kept. */
 #define RESIDENT_BYTES MEBIBYTES(24)
@@ -61,7 +61,9 @@ static void replace_chunk(struct feed *feed, size_t size)
 
 static void slide_window(struct feed *feed, size_t size)
 {
-    const size_t added = MIN(MAX(size, WINDOW_BYTES), feed->mapped.size);
+    /* A window that ended within a block of pages would take the start of the next with it, when evicted. */
+    const size_t whole_blocks = size + -((uintptr_t)feed->mapped.data + size) % INPUT_BLOCK_BYTES;
+    const size_t added = MIN(whole_blocks, feed->mapped.size);
     if (added == 0)
         return;
     if (feed->chunk && feed->usage->mapped_bytes > RESIDENT_BYTES)

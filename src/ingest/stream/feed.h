@@ -19,7 +19,7 @@ struct chunk {
     struct position position; /* of its first byte */
     bool is_unpacked;         /* its bytes have no offsets of their own */
     unsigned holders;
-    const struct input *mapped_from; /* NULL for a buffer */
+    struct input *mapped_from; /* NULL for a buffer */
     struct chunk_usage *usage;
     uint8_t buffer[];
 };
@@ -47,7 +47,7 @@ struct feed {
     struct position position; /* of the next byte */
     bool is_unpacked;         /* then the owner keeps `position` */
 
-    const struct input *mapped_from;
+    struct input *mapped_from;
     struct bytes mapped; /* what follows `ready` */
 
     feed_reader *read;

@@ -68,8 +68,7 @@ static struct source *source_new(struct source_options options)
     return source;
 }
 
-struct source *source_new_mapped(const struct input *input, struct bytes records,
-                                 struct source_options options)
+struct source *source_new_mapped(struct input *input, struct bytes records, struct source_options options)
 {
     struct source *source = source_new(options);
     source->file.mapped_from = input;

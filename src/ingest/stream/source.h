@@ -22,8 +22,7 @@ struct source_options {
 };
 
 /* `records` is a part of what input_map gave. The input must outlive the source. */
-struct source *source_new_mapped(const struct input *input, struct bytes records,
-                                 struct source_options options);
+struct source *source_new_mapped(struct input *input, struct bytes records, struct source_options options);
 struct source *source_new_stream(struct input *input, struct source_options options);
 void source_free(struct source *source);
 
