@@ -6,8 +6,10 @@ Missing recordings are made first, which takes about a minute and 1 GB for each 
 
 import argparse
 import filecmp
+import json
 import os
 import shutil
+import statistics
 import subprocess
 import tempfile
 from collections import Counter
@@ -20,6 +22,7 @@ HERE = Path(__file__).resolve().parent
 RECORDINGS = ["service-fp", "build-fp", "service-dwarf", "python-dwarf"]
 EXTREMES = ["big-dwarf", "many-threads"]
 SUFFIXES = ["folded", "json", "speedscope.json", "fxprof", "html", "svg", "txt"]
+PAGE_DEEDS = ["draw", "zoom", "search", "span", "function", "invert"]
 
 
 def compare_with_peers(recording: Path, perfconv: str, runs: int, scratch: Path) -> None:
@@ -90,6 +93,15 @@ def share_one_thread(recording: Path, perfconv: str, runs: int, scratch: Path) -
               *(f"{weights[part] / weights.total():.0%}" for part in ("first", "ledger", "any")))
 
 
+def time_page(recording: Path, perfconv: str, runs: int, scratch: Path) -> None:
+    """Needs what scripts/test installs."""
+    run_once([perfconv, str(recording), "-o", "page.html"], scratch)
+    command = ["node", str(HERE.parents[1] / "tests/viewers/time_page.js"), str(scratch / "page.html")]
+    rounds = [json.loads(subprocess.check_output(command, timeout=300)) for _ in range(runs)]
+    print_row(recording.stem,
+              *(f"{statistics.median(costs[deed] for costs in rounds):.0f} ms" for deed in PAGE_DEEDS))
+
+
 def absolute(path: str) -> str:
     return os.path.abspath(path)
 
@@ -101,7 +113,8 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--perfconv", type=absolute, default=str(HERE.parents[1] / "build/perfconv"))
     parser.add_argument("--table", default="peers",
-                        choices=["peers", "extremes", "formats", "containers", "threads", "sizes", "symbols"])
+                        choices=["peers", "extremes", "formats", "containers", "threads", "page", "sizes",
+                                 "symbols"])
     parser.add_argument("--against", type=absolute, metavar="PERFCONV",
                         help="times another build instead of the peers")
     parser.add_argument("--only", choices=RECORDINGS + EXTREMES, help="times just this recording")
@@ -131,12 +144,15 @@ def main() -> None:
         print_heading("Recording", *(f".{suffix}" for suffix in SUFFIXES))
     elif options.table == "containers":
         print_heading("Recording", "File", "Pipe", "-z")
+    elif options.table == "page":
+        print_heading("Recording", *map(str.capitalize, PAGE_DEEDS))
     elif options.table == "threads":
         print_heading("Recording", "The first thread", "The ledger", "Any thread")
     else:
         print_heading("Recording", "Size", "Reading it", "perfconv", "perf script", "samply", "Against perf",
                       "Against samply", "Archive")
-    tables = {"formats": compare_formats, "containers": compare_containers, "threads": share_one_thread}
+    tables = {"formats": compare_formats, "containers": compare_containers, "threads": share_one_thread,
+              "page": time_page}
     compare = tables.get(options.table, compare_with_peers)
     names = EXTREMES if options.table == "extremes" else RECORDINGS
     with tempfile.TemporaryDirectory() as scratch:
