@@ -7,7 +7,12 @@
 #include "resolve/stacks/sleeps.h"
 #include "resolve/symbolize/symbolize.h"
 
-enum { RECORDS_PER_PROGRESS = 1024, MODULES_BETWEEN_RESTS = 1024, COPY_BUDGET_BYTES = 256 << 20 };
+enum {
+    RECORDS_PER_PROGRESS = 1024,
+    RECORDS_PER_SWEEP = 1 << 16,
+    MODULES_BETWEEN_RESTS = 1024,
+    COPY_BUDGET_BYTES = 256 << 20
+};
 
 struct resolver {
     struct profile *profile;
@@ -139,6 +144,8 @@ static void read_records(struct resolver *resolver, struct recording *recording,
             stack_queue_rest(resolver->sampler.queue);
             resolver->sources_at_rest = modules->sources.count;
         }
+        if (count % RECORDS_PER_SWEEP == 0)
+            stack_queue_sweep(resolver->sampler.queue);
         if (count % RECORDS_PER_PROGRESS == 0) {
             const struct recording_progress position = recording_progress(recording);
             progress->done_bytes = position.done_bytes;

@@ -117,3 +117,16 @@ class ManyProcesses(WithProgram):
             return int((self.dir / "peak").read_text())
 
         self.assertLess(peak_kb(exits=True), peak_kb(exits=False) - 20000)
+
+    @needs("time")
+    @unittest.skipIf(SANITIZED, "it is the same in every build")
+    def test_rare_samples_do_not_hold_on_to_the_input_around_them(self):
+        recording = Recording()
+        recording.comm("app", time=1)
+        recording.records *= 20000
+        recording.sample([USER, BASE], time=1)
+        recording.finish_round()
+        recording.records = [b"".join(recording.records)] * 100
+        size_kb = recording.write(self.dir / "perf.data").stat().st_size // 1024
+        self.command("time", "-f", "%M", "-o", "peak", PERFCONV, "-o", "out.pb")
+        self.assertLess(int((self.dir / "peak").read_text()), size_kb / 2)

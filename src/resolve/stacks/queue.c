@@ -30,6 +30,7 @@ struct stack_queue {
     struct slot slots[SLOTS];
     struct task tasks[2 * SLOTS];
     uint64_t started; /* the slot after those is being filled */
+    uint64_t started_at_sweep;
 
     pthread_mutex_t lock; /* guards the rest, and `is_built` */
     pthread_cond_t has_entered;
@@ -168,6 +169,16 @@ void stack_queue_rest(struct stack_queue *queue)
         free_builders(queue);
         modules_close_binaries(queue->options.modules);
     }
+}
+
+void stack_queue_sweep(struct stack_queue *queue)
+{
+    if (queue->started - queue->started_at_sweep < SLOTS) {
+        settle(queue);
+        for (struct slot *slot = queue->slots; slot < queue->slots + SLOTS; slot++)
+            empty_slot(slot);
+    }
+    queue->started_at_sweep = queue->started;
 }
 
 struct stack_queue *stack_queue_new(struct machine *machine, bool injects_leaf_callers)

@@ -18,5 +18,9 @@ void stack_queue_add(struct stack_queue *queue, const struct queued_sample *samp
 /* Waits until all that was added is in the profile. Then closes the binaries, if too many are open. */
 void stack_queue_rest(struct stack_queue *queue);
 
-/* Waits likewise, and frees the queue. */
+/* To be called every so many records. A sample holds on to the input around it, so rare ones must not linger.
+ */
+void stack_queue_sweep(struct stack_queue *queue);
+
+/* Waits for all, and frees the queue. */
 void stack_queue_close(struct stack_queue *queue);
