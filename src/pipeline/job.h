@@ -28,10 +28,9 @@ struct job {
         const char *command; /* what was recorded, if the recording knows only its pid */
         bool begins_held;    /* the recorder kept its program asleep until it was recording */
     } piped;
-    const char *base; /* NULL: there is none, or if `has_base_time`, it is the inputs again */
-    bool has_base_time;
+    const char *base;              /* NULL: there is none, or if `has_base_time`, it is the inputs again */
     struct read_options base_time; /* only its time range counts */
-    bool normalize;
+    bool has_base_time, normalize;
     VECTOR(struct target) targets;
     const char *summary_path;
 

@@ -1,5 +1,7 @@
 #include "views/line_costs.h"
 
+#include <assert.h>
+
 static int compare_lines(const void *a, const void *b)
 {
     return COMPARE(((const struct line_cost *)a)->line, ((const struct line_cost *)b)->line);
@@ -29,6 +31,7 @@ static void add_lines(struct line_costs *result, struct series series, enum weig
                                 string_find(&functions->strings, caption->module),
                                 string_find(&functions->strings, string_text(&lines->strings, row->file))};
         const uint32_t function = table_find(&functions->rows, &key, KEY_THROUGH(struct row, file));
+        assert(function < result->functions.count);
         vector_push(&result->functions.items[function].lines,
                     (struct line_cost){caption->line, costs[row - lines->rows.items]});
     }

@@ -74,7 +74,8 @@ static struct place locate(struct leaf_finder *finder, struct code_map *map, str
 /* The start of the function that holds a place; 0 if no symbol does. */
 static uint64_t function_start(struct place place)
 {
-    const struct symbol *symbol = binary_symbol_at(place.code->reader->binary, place.elf_vaddr);
+    const struct symbol *symbol =
+        place.code ? binary_symbol_at(place.code->reader->binary, place.elf_vaddr) : NULL;
     return symbol ? symbol->elf_vaddr : 0;
 }
 
