@@ -8,6 +8,10 @@ function setTheme(isDark) {
   document.documentElement.dataset.theme = isDark ? "dark" : "light";
 }
 
+function stageSize() {
+  return `${part("stage").clientWidth} ${part("stage").clientHeight}`;
+}
+
 class App {
   /** @param {Profile} profile */
   constructor(profile) {
@@ -24,6 +28,7 @@ class App {
     this.dock = new Dock(this);
     /** @type {GraphView} */
     this.graph = new GraphView(this);
+    this.drawnSize = "";
     showHeading(profile.data);
     this.show(null);
     this.listen();
@@ -52,10 +57,13 @@ class App {
    */
   show(previous) {
     showCaptions(this.scene);
-    for (const view of [this.toolbar, this.picker, this.dock, this.strip, this.graph]) view.show(this.scene, previous);
+    for (const view of [this.toolbar, this.picker, this.dock, this.strip]) view.show(this.scene, previous);
+    this.drawnSize = stageSize();
+    this.graph.show(this.scene, previous);
   }
 
   redraw() {
+    this.drawnSize = stageSize();
     this.strip.show(this.scene, this.scene);
     this.graph.flame.layOut(this.scene);
     this.graph.paint();
@@ -70,7 +78,7 @@ class App {
     part("theme").onclick = () => this.switchTheme();
     part("help").onclick = () => openAt(element("keys", HTMLDialogElement), pointBelow(part("help")));
     PREFERS_DARK.onchange = () => this.switchTheme(PREFERS_DARK.matches);
-    new ResizeObserver(() => this.redraw()).observe(part("stage"));
+    new ResizeObserver(() => this.drawnSize === stageSize() || this.redraw()).observe(part("stage"));
     window.onpopstate = () => this.enter(readAddress(this.opening));
     document.onkeydown = (event) => {
       const action = event.defaultPrevented ? undefined : actionForKey(this, event);

@@ -30,7 +30,7 @@ class Strip {
     const { profile, selection, state } = scene;
     part("time").hidden = !profile.cells[currentMetric(profile, selection.metric)].ticks.item.length;
     if (part("time").hidden) return;
-    if (!scene.agrees(previous, [...SAMPLE_KEYS, "lanes"]) || scene.marks !== previous?.marks) {
+    if (!scene.agrees(previous, ["steps", "metric", "threads", "lanes", "search", "select"])) {
       this.lanes = activityLanes(scene);
     }
     this.split.value = this.lanes[0].key ? state.lanes : "";

@@ -40,13 +40,15 @@ function paintStrip(canvas, { profile, matches }, lanes, span) {
   const context = blankCanvas(canvas, width, height + AXIS_HEIGHT);
   const theme = themeColours();
   const peak = Math.max(...lanes.map(({ all }) => Math.max(...all)));
+  const density = devicePixelRatio;
   /** @type {(bucket: number) => number} on whole device pixels, or seams would show between the bars */
-  const edge = (bucket) => Math.round((bucket / profile.bucketCount) * width * devicePixelRatio) / devicePixelRatio;
+  const edge = (bucket) => Math.round((bucket / profile.bucketCount) * width * density) / density;
   /** @type {(weights: Float64Array, bottom: number, colour: string) => void} */
   const paintBars = (weights, bottom, colour) => {
     context.fillStyle = colour;
     weights.forEach((weight, bucket) => {
-      const bar = weight && Math.max(1, (weight / peak) * (each - 3));
+      if (!weight) return;
+      const bar = Math.max(1, (weight / peak) * (each - 3));
       context.fillRect(edge(bucket), bottom - bar, Math.max(0.5, edge(bucket + 1) - edge(bucket)), bar);
     });
   };
