@@ -44,9 +44,12 @@ module_id modules_intern(struct modules *modules, enum source_kind kind, struct 
             .is_c_library = kind == SOURCE_ELF && text_starts_with(path_base_name(file.path), "libc.so"),
             .modules = modules};
         pthread_mutex_init(&source->lock, NULL);
-        if (modules->sources.count == modules->sources.capacity)
+        /* Other threads read the vector's address, which a push would write even if it stays. */
+        if (modules->sources.count == modules->sources.capacity) {
             modules_settle(modules);
-        vector_push(&modules->sources, source);
+            vector_reserve(&modules->sources, 1);
+        }
+        modules->sources.items[modules->sources.count++] = source;
     }
     return id;
 }
