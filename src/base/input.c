@@ -170,8 +170,7 @@ void input_free(struct input *input)
 {
     if (!input)
         return;
-    if (input->workers)
-        task_cancel(input->workers, &input->eviction);
+    task_cancel(input->workers, &input->eviction);
     if (input->mapping.size)
         munmap((void *)input->mapping.data, input->mapping.size);
     if (input->coding == GZIP)
@@ -317,13 +316,9 @@ void input_evict(struct input *input, struct bytes part)
     const size_t start = MAX(at & -INPUT_BLOCK_BYTES, mapping) - mapping;
     const size_t end =
         MIN(((at + part.size + INPUT_BLOCK_BYTES - 1) & -INPUT_BLOCK_BYTES) - mapping, input->mapping.size);
-    if (input->workers)
-        task_join(input->workers, &input->eviction);
+    task_join(input->workers, &input->eviction);
     input->evicted = (struct bytes){input->mapping.data + start, end - start};
-    if (input->workers)
-        task_start(input->workers, &input->eviction, evict, &input->evicted);
-    else
-        evict(&input->evicted);
+    task_start(input->workers, &input->eviction, evict, &input->evicted);
 }
 
 int64_t input_modified_ns(const struct input *input)

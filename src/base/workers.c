@@ -106,11 +106,15 @@ void workers_free(struct workers *workers)
 
 unsigned workers_jobs(const struct workers *workers)
 {
-    return workers->jobs;
+    return workers ? workers->jobs : 1;
 }
 
 void task_start(struct workers *workers, struct task *task, void (*run)(void *), void *argument)
 {
+    if (!workers) {
+        run(argument);
+        return;
+    }
     pthread_mutex_lock(&workers->lock);
     *task = (struct task){run, argument, workers->queue.previous, &workers->queue, TASK_QUEUED};
     task->previous->next = task;
@@ -125,6 +129,8 @@ void task_start(struct workers *workers, struct task *task, void (*run)(void *),
 
 static void finish(struct workers *workers, struct task *task, bool helps_others)
 {
+    if (!workers)
+        return;
     pthread_mutex_lock(&workers->lock);
     while (task->state != TASK_IDLE) {
         if (task->state == TASK_QUEUED)
@@ -149,6 +155,8 @@ void task_join(struct workers *workers, struct task *task)
 
 bool task_take(struct workers *workers, struct task *task)
 {
+    if (!workers)
+        return false;
     pthread_mutex_lock(&workers->lock);
     const bool is_queued = task->state == TASK_QUEUED;
     if (is_queued)
@@ -159,6 +167,8 @@ bool task_take(struct workers *workers, struct task *task)
 
 void task_cancel(struct workers *workers, struct task *task)
 {
+    if (!workers)
+        return;
     pthread_mutex_lock(&workers->lock);
     if (task->state == TASK_QUEUED)
         unqueue(workers, task);

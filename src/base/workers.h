@@ -2,7 +2,8 @@
  * A pool of threads that run tasks in the order of their start.
  *
  * Whoever waits for a task lends a hand, so with one job there is no thread and each task runs when it is
- * waited for. Results must therefore never depend on when or where a task ran.
+ * waited for. With NULL for the pool, a task runs as it is started. Results must therefore never depend on
+ * when or where a task ran.
  */
 #pragma once
 

@@ -99,7 +99,7 @@ struct inline_lookup *inline_lookup_run(const struct debug_info *info, const str
     find_units(lookup, handle->dwarf,
                &(struct wanted_addresses){request.elf_vaddrs, request.count, info->code_start});
 
-    const size_t jobs = request.workers ? workers_jobs(request.workers) : 1;
+    const size_t jobs = workers_jobs(request.workers);
     const size_t readers = MIN(MIN(jobs, MOST_READERS), lookup->units.count / UNITS_PER_READER);
     for (size_t i = 1; i < readers; i++)
         task_start(request.workers, &lookup->tasks[i].task, read_units, &lookup->tasks[i]);

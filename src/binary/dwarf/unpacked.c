@@ -80,17 +80,14 @@ static void add_sections(struct draft *draft, Elf *elf, struct workers *workers)
     memory_expect_filling(room, size);
     for (struct piece *piece = pieces; piece < pieces + COUNT_OF(pieces); room += piece++->packed.size) {
         piece->room = room;
-        if (workers && piece->packed.size > WORTH_A_THREAD_BYTES)
-            task_start(workers, &piece->task, inflate_piece, piece);
-        else
-            inflate_piece(piece);
+        task_start(piece->packed.size > WORTH_A_THREAD_BYTES ? workers : NULL, &piece->task, inflate_piece,
+                   piece);
     }
     /* It takes on no other task, which might want a lock that our caller holds. */
-    for (size_t i = 0; workers && i < COUNT_OF(pieces); i++)
+    for (size_t i = 0; i < COUNT_OF(pieces); i++)
         task_take(workers, &pieces[i].task);
     for (size_t i = 0; i < COUNT_OF(pieces); i++) {
-        if (workers)
-            task_join(workers, &pieces[i].task);
+        task_join(workers, &pieces[i].task);
         if (pieces[i].is_whole)
             add_header(draft, used_kinds[i], pieces[i].packed.size);
         draft->bytes.count += pieces[i].packed.size;

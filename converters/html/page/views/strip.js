@@ -30,7 +30,8 @@ class Strip {
     const { profile, selection, state } = scene;
     part("time").hidden = !profile.cells[currentMetric(profile, selection.metric)].ticks.item.length;
     if (part("time").hidden) return;
-    if (!scene.agrees(previous, ["steps", "metric", "threads", "lanes", "search", "select"])) {
+    // The lanes cover all of the time, whatever the span.
+    if (!scene.agrees(previous, [...SAMPLE_KEYS.filter((key) => key !== "time"), "lanes", "search", "select"])) {
       this.lanes = activityLanes(scene);
     }
     this.split.value = this.lanes[0].key ? state.lanes : "";
