@@ -54,7 +54,7 @@ function(perfconv_layer name)
 endfunction()
 
 enable_testing()
-foreach(folder src/base src/profile src/views src/ingest src/arch src/binary src/resolve src/trace proto
-               converters src/pipeline src/record src/cli packaging tests)
+foreach(folder src/base src/io src/findings src/profile src/views src/compare src/ingest src/arch src/binary
+               src/resolve src/trace proto converters src/pipeline src/record src/cli packaging tests)
   add_subdirectory(${folder})
 endforeach()

@@ -1,4 +1,4 @@
-perfconv_layer(converters views trace proto)
+perfconv_layer(converters compare trace proto)
 
 # The HTML writer carries its page inside the program. The scripts share one scope, and run in this order.
 set(page ${CMAKE_CURRENT_SOURCE_DIR}/html/page)

@@ -10,7 +10,7 @@
 
 #include "base/text.h"
 #include "converters/writer.h"
-#include "views/ipc.h"
+#include "views/costs/ipc.h"
 #include "views/timeline/slices.h"
 
 enum { TICKS_PER_MICROSECOND = 4096, TICK_DECIMALS = 12, TICK_IN_DECIMALS = 244140625 };

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/input.h"
+#include "io/input.h"
 #include "profile/profile.h"
 
 struct read_request {

@@ -6,8 +6,8 @@
  */
 #include "base/text.h"
 #include "converters/writer.h"
-#include "views/call_tree.h"
-#include "views/flame_style.h"
+#include "views/tree/call_tree.h"
+#include "views/tree/flame_style.h"
 
 /* In pixels. */
 enum { WIDTH = 1200, MARGIN = 16, HEADER_HEIGHT = 64, ROW_HEIGHT = 17, TEXT_INSET = 3, SWATCH_SIZE = 11 };

@@ -2,11 +2,11 @@
  */
 #pragma once
 
-#include "base/output.h"
-#include "views/breakdown.h"
-#include "views/compare.h"
-#include "views/coverage.h"
-#include "views/source.h"
+#include "compare/growth.h"
+#include "io/output.h"
+#include "views/costs/breakdown.h"
+#include "views/costs/source_text.h"
+#include "views/quality/coverage.h"
 #include "views/timeline/slices.h"
 
 struct report_options {

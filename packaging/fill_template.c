@@ -2,10 +2,10 @@
  */
 #include <stdio.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "cli/option_table.h"
 #include "converters/writer.h"
+#include "io/file.h"
 
 /* roff would set a bare minus sign as a hyphen, which no shell takes for an option. */
 static void append_roff(char_vector *out, const char *text)

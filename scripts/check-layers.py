@@ -9,16 +9,26 @@ import re
 import sys
 from pathlib import Path, PurePosixPath
 
-# What each room may include besides itself and base. A room is a folder or a file without its suffix; a file
+# The rooms that all may use, each of which may use only those before it.
+COMMON = ["base", "io", "findings"]
+
+# What each room may include besides itself and COMMON. A room is a folder or a file without its suffix; a file
 # is in the longest one that fits, and leave to use a folder covers all that is in it.
 MAY_USE = {
     "base": "",
+    "io": "",
+    "findings": "",
     "arch": "",
     "profile": "",
     "views": "profile",
+    "views/tree": "profile views/view",
+    "views/costs": "profile views/view views/tree",
+    "views/quality": "profile views/view views/tree",
+    "views/timeline": "profile views/view views/tree",
+    "compare": "profile views",
 
     "ingest": "",
-    "ingest/events": "ingest/info ingest/record ingest/audit ingest/format ingest/limits ingest/symbols",
+    "ingest/events": "ingest/info ingest/record ingest/audit ingest/format ingest/limits ingest/recorded_symbols",
     "ingest/records": "ingest/record ingest/audit ingest/format ingest/limits ingest/events",
     "ingest/stream": "ingest/audit ingest/format ingest/limits",
     "ingest/order": "ingest/limits ingest/events ingest/records ingest/stream",
@@ -36,7 +46,7 @@ MAY_USE = {
 
     "resolve": "profile ingest binary",
     "resolve/machine": "profile ingest binary arch",
-    "resolve/unwind": "binary arch resolve/machine resolve/leaf/code",
+    "resolve/unwind": "binary arch resolve/machine resolve/leaf/function_code",
     "resolve/leaf": "binary arch resolve/machine",
     "resolve/stacks": "profile ingest resolve/machine resolve/unwind resolve/leaf",
     "resolve/symbolize": "profile binary resolve/machine",
@@ -45,11 +55,11 @@ MAY_USE = {
     "trace/intel_pt": "profile ingest arch resolve/machine "
                       "trace/block trace/chronicle trace/decoder trace/replay",
 
-    "converters": "profile views",
+    "converters": "profile views compare",
     "converters/perf_data": "converters/reader trace/trace",
-    "pipeline": "profile views binary resolve/later converters/reader converters/writer",
+    "pipeline": "profile views compare binary resolve/later converters/reader converters/writer",
     "record": "",
-    "cli": "profile views pipeline record converters/writer",
+    "cli": "profile views compare pipeline record converters/writer",
 }
 
 
@@ -72,11 +82,12 @@ def faults(root: Path) -> list[str]:
         if room is None:
             found.append(f"{name}: is in no room of {Path(__file__).name}")
             continue
+        common = COMMON[:COMMON.index(room)] if room in COMMON else COMMON
         for header in re.findall(r'^\s*#\s*include\s*"(.*/.*)"', path.read_text(), re.M):
             used = unit_of(header)
             uses.setdefault(unit, set()).update({used} - {unit})
             if ".." in header or not any(is_within(used, allowed)
-                                         for allowed in ("base", room, *MAY_USE[room].split())):
+                                         for allowed in (*common, room, *MAY_USE[room].split())):
                 found.append(f"{name}: {room} may not include {header}")
     try:
         graphlib.TopologicalSorter(uses).prepare()

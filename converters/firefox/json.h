@@ -1,7 +1,7 @@
 /* JSON that is either written or only measured, by the same code, so that the measure is exact. */
 #pragma once
 
-#include "base/output.h"
+#include "io/output.h"
 
 struct json {
     struct output *output; /* NULL while measuring */

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "converters/firefox/json.h"
-#include "views/call_tree.h"
+#include "views/tree/call_tree.h"
 
 enum category { CATEGORY_OTHER, CATEGORY_USER, CATEGORY_KERNEL, CATEGORY_JIT, CATEGORY_WAITING };
 

@@ -7,8 +7,8 @@
 #include "converters/writer.h"
 
 #include "converters/firefox/threads.h"
-#include "views/flame_style.h"
 #include "views/timeline/slices.h"
+#include "views/tree/flame_style.h"
 
 struct document {
     const struct write_request *request;

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "converters/folded/survey.h"
 #include "profile/import.h"
-#include "views/captions.h"
+#include "views/tree/captions.h"
 
 #define MOST_UNPACKED_BYTES ((uint64_t)64 << 30)
 

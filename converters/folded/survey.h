@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/finding.h"
 #include "converters/folded/line.h"
+#include "findings/finding.h"
 
 struct folded_survey {
     /* Every line has two counts. Otherwise the first of two numbers ends a name, as in "stage 2 17". */

@@ -7,7 +7,7 @@
 #include "converters/writer.h"
 #include "base/text.h"
 #include "converters/folded/line.h"
-#include "views/call_tree.h"
+#include "views/tree/call_tree.h"
 
 /* The line that ends at a node, or all the lines that go on from it. */
 struct step {

@@ -4,11 +4,11 @@
 #include "converters/html/excerpts.h"
 #include "converters/html/frames.h"
 #include "converters/html/weights.h"
+#include "findings/wording.h"
 #include "profile/activity.h"
-#include "views/digest.h"
-#include "views/flame_style.h"
-#include "views/ipc.h"
-#include "views/wording.h"
+#include "views/costs/ipc.h"
+#include "views/quality/digest.h"
+#include "views/tree/flame_style.h"
 
 static const char *json_bool(bool value)
 {

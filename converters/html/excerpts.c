@@ -1,6 +1,6 @@
 #include "converters/html/excerpts.h"
 
-#include "views/line_costs.h"
+#include "views/costs/line_costs.h"
 
 /* A function is hot if its total is at least this share of the opening metric. */
 static const double HOT_SHARE = 0.001;

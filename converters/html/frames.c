@@ -1,7 +1,7 @@
 #include "converters/html/frames.h"
 
 #include "base/text.h"
-#include "views/flame_style.h"
+#include "views/tree/flame_style.h"
 
 /* A stack is as deep in one tree as in the other, so the two are climbed in step. */
 static void pair_captions(struct frames *frames, const struct profile *profile)

@@ -6,7 +6,7 @@
 
 #include "converters/html/packed.h"
 #include "converters/writer.h"
-#include "views/call_tree.h"
+#include "views/tree/call_tree.h"
 
 struct frames {
     struct call_tree *sites; /* of every metric */

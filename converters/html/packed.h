@@ -2,9 +2,9 @@
  * string. */
 #pragma once
 
-#include "base/gzip.h"
-#include "base/output.h"
 #include "base/vector.h"
+#include "io/gzip.h"
+#include "io/output.h"
 
 struct packed {
     struct output *output;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "converters/html/cells.h"
-#include "views/call_tree.h"
+#include "views/tree/call_tree.h"
 
 struct metric_weights {
     struct series series;

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "converters/pprof/limits.h"
+#include "converters/pprof/pprof_limits.h"
 #include "converters/pprof/wire.h"
-#include "views/wording.h"
+#include "findings/wording.h"
 
 enum { FORMAT_VERSION = 1 };
 

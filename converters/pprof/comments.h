@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "converters/pprof/findings.h"
-#include "converters/pprof/plan.h"
+#include "converters/pprof/finding_comments.h"
+#include "converters/pprof/write/plan.h"
 
 /* How the first of our comments begins. */
 #define VERSION_COMMENT "#perfconv\t"

@@ -3,7 +3,7 @@
 
 #include "converters/report/sheet.h"
 #include "converters/writer.h"
-#include "views/costs.h"
+#include "views/costs/costs.h"
 
 /* `shown` has the row of `costs` for each row of the last table. The chains add up to self, or to total. */
 void sheet_add_callers(struct sheet *sheet, const struct write_request *request, const struct costs *costs,

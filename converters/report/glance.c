@@ -1,7 +1,7 @@
 #include "converters/report/glance.h"
 
 #include "converters/report/ranking.h"
-#include "views/path.h"
+#include "views/tree/path.h"
 
 enum {
     MOST_PROGRAMS = 5,

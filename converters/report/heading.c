@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
+#include "findings/wording.h"
 #include "profile/labels.h"
-#include "views/costs.h"
-#include "views/ipc.h"
-#include "views/wording.h"
+#include "views/costs/costs.h"
+#include "views/costs/ipc.h"
 
 enum { OTHER_METRICS_NAMED = 8, NOTABLE_GROWTH_PERCENT = 1 };
 

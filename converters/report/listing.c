@@ -1,8 +1,8 @@
 #include "converters/report/listing.h"
 
 #include "base/pattern.h"
-#include "views/line_costs.h"
-#include "views/wording.h"
+#include "findings/wording.h"
+#include "views/costs/line_costs.h"
 
 /* A longer run of lines that cost nothing is left out. */
 enum { LINES_AROUND = 5, LONGEST_IDLE_RUN = 40 };

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "converters/report/callers.h"
-#include "views/ipc.h"
+#include "views/costs/ipc.h"
 
 /* Shares from here up stand out in colour. */
 #define NOTABLE_SELF 0.05

@@ -3,7 +3,7 @@
 
 #include "converters/report/sheet.h"
 #include "converters/writer.h"
-#include "views/costs.h"
+#include "views/costs/costs.h"
 
 /* The costs from which a ranking can be made. `parent` may be NULL. */
 struct costs *ranking_costs_new(const struct write_request *request, const regex_t *parent);

@@ -1,7 +1,7 @@
 /* The calls of a branch trace, as speedscope's opening and closing events. */
 #pragma once
 
-#include "base/output.h"
+#include "io/output.h"
 #include "views/timeline/timeline.h"
 
 /* Writes the rest of an "evented" profile, after its heading. The track must have calls. */

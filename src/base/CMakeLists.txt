@@ -1,1 +1,1 @@
-perfconv_layer(base z deflate utf8proc zstd Threads::Threads m)
+perfconv_layer(base utf8proc Threads::Threads m)

@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "binary/dwarf/lookup.h"
 #include "binary/elf/segments.h"
@@ -11,6 +10,7 @@
 #include "binary/find/debuginfod.h"
 #include "binary/find/evidence.h"
 #include "binary/naming.h"
+#include "io/file.h"
 
 /* Something that is loaded by the first thread that needs it, and then only read. */
 struct lazy_part {

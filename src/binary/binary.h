@@ -10,7 +10,7 @@
 
 #include "base/build_id.h"
 #include "binary/cfi/cfi.h"
-#include "binary/dwarf/request.h"
+#include "binary/dwarf/lookup_request.h"
 #include "binary/elf/symbols.h"
 #include "binary/find/wanted_file.h"
 #include "binary/symbolization.h"

@@ -5,7 +5,7 @@
 #include "binary/demangle/demangle.h"
 #include "binary/dwarf/lookup.h"
 #include "binary/elf/symbols.h"
-#include "binary/go/table.h"
+#include "binary/go/function_table.h"
 #include "binary/symbolization.h"
 
 struct name_sources {

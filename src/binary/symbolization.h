@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/finding.h"
+#include "findings/finding.h"
 
 struct source_function {
     const char *name;        /* demangled, or qualified by its scopes */

@@ -1,6 +1,6 @@
 #include "binary/vmlinux.h"
 
-#include "base/file.h"
+#include "io/file.h"
 
 static uint64_t address_of(struct binary *binary, const char *name)
 {

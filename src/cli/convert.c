@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "cli/message.h"
 #include "cli/progress_line.h"
-#include "cli/recording.h"
+#include "cli/record_run.h"
 #include "cli/signals.h"
 #include "cli/summary.h"
 #include "cli/targets.h"

@@ -1,13 +1,13 @@
 /* perfconv, which is also perf_to_profile when it is run under that name. */
 #include <stdio.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "cli/convert.h"
 #include "cli/help.h"
 #include "cli/message.h"
 #include "cli/perf_to_profile.h"
 #include "cli/signals.h"
+#include "io/file.h"
 
 static enum exit_status run(struct options *options, int count, char **arguments)
 {

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/values.h"
 #include "profile/wall.h"
-#include "record/plan.h"
+#include "record/perf_options.h"
 
 bool record_set_duration(struct record_request *request, const char *text, struct error *error)
 {

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "cli/message.h"
-#include "views/digest.h"
-#include "views/wording.h"
+#include "findings/wording.h"
+#include "views/quality/digest.h"
 
 enum { WARNINGS_LISTED = 15 };
 

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/text.h"
+#include "io/file.h"
 
 #define DEFAULT_FORMAT "report"
 

@@ -1,1 +1,1 @@
-perfconv_layer(ingest base proto)
+perfconv_layer(ingest io findings proto)

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/build_id.h"
-#include "base/file_identity.h"
+#include "io/file_identity.h"
 
 /* A pid, tid or cpu that was not recorded. */
 enum { NOT_RECORDED = -1 };

@@ -6,11 +6,11 @@
  */
 #pragma once
 
-#include "base/input.h"
 #include "ingest/info.h"
 #include "ingest/record.h"
+#include "ingest/recorded_symbols.h"
 #include "ingest/report.h"
-#include "ingest/symbols.h"
+#include "io/input.h"
 
 struct recording;
 

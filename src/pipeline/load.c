@@ -4,15 +4,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "binary/find/directory_index.h"
 #include "converters/reader.h"
+#include "findings/wording.h"
+#include "io/file.h"
 #include "pipeline/names.h"
 #include "profile/merge.h"
 #include "resolve/later.h"
-#include "views/findings.h"
-#include "views/wording.h"
+#include "views/quality/shown_findings.h"
 
 struct loader {
     const struct job *job;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "binary/demangle/demangle.h"
-#include "pipeline/jit_names.h"
+#include "compare/jit/jit_names.h"
 
 struct naming {
     bool adopts; /* another tool's names first become those that we would have given */

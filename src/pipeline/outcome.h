@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "pipeline/job.h"
-#include "views/coverage.h"
+#include "views/quality/coverage.h"
 
 struct outcome {
     struct profile *profile;

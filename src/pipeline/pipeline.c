@@ -1,11 +1,11 @@
 #include "pipeline/pipeline.h"
 
-#include "base/file.h"
+#include "compare/likeness.h"
+#include "io/file.h"
 #include "pipeline/load.h"
 #include "pipeline/select.h"
 #include "profile/scale.h"
-#include "views/findings.h"
-#include "views/likeness.h"
+#include "views/quality/shown_findings.h"
 
 static bool compare(const struct job *job, struct outcome *outcome, struct error *error)
 {

@@ -2,13 +2,13 @@
 
 #include <sys/stat.h>
 
-#include "base/file.h"
 #include "base/text.h"
+#include "io/file.h"
 #include "pipeline/gates.h"
 #include "pipeline/summary_json.h"
-#include "views/digest.h"
-#include "views/findings.h"
 #include "views/metric_choice.h"
+#include "views/quality/digest.h"
+#include "views/quality/shown_findings.h"
 
 struct publisher {
     const struct job *job;

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "views/findings.h"
-#include "views/wording.h"
+#include "findings/wording.h"
+#include "views/quality/shown_findings.h"
 
 /* The array that is being written. */
 struct list {

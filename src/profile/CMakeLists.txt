@@ -1,1 +1,1 @@
-perfconv_layer(profile base)
+perfconv_layer(profile io findings)

@@ -1,7 +1,7 @@
 #include "profile/copy.h"
 
-#include "base/file.h"
 #include "base/text.h"
+#include "io/file.h"
 #include "profile/activity.h"
 
 struct copying {

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/file.h"
 #include "base/text.h"
+#include "io/file.h"
 
 _Static_assert(sizeof(struct stack) == 8, "long recordings have millions of stacks");
 

@@ -1,1 +1,1 @@
-perfconv_layer(record base)
+perfconv_layer(record io findings)

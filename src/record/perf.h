@@ -5,7 +5,7 @@
 #pragma once
 
 #include "record/child.h"
-#include "record/plan.h"
+#include "record/perf_options.h"
 
 /* A descriptor is -1 once it is closed, and `pid` is 0 once the owner has reaped it. */
 struct perf {

@@ -5,7 +5,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 bool program_hold(struct program *program, const string_vector *command, const sigset_t *mask,
                   struct error *error)

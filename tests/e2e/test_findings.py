@@ -135,7 +135,7 @@ class Shown(Case):
 
 class Codes(Case):
     def test_the_manual_lists_exactly_the_codes_that_there_are(self):
-        codes = re.findall(r'\] =\s*\{\s*"(\w+)",', (ROOT / "src/views/wording_table.c").read_text())
+        codes = re.findall(r'\] =\s*\{\s*"(\w+)",', (ROOT / "src/findings/wording_table.c").read_text())
         manual = (ROOT / "docs/findings.md").read_text().partition("## Codes")[2]
         listed = re.findall(r"\w+", " ".join(re.findall(r"^\| (`.*?) \|", manual, re.M)))
         self.assertGreater(len(codes), 70)

@@ -1,8 +1,8 @@
 /* Stands in for libFuzzer: runs a target once on each file that is named. */
 #include <stdio.h>
 
-#include "base/file.h"
 #include "fuzz.h"
+#include "io/file.h"
 
 int main(int count, char **arguments)
 {

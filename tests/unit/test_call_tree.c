@@ -1,7 +1,7 @@
 #include "support/unit.h"
 
 #include "base/text.h"
-#include "views/call_tree.h"
+#include "views/tree/call_tree.h"
 
 static const struct view PLAIN = {.group = GROUP_NONE};
 static const struct call_tree_options BY_KIND = {.identity = CAPTION_BY_TEXT_MODULE_KIND};

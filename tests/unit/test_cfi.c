@@ -5,8 +5,8 @@
 #include <link.h>
 
 #include "binary/binary.h"
+#include "binary/cfi/cfa_program.h"
 #include "binary/cfi/index.h"
-#include "binary/cfi/program.h"
 #include "binary/elf/elf_file.h"
 #include "support/unit.h"
 

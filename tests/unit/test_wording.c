@@ -1,6 +1,6 @@
 #include "support/unit.h"
 
-#include "views/wording.h"
+#include "findings/wording.h"
 
 TEST(every_code_has_a_name_of_its_own_and_a_whole_sentence)
 {

@@ -1,8 +1,8 @@
 #include "binary/cfi/cfi.h"
 
 #include "base/text.h"
+#include "binary/cfi/cfa_program.h"
 #include "binary/cfi/index.h"
-#include "binary/cfi/program.h"
 #include "binary/elf/elf_file.h"
 #include "binary/elf/inflate.h"
 

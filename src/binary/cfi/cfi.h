@@ -8,7 +8,7 @@
 
 #include "binary/cfi/entry.h"
 #include "binary/cfi/row.h"
-#include "binary/go/table.h"
+#include "binary/go/function_table.h"
 
 /* For one thread. Borrows the files and the table, any of which may be NULL, and reads nothing until it is
  * asked. */

@@ -4,8 +4,8 @@
 #include <elfutils/libdwfl.h>
 #include <stdatomic.h>
 
-#include "base/file.h"
 #include "binary/dwarf/addresses.h"
+#include "io/file.h"
 
 /* Each reader begins by listing the units anew, which only pays if it gets several. */
 enum { UNITS_PER_READER = 4, MOST_READERS = 8 };

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "base/finding.h"
 #include "binary/dwarf/unit.h"
+#include "findings/finding.h"
 
 struct inline_lookup;
 

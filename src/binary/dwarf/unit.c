@@ -3,9 +3,9 @@
 #include <dwarf.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "binary/dwarf/lines.h"
 #include "binary/dwarf/scopes.h"
+#include "io/file.h"
 
 /* ---- Split DWARF ---- */
 

@@ -3,7 +3,7 @@
 
 #include "binary/dwarf/debug_info.h"
 #include "binary/dwarf/functions.h"
-#include "binary/dwarf/request.h"
+#include "binary/dwarf/lookup_request.h"
 #include "binary/elf/symbols.h"
 
 struct inline_frame {

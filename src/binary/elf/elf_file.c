@@ -8,8 +8,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/text.h"
+#include "io/file.h"
 
 static void set_libelf_version(void)
 {

@@ -5,9 +5,9 @@
 #include <link.h>
 #include <sys/auxv.h>
 
-#include "base/file.h"
 #include "binary/find/directory_index.h"
 #include "binary/find/evidence.h"
+#include "io/file.h"
 
 #define DELETED_SUFFIX " (deleted)"
 #define MEMFD_PREFIX "/memfd:"

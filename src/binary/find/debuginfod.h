@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/finding.h"
+#include "findings/finding.h"
 
 enum fetched_part { FETCH_IMAGE, FETCH_DEBUG_FILE };
 

@@ -5,11 +5,11 @@
 #include <pthread.h>
 
 #include "base/arena.h"
-#include "base/file.h"
-#include "base/file_identity.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "binary/find/tarball.h"
+#include "io/file.h"
+#include "io/file_identity.h"
 
 struct indexed_file {
     const char *path;

@@ -1,6 +1,6 @@
 #include "binary/find/evidence.h"
 
-#include "base/file.h"
+#include "io/file.h"
 
 #define NO_ID_FOR_IT "the recording, which has no build id for it"
 

@@ -1,10 +1,10 @@
 /* What inodes and times say about whether a file of this machine is the one that a recording mapped. */
 #pragma once
 
-#include "base/file_identity.h"
-#include "base/finding.h"
 #include "binary/elf/elf_file.h"
 #include "binary/find/search.h"
+#include "findings/finding.h"
+#include "io/file_identity.h"
 
 /* Whether the recording saw this very inode. Its content may have been written since. */
 bool evidence_of_same_inode(const struct elf_file *file, const struct file_identity *recorded,

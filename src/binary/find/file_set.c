@@ -3,11 +3,11 @@
 #include <elfutils/libdwelf.h>
 #include <libdeflate.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "binary/find/by_name.h"
 #include "binary/find/debuginfod.h"
 #include "binary/find/directory_index.h"
+#include "io/file.h"
 
 #define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
 

@@ -1,8 +1,8 @@
 /* What a search has found of one binary. */
 #pragma once
 
-#include "base/finding.h"
 #include "binary/elf/elf_file.h"
+#include "findings/finding.h"
 
 /* The three may be one file, and any of them may be NULL. */
 struct file_set {

@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/file_identity.h"
 #include "base/text.h"
+#include "io/file.h"
+#include "io/file_identity.h"
 
 enum { START_TIME_FIELD = 22, INODE_FIELD = 5 }; /* counted from 1, as proc(5) does */
 

@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/input.h"
 #include "binary/find/on_demand.h"
+#include "io/file.h"
+#include "io/input.h"
 
 #define LIBRARY_NAME "libarchive.so.13"
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/build_id.h"
-#include "base/file_identity.h"
 #include "binary/find/live.h"
 #include "binary/find/zip.h"
+#include "io/file_identity.h"
 
 enum id_origin {
     ID_FROM_MAPPING, /* the kernel read it from the file that ran */

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/cursor.h"
-#include "base/file.h"
 #include "base/sort.h"
+#include "io/file.h"
 
 enum {
     LOCAL_SIGNATURE = 0x04034b50,

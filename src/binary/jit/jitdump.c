@@ -1,11 +1,11 @@
 #include <fnmatch.h>
 
-#include "base/file.h"
-#include "base/input.h"
 #include "binary/cfi/cfi.h"
 #include "binary/jit/history.h"
+#include "binary/jit/jit_lines.h"
 #include "binary/jit/jitdump.h"
-#include "binary/jit/lines.h"
+#include "io/file.h"
+#include "io/input.h"
 
 enum {
     JITDUMP_MAGIC = 0x4A695444,

@@ -7,9 +7,9 @@
  */
 #pragma once
 
-#include "base/finding.h"
 #include "binary/cfi/row.h"
-#include "binary/jit/lines.h"
+#include "binary/jit/jit_lines.h"
+#include "findings/finding.h"
 
 struct jitdump;
 

@@ -1,9 +1,9 @@
 #include "binary/jit/perf_map.h"
 
 #include "base/fields.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "binary/jit/history.h"
+#include "io/file.h"
 
 struct perf_map {
     char *text;                 /* cut into lines */

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/cursor.h"
-#include "base/finding.h"
+#include "findings/finding.h"
 
 struct perf_map;
 

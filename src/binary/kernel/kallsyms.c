@@ -1,9 +1,9 @@
 #include "binary/kernel/kallsyms.h"
 
 #include "base/fields.h"
-#include "base/file.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "io/file.h"
 
 /* What a symbol is, from the worst name for an address to the best. */
 enum symbol_class { NO_FUNCTION, WEAK_FUNCTION, LOCAL_FUNCTION, GLOBAL_FUNCTION };

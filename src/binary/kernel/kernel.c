@@ -3,10 +3,10 @@
 #include <sys/utsname.h>
 
 #include "base/arena.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "binary/find/directory_index.h"
 #include "binary/kernel/kallsyms.h"
+#include "io/file.h"
 
 /* In order of preference. The kernel takes far longer to print its list than we take to read a copy. */
 enum origin { GIVEN, PACKED, CACHED, RUNNING, ORIGIN_COUNT };

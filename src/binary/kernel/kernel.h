@@ -7,9 +7,9 @@
  */
 #pragma once
 
-#include "base/finding.h"
 #include "binary/find/search.h"
 #include "binary/kernel/match.h"
+#include "findings/finding.h"
 
 struct kernel;
 

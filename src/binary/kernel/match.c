@@ -2,7 +2,7 @@
 
 #include <elf.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 /* Old versions of perf stretch the map to the first module, or to the end of memory. */
 enum { LARGEST_KERNEL_BYTES = 256 << 20 };

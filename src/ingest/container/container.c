@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "ingest/container/header.h"
 #include "ingest/limits.h"
+#include "io/file.h"
 
 enum { MAGIC_BYTES = 8, PIPE_HEADER_BYTES = 16 };
 

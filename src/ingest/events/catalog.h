@@ -6,7 +6,7 @@
 #include "ingest/events/attr.h"
 #include "ingest/events/switch_format.h"
 #include "ingest/info.h"
-#include "ingest/symbols.h"
+#include "ingest/recorded_symbols.h"
 
 /* The kernel gives an event an id for each CPU or thread on which it is opened. */
 struct event_id {

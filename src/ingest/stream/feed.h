@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "base/input.h"
 #include "ingest/audit.h"
+#include "io/input.h"
 
 /* The size of all the chunks of a recording that are still held. */
 struct chunk_usage {

@@ -1,6 +1,6 @@
 #include "resolve/leaf/caller.h"
 
-#include "resolve/leaf/code.h"
+#include "resolve/leaf/function_code.h"
 
 /* How many tail calls are followed from each callee, in search of a second way to the leaf. */
 enum { MAX_TAIL_CALLS = 16 };

@@ -1,7 +1,7 @@
 #include "resolve/machine/jit_files.h"
 
-#include "base/file.h"
 #include "base/text.h"
+#include "io/file.h"
 #include "resolve/machine/wall_clock.h"
 
 enum { MOST_HELD_FILES = 256 };

@@ -1,8 +1,8 @@
 #include "resolve/machine/maps.h"
 
-#include "base/file.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "io/file.h"
 #include "resolve/machine/inodes.h"
 #include "resolve/machine/jit_files.h"
 #include "resolve/machine/moved_text.h"

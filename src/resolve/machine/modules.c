@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/text.h"
+#include "io/file.h"
 
 /* A warmed-up binary holds its debug sections in memory, and the first few are the ones that matter. */
 enum { MOST_WARM_UPS = 24 };

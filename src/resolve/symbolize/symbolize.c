@@ -2,10 +2,10 @@
 
 #include "resolve/machine/inodes.h"
 #include "resolve/machine/wall_clock.h"
-#include "resolve/symbolize/elf.h"
-#include "resolve/symbolize/jit.h"
-#include "resolve/symbolize/kernel.h"
-#include "resolve/symbolize/recorded.h"
+#include "resolve/symbolize/elf_sites.h"
+#include "resolve/symbolize/jit_sites.h"
+#include "resolve/symbolize/kernel_sites.h"
+#include "resolve/symbolize/recorded_sites.h"
 
 enum { BINARIES_PER_WAVE = 1024 };
 

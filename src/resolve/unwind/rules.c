@@ -3,7 +3,7 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "binary/jit/jitdump.h"
-#include "resolve/leaf/code.h"
+#include "resolve/leaf/function_code.h"
 
 struct known_address {
     uint64_t offset;

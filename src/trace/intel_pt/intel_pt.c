@@ -1,6 +1,6 @@
 #include "trace/intel_pt/intel_pt.h"
 
-#include "trace/intel_pt/decode.h"
+#include "trace/intel_pt/decode_trace.h"
 
 enum {
     PIECE_ALIGNMENT = 8, /* perf pads each piece to this */

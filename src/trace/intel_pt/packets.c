@@ -3,7 +3,7 @@
 #include <intel-pt.h>
 
 #include "base/text.h"
-#include "trace/intel_pt/clock.h"
+#include "trace/intel_pt/trace_clock.h"
 
 #define PSB_PACKET "\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82"
 #define OVF_PACKET "\x02\xf3"

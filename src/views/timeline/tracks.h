@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "views/call_tree.h"
+#include "views/tree/call_tree.h"
 
 /* The time for which a thread is taken to have had one stack. An instant has no length. */
 struct span {

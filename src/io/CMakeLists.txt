@@ -1,0 +1,1 @@
+perfconv_layer(io base z deflate zstd)

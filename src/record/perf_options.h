@@ -1,0 +1,26 @@
+/* The options of `perf record` that make a true profile, as far as this perf and this kernel allow. */
+#pragma once
+
+#include "base/arena.h"
+#include "record/kernel_settings.h"
+
+struct plan {
+    const struct record_request *request;
+    struct kernel_abilities kernel;
+    const char *perf_help; /* what `perf record -h` prints; borrowed */
+    uint64_t buffer_bytes; /* for each CPU */
+};
+
+struct plan plan_make(const struct record_request *request, const char *perf_help);
+
+/* For another try, after the kernel refused the buffer. False if there is no smaller one. */
+bool plan_shrink_buffer(struct plan *plan);
+
+/* Whether perf answers "ping" on a control descriptor. */
+bool plan_has_control(const struct plan *plan);
+
+/* Appends perf's whole command line, but for that descriptor. `program_pid` is that of the command. */
+void plan_words(const struct plan *plan, int32_t program_pid, string_vector *words, struct arena *arena);
+
+/* The first of the user's words that would keep perf from writing one stream to us, or NULL. */
+const char *plan_conflict(const struct record_request *request);

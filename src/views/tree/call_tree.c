@@ -1,0 +1,304 @@
+/* A tree is first grown as a trie, in whatever order the stacks come, and then renumbered into preorder. */
+#include "views/tree/call_tree.h"
+
+struct edge {
+    node_id parent;
+    caption_id caption;
+};
+
+struct branch {
+    struct edge edge; /* the key */
+    node_id child;
+};
+
+/*
+ * New paths are added in one go, so most nodes directly follow their parent and are found by that. Only the
+ * others, at most one for each stack, are indexed.
+ */
+struct trie {
+    VECTOR(struct edge) nodes;
+    TABLE(struct branch) branches;
+};
+
+/* A total or a call that needs a node. */
+struct request {
+    thread_id thread;
+    stack_id stack;
+    node_id *node;
+};
+
+/* Where a stack ends when it hangs from `top`. A zeroed one says nothing, as no stack ends at the root. */
+struct memo {
+    node_id top, node;
+};
+
+struct builder {
+    struct call_tree *tree;
+    const struct profile *profile; /* whose stacks are being added */
+    struct captioner *captioner;
+    struct trie trie;
+    VECTOR(struct request) requests;
+    size_t requests_met;
+    struct memo *memos; /* by stack */
+    id_vector pending;  /* the stacks between a leaf and its nearest known ancestor */
+};
+
+static struct trie trie_new(void)
+{
+    struct trie trie = {0};
+    vector_push(&trie.nodes, (struct edge){NO_ID, NO_ID});
+    return trie;
+}
+
+static node_id trie_child(struct trie *trie, node_id parent, caption_id caption)
+{
+    const struct branch branch = {{parent, caption}, (node_id)trie->nodes.count};
+    if (parent + 1 < trie->nodes.count) {
+        const struct edge *next = &trie->nodes.items[parent + 1];
+        if (next->parent == parent && next->caption == caption)
+            return parent + 1;
+        const uint32_t id = table_intern(&trie->branches, &branch, sizeof branch.edge);
+        if (trie->branches.items[id].child != branch.child)
+            return trie->branches.items[id].child;
+    }
+    if (branch.child == NO_ID - 1)
+        memory_exhausted();
+    vector_push(&trie->nodes, branch.edge);
+    return branch.child;
+}
+
+/* The ids below `count`, stably sorted by their keys, which are below `key_count`. The caller frees them. */
+static uint32_t *ids_by_key(const uint32_t *keys, size_t count, size_t key_count)
+{
+    AUTO_FREE uint32_t *starts = memory_new(key_count + 1, sizeof *starts);
+    for (size_t id = 0; id < count; id++)
+        starts[keys[id] + 1]++;
+    for (size_t key = 1; key < key_count; key++)
+        starts[key] += starts[key - 1];
+    uint32_t *ids = memory_new(count, sizeof *ids);
+    for (uint32_t id = 0; id < count; id++)
+        ids[starts[keys[id]]++] = id;
+    return ids;
+}
+
+/* Returns where the node of each total will be. */
+static node_id *request_totals(struct builder *builder, const struct call_tree_options *options)
+{
+    const struct profile *own = builder->tree->profile, *profile = builder->profile;
+    AUTO_FREE bool *wanted = memory_new(profile->metrics.count, sizeof *wanted);
+    for (size_t index = 0; index < (options->metrics ? options->metric_count : own->metrics.count); index++) {
+        metric_id metric = options->metrics ? options->metrics[index] : (metric_id)index;
+        if (metric != NO_ID && profile != own)
+            metric = series_in(profile, (struct series){own, metric}).metric;
+        if (metric != NO_ID)
+            wanted[metric] = true;
+    }
+    node_id *nodes = memory_new(profile->totals.count, sizeof *nodes);
+    for (total_id id = 0; id < profile->totals.count; id++) {
+        const struct total *total = &profile->totals.items[id];
+        nodes[id] = NO_ID;
+        if (wanted[total->metric])
+            vector_push(&builder->requests, (struct request){total->thread, total->stack, &nodes[id]});
+    }
+    return nodes;
+}
+
+static node_id *request_calls(struct builder *builder)
+{
+    node_id *nodes = memory_new(builder->profile->calls.count, sizeof *nodes);
+    for (size_t id = 0; id < builder->profile->calls.count; id++) {
+        const struct call *call = &builder->profile->calls.items[id];
+        vector_push(&builder->requests, (struct request){call->thread, call->stack, &nodes[id]});
+    }
+    return nodes;
+}
+
+/* The node from which each request hangs: its group's, or the root. */
+static node_id *add_groups(struct builder *builder, const struct request *requests, size_t count)
+{
+    const size_t thread_count = builder->profile->threads.count;
+    AUTO_FREE node_id *top_of_thread = memory_new(thread_count, sizeof *top_of_thread);
+    memset(top_of_thread, 0xff, thread_count * sizeof *top_of_thread);
+
+    node_id *tops = memory_new(count, sizeof *tops);
+    for (size_t index = 0; index < count; index++) {
+        const thread_id thread = requests[index].thread;
+        if (top_of_thread[thread] == NO_ID) {
+            const caption_id caption = captioner_group(builder->captioner, thread);
+            top_of_thread[thread] =
+                caption == NO_ID ? ROOT_NODE : trie_child(&builder->trie, ROOT_NODE, caption);
+        }
+        tops[index] = top_of_thread[thread];
+    }
+    return tops;
+}
+
+static node_id add_stack(struct builder *builder, node_id top, stack_id stack)
+{
+    const struct profile *profile = builder->profile;
+    if (stack == EMPTY_STACK)
+        return trie_child(&builder->trie, top, captioner_unknown(builder->captioner));
+
+    node_id node = top;
+    for (; stack != EMPTY_STACK; stack = profile->stacks.items[stack].parent) {
+        const struct memo memo = builder->memos[stack];
+        if (memo.node != ROOT_NODE && memo.top == top) {
+            node = memo.node;
+            break;
+        }
+        vector_push(&builder->pending, stack);
+    }
+    while (builder->pending.count > 0) {
+        stack = builder->pending.items[--builder->pending.count];
+        const location_id location = profile->stacks.items[stack].location;
+        for (const caption_id *caption = captioner_location(builder->captioner, location); *caption != NO_ID;
+             caption++)
+            node = trie_child(&builder->trie, node, *caption);
+        builder->memos[stack] = (struct memo){top, node};
+    }
+    return node;
+}
+
+/* Meets the new requests group by group, so that one memo for each stack is enough. */
+static void add_stacks(struct builder *builder)
+{
+    const size_t count = builder->requests.count - builder->requests_met;
+    if (!count)
+        return;
+    const struct request *requests = builder->requests.items + builder->requests_met;
+    captioner_turn_to(builder->captioner, builder->profile);
+    AUTO_FREE node_id *tops = add_groups(builder, requests, count);
+    AUTO_FREE uint32_t *order = ids_by_key(tops, count, builder->trie.nodes.count);
+    builder->memos = memory_new(builder->profile->stacks.count, sizeof *builder->memos);
+    for (size_t index = 0; index < count; index++)
+        *requests[order[index]].node = add_stack(builder, tops[order[index]], requests[order[index]].stack);
+    free(builder->memos);
+    builder->requests_met += count;
+}
+
+static void reverse_paths(struct builder *builder)
+{
+    const struct edge *forward = builder->trie.nodes.items;
+    AUTO_FREE node_id *mirror = memory_new(builder->trie.nodes.count, sizeof *mirror);
+    struct trie reversed = trie_new();
+    vector_each (request, &builder->requests) {
+        node_id *end = &mirror[*request->node];
+        if (*end == ROOT_NODE)
+            for (node_id node = *request->node; node != ROOT_NODE; node = forward[node].parent)
+                *end = trie_child(&reversed, *end, forward[node].caption);
+        *request->node = *end;
+    }
+    table_free(&reversed.branches);
+    vector_free(&builder->trie.nodes);
+    builder->trie = reversed;
+}
+
+/* The place of each node in preorder, with siblings in caption order. The caller frees it. */
+static node_id *preorder_ids(const struct trie *trie, size_t caption_count, const uint32_t *sizes)
+{
+    const struct edge *nodes = trie->nodes.items;
+    const size_t count = trie->nodes.count;
+    AUTO_FREE uint32_t *scratch = memory_new(count, sizeof *scratch);
+    for (node_id node = 1; node < count; node++)
+        scratch[node] = nodes[node].caption + 1;
+    AUTO_FREE node_id *by_caption = ids_by_key(scratch, count, caption_count + 1);
+
+    /* First relative to the parent: a node comes after the subtrees of its lesser siblings. */
+    uint32_t *placed_below = memset(scratch, 0, count * sizeof *scratch);
+    node_id *ids = memory_new(count, sizeof *ids);
+    for (size_t index = 1; index < count; index++) {
+        const node_id node = by_caption[index];
+        ids[node] = placed_below[nodes[node].parent] + 1;
+        placed_below[nodes[node].parent] += sizes[node];
+    }
+    for (node_id node = 1; node < count; node++)
+        ids[node] += ids[nodes[node].parent];
+    return ids;
+}
+
+static void renumber(struct builder *builder)
+{
+    struct call_tree *tree = builder->tree;
+    struct edge *edges = builder->trie.nodes.items;
+    const size_t count = builder->trie.nodes.count;
+    AUTO_FREE caption_id *sorted_captions = captioner_finish(builder->captioner);
+    AUTO_FREE uint32_t *sizes = memory_new(count, sizeof *sizes);
+    for (size_t node = count; node-- > 1;) {
+        edges[node].caption = sorted_captions[edges[node].caption];
+        sizes[edges[node].parent] += ++sizes[node];
+    }
+    AUTO_FREE node_id *ids = preorder_ids(&builder->trie, tree->captions.count, sizes);
+
+    vector_extend(&tree->nodes, count);
+    struct call_node *nodes = tree->nodes.items;
+    nodes[ROOT_NODE] = (struct call_node){NO_ID, NO_ID, 0, (node_id)count};
+    for (node_id node = 1; node < count; node++) {
+        const node_id parent = ids[edges[node].parent];
+        const uint32_t depth = nodes[parent].depth + 1;
+        nodes[ids[node]] = (struct call_node){parent, edges[node].caption, depth, ids[node] + sizes[node]};
+        tree->max_depth = MAX(tree->max_depth, depth);
+    }
+    vector_each (request, &builder->requests)
+        *request->node = ids[*request->node];
+}
+
+struct call_tree *call_tree_new(const struct profile *profile, const struct view *view,
+                                struct call_tree_options options)
+{
+    struct call_tree *tree = memory_new(1, sizeof *tree);
+    *tree = (struct call_tree){profile, options.base, *view};
+    struct builder builder = {
+        .tree = tree,
+        .profile = profile,
+        .captioner = captioner_new(view, options.identity, options.respell, &tree->captions),
+        .trie = trie_new(),
+    };
+    tree->node_of_total = request_totals(&builder, &options);
+    tree->node_of_call = options.with_calls ? request_calls(&builder) : NULL;
+    add_stacks(&builder);
+    if (options.base) {
+        builder.profile = options.base;
+        tree->node_of_base_total = request_totals(&builder, &options);
+        add_stacks(&builder);
+    }
+    vector_free(&builder.pending);
+    table_free(&builder.trie.branches);
+    if (view->reverse)
+        reverse_paths(&builder);
+    renumber(&builder);
+    vector_free(&builder.trie.nodes);
+    vector_free(&builder.requests);
+    return tree;
+}
+
+void call_tree_free(struct call_tree *tree)
+{
+    if (!tree)
+        return;
+    captions_free(&tree->captions);
+    vector_free(&tree->nodes);
+    free(tree->node_of_total);
+    free(tree->node_of_base_total);
+    free(tree->node_of_call);
+    free(tree);
+}
+
+uint64_t *call_tree_self_weights(const struct call_tree *tree, struct series series, enum weight_kind weight)
+{
+    uint64_t *weights = memory_new(tree->nodes.count, sizeof *weights);
+    const node_id *ends = call_tree_ends(tree, series.profile);
+    for (total_id id = 0; id < series.profile->totals.count; id++) {
+        const struct total *total = &series.profile->totals.items[id];
+        if (total->metric == series.metric)
+            weights[ends[id]] = weight_add(weights[ends[id]], total_weight(total, weight));
+    }
+    return weights;
+}
+
+void call_tree_accumulate(const struct call_tree *tree, uint64_t *weights)
+{
+    for (size_t node = tree->nodes.count; node-- > 1;) {
+        const node_id parent = tree->nodes.items[node].parent;
+        weights[parent] = weight_add(weights[parent], weights[node]);
+    }
+}
