@@ -23,11 +23,11 @@ static void restate(struct comment_list *list, const struct findings *shown)
 {
     for (const struct finding_counter *counter = finding_counters;
          counter < finding_counters + FINDING_COUNTERS; counter++) {
-        const uint64_t count = findings_sum(shown, counter->first, counter->last, false);
+        const uint64_t count = findings_sum(shown, counter->topic);
         if (count)
             ADD_COMMENT(list, counter->name, comment_number(list, count));
     }
-    if (findings_have_damage(shown, false))
+    if (findings_have_damage(shown))
         ADD_COMMENT(list, "incomplete");
     string_vector sentences = {0};
     findings_warnings(shown, &sentences, &list->arena);
@@ -126,12 +126,12 @@ static void choose_inferences(struct archived_findings *archived)
 static void add_remainder(struct archived_findings *archived, struct profile *profile, size_t index)
 {
     const struct finding_counter *counter = &finding_counters[index];
-    const uint64_t known = weight_add(findings_sum(&archived->of_marks, counter->first, counter->last, false),
-                                      findings_sum(&profile->findings, counter->first, counter->last, false));
-    struct finding rest = {.code = counter->first,
+    const uint64_t known = weight_add(findings_sum(&archived->of_marks, counter->topic),
+                                      findings_sum(&profile->findings, counter->topic));
+    struct finding rest = {.code = counter->usual,
                            .count = archived->counters[index] - MIN(known, archived->counters[index])};
     vector_each (finding, &archived->of_marks) {
-        if (finding->code >= counter->first && finding->code <= counter->last) {
+        if (finding_topic(finding->code) == counter->topic) {
             rest.code = finding->code;
             rest.size = finding->size;
         }
@@ -152,7 +152,7 @@ void archived_findings_settle(struct archived_findings *archived, struct profile
     }
     for (size_t i = 0; i < FINDING_COUNTERS; i++)
         add_remainder(archived, profile, i);
-    if (archived->is_incomplete && !findings_have_damage(&profile->findings, false))
+    if (archived->is_incomplete && !findings_have_damage(&profile->findings))
         findings_add(
             &profile->findings,
             (struct finding){.code = FINDING_INCOMPLETE, .detail = "the recording was cut short or damaged"});

@@ -47,20 +47,11 @@ void findings_free(struct findings *findings)
     string_table_free(&findings->strings);
 }
 
-uint64_t findings_sum(const struct findings *findings, enum finding_code first, enum finding_code last,
-                      bool of_base)
+uint64_t findings_count(const struct findings *findings, enum finding_code code)
 {
     uint64_t sum = 0;
     vector_each (finding, findings)
-        if (finding->code >= first && finding->code <= last && finding->is_of_base == of_base)
+        if (finding->code == code && !finding->is_of_base)
             sum = weight_add(sum, finding->count);
     return sum;
-}
-
-bool findings_have_damage(const struct findings *findings, bool of_base)
-{
-    vector_each (finding, findings)
-        if (finding_is_damage(finding->code) && finding->is_of_base == of_base)
-            return true;
-    return false;
 }

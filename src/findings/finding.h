@@ -27,7 +27,6 @@ enum finding_code {
     FINDING_TRACE_CODE_MISSING,
     FINDING_TRACE_WITHOUT_TIMES,
 
-    /* finding_is_damage */
     FINDING_UNFINISHED,
     FINDING_END_UNREADABLE,
     FINDING_PARTS_MISSING,
@@ -49,7 +48,6 @@ enum finding_code {
     FINDING_ASLEEP_AT_START,
     FINDING_NEVER_SWITCHED,
 
-    /* finding_is_of_stacks */
     FINDING_USER_STACK_MISSING,
     FINDING_SLEEP_WITHOUT_STACK,
     FINDING_STILL_ASLEEP,
@@ -146,6 +144,20 @@ enum finding_code {
     FINDING_CODE_COUNT,
 };
 
+/* What a code is about. */
+enum finding_topic {
+    ABOUT_OTHER,
+    ABOUT_DAMAGE, /* an input was cut short or damaged */
+    ABOUT_LOSS,
+    ABOUT_FILES, /* those of a module */
+    /* The rest count samples by what befell their stacks. */
+    ABOUT_ODD_STACKS,
+    ABOUT_TRUNCATED_STACKS,
+    ABOUT_BROKEN_STACKS,
+    ABOUT_UNPROVEN_CALLERS,
+    ABOUT_INJECTED_CALLERS,
+};
+
 /* Name the fields when making one. */
 struct finding {
     const char *subject; /* what it is about: a path, a module, a metric */
@@ -178,26 +190,5 @@ const struct finding *findings_find(struct findings *findings, struct finding ke
 void findings_add_all(struct findings *findings, const struct findings *more);
 void findings_free(struct findings *findings);
 
-/* The sum of the counts of the codes from `first` through `last`, on one side of a comparison. */
-uint64_t findings_sum(const struct findings *findings, enum finding_code first, enum finding_code last,
-                      bool of_base);
-
-/* Whether some input of that side was cut short or damaged. */
-bool findings_have_damage(const struct findings *findings, bool of_base);
-
-static inline bool finding_is_damage(enum finding_code code)
-{
-    return code >= FINDING_UNFINISHED && code <= FINDING_INCOMPLETE;
-}
-
-/* Whether it counts samples by what befell their stacks. */
-static inline bool finding_is_of_stacks(enum finding_code code)
-{
-    return code >= FINDING_USER_STACK_MISSING && code <= FINDING_CALLER_INJECTED;
-}
-
-/* Whether it is about the files of a module. */
-static inline bool finding_is_of_files(enum finding_code code)
-{
-    return code >= FINDING_UNNAMED_CODE && code <= FINDING_NEVER_SYMBOLIZED;
-}
+/* The sum of the counts of one code, leaving out those of a base profile. */
+uint64_t findings_count(const struct findings *findings, enum finding_code code);

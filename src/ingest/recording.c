@@ -2,6 +2,7 @@
 #include "ingest/recording.h"
 
 #include "base/text.h"
+#include "findings/topic.h"
 #include "ingest/container/container.h"
 #include "ingest/events/metadata.h"
 #include "ingest/events/simpleperf.h"
@@ -197,7 +198,7 @@ static bool read_first(struct recording *recording)
     recording->first = read_record(recording);
     if (recording->catalog.attrs.count == 0 && !audit_has_refused(audit))
         error_format(&audit->refusal, "it ends before it describes any event: %s",
-                     findings_have_damage(&audit->report.findings, false)
+                     findings_have_damage(&audit->report.findings)
                          ? "it is cut short or damaged, so copy or record it again"
                          : "perf record failed to start, or the recording is damaged");
     return !audit_has_refused(audit);

@@ -7,8 +7,8 @@
 
 static void check_whole(struct outcome *outcome, const struct profile *profile, const char *name)
 {
-    const uint64_t lost = findings_sum(&profile->findings, FINDING_LOST, FINDING_LOST, false);
-    if (findings_have_damage(&profile->findings, false))
+    const uint64_t lost = findings_count(&profile->findings, FINDING_LOST);
+    if (findings_have_damage(&profile->findings))
         FAIL_GATE(outcome, "--strict: the %s is cut short or damaged", name);
     if (lost)
         FAIL_GATE(outcome, "--strict: the %s lost %" PRIu64 " samples or records", name, lost);

@@ -98,8 +98,7 @@ static bool read_input(const struct loader *loader, const char *path, struct rea
         return false;
     job_validate(loader->job, reading->profile, reading->base);
     if (!reading->profile->totals.count &&
-        findings_sum(&reading->profile->findings, FINDING_NEGATIVE_LEFT_OUT, FINDING_NEGATIVE_LEFT_OUT,
-                     false))
+        findings_count(&reading->profile->findings, FINDING_NEGATIVE_LEFT_OUT))
         return FAIL(loader->error, "all its values are negative, as in a delta profile where nothing grew; "
                                    "compare the two profiles that it came from with --base");
     return reading->names != NAMED_AS_ASKED || reading->profile->totals.count ||
@@ -112,7 +111,7 @@ static void attribute_damage(struct profile *profile, const char *name)
     struct findings attributed = {0};
     vector_each (finding, &profile->findings) {
         struct finding copy = *finding;
-        copy.subject = finding_is_damage(copy.code) && !*copy.subject ? name : copy.subject;
+        copy.subject = finding_topic(copy.code) == ABOUT_DAMAGE && !*copy.subject ? name : copy.subject;
         findings_add(&attributed, copy);
     }
     findings_free(&profile->findings);

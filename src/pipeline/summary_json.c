@@ -126,11 +126,11 @@ void summary_write_json(const struct outcome *outcome, struct output *output)
                 profile_text(profile, profile->metrics.items[outcome->view.metric].name));
     write_events(profile, &list);
     output_format(output, ",\n  \"incomplete\": %s",
-                  findings_have_damage(&outcome->findings, false) ? "true" : "false");
+                  findings_have_damage(&outcome->findings) ? "true" : "false");
     for (size_t i = 0; i < FINDING_COUNTERS; i++) {
         const struct finding_counter *counter = &finding_counters[i];
         output_format(output, ",\n  \"%s\": %" PRIu64, counter->name,
-                      findings_sum(&outcome->findings, counter->first, counter->last, false));
+                      findings_sum(&outcome->findings, counter->topic));
     }
     output_format(output, ",\n  \"symbolized_percent\": %.2f", coverage_percent(&outcome->coverage));
     write_modules(outcome, &list, &arena);

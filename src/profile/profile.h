@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "findings/finding.h"
+#include "findings/topic.h"
 
 typedef uint32_t module_id, function_id, location_id, stack_id, thread_id, metric_id, total_id, label_set;
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "findings/topic.h"
 #include "ingest/format.h"
 #include "ingest/recording.h"
 #include "support/unit.h"
@@ -110,8 +111,8 @@ static void check(struct model *model, uint64_t out_of_order)
     }
     assert_null(recording_next(recording));
     const struct findings *findings = &recording_report(recording)->findings;
-    assert_int_equal(findings_sum(findings, FINDING_OUT_OF_ORDER, FINDING_OUT_OF_ORDER, false), out_of_order);
-    assert_false(findings_have_damage(findings, false));
+    assert_int_equal(findings_count(findings, FINDING_OUT_OF_ORDER), out_of_order);
+    assert_false(findings_have_damage(findings));
 
     recording_free(recording);
     input_free(input);

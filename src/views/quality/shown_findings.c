@@ -5,11 +5,11 @@
 #include "views/tree/own_code.h"
 
 const struct finding_counter finding_counters[FINDING_COUNTERS] = {
-    {"lost", FINDING_LOST, FINDING_LOST},
-    {"truncated_stacks", FINDING_TRUNCATED_CHAIN, FINDING_TRUNCATED_SIGNAL},
-    {"broken_stacks", FINDING_BROKEN_CHAIN, FINDING_BROKEN_UNWINDING},
-    {"leaf_callers_injected", FINDING_CALLER_INJECTED, FINDING_CALLER_INJECTED},
-    {"leaf_callers_unproven", FINDING_CALLER_UNPROVEN, FINDING_CALLER_UNDESCRIBED},
+    {"lost", ABOUT_LOSS, FINDING_LOST},
+    {"truncated_stacks", ABOUT_TRUNCATED_STACKS, FINDING_TRUNCATED_CHAIN},
+    {"broken_stacks", ABOUT_BROKEN_STACKS, FINDING_BROKEN_CHAIN},
+    {"leaf_callers_injected", ABOUT_INJECTED_CALLERS, FINDING_CALLER_INJECTED},
+    {"leaf_callers_unproven", ABOUT_UNPROVEN_CALLERS, FINDING_CALLER_UNPROVEN},
 };
 
 static const struct {

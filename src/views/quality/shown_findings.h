@@ -19,7 +19,8 @@ void findings_shown(struct series series, bool is_base, struct findings *shown);
 /* A sum that the JSON summary and archives give under a name of its own. */
 struct finding_counter {
     const char *name;
-    enum finding_code first, last;
+    enum finding_topic topic;
+    enum finding_code usual; /* stands for what an archive counts and does not explain */
 };
 
 enum { FINDING_COUNTERS = 5 };
