@@ -1,5 +1,6 @@
 """What every end-to-end test shares: a scratch folder, and ways to run perfconv, perf and compilers."""
 
+import contextlib
 import functools
 import json
 import os
@@ -45,10 +46,16 @@ def parse_folded(text):
     return {tuple(stack.split(";")): int(weight) for stack, _, weight in rows}
 
 
+class WrongStatus(AssertionError):
+    """A program ended otherwise than expected, which is never put down to chance."""
+
+
+class Unlucky(AssertionError):
+    """A statistical assertion failed."""
+
+
 class Case(unittest.TestCase):
     """Commands run in self.dir, which is also their home."""
-
-    has_sampled_time = False  # see run.py
 
     def setUp(self):
         self.dir = Path(tempfile.mkdtemp(prefix="perfconv-test-")).resolve()
@@ -61,6 +68,16 @@ class Case(unittest.TestCase):
         # system file would be told that its names are doubtful.
         self.source(".perfconfig", "[record]\nbuild-id = no-cache\n")
 
+    @contextlib.contextmanager
+    def statistically(self):
+        """Around assertions that chance or a busy machine can fail. run.py then tries the test again."""
+        try:
+            yield
+        except WrongStatus:
+            raise
+        except AssertionError as error:
+            raise Unlucky(*error.args) from error
+
     def let_perf_cache(self):
         """Only for static programs, which share no file with other tests."""
         (self.dir / ".perfconfig").unlink()
@@ -71,8 +88,8 @@ class Case(unittest.TestCase):
         options = {"cwd": self.dir, "env": self.env, "timeout": 300, "stdout": subprocess.PIPE,
                    "stderr": subprocess.PIPE, **text, **options}
         result = subprocess.run([str(argument) for argument in arguments], **options)
-        if status is not None:
-            self.assertEqual(result.returncode, status, f"{arguments}\n{result.stderr}")
+        if status not in (None, result.returncode):
+            raise WrongStatus(f"status {result.returncode}, not {status}: {arguments}\n{result.stderr}")
         return result
 
     def perfconv(self, *arguments, **options):
@@ -109,7 +126,6 @@ class Case(unittest.TestCase):
         """Runs perf record, or skips the test where that is impossible."""
         if reason := why_perf_cannot_record():
             self.skipTest(reason)
-        Case.has_sampled_time |= "page-faults" not in str(events)
         # Watching for BPF programs makes perf linger for a second at its end.
         self.command("perf", "record", "-q", "--no-bpf-event", *events, "-o", output, *arguments, **options)
         return self.dir / output

@@ -7,7 +7,7 @@ import shutil
 import time
 from pathlib import Path
 
-from harness import FIXTURES, PERFCONV, Case, parse_folded, why_perf_cannot_record
+from harness import FIXTURES, PERFCONV, parse_folded, why_perf_cannot_record
 from production import ProductionCase
 
 OUTPUTS = ("-o", "out.folded", "--summary", "summary.json")
@@ -33,7 +33,6 @@ class LiveCase(ProductionCase):
         super().setUp()
         if reason := why_perf_cannot_record():
             self.skipTest(reason)
-        Case.has_sampled_time = True
         self.env["PATH"] = f"{PERFCONV.parent}:{self.env['PATH']}"
 
     def need_paranoia(self, level):

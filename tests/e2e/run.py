@@ -4,8 +4,8 @@ usage: run.py --list | TEST
 
 If $PERFCONV_EXPECTED_SKIPS is set, a test fails that skips for a reason which that expression does not match.
 
-On a shared machine the same work may take twice the time in one run as in the next. So a test that has
-sampled a program by the clock gets three tries. Any other gets one.
+A test that fails only in statistical assertions (Case.statistically) gets three tries. Each retry is told,
+and also appended to the file $PERFCONV_RETRIES if that is set, since CTest hides what a passed test printed.
 """
 
 import os
@@ -14,7 +14,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import Case
+from harness import Unlucky
 
 SKIPPED = 77
 TRIES = 3
@@ -31,12 +31,36 @@ def list_tests():
     return "\n".join(loader.errors) or 0
 
 
+class Result(unittest.TextTestResult):
+    unlucky = 0
+
+    def addFailure(self, test, error):
+        super().addFailure(test, error)
+        self.unlucky += error[0] is Unlucky
+
+    def addSubTest(self, test, subtest, error):
+        super().addSubTest(test, subtest, error)
+        self.unlucky += bool(error) and error[0] is Unlucky
+
+    def was_only_unlucky(self):
+        return 0 < self.unlucky == len(self.failures) + len(self.errors)
+
+
+def tell_retry(name, result):
+    line = f"retried {name}: {result.failures[0][1].rpartition('Unlucky: ')[2].splitlines()[0][:200]}"
+    print(line, file=sys.stderr)
+    with open(os.environ.get("PERFCONV_RETRIES", os.devnull), "a") as retries:
+        print(line, file=retries)
+
+
 def run(name):
     """A test of which any part was skipped has not passed."""
-    for _ in range(TRIES):
-        result = unittest.TextTestRunner(verbosity=2).run(unittest.defaultTestLoader.loadTestsFromName(name))
-        if result.wasSuccessful() or not Case.has_sampled_time:
+    runner = unittest.TextTestRunner(verbosity=2, resultclass=Result)
+    for tries_left in reversed(range(TRIES)):
+        result = runner.run(unittest.defaultTestLoader.loadTestsFromName(name))
+        if not tries_left or not result.was_only_unlucky():
             break
+        tell_retry(name, result)
     expected = os.environ.get("PERFCONV_EXPECTED_SKIPS", "")
     unexpected = [reason for _, reason in result.skipped if not re.search(expected, reason)]
     if unexpected:

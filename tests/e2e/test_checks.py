@@ -28,6 +28,25 @@ class Layers(Case):
         self.assertRegex(self.faults_with("src/profile/copy.c", "profile/merge.h"), "circle.*profile/merge")
 
 
+class Retries(Case):
+    def tries(self, body):
+        self.source("test_dice.py", f"""from harness import Case
+class Dice(Case):
+    def test(self):
+        print("try")
+        {body}
+""")
+        self.env.update(PYTHONPATH=str(self.dir), PERFCONV_RETRIES=str(self.dir / self.source("retries", "")))
+        output = self.command(sys.executable, "-B", ROOT / "tests/e2e/run.py", "test_dice", status=1).stdout
+        return output.count("try"), (self.dir / "retries").read_text().splitlines()
+
+    def test_only_a_statistical_assertion_is_retried_and_each_retry_is_told(self):
+        self.assertEqual(self.tries("with self.statistically(): self.assertLess(2, 1)"),
+                         (3, ["retried test_dice: 2 not less than 1"] * 2))
+        self.assertEqual(self.tries("self.assertLess(2, 1)"), (1, []))
+        self.assertEqual(self.tries("with self.statistically(): self.command('false')"), (1, []))
+
+
 class Skips(Case):
     @needs("ctest")
     def test_a_skip_shows_under_ctest_and_fails_unless_it_is_expected(self):
