@@ -1,5 +1,17 @@
 // Holds the scene, and has every view show it. Views change nothing themselves: they ask for another state.
-"use strict";
+import { formatAddress, openingState, parseAddress } from "./model/address.js";
+import { readProfile } from "./model/profile.js";
+import { Scene } from "./model/scene.js";
+import { Dock } from "./views/dock.js";
+import { element, openAt, part, pointBelow } from "./views/dom.js";
+import { GraphView } from "./views/graph.js";
+import { showCaptions, showHeading } from "./views/heading.js";
+import { actionForKey } from "./views/keys.js";
+import { Picker } from "./views/picker.js";
+import { Strip } from "./views/strip.js";
+import { Toolbar } from "./views/toolbar.js";
+/** @import { State } from "./model/address.js" */
+/** @import { Profile } from "./model/profile.js" */
 
 const PREFERS_DARK = matchMedia("(prefers-color-scheme: dark)");
 
@@ -8,16 +20,29 @@ function setTheme(isDark) {
   document.documentElement.dataset.theme = isDark ? "dark" : "light";
 }
 
+/**
+ * @param {string} fragment
+ * @param {"push" | "replace"} how
+ */
+function writeAddress(fragment, how) {
+  if (fragment === location.hash.slice(1)) return;
+  try {
+    history[how === "push" ? "pushState" : "replaceState"](null, "", `#${fragment}`);
+  } catch {
+    // A sandboxed frame has no history of its own, and the page works without one.
+  }
+}
+
 function stageSize() {
   return `${part("stage").clientWidth} ${part("stage").clientHeight}`;
 }
 
-class App {
+export class App {
   /** @param {Profile} profile */
   constructor(profile) {
     this.profile = profile;
     this.opening = openingState(profile);
-    this.scene = new Scene(profile, readAddress(this.opening));
+    this.scene = new Scene(profile, this.addressed());
     /** @type {Toolbar} */
     this.toolbar = new Toolbar(this);
     /** @type {Picker} */
@@ -34,13 +59,17 @@ class App {
     this.listen();
   }
 
+  addressed() {
+    return parseAddress(location.hash.slice(1), this.opening);
+  }
+
   /**
    * @param {Partial<State>} change
    * @param {"push" | "replace"} [how] a change that is too slight to go back to replaces the entry in the history
    */
   go(change, how = "push") {
     const state = { ...this.scene.state, ...change };
-    writeAddress(state, this.opening, how);
+    writeAddress(formatAddress(state, this.opening), how);
     this.enter(state);
   }
 
@@ -79,7 +108,7 @@ class App {
     part("help").onclick = () => openAt(element("keys", HTMLDialogElement), pointBelow(part("help")));
     PREFERS_DARK.onchange = () => this.switchTheme(PREFERS_DARK.matches);
     new ResizeObserver(() => this.drawnSize === stageSize() || this.redraw()).observe(part("stage"));
-    window.onpopstate = () => this.enter(readAddress(this.opening));
+    window.onpopstate = () => this.enter(this.addressed());
     document.onkeydown = (event) => {
       const action = event.defaultPrevented ? undefined : actionForKey(this, event);
       if (action) event.preventDefault();

@@ -1,5 +1,8 @@
 // The selected samples by thread and by time, for the picker and the strip.
-"use strict";
+import { currentMetric, rowWeights } from "./selection.js";
+/** @import { Profile } from "./profile.js" */
+/** @import { Scene } from "./scene.js" */
+/** @import { Span } from "./selection.js" */
 
 const MOST_LANES = 8;
 
@@ -10,7 +13,7 @@ const MOST_LANES = 8;
  * @param {Scene} scene
  * @param {Span | null} span
  */
-function rankThreads({ profile, tree, selection, threadChoices: choices }, span) {
+export function rankThreads({ profile, tree, selection, threadChoices: choices }, span) {
   const metric = currentMetric(profile, selection.metric);
   const { rows } = profile.cells[metric];
   const ofThread = new Float64Array(profile.data.threads.length);
@@ -26,7 +29,7 @@ function rankThreads({ profile, tree, selection, threadChoices: choices }, span)
 }
 
 /** @param {Profile} profile */
-function laneKinds({ compares }) {
+export function laneKinds({ compares }) {
   return compares ? ["program", "thread name"] : ["program", "process", "thread"];
 }
 
@@ -49,7 +52,7 @@ function laneChoices(scene) {
  * @param {Scene} scene
  * @returns {Lane[]} of which the last may hold all other threads
  */
-function activityLanes(scene) {
+export function activityLanes(scene) {
   const { profile, tree, selection, marks } = scene;
   const { rows, ticks } = profile.cells[currentMetric(profile, selection.metric)];
   const choices = laneChoices(scene);

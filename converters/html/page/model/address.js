@@ -1,6 +1,7 @@
 // The state of the page, which lives in the fragment of its address. Every value is untrusted text: whoever uses one
 // looks it up, and falls back on the default.
-"use strict";
+import { metricLabel } from "./selection.js";
+/** @import { Profile } from "./profile.js" */
 
 /**
  * Functions are given by their tokens, and paths and lists have dots between those.
@@ -25,7 +26,7 @@
  * @param {Profile} profile
  * @returns {State}
  */
-function openingState({ data, compares }) {
+export function openingState({ data, compares }) {
   const { metric, bySamples, inverted } = data.view;
   return {
     metric: metricLabel(data.metrics[metric], bySamples),
@@ -42,9 +43,12 @@ function stateKeys(state) {
   return /** @type {(keyof State)[]} */ (Object.keys(state));
 }
 
-/** @param {State} opening */
-function readAddress(opening) {
-  const given = new URLSearchParams(location.hash.slice(1));
+/**
+ * @param {string} fragment without its "#"
+ * @param {State} opening
+ */
+export function parseAddress(fragment, opening) {
+  const given = new URLSearchParams(fragment);
   const state = { ...opening };
   for (const key of stateKeys(opening)) state[key] = given.get(key) ?? opening[key];
   return state;
@@ -53,15 +57,8 @@ function readAddress(opening) {
 /**
  * @param {State} state
  * @param {State} opening
- * @param {"push" | "replace"} how
  */
-function writeAddress(state, opening, how) {
+export function formatAddress(state, opening) {
   const changed = stateKeys(opening).filter((key) => state[key] !== opening[key]);
-  const fragment = new URLSearchParams(changed.map((key) => [key, state[key]])).toString();
-  if (fragment === location.hash.slice(1)) return;
-  try {
-    history[how === "push" ? "pushState" : "replaceState"](null, "", `#${fragment}`);
-  } catch {
-    // A sandboxed frame has no history of its own, and the page works without one.
-  }
+  return new URLSearchParams(changed.map((key) => [key, state[key]])).toString();
 }

@@ -1,11 +1,13 @@
 // The colour of a frame, and the legend that explains it.
-"use strict";
+import { CalleeGraph } from "./graphs.js";
+/** @import { Frame } from "./graphs.js" */
+/** @import { Scene } from "./scene.js" */
 
 /**
  * @param {Scene} scene
  * @param {Frame} frame
  */
-function frameCaption({ profile, tree, graph }, { fn, nodes }) {
+export function frameCaption({ profile, tree, graph }, { fn, nodes }) {
   const isOnePlace = graph instanceof CalleeGraph && nodes.length === 1;
   return isOnePlace ? profile.functions.captions[tree.caption[nodes[0]]] : profile.functions.caption(fn);
 }
@@ -14,7 +16,7 @@ function frameCaption({ profile, tree, graph }, { fn, nodes }) {
  * @param {Scene} scene
  * @param {Frame} frame
  */
-function frameColour(scene, frame) {
+export function frameColour(scene, frame) {
   const { lens, graph, colouring } = scene;
   const { scale, changeSteps, rootColour } = scene.profile.data;
   const middle = (scale.length - 1) / 2;
@@ -35,7 +37,7 @@ function frameColour(scene, frame) {
  * @param {Scene} scene
  * @returns {{word?: string, colour?: string}[]}
  */
-function legendOf({ profile, colouring }) {
+export function legendOf({ profile, colouring }) {
   const { legend, scale, changeSteps, ipc } = profile.data;
   const swatches = scale.map((colour) => ({ colour }));
   if (colouring === "change") {

@@ -1,5 +1,8 @@
 // Self and total cost by function, as in the text report: a stack counts once for each function in it.
-"use strict";
+/** @import { Caption, Functions } from "./functions.js" */
+/** @import { Metric } from "./profile.js" */
+/** @import { Column } from "./selection.js" */
+/** @import { Tree } from "./tree.js" */
 
 /** @typedef {{self: Float64Array, total: Float64Array}} Costs by function */
 
@@ -34,7 +37,7 @@ function payersOfSelf(functions, tree, sleeps) {
  * @param {Metric["sleeps"]} sleeps
  * @returns {Costs}
  */
-function functionCosts(functions, tree, column, sleeps) {
+export function functionCosts(functions, tree, column, sleeps) {
   const self = new Float64Array(functions.count);
   const total = new Float64Array(functions.count);
   const coveredUntil = new Uint32Array(functions.count);

@@ -1,7 +1,6 @@
 // Numbers as people read them. They round as the text report's do.
-"use strict";
 
-const COUNT_FORMAT = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+export const COUNT_FORMAT = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
 /**
  * Like C's printf, and unlike toFixed, this rounds an exact half to the even digit.
@@ -16,7 +15,7 @@ function twoDecimals(value) {
  * @param {number} weight
  * @param {string} unit
  */
-function formatAmount(weight, unit) {
+export function formatAmount(weight, unit) {
   if (unit === "count") return COUNT_FORMAT.format(weight);
   if (unit !== "nanoseconds") return `${COUNT_FORMAT.format(weight)} ${unit}`;
   const units = ["ns", "µs", "ms", "s"];
@@ -29,7 +28,7 @@ function formatAmount(weight, unit) {
  * @param {number} part
  * @param {number} whole
  */
-function formatShare(part, whole) {
+export function formatShare(part, whole) {
   return `${twoDecimals(whole ? (100 * part) / whole : 0)}%`;
 }
 
@@ -38,13 +37,13 @@ function formatShare(part, whole) {
  * @param {number} change
  * @param {number} whole
  */
-function formatChange(change, whole) {
+export function formatChange(change, whole) {
   if (!whole && change) return "new";
   return `${change < 0 ? "-" : "+"}${formatShare(Math.abs(change), whole)}`;
 }
 
 /** @param {number} ratio */
-function formatRatio(ratio) {
+export function formatRatio(ratio) {
   return Number.isFinite(ratio) ? twoDecimals(ratio) : "-";
 }
 
@@ -52,6 +51,6 @@ function formatRatio(ratio) {
  * A number that --time accepts.
  * @param {number} ns
  */
-function formatSeconds(ns) {
+export function formatSeconds(ns) {
   return (ns / 1e9).toFixed(9).replace(/\.?0+$/, "");
 }

@@ -1,6 +1,5 @@
 // Joins captions into functions, as the text report does: inlined and out-of-line copies are one, and between runs
 // a module may be renamed.
-"use strict";
 
 /**
  * @typedef {object} Caption
@@ -18,7 +17,7 @@
 const KINDS = ["user", "kernel", "inlined", "jit", "group", "root"];
 
 /** @param {Caption} caption */
-function isCode({ kind }) {
+export function isCode({ kind }) {
   return kind !== "group" && kind !== "root";
 }
 
@@ -29,7 +28,7 @@ function hashText(text) {
   return hash;
 }
 
-class Functions {
+export class Functions {
   /**
    * @param {Caption[]} captions
    * @param {boolean} byNameAlone

@@ -1,6 +1,9 @@
 // The frames of a graph, towards callees or towards callers. A tree may have millions of nodes and a screen shows a
 // few thousand, so a frame is made only when its parent is wide enough to be drawn.
-"use strict";
+import { isCode } from "./functions.js";
+/** @import { Functions } from "./functions.js" */
+/** @import { Column } from "./selection.js" */
+/** @import { Tree } from "./tree.js" */
 
 /**
  * @typedef {object} Frame
@@ -41,7 +44,7 @@ function childFor(children, parent, fn) {
  * @param {Frame} frame
  * @returns {Frame[]} those that have a width, by name
  */
-function childrenOf(graph, frame) {
+export function childrenOf(graph, frame) {
   if (frame.children) return frame.children;
   let start = frame.start;
   frame.children = [];
@@ -54,7 +57,7 @@ function childrenOf(graph, frame) {
 }
 
 /** All that some nodes call, merged. From the tree's root, that is the usual flame graph. */
-class CalleeGraph {
+export class CalleeGraph {
   /**
    * @param {Tree} tree
    * @param {Column} widths
@@ -93,7 +96,7 @@ class CalleeGraph {
 }
 
 /** The paths that lead to some nodes, merged: by their self cost that is the inverted graph. */
-class CallerGraph {
+export class CallerGraph {
   /**
    * @param {Tree} tree
    * @param {Column} widths
@@ -141,7 +144,7 @@ class CallerGraph {
  * The frames from the root down to this one.
  * @param {Frame} frame
  */
-function pathTo(frame) {
+export function pathTo(frame) {
   const path = [frame];
   for (let above = frame.parent; above; above = above.parent) path.push(above);
   return path.reverse();
@@ -151,7 +154,7 @@ function pathTo(frame) {
  * @param {Functions} functions
  * @param {Frame} frame
  */
-function pathText(functions, frame) {
+export function pathText(functions, frame) {
   return pathTo(frame).slice(1).map(({ fn }) => functions.tokens[fn]).join(".");
 }
 
@@ -162,7 +165,7 @@ function pathText(functions, frame) {
  * @param {Graph} graph
  * @param {string} text
  */
-function followPath(functions, graph, text) {
+export function followPath(functions, graph, text) {
   const path = text.split(".").map((token) => functions.find(token)).filter((fn) => fn >= 0);
   /** @type {(frame: Frame, fn: number) => Frame | undefined} */
   const childNamed = (frame, fn) => childrenOf(graph, frame).find((child) => child.fn === fn);

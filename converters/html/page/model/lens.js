@@ -1,9 +1,15 @@
 // Every figure of the selected samples: the chosen metric, the base that it is compared with, and IPC.
-"use strict";
+import { functionCosts } from "./costs.js";
+import { formatAmount, formatChange, formatShare } from "./format.js";
+import { Column, currentMetric } from "./selection.js";
+/** @import { Costs } from "./costs.js" */
+/** @import { Profile } from "./profile.js" */
+/** @import { Choice } from "./selection.js" */
+/** @import { Tree } from "./tree.js" */
 
 /** @typedef {{column: Column, costs: Costs, whole: number}} Measure */
 
-class Lens {
+export class Lens {
   /**
    * @param {Profile} profile
    * @param {Tree} tree

@@ -1,5 +1,7 @@
 // The cost of each source line of a function. A line's total has all that it calls, inlined or not.
-"use strict";
+/** @import { Profile } from "./profile.js" */
+/** @import { Column } from "./selection.js" */
+/** @import { Links } from "./steps.js" */
 
 /** @typedef {{line: number, self: number, total: number}} LineCost line 0 is unknown */
 
@@ -10,7 +12,7 @@
  * @param {number} fn
  * @returns {Map<string, Map<number, LineCost>>} by file and line
  */
-function lineCosts({ stacks, sites, data }, { above, end }, column, fn) {
+export function lineCosts({ stacks, sites, data }, { above, end }, column, fn) {
   const self = new Float64Array(above.length);
   for (let node = 1; node < end.length; node++) if (end[node] >= 0) self[end[node]] += column.ofStack[node];
   const total = self.slice();

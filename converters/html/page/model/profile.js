@@ -1,5 +1,5 @@
 // Reads the data that perfconv puts after the page.
-"use strict";
+import { Functions, isCode } from "./functions.js";
 
 /**
  * @typedef {object} Metric
@@ -149,7 +149,7 @@ function readCells(reader) {
  * @param {Data} data
  * @returns {Promise<Profile>}
  */
-async function readProfile(data) {
+export async function readProfile(data) {
   const reader = await unpack(data.packed);
   const sites = Array.from({ length: reader.next() }, () => {
     return { caption: reader.next(), file: reader.next(), line: reader.next() };

@@ -1,10 +1,21 @@
 // All that follows from a state. A scene takes over from the one before it whatever the change left alone.
-"use strict";
+import { isCode } from "./functions.js";
+import { CalleeGraph, CallerGraph, followPath, pathText } from "./graphs.js";
+import { Lens } from "./lens.js";
+import { Marks, matchFunctions } from "./search.js";
+import { parseSelection, threadChoices } from "./selection.js";
+import { applySteps, parseSteps } from "./steps.js";
+import { foldTree, outermostNodes } from "./tree.js";
+/** @import { State } from "./address.js" */
+/** @import { Frame, Graph } from "./graphs.js" */
+/** @import { Profile } from "./profile.js" */
+/** @import { ThreadChoice } from "./selection.js" */
+/** @import { Tree } from "./tree.js" */
 
 /** @type {(keyof State)[]} */
-const SAMPLE_KEYS = ["steps", "metric", "threads", "time"];
+export const SAMPLE_KEYS = ["steps", "metric", "threads", "time"];
 
-class Scene {
+export class Scene {
   /**
    * @param {Profile} profile
    * @param {State} state

@@ -1,5 +1,10 @@
 // Finds functions by name, and their frames in a graph, however narrow.
-"use strict";
+import { CalleeGraph, childrenOf } from "./graphs.js";
+import { outermostNodes } from "./tree.js";
+/** @import { Functions } from "./functions.js" */
+/** @import { Frame, Graph } from "./graphs.js" */
+/** @import { Column } from "./selection.js" */
+/** @import { Tree } from "./tree.js" */
 
 /**
  * Names are full of brackets, so the text is taken as it stands if any name holds it, and only otherwise as a regular
@@ -8,7 +13,7 @@
  * @param {string} text
  * @returns {Uint8Array} by function
  */
-function matchFunctions(functions, text) {
+export function matchFunctions(functions, text) {
   const flags = text === text.toLowerCase() ? "i" : "";
   /** @type {(test: (name: string) => boolean) => Uint8Array} */
   const select = (test) =>
@@ -26,7 +31,7 @@ function matchFunctions(functions, text) {
 }
 
 /** Some functions, and where they are. */
-class Marks {
+export class Marks {
   /**
    * @param {Tree} tree
    * @param {Column} widths

@@ -1,5 +1,8 @@
 // Which samples count: those of one metric, some threads and a span of time.
-"use strict";
+import { formatSeconds } from "./format.js";
+/** @import { State } from "./address.js" */
+/** @import { Data, Metric, Profile } from "./profile.js" */
+/** @import { Tree } from "./tree.js" */
 
 /** @typedef {{first: number, end: number}} Span in buckets */
 
@@ -17,12 +20,12 @@
  * @param {Metric | undefined} metric
  * @param {boolean} bySamples
  */
-function metricLabel(metric, bySamples) {
+export function metricLabel(metric, bySamples) {
   return `${metric?.name}${metric?.isBase ? " (base)" : ""}${bySamples ? ", samples" : ""}`;
 }
 
 /** @param {Data} data */
-function metricChoices({ metrics, view }) {
+export function metricChoices({ metrics, view }) {
   return metrics.flatMap((described, metric) => {
     const hasSamples = described.countsSamples || (metric === view.metric && view.bySamples);
     const ways = hasSamples ? [false, true] : [false];
@@ -34,7 +37,7 @@ function metricChoices({ metrics, view }) {
  * Every set of threads that can be chosen, by key. Ids differ from run to run, so a comparison offers names alone.
  * @param {Profile} profile
  */
-function threadChoices({ data, compares }) {
+export function threadChoices({ data, compares }) {
   /** @type {Map<string, ThreadChoice>} */
   const choices = new Map();
   data.threads.forEach(([comm, pid, tid], thread) => {
@@ -57,7 +60,7 @@ function threadChoices({ data, compares }) {
  * @param {Data} data
  * @param {number} bucket
  */
-function bucketSeconds({ fromNs, bucketNs }, bucket) {
+export function bucketSeconds({ fromNs, bucketNs }, bucket) {
   return formatSeconds(fromNs + bucket * bucketNs);
 }
 
@@ -67,7 +70,7 @@ function bucketSeconds({ fromNs, bucketNs }, bucket) {
  * @param {string} text
  * @returns {Span | null}
  */
-function parseSpan({ data, bucketCount }, text) {
+export function parseSpan({ data, bucketCount }, text) {
   const [from, to] = text.split(",").map((time) => Math.round((parseFloat(time) * 1e9 - data.fromNs) / data.bucketNs));
   if (!(from <= to) || !bucketCount) return null;
   const first = Math.max(0, Math.min(from, bucketCount - 1));
@@ -79,7 +82,7 @@ function parseSpan({ data, bucketCount }, text) {
  * @param {Profile} profile
  * @param {number} metric
  */
-function currentMetric({ data }, metric) {
+export function currentMetric({ data }, metric) {
   return data.metrics[metric].isBase ? data.metrics.findIndex(({ base }) => base === metric) : metric;
 }
 
@@ -89,7 +92,7 @@ function currentMetric({ data }, metric) {
  * @param {State} state
  * @returns {Choice}
  */
-function parseSelection(profile, threads, state) {
+export function parseSelection(profile, threads, state) {
   const { data } = profile;
   const { metric, bySamples } = metricChoices(data).find(({ label }) => label === state.metric) ?? data.view;
   const isTimed = profile.cells[currentMetric(profile, metric)].ticks.item.length > 0;
@@ -102,7 +105,7 @@ function parseSelection(profile, threads, state) {
  * @param {Profile} profile
  * @param {Choice} selection
  */
-function rowWeights(profile, { metric, bySamples, span }) {
+export function rowWeights(profile, { metric, bySamples, span }) {
   const { rows, ticks } = profile.cells[metric];
   if (!span || !ticks.item.length) return bySamples ? rows.samples : rows.weights;
   const sums = new Float64Array(rows.item.length);
@@ -114,7 +117,7 @@ function rowWeights(profile, { metric, bySamples, span }) {
 }
 
 /** The selected weights over a tree. It holds running sums, so that a subtree weighs one subtraction. */
-class Column {
+export class Column {
   /**
    * @param {Profile} profile
    * @param {Tree} tree

@@ -1,5 +1,7 @@
 // The transforms that a reader applies to the stacks, one after another.
-"use strict";
+import { isCode } from "./functions.js";
+/** @import { Functions } from "./functions.js" */
+/** @import { Profile } from "./profile.js" */
 
 /** @typedef {{kind: string, fn: number, token: string}} Step */
 
@@ -11,7 +13,7 @@
  */
 
 /** @type {Map<string, (name: string, module: string) => string>} */
-const STEP_LABELS = new Map([
+export const STEP_LABELS = new Map([
   ["focus", (name) => `Focus on ${name}`],
   ["drop", (name) => `Drop samples in ${name}`],
   ["hide", (name) => `Hide ${name}`],
@@ -25,7 +27,7 @@ const STEP_LABELS = new Map([
  * @param {string} text
  * @returns {Step[]}
  */
-function parseSteps(functions, text) {
+export function parseSteps(functions, text) {
   return text.split(".").flatMap((token) => {
     const [kind, name] = token.split("_");
     const fn = functions.find(name);
@@ -79,7 +81,7 @@ function applyStep(profile, { above, end }, step) {
  * @param {Step[]} steps
  * @returns {Links}
  */
-function applySteps(profile, steps) {
+export function applySteps(profile, steps) {
   const { parent } = profile.stacks;
   const links = { above: parent.slice(), end: new Int32Array(parent.length).fill(-1) };
   for (const { rows } of profile.cells) for (const node of rows.item) links.end[node] = node;

@@ -1,5 +1,6 @@
 // Folds the stacks of sites, as the steps have left them, into the tree of functions that every view draws on.
-"use strict";
+/** @import { Profile } from "./profile.js" */
+/** @import { Links } from "./steps.js" */
 
 /**
  * Nodes are in preorder with siblings by name, so a subtree is the range from its node up to `end`. 0 is the root.
@@ -80,7 +81,7 @@ function placeInPreorder({ fn, parent, count }, functionCount) {
  * @param {Links} links
  * @returns {Tree}
  */
-function foldTree(profile, links) {
+export function foldTree(profile, links) {
   const trie = growTrie(profile, links);
   const { place, size } = placeInPreorder(trie, profile.functions.count);
   const [fn, caption, parent, end] = Array.from({ length: 4 }, () => new Uint32Array(trie.count));
@@ -100,7 +101,7 @@ function foldTree(profile, links) {
  * @param {Tree} tree
  * @param {(fn: number) => unknown} isWanted
  */
-function outermostNodes(tree, isWanted) {
+export function outermostNodes(tree, isWanted) {
   const nodes = [];
   for (let node = 1; node < tree.fn.length; ) {
     if (isWanted(tree.fn[node])) {

@@ -1,5 +1,12 @@
 // The figures of a frame and of its function: in the tooltip, and in the inspector, where they stay to be read.
-"use strict";
+import { frameCaption } from "../model/colours.js";
+import { formatAmount, formatRatio } from "../model/format.js";
+import { isCode } from "../model/functions.js";
+import { CalleeGraph } from "../model/graphs.js";
+import { create, part, refill } from "./dom.js";
+/** @import { Frame } from "../model/graphs.js" */
+/** @import { Lens, Measure } from "../model/lens.js" */
+/** @import { Scene } from "../model/scene.js" */
 
 const LONGEST_TOOLTIP_NAME = 400;
 
@@ -90,7 +97,7 @@ function describe(scene, fn, frame) {
  * @param {Frame | null} frame null hides it
  * @param {{clientX: number, clientY: number}} point
  */
-function showTooltip(scene, frame, { clientX, clientY }) {
+export function showTooltip(scene, frame, { clientX, clientY }) {
   const tooltip = part("tooltip");
   tooltip.hidden = !frame;
   if (!frame) return;
@@ -108,7 +115,7 @@ function showTooltip(scene, frame, { clientX, clientY }) {
  * @param {Scene} scene
  * @param {Frame | null} frame of the selected function
  */
-function showInspector(scene, frame) {
+export function showInspector(scene, frame) {
   const fn = scene.selected;
   part("hint").hidden = fn >= 0;
   part("actions").hidden = fn < 0;

@@ -1,5 +1,14 @@
 // The tables under the graph, one pane at a time.
-"use strict";
+import { SAMPLE_KEYS } from "../model/scene.js";
+import { part, partsOf, pointBelow, refill } from "./dom.js";
+import { changesPane, functionsPane, nameColumns, neighboursPane } from "./function_panes.js";
+import { linesPane } from "./lines_pane.js";
+import { openMenu } from "./menu.js";
+import { rankedTable } from "./table.js";
+/** @import { App } from "../app.js" */
+/** @import { Scene } from "../model/scene.js" */
+/** @import { Tabulate } from "./function_panes.js" */
+/** @import { TableContent } from "./table.js" */
 
 /** @type {Map<string, (scene: Scene, tabulate: Tabulate) => HTMLElement[]>} */
 const PANES = new Map([
@@ -9,7 +18,7 @@ const PANES = new Map([
   ["lines", linesPane],
 ]);
 
-class Dock {
+export class Dock {
   /** @param {App} app */
   constructor(app) {
     this.app = app;

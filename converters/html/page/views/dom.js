@@ -1,19 +1,18 @@
 // Small helpers for the document. Names only ever enter it as text nodes and as the values of properties.
-"use strict";
 
 /**
  * @template {HTMLElement} T
  * @param {string} id
  * @param {new () => T} type
  */
-function element(id, type) {
+export function element(id, type) {
   const found = document.getElementById(id);
   if (!(found instanceof type)) throw new Error(`the page has no ${id}`);
   return found;
 }
 
 /** @param {string} id */
-function part(id) {
+export function part(id) {
   return element(id, HTMLElement);
 }
 
@@ -21,7 +20,7 @@ function part(id) {
  * @param {string} tag which may have classes after it: "td.figure"
  * @param {...(string | Node)} content
  */
-function create(tag, ...content) {
+export function create(tag, ...content) {
   const [name, ...classes] = tag.split(".");
   const created = document.createElement(name);
   if (classes.length) created.className = classes.join(" ");
@@ -33,7 +32,7 @@ function create(tag, ...content) {
  * @param {string} text
  * @param {() => void} action
  */
-function button(text, action) {
+export function button(text, action) {
   return Object.assign(create("button", text), { onclick: action });
 }
 
@@ -41,7 +40,7 @@ function button(text, action) {
  * @param {ParentNode} parent
  * @param {string} selector
  */
-function partsOf(parent, selector) {
+export function partsOf(parent, selector) {
   return /** @type {HTMLElement[]} */ ([...parent.querySelectorAll(selector)]);
 }
 
@@ -51,7 +50,7 @@ function partsOf(parent, selector) {
  * @param {HTMLElement} container
  * @param {Node[]} content
  */
-function refill(container, content) {
+export function refill(container, content) {
   const focused = document.activeElement;
   const hadFocus = focused instanceof HTMLElement && focused !== container && container.contains(focused);
   container.replaceChildren(...content);
@@ -66,7 +65,7 @@ function refill(container, content) {
  * @param {KeyboardEvent} event
  * @param {HTMLElement[]} items
  */
-function moveFocus(event, items) {
+export function moveFocus(event, items) {
   const at = items.findIndex((item) => item === event.target);
   const to = { ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: items.length - 1 }[event.key];
   if (at < 0 || to === undefined) return;
@@ -79,7 +78,7 @@ function moveFocus(event, items) {
  * @param {HTMLDialogElement} dialog
  * @param {{x: number, y: number}} point
  */
-function openAt(dialog, { x, y }) {
+export function openAt(dialog, { x, y }) {
   dialog.onclick = ({ target }) => target === dialog && dialog.close();
   dialog.showModal();
   dialog.style.left = `${Math.max(8, Math.min(x, innerWidth - dialog.offsetWidth - 8))}px`;
@@ -87,7 +86,7 @@ function openAt(dialog, { x, y }) {
 }
 
 /** @param {HTMLElement} anchor */
-function pointBelow(anchor) {
+export function pointBelow(anchor) {
   const { left, bottom } = anchor.getBoundingClientRect();
   return { x: left, y: bottom + 4 };
 }
@@ -98,7 +97,7 @@ function pointBelow(anchor) {
  * @param {number} width
  * @param {number} height
  */
-function blankCanvas(canvas, width, height) {
+export function blankCanvas(canvas, width, height) {
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
   canvas.style.height = `${height}px`;
@@ -110,7 +109,7 @@ function blankCanvas(canvas, width, height) {
 }
 
 /** The colours of the theme that a canvas needs. */
-function themeColours() {
+export function themeColours() {
   const style = getComputedStyle(document.documentElement);
   const [ink, faint, paper, muted, accent, activity, match] = "ink faint paper muted-frame accent activity match"
     .split(" ")

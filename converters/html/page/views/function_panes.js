@@ -1,5 +1,13 @@
 // The tables whose rows are functions: all of them, what changed, and the callers and callees of one.
-"use strict";
+import { formatRatio } from "../model/format.js";
+import { isCode } from "../model/functions.js";
+import { childrenOf } from "../model/graphs.js";
+import { create } from "./dom.js";
+/** @import { Costs } from "../model/costs.js" */
+/** @import { Functions } from "../model/functions.js" */
+/** @import { Lens } from "../model/lens.js" */
+/** @import { Scene } from "../model/scene.js" */
+/** @import { TableColumn } from "./table.js" */
 
 /** Few, so that the second pair of rankings is not pushed out of reach. */
 const CHANGES_AT_FIRST = 5;
@@ -16,7 +24,7 @@ const CHANGES_AT_FIRST = 5;
  * @param {Functions} functions
  * @returns {FunctionColumn[]}
  */
-function nameColumns(functions) {
+export function nameColumns(functions) {
   /** @type {(title: string, style: string, text: (fn: number) => string) => FunctionColumn} */
   const column = (title, style, text) => {
     return { title, style, text, key: style, compare: (a, b) => Number(text(a) > text(b)) - Number(text(a) < text(b)) };
@@ -86,7 +94,7 @@ function listedFunctions({ profile: { functions }, lens, matches }) {
  * @param {Scene} scene
  * @param {Tabulate} tabulate
  */
-function functionsPane(scene, tabulate) {
+export function functionsPane(scene, tabulate) {
   const { lens } = scene;
   const { self, total } = lens.shown.costs;
   const columns = [...costColumns(lens, "Self", (fn) => self[fn]), ...costColumns(lens, "Total", (fn) => total[fn])];
@@ -107,7 +115,7 @@ function functionsPane(scene, tabulate) {
  * @param {Scene} scene
  * @param {Tabulate} tabulate
  */
-function changesPane(scene, tabulate) {
+export function changesPane(scene, tabulate) {
   const { lens } = scene;
   const { base, now } = lens;
   if (!base) return [create("p.note", "The base has no such metric.")];
@@ -140,7 +148,7 @@ function changesPane(scene, tabulate) {
  * @param {Scene} scene
  * @param {Tabulate} tabulate
  */
-function neighboursPane(scene, tabulate) {
+export function neighboursPane(scene, tabulate) {
   const { lens, selected, profile } = scene;
   if (selected < 0) return [create("p.note", "Select a function to see what calls it, and what it calls.")];
   const tables = [["Called by", "callers"], ["Calls", "callees"]].map(([caption, side]) => {

@@ -1,10 +1,17 @@
 // The flame graph under the pointer, the finger and the keys.
-"use strict";
+import { childrenOf, followPath, pathText, pathTo } from "../model/graphs.js";
+import { showInspector, showTooltip } from "./details.js";
+import { element, part } from "./dom.js";
+import { FlameCanvas, ROW_HEIGHT } from "./graph_canvas.js";
+import { openMenu } from "./menu.js";
+/** @import { App } from "../app.js" */
+/** @import { Frame } from "../model/graphs.js" */
+/** @import { Scene } from "../model/scene.js" */
 
 /** A match is zoomed towards until it is this many pixels wide. */
 const NARROWEST_MATCH = 12;
 
-class GraphView {
+export class GraphView {
   /** @param {App} app */
   constructor(app) {
     this.app = app;

@@ -1,7 +1,11 @@
 // Lays a graph out in rows and paints those in view. The canvas is one screen high however deep the graph is.
-"use strict";
+import { frameColour } from "../model/colours.js";
+import { childrenOf, pathTo } from "../model/graphs.js";
+import { blankCanvas, themeColours } from "./dom.js";
+/** @import { Frame } from "../model/graphs.js" */
+/** @import { Scene } from "../model/scene.js" */
 
-const ROW_HEIGHT = 20;
+export const ROW_HEIGHT = 20;
 const TEXT_INSET = 4;
 const NARROWEST_FRAME = 1;
 const FONT = '11.5px ui-monospace, Menlo, "DejaVu Sans Mono", monospace';
@@ -14,7 +18,7 @@ const INK = "#1f2328";
 
 /** @typedef {ReturnType<typeof themeColours> & {characterWidth: number}} Brush */
 
-class FlameCanvas {
+export class FlameCanvas {
   /**
    * @param {HTMLElement} scroller holds a spacer as high as the graph, which holds the canvas
    * @param {HTMLCanvasElement} canvas

@@ -1,8 +1,13 @@
 // What the page is of: the recording, its warnings, and the base that it is compared with.
-"use strict";
+import { legendOf } from "../model/colours.js";
+import { formatAmount } from "../model/format.js";
+import { currentMetric } from "../model/selection.js";
+import { create, element, openAt, part, pointBelow } from "./dom.js";
+/** @import { Data } from "../model/profile.js" */
+/** @import { Scene } from "../model/scene.js" */
 
 /** @param {Data} data */
-function showHeading({ title, command, host, durationNs, warnings }) {
+export function showHeading({ title, command, host, durationNs, warnings }) {
   document.title = `${title} · profile`;
   part("title").textContent = title;
   const facts = [durationNs ? formatAmount(durationNs, "nanoseconds") : "", host, command].filter(Boolean).join(" · ");
@@ -38,7 +43,7 @@ function describeComparison({ lens, selection, profile }) {
 }
 
 /** @param {Scene} scene */
-function showCaptions(scene) {
+export function showCaptions(scene) {
   const { lens, zoom, profile } = scene;
   part("comparison").textContent = describeComparison(scene);
   const widestAmount = lens.amount(Math.max(lens.now.whole, lens.base?.whole ?? 0));

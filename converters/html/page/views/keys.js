@@ -1,12 +1,14 @@
 // The keys that work anywhere on the page. index.html lists them for the reader.
-"use strict";
+import { part, pointBelow } from "./dom.js";
+import { openMenu } from "./menu.js";
+/** @import { App } from "../app.js" */
 
 /**
  * @param {App} app
  * @param {KeyboardEvent} event
  * @returns {(() => void) | undefined}
  */
-function actionForKey(app, { key, target, ctrlKey, metaKey, altKey }) {
+export function actionForKey(app, { key, target, ctrlKey, metaKey, altKey }) {
   const { scene, graph } = app;
   const { cursor } = graph;
   /** @type {(action: () => void) => () => void} a button that kept the focus would take the next Enter */

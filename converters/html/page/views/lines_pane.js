@@ -1,5 +1,10 @@
 // The selected function line by line, with its source if the page carries that.
-"use strict";
+import { lineCosts } from "../model/lines.js";
+import { create } from "./dom.js";
+import { figureCell, headerCell } from "./table.js";
+/** @import { LineCost } from "../model/lines.js" */
+/** @import { Scene } from "../model/scene.js" */
+/** @import { TableColumn } from "./table.js" */
 
 /**
  * The embedded lines of a file that lie from the function's head to just past its last line that ran.
@@ -56,7 +61,7 @@ function listing(scene, file, costs) {
 }
 
 /** @param {Scene} scene */
-function linesPane(scene) {
+export function linesPane(scene) {
   const { profile, tree, lens, selected } = scene;
   if (selected < 0) return [create("p.note", "Select a function to see the cost of its lines.")];
   const files = [...lineCosts(profile, tree.links, lens.shown.column, selected)];

@@ -1,5 +1,10 @@
 // What can be done with the selected function.
-"use strict";
+import { isCode } from "../model/functions.js";
+import { CallerGraph, pathTo } from "../model/graphs.js";
+import { button, create, element, moveFocus, openAt, part, partsOf } from "./dom.js";
+/** @import { App } from "../app.js" */
+/** @import { Frame } from "../model/graphs.js" */
+/** @import { Scene } from "../model/scene.js" */
 
 /** @param {string} text */
 async function copyText(text) {
@@ -66,7 +71,7 @@ function menuEntries(app) {
  * @param {App} app
  * @param {{x: number, y: number}} point
  */
-function openMenu(app, point) {
+export function openMenu(app, point) {
   if (app.scene.selected < 0) return;
   const dialog = element("menu", HTMLDialogElement);
   const groups = menuEntries(app).map((entries) => {

@@ -1,11 +1,18 @@
 // Chooses among thousands of threads: programs first, each kind by cost, and all of it searchable.
-"use strict";
+import { rankThreads } from "../model/activity.js";
+import { formatShare } from "../model/format.js";
+import { element, openAt, part, partsOf, pointBelow } from "./dom.js";
+import { rankedTable } from "./table.js";
+/** @import { App } from "../app.js" */
+/** @import { Scene } from "../model/scene.js" */
+/** @import { ThreadChoice } from "../model/selection.js" */
+/** @import { TableContent } from "./table.js" */
 
 const PICKER_KINDS = ["program", "thread name", "process", "thread"];
 
 /** @typedef {{choice: ThreadChoice, weight: number}} RankedThreads */
 
-class Picker {
+export class Picker {
   /** @param {App} app */
   constructor(app) {
     this.app = app;

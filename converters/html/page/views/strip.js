@@ -1,10 +1,19 @@
 // The strip of activity, in which the pointer or the keys select a span of time.
-"use strict";
+import { activityLanes, laneKinds } from "../model/activity.js";
+import { SAMPLE_KEYS } from "../model/scene.js";
+import { bucketSeconds, currentMetric, parseSpan } from "../model/selection.js";
+import { button, create, element, part, refill } from "./dom.js";
+import { laneHeight, paintStrip } from "./strip_canvas.js";
+import { dropDown } from "./toolbar.js";
+/** @import { App } from "../app.js" */
+/** @import { Lane } from "../model/activity.js" */
+/** @import { Scene } from "../model/scene.js" */
+/** @import { Span } from "../model/selection.js" */
 
 /** A pointer that moves less than this many pixels has clicked, which selects all of the time again. */
 const SHORTEST_DRAG = 3;
 
-class Strip {
+export class Strip {
   /** @param {App} app */
   constructor(app) {
     this.app = app;

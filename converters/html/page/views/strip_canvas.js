@@ -1,10 +1,15 @@
 // Paints activity over time: one lane, or one for each process or thread, all on one scale.
-"use strict";
+import { formatSeconds } from "../model/format.js";
+import { blankCanvas, themeColours } from "./dom.js";
+/** @import { Lane } from "../model/activity.js" */
+/** @import { Profile } from "../model/profile.js" */
+/** @import { Scene } from "../model/scene.js" */
+/** @import { Span } from "../model/selection.js" */
 
 const AXIS_HEIGHT = 16;
 
 /** @param {number} laneCount */
-function laneHeight(laneCount) {
+export function laneHeight(laneCount) {
   return Math.max(20, Math.floor(40 / laneCount));
 }
 
@@ -33,7 +38,7 @@ function paintAxis(context, { data, bucketCount }, { width, y }) {
  * @param {Lane[]} lanes
  * @param {Span | null} span
  */
-function paintStrip(canvas, { profile, matches }, lanes, span) {
+export function paintStrip(canvas, { profile, matches }, lanes, span) {
   const width = Math.max(1, canvas.clientWidth);
   const each = laneHeight(lanes.length);
   const height = each * lanes.length;

@@ -1,5 +1,6 @@
 // A table of ranked rows. It holds one batch of them at first, since laying out thousands would hold up every click.
-"use strict";
+import { COUNT_FORMAT } from "../model/format.js";
+import { button, create, moveFocus, partsOf } from "./dom.js";
 
 const ROWS_AT_FIRST = 50;
 
@@ -33,7 +34,7 @@ const ROWS_AT_FIRST = 50;
  * @param {TableColumn<Row>} column
  * @param {TableContent<Row>["sorting"]} sorting
  */
-function headerCell({ title, style, key }, sorting) {
+export function headerCell({ title, style, key }, sorting) {
   const cell = Object.assign(create(`th.${style}`, title), { scope: "col" });
   if (!key || !sorting) return cell;
   const sorter = button(title, () => sorting.set(sorting.by === key ? `-${key}` : key));
@@ -51,7 +52,7 @@ function headerCell({ title, style, key }, sorting) {
  * @param {TableColumn<Row>} column
  * @param {Row} row
  */
-function figureCell({ style, text, bar }, row) {
+export function figureCell({ style, text, bar }, row) {
   const cell = create(`td.${style}`, text(row));
   const length = bar?.(row);
   if (length) cell.style.setProperty("--bar", `${Math.min(100, 100 * Math.abs(length)).toFixed(1)}%`);
@@ -84,7 +85,7 @@ function tableRow({ caption, columns, key, choose, chosen }, row) {
  * @param {TableContent<Row>} content
  * @param {Map<string, number>} lengths by caption, how many rows the reader has asked for
  */
-function rankedTable(content, lengths) {
+export function rankedTable(content, lengths) {
   const { caption, columns, rows, chosen, sorting, rowsAtFirst = ROWS_AT_FIRST } = content;
   const compare = columns.find(({ key }) => key === sorting?.by.replace(/^-/, ""))?.compare;
   if (compare) rows.sort(sorting?.by.startsWith("-") ? (a, b) => compare(b, a) : compare);

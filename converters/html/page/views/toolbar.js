@@ -1,5 +1,10 @@
 // The controls above the graph, and the steps that narrow it, each of which can be undone.
-"use strict";
+import { bucketSeconds, metricChoices, metricLabel } from "../model/selection.js";
+import { STEP_LABELS } from "../model/steps.js";
+import { button, create, element, part, partsOf } from "./dom.js";
+/** @import { App } from "../app.js" */
+/** @import { State } from "../model/address.js" */
+/** @import { Scene } from "../model/scene.js" */
 
 /**
  * A drop-down list, which is hidden when there is nothing to choose.
@@ -7,7 +12,7 @@
  * @param {[text: string, value: string][]} entries
  * @param {(value: string) => void} choose
  */
-function dropDown(id, entries, choose) {
+export function dropDown(id, entries, choose) {
   const select = element(id, HTMLSelectElement);
   for (const [text, value] of entries) select.add(new Option(text, value));
   select.onchange = () => choose(select.value);
@@ -37,7 +42,7 @@ function narrowings({ profile, selection, steps, scope, view }) {
   return list;
 }
 
-class Toolbar {
+export class Toolbar {
   /** @param {App} app */
   constructor(app) {
     const { data, compares } = app.profile;
