@@ -32,7 +32,7 @@ static string_id copy_string(const struct copying *copying, string_id id)
 static struct alias module_alias(struct profile *profile, const struct module *module, module_id id)
 {
     return (struct alias){profile_string(profile, path_base_name(profile_text(profile, module->path))),
-                          .id = id};
+                          module->build_id, .id = id};
 }
 
 /* With the linker's name, which alone tells overloads apart. */
@@ -47,7 +47,7 @@ static void learn_aliases(struct copier *copier)
     struct profile *profile = copier->importer.profile;
     for (size_t *id = &copier->modules_known; *id < profile->modules.count; ++*id) {
         const struct alias alias = module_alias(profile, &profile->modules.items[*id], (module_id)*id);
-        if (*id != NO_MODULE)
+        if (profile->modules.items[*id].build_id)
             table_intern(&copier->modules, &alias, KEY_THROUGH(struct alias, start_line));
     }
     for (size_t *id = &copier->functions_known; *id < profile->functions.count; ++*id) {

@@ -48,8 +48,9 @@ struct copier {
 };
 
 /*
- * Adds all but the description. Metrics are matched by name. Paths and build ids change from run to run, so a
- * module or a source file that is new takes the place of an earlier input's of the same base name.
+ * Adds all but the description. Metrics are matched by name. Folders change from run to run, so a source file
+ * that is new takes the place of an earlier input's of the same base name. So does a module, but only if the
+ * build ids are the same: its offsets mean nothing in another build.
  */
 void copier_add(struct copier *copier, const struct profile *from, const struct copy_rules *rules);
 

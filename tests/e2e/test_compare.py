@@ -28,7 +28,11 @@ class Merging(ProfilesCase):
         both = pprof_file.read(self.dir / "both.pb.gz")
         self.assertEqual(both.stacks("samples"),
                          {("main", "f"): 5, ("main", "app::run"): 10, ("main", "g"): 16})
-        self.assertEqual(len(both.mappings), 1)
+        self.write("c", {"main": 1}, module="/run/3/app", build_id="aa")
+        self.perfconv("both.pb.gz", "c", "-o", "all.pb")
+        mappings = pprof_file.read(self.dir / "all.pb").mappings
+        self.assertCountEqual([(item.file, item.build_id) for item in mappings],
+                              [("/run/1/app", "aa"), ("/run/2/app", "bb")])
 
     def test_overloads_keep_their_own_weights_under_every_style_of_names(self):
         shown = {"default": {("f",): 202}, "short": {("f",): 202}, "raw": {("_Z1fi",): 2, ("_Z1fd",): 200},
