@@ -2,8 +2,10 @@
  */
 #pragma once
 
+#include "base/build_id.h"
 #include "compare/growth.h"
 #include "io/output.h"
+#include "profile/machine_code.h"
 #include "views/costs/breakdown.h"
 #include "views/costs/source_text.h"
 #include "views/quality/coverage.h"
@@ -35,6 +37,12 @@ struct comparison {
     struct growths growths; /* that the gate found */
 };
 
+/* The binary that the user wants a compiler's profile for. */
+struct named_program {
+    const char *path;         /* NULL: none was named */
+    struct build_id build_id; /* of the file at that path, if there is one */
+};
+
 struct write_request {
     const struct profile *profile;
     struct view view;
@@ -49,6 +57,8 @@ struct write_request {
     const struct comparison *comparison;
     const struct source_search *sources;
     bool embeds_source;
+    const struct code_source *code;
+    struct named_program program;
     struct terminal terminal;
     struct workers *workers;
     struct findings *notes; /* for what the user should know about this output */
@@ -77,6 +87,7 @@ struct writer {
     bool one_metric; /* shows the view's metric alone */
     bool compares;   /* can show a base profile */
     bool shows_findings;
+    bool is_for_compiler; /* has the readers keep branch records, and needs every sample where it fell */
     /* Fails only when the profile cannot be put in this format; the output keeps its own errors. */
     bool (*write)(const struct write_request *request, struct output *output, struct error *error);
 };

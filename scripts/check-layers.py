@@ -12,8 +12,8 @@ from pathlib import Path, PurePosixPath
 # The rooms that all may use, each of which may use only those before it.
 COMMON = ["base", "io", "findings"]
 
-# What each room may include besides itself and COMMON. A room is a folder or a file without its suffix; a file
-# is in the longest one that fits, and leave to use a folder covers all that is in it.
+# What each room may include besides itself and COMMON. A room is a folder or a file without its suffix;
+# a file is in the longest one that fits, and leave to use a folder covers all that is in it.
 MAY_USE = {
     "base": "",
     "io": "",
@@ -28,7 +28,8 @@ MAY_USE = {
     "compare": "profile views",
 
     "ingest": "",
-    "ingest/events": "ingest/info ingest/record ingest/audit ingest/format ingest/limits ingest/recorded_symbols",
+    "ingest/events": "ingest/info ingest/record ingest/audit ingest/format ingest/limits "
+                     "ingest/recorded_symbols",
     "ingest/records": "ingest/record ingest/audit ingest/format ingest/limits ingest/events",
     "ingest/stream": "ingest/audit ingest/format ingest/limits",
     "ingest/order": "ingest/limits ingest/events ingest/records ingest/stream",
@@ -44,7 +45,7 @@ MAY_USE = {
     "binary/go": "binary/elf",
     "binary/cfi": "binary/elf binary/go binary/dwarf/length",
 
-    "resolve": "profile ingest binary",
+    "resolve": "profile ingest binary arch",
     "resolve/machine": "profile ingest binary arch",
     "resolve/unwind": "binary arch resolve/machine resolve/leaf/function_code",
     "resolve/leaf": "binary arch resolve/machine",
@@ -57,7 +58,8 @@ MAY_USE = {
 
     "converters": "profile views compare",
     "converters/perf_data": "converters/reader trace/trace",
-    "pipeline": "profile views compare binary resolve/later converters/reader converters/writer",
+    "pipeline": "profile views compare binary resolve/later resolve/disassemble "
+                "converters/reader converters/writer",
     "record": "",
     "cli": "profile views compare pipeline record converters/writer",
 }

@@ -52,8 +52,8 @@ static void add_frame(struct naming *naming, const struct inline_frame *frame)
     const uint32_t id = table_intern(&naming->sightings, &seen, KEY_THROUGH(struct sighting, start_line));
     if (naming->sightings.items[id].function == NO_ID)
         naming->sightings.items[id].function = add_function(naming, &seen);
-    vector_push(&naming->result->frames,
-                (struct source_frame){naming->sightings.items[id].function, frame->line});
+    vector_push(&naming->result->frames, (struct source_frame){naming->sightings.items[id].function,
+                                                               frame->line, frame->discriminator});
 }
 
 static bool is_symbol_of(const char *symbol, const struct die_function *function)

@@ -12,8 +12,9 @@ struct source_function {
 };
 
 struct source_frame {
-    uint32_t function; /* an index into `functions` */
-    uint32_t line;     /* 0: unknown */
+    uint32_t function;      /* an index into `functions` */
+    uint32_t line;          /* 0: unknown */
+    uint32_t discriminator; /* tells apart the blocks of one line */
 };
 
 /* A run of `frames`, innermost first. Empty for an address that has no name. */

@@ -81,6 +81,10 @@ const struct option_entry option_table[OPTION_COUNT] = {
     [OPTION_SOURCE_DIR] = {0, "source-dir", "DIR", "look for source files under DIR; repeatable"},
     [OPTION_EMBED_SOURCE] = {0, "embed-source", NULL, "put the source of hot functions into the HTML page"},
 
+    [OPTION_PROGRAM] = {0, "program", "FILE",
+                        "the binary that an llvm or gcc profile is for (default: the one with most samples)",
+                        "Compilers"},
+
     [OPTION_BASE] = {0, "base", "FILE", "show what changed since this profile", "Comparing"},
     [OPTION_BASE_TIME] =
         {0, "base-time", "FROM,TO",

@@ -83,6 +83,7 @@ static const char **text_field(struct options *options, enum option_id id)
         [OPTION_KALLSYMS] = &options->job.search.kallsyms,
         [OPTION_VMLINUX] = &options->job.search.vmlinux,
         [OPTION_PARENT] = &options->job.report.parent,
+        [OPTION_PROGRAM] = &options->job.program,
         [OPTION_BASE] = &options->job.base,
         [OPTION_SUMMARY] = &options->job.summary_path,
     };

@@ -334,6 +334,22 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_HTML_THINNED] = {"html_thinned", ABOUT_OTHER,
                               "the HTML page has {subject} {detail}, to stay small; narrow "
                               "it with --time or --pid for all detail"},
+    [FINDING_PROGRAM_CHOSEN] = {"program_chosen", ABOUT_OTHER,
+                                "the compiler's profile is for {subject}, which has {percent} of the samples "
+                                "in user code; choose another, such as {detail}, with --program"},
+    [FINDING_PROGRAM_FEW_SAMPLES] =
+        {"program_few_samples", ABOUT_OTHER,
+         "{subject} has only {count} samples, and a compiler may make slower code from fewer than {size}; "
+         "record a longer run, record with -F 10000, or name several recordings"},
+    [FINDING_PROGRAM_LACKS_LINES] =
+        {"program_lacks_lines", ABOUT_OTHER,
+         "the compiler's profile leaves out {percent} of the samples of {subject}, which lie in code without "
+         "line tables, such as {detail}; compile that code with -g"},
+    [FINDING_PROGRAM_LACKS_DISCRIMINATORS] =
+        {"program_lacks_discriminators", ABOUT_OTHER,
+         "{subject} does not tell apart the branches of one source line, so the compiler will gain less; "
+         "build it with clang's -fdebug-info-for-profiling or rustc's -Zdebug-info-for-profiling, and record "
+         "again"},
     [FINDING_COMMAND_FAILED] = {"command_failed", ABOUT_OTHER,
                                 "{subject} {detail}; its profile was written all the same"},
     [FINDING_COUNTS_SCALED] =

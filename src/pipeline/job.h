@@ -49,6 +49,7 @@ struct job {
     uint64_t resolution_ns;
     bool timestamps, embeds_source;
     string_vector source_dirs;
+    const char *program; /* which binary a compiler's profile is for, or NULL */
 
     struct gates gates;
     bool validates; /* checks every profile after every stage */

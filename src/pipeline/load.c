@@ -19,6 +19,7 @@ struct loader {
     struct read_options read;
     struct resolve_options resolve;
     struct jit_names *jit_names; /* NULL unless runs are merged or compared */
+    bool *has_archive;
     struct error *error;
 };
 
@@ -97,6 +98,7 @@ static bool read_input(const struct loader *loader, const char *path, struct rea
     if (!ok)
         return false;
     job_validate(loader->job, reading->profile, reading->base);
+    *loader->has_archive |= reading->names != NAMED_AS_ASKED;
     if (!reading->profile->totals.count &&
         findings_count(&reading->profile->findings, FINDING_NEGATIVE_LEFT_OUT))
         return FAIL(loader->error, "all its values are negative, as in a delta profile where nothing grew; "
@@ -228,11 +230,13 @@ bool load(const struct job *job, const struct workshop *workshop, struct outcome
                     .progress = workshop->progress},
         .jit_names =
             (job_compares(job) || job->inputs.count > 1) && job->names != NAMES_RAW ? &jit_names : NULL,
+        .has_archive = &outcome->has_archive,
         .error = error,
     };
     loader.read.keep_times = job->timestamps;
     vector_each (target, &job->targets) {
         loader.read.keep_times |= target->writer->uses_times;
+        loader.read.keep_branches |= target->writer->is_for_compiler;
         loader.read.keep_activity |= target->writer->uses_activity >=
                                      (target->terminal.columns ? ACTIVITY_ON_TERMINAL : ALWAYS_ACTIVITY);
     }

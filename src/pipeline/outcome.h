@@ -8,6 +8,7 @@
 struct outcome {
     struct profile *profile;
     struct profile *base; /* NULL unless there is a comparison */
+    bool has_archive;     /* some input was not a recording */
     struct view view;
     struct comparison comparison;
     struct findings base_findings;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "io/file.h"
 #include "pipeline/gates.h"
+#include "pipeline/module_code.h"
 #include "pipeline/summary_json.h"
 #include "views/metric_choice.h"
 #include "views/quality/digest.h"
@@ -58,6 +59,8 @@ static int64_t inputs_written_ns(const struct job *job)
 static bool write_target(struct publisher *publisher, const struct target *target)
 {
     const struct job *job = publisher->job;
+    const struct module_code code =
+        module_code_of(job, publisher->workshop->workers, publisher->outcome->has_archive);
     const struct write_request request = {
         .profile = publisher->outcome->profile,
         .view = publisher->outcome->view,
@@ -70,6 +73,8 @@ static bool write_target(struct publisher *publisher, const struct target *targe
         .comparison = &publisher->outcome->comparison,
         .sources = &(struct source_search){job->source_dirs, inputs_written_ns(job)},
         .embeds_source = job->embeds_source,
+        .code = &code.source,
+        .program = {job->program, program_build_id(job)},
         .terminal = target->terminal,
         .workers = publisher->workshop->workers,
         .notes = &publisher->outcome->notes,

@@ -186,6 +186,21 @@ struct loss {
     int32_t cpu;
 };
 
+enum passage_kind {
+    PASSAGE_RUN,    /* straight from one instruction through another */
+    PASSAGE_BRANCH, /* a taken branch, jump, call or return */
+};
+
+/* How often the processor's branch records show one way through a module's code. */
+struct passage {
+    uint64_t from, to; /* offsets in its file; a branch from another module comes from UINT64_MAX */
+    module_id module;
+    thread_id thread;
+    metric_id metric;
+    enum passage_kind kind; /* the key ends here */
+    uint64_t count;
+};
+
 /* One per event as recorded, before any filter. */
 struct event_count {
     string_id name;
@@ -196,6 +211,7 @@ struct event_count {
 struct read_options {
     bool keep_times;    /* fill `samples`, `calls` and `losses` */
     bool keep_activity; /* fill `activity` */
+    bool keep_branches; /* fill `passages` */
     id_vector cpus;     /* only samples of these; empty: all */
     bool has_time_range;
     uint64_t from_ns, to_ns; /* from the first sample */
@@ -220,6 +236,8 @@ struct profile {
     VECTOR(struct sample) samples; /* each thread's in the order in which they were taken */
     VECTOR(struct call) calls;     /* each thread's are in the order of entry, so callers come first */
     VECTOR(struct loss) losses;
+
+    TABLE(struct passage) passages; /* empty unless they were asked for and the input has branch records */
 
     string_id host, command_line, perf_version;
     uint64_t start_ns;      /* on the recording's clock: what a time range counts from; 0: unknown */
@@ -259,6 +277,9 @@ static inline void profile_expect(const struct profile *profile, const struct to
     table_prefetch(&profile->totals, later, KEY_THROUGH(struct total, marks));
     table_prefetch_item(&profile->totals, soon, KEY_THROUGH(struct total, marks));
 }
+
+/* Adds to the passage with the same key. */
+void profile_add_passage(struct profile *profile, struct passage amount);
 
 /* Adds to the event of that name. */
 void profile_count_event(struct profile *profile, struct event_count count);

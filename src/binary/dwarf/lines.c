@@ -168,7 +168,7 @@ struct line_machine {
     const struct wanted_addresses *addresses;
     struct line_row *rows;
     uint64_t elf_vaddr;
-    uint32_t file, line;
+    uint32_t file, line, discriminator;
     struct line_row
         previous; /* holds from its own address up to the next row's; not found between sequences */
     size_t next;  /* the first address that this sequence has not passed */
@@ -185,7 +185,8 @@ ALWAYS_INLINE void emit_row(struct line_machine *machine)
          machine->next++)
         if (!machine->rows[machine->next].is_found)
             machine->rows[machine->next] = machine->previous;
-    machine->previous = (struct line_row){machine->file, machine->line, true};
+    machine->previous = (struct line_row){machine->file, machine->line, machine->discriminator, true};
+    machine->discriminator = 0;
 }
 
 ALWAYS_INLINE void run_extended_opcode(struct line_machine *machine, struct cursor operation)
@@ -193,6 +194,8 @@ ALWAYS_INLINE void run_extended_opcode(struct line_machine *machine, struct curs
     const uint8_t opcode = cursor_u8(&operation);
     if (opcode == DW_LNE_set_address) {
         machine->elf_vaddr = cursor_word(&operation, operation.left);
+    } else if (opcode == DW_LNE_set_discriminator) {
+        machine->discriminator = (uint32_t)cursor_uleb128(&operation);
     } else if (opcode == DW_LNE_end_sequence) {
         emit_row(machine);
         *machine = (struct line_machine){machine->addresses, machine->rows, .file = 1, .line = 1};

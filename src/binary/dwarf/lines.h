@@ -27,7 +27,7 @@ struct line_table {
 };
 
 struct line_row {
-    uint32_t file, line;
+    uint32_t file, line, discriminator;
     bool is_found;
 };
 

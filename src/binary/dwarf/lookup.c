@@ -89,7 +89,10 @@ struct inline_lookup *inline_lookup_run(const struct debug_info *info, const str
         lookup->placements[i].unit = NO_ID;
     for (size_t i = 0; i < MOST_READERS; i++)
         lookup->tasks[i] =
-            (struct reader_task){.lookup = lookup, .reader = {.symbols = symbols, .detail = request.detail}};
+            (struct reader_task){.lookup = lookup,
+                                 .reader = {.symbols = symbols,
+                                            .detail = request.detail,
+                                            .wants_discriminators = request.wants_discriminators}};
 
     struct debug_handle *handle = &lookup->tasks[0].reader.handle;
     if (!debug_handle_open(handle, info)) {

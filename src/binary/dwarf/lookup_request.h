@@ -15,5 +15,6 @@ struct symbolize_request {
     const uint64_t *elf_vaddrs; /* ascending; repeats are allowed */
     size_t count;
     enum name_detail detail;
-    struct workers *workers; /* may be called from one of their tasks; NULL: use this thread alone */
+    struct workers *workers;   /* may be called from one of their tasks; NULL: use this thread alone */
+    bool wants_discriminators; /* without it, those of inlined calls are not read */
 };

@@ -48,11 +48,13 @@ static Dwarf_Die root_of(struct unit *unit, struct unit_reader *reader, Dwarf_Di
 
 /* ---- Frames ---- */
 
+enum { CALL_DISCRIMINATOR = 0x2136 }; /* DW_AT_GNU_discriminator, which libdw has no name for */
+
 /* A scope's function, and where in its parent it was called. */
 struct named_scope {
     struct die_function function;
     const char *call_file;
-    uint32_t call_line;
+    uint32_t call_line, call_discriminator;
     bool is_hidden; /* an inlined call that is not wanted or has no name: it counts as its caller */
 };
 
@@ -75,6 +77,8 @@ static struct named_scope *name_scopes(struct unit *unit, struct unit_reader *re
             named[i].call_file =
                 line_table_path(lines, die_number(&scope->die, DW_AT_call_file), &reader->arena);
             named[i].call_line = die_number(&scope->die, DW_AT_call_line);
+            if (reader->wants_discriminators)
+                named[i].call_discriminator = die_number(&scope->die, CALL_DISCRIMINATOR);
         }
     }
     return named;
@@ -90,6 +94,7 @@ static void add_frames(struct unit *unit, const struct scope_tree *tree, const s
             vector_push(&unit->frames, frame);
         frame.file = named[scope].call_file;
         frame.line = named[scope].call_line;
+        frame.discriminator = named[scope].call_discriminator;
         scope = tree->scopes.items[scope].parent;
     } while (scope != NO_SCOPE);
 }
@@ -118,7 +123,8 @@ void unit_read(struct unit *unit, struct unit_reader *reader)
     for (size_t i = 0; i < addresses.count; i++) {
         const char *file = rows[i].is_found ? line_table_path(&lines, rows[i].file, &reader->arena) : NULL;
         add_frames(unit, &tree, named, tree.innermost[i],
-                   (struct inline_frame){.file = file, .line = rows[i].line});
+                   (struct inline_frame){
+                       .file = file, .line = rows[i].line, .discriminator = rows[i].discriminator});
         vector_push(&unit->starts, (uint32_t)unit->frames.count);
     }
     shortage_check();

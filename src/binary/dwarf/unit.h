@@ -9,7 +9,7 @@
 struct inline_frame {
     struct die_function function; /* only the outermost may lack a name */
     const char *file;             /* of the line, or NULL */
-    uint32_t line;
+    uint32_t line, discriminator;
 };
 
 /* One thread's state. What it finds is valid until it is freed. */
@@ -19,6 +19,7 @@ struct unit_reader {
     struct function_namer namer;
     struct arena arena;
     enum name_detail detail;
+    bool wants_discriminators;
 };
 
 struct unit {
