@@ -20,8 +20,6 @@ struct recording {
     struct deferred deferred;
 
     struct record record;
-    struct chunk *chunk; /* under the last sample that was decoded */
-    bool is_passing;     /* the last record was held back, and is a copy that the next one replaces */
     uint64_t latest_ns;
     const struct record *first; /* read on opening, and not yet asked for */
     enum { READING, GIVING_UP, ENDED } state;
@@ -103,7 +101,6 @@ static bool read_sample(struct recording *recording, const struct stored_record 
         *values = (struct counter_values){0};
         return skip_malformed(recording, stored);
     }
-    recording->chunk = stored->chunk;
     check_order(recording);
     return !values->entries.left ||
            counters_next(&recording->counters, &recording->catalog, &recording->record);
@@ -147,8 +144,7 @@ static bool advance(struct recording *recording)
 static const struct record *read_record(struct recording *recording)
 {
     for (;;) {
-        recording->is_passing = deferred_has_released(&recording->deferred);
-        if (recording->is_passing)
+        if (deferred_has_released(&recording->deferred))
             return deferred_take(&recording->deferred);
         if (recording->state != READING)
             return NULL;
@@ -166,29 +162,6 @@ const struct record *recording_next(struct recording *recording)
         audit_finish(&recording->audit);
     }
     return record;
-}
-
-struct chunk *recording_keep(struct recording *recording, struct sample_record *sample)
-{
-    if (!recording->is_passing)
-        return chunk_hold(recording->chunk);
-    struct cursor *const cursors[] = {&sample->chain, &sample->lbr_calls, &sample->regs, &sample->stack};
-    byte_vector joined = {0};
-    vector_reserve(&joined, 1);
-    for (size_t i = 0; i < COUNT_OF(cursors); i++)
-        if (cursors[i]->left)
-            vector_append(&joined, cursors[i]->at, cursors[i]->left);
-    struct chunk *copy = chunk_of_copy((struct bytes){joined.items, joined.count}, (struct position){""},
-                                       &recording->rounds.usage);
-    for (size_t i = 0, offset = 0; i < COUNT_OF(cursors); offset += cursors[i++]->left)
-        cursors[i]->at = copy->bytes.data + offset;
-    vector_free(&joined);
-    return copy;
-}
-
-void recording_release(struct chunk *kept)
-{
-    chunk_release(kept);
 }
 
 /* A pipe describes itself in the records before the first that the caller sees. */

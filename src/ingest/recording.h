@@ -43,13 +43,6 @@ struct bytes recording_kallsyms(const struct recording *recording);
 /* The next record, valid until the next call; NULL at the end. */
 const struct record *recording_next(struct recording *recording);
 
-/*
- * For a copy of the last record's sample: makes its cursors last, also for other threads, until
- * recording_release is given the result. That must come before recording_free.
- */
-struct chunk *recording_keep(struct recording *recording, struct sample_record *sample);
-void recording_release(struct chunk *kept);
-
 /* If perf is still piping it in, waits until that is over. No record is lost. */
 void recording_await_end(struct recording *recording);
 

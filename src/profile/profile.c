@@ -158,28 +158,9 @@ void profile_identify_modules(struct profile *profile, const string_id *build_id
     table_reindex(&profile->modules, key_size);
 }
 
-void profile_order_locations(struct profile *profile)
-{
-    AUTO_FREE location_id *numbers = memory_new(profile->locations.count, sizeof *numbers); /* from 1 */
-    __typeof__(profile->locations) ordered = {0};
-    vector_reserve(&ordered, profile->locations.count);
-    for (stack_id id = EMPTY_STACK + 1; id < profile->stacks.count; id++) {
-        location_id *location = &profile->stacks.items[id].location;
-        if (!numbers[*location]) {
-            ordered.items[ordered.count++] = profile->locations.items[*location];
-            numbers[*location] = (location_id)ordered.count;
-        }
-        *location = numbers[*location] - 1;
-    }
-    vector_each (start, &profile->branch_starts)
-        start->stack.location = numbers[start->stack.location] - 1;
-    table_drop_index(&profile->branch_starts);
-    table_free(&profile->locations);
-    profile->locations = ordered;
-}
-
 void profile_shrink(struct profile *profile)
 {
+    table_drop_index(&profile->locations);
     table_drop_index(&profile->branch_starts);
     table_drop_index(&profile->totals);
 }
@@ -207,7 +188,7 @@ location_id profile_marker(struct profile *profile, enum location_kind kind)
     const struct location marker = {
         .kind = kind, .first_frame = (uint32_t)profile->frames.count, .frame_count = 1};
     vector_push(&profile->frames, (struct frame){profile_placeholder(profile, &marker)});
-    /* Locations that were imported or put in order are in no index. */
+    /* Locations that were imported or shrunk are in no index. */
     if (profile->locations.index.slots)
         return table_intern(&profile->locations, &marker, KEY_THROUGH(struct location, kind));
     vector_push(&profile->locations, marker);

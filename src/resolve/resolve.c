@@ -4,15 +4,11 @@
 
 #include "base/text.h"
 #include "resolve/machine/metrics.h"
+#include "resolve/stacks/finder.h"
 #include "resolve/stacks/sleeps.h"
 #include "resolve/symbolize/symbolize.h"
 
-enum {
-    RECORDS_PER_PROGRESS = 1024,
-    RECORDS_PER_SWEEP = 1 << 16,
-    MODULES_BETWEEN_RESTS = 1024,
-    COPY_BUDGET_BYTES = 256 << 20
-};
+enum { RECORDS_PER_PROGRESS = 1024, COPY_BUDGET_BYTES = 256 << 20 };
 
 struct resolver {
     struct profile *profile;
@@ -22,13 +18,13 @@ struct resolver {
     struct machine machine;
     struct metrics metrics;
     struct selection selection;
+    struct stack_finder *finder;
     struct sampler sampler;
     struct sleeps sleeps;
     const struct record_follower *follower;
     void *follower_state;
-    bool group_has_stack; /* an earlier member of the sample's group has had it built */
+    struct marked_stack group_stack; /* as found for an earlier member of the sample's group; else empty */
     _Atomic int64_t copy_budget;
-    size_t sources_at_rest;
     bool sees_all_switches;
     uint64_t end_ns;
 };
@@ -38,7 +34,6 @@ static void add_sample(struct resolver *resolver, const struct record *record, c
 {
     struct taken_sample sample = {
         .thread = machine_thread(&resolver->machine, record->pid, record->tid),
-        .record = record,
         .metric = metrics_count(&resolver->metrics, record),
         .cpu = record->cpu,
         /* perf record --off-cpu reports a sleep as it ends. */
@@ -51,19 +46,18 @@ static void add_sample(struct resolver *resolver, const struct record *record, c
             ? selection_offer_sleep(&resolver->selection, sample.cpu, &sample.time_ns, &sample.weight)
             : selection_offer(&resolver->selection, sample.cpu, sample.time_ns);
     sample.thread->has_run = true;
-    resolver->group_has_stack &= record->sample.repeats_stack;
+    if (!record->sample.repeats_stack)
+        resolver->group_stack.stack = EMPTY_STACK;
     if (!is_selected && !leaves_cpu)
         return;
     if (record->sample.cgroup)
         sample.thread->labels = machine_cgroup_labels(&resolver->machine, record->sample.cgroup);
-    sample.queued.stack = resolver->group_has_stack ? STACK_AS_BEFORE : STACK_TO_BUILD;
-    sample.queued.kept = leaves_cpu ? &sample.thread->sleep.kept : NULL;
-    resolver->group_has_stack = true;
+    if (resolver->group_stack.stack == EMPTY_STACK)
+        resolver->group_stack = stack_find(resolver->finder, record, sample.thread->process);
+    sample.stack = resolver->group_stack;
     if (is_selected) {
         sample.shown_as = machine_profile_thread(&resolver->machine, sample.thread);
         sampler_add(&resolver->sampler, &sample);
-    } else {
-        stack_queue_add(resolver->sampler.queue, &sample.queued, record, sample.thread->process);
     }
     if (leaves_cpu)
         sleeps_note_stack(&resolver->sleeps, &sample);
@@ -122,7 +116,6 @@ static void apply(struct resolver *resolver, const struct record *record)
             resolver->metrics.trace_pmu = cursor_u64_at(record->auxtrace_info.values, 0);
         break;
     case RECORD_TIME_CONV:
-        modules_settle(&resolver->modules);
         resolver->modules.time_conv = record->time_conv;
         break;
     default:
@@ -134,18 +127,13 @@ static void apply(struct resolver *resolver, const struct record *record)
 
 static void read_records(struct resolver *resolver, struct recording *recording, struct progress *progress)
 {
-    const struct modules *modules = &resolver->modules;
     const struct record *record;
     for (uint64_t count = 1; (record = recording_next(recording)); count++) {
         apply(resolver, record);
-        /* The samples that wait in the queue may open a binary each. */
-        if (modules_have_too_many_open(modules) ||
-            modules->sources.count - resolver->sources_at_rest > MODULES_BETWEEN_RESTS) {
-            stack_queue_rest(resolver->sampler.queue);
-            resolver->sources_at_rest = modules->sources.count;
+        if (modules_have_too_many_open(&resolver->modules)) {
+            stack_finder_rest(resolver->finder);
+            modules_close_binaries(&resolver->modules);
         }
-        if (count % RECORDS_PER_SWEEP == 0)
-            stack_queue_sweep(resolver->sampler.queue);
         if (count % RECORDS_PER_PROGRESS == 0) {
             const struct recording_progress position = recording_progress(recording);
             progress->done_bytes = position.done_bytes;
@@ -153,7 +141,7 @@ static void read_records(struct resolver *resolver, struct recording *recording,
         }
     }
     sleeps_finish(&resolver->sleeps, resolver->end_ns);
-    stack_queue_close(resolver->sampler.queue);
+    stack_finder_close(resolver->finder);
     resolver->follower->finish(resolver->follower_state, &resolver->selection, progress);
 }
 
@@ -202,11 +190,9 @@ static void resolver_init(struct resolver *resolver, struct recording *recording
     modules_init(&resolver->modules);
     resolver->machine.modules = &resolver->modules;
     resolver->metrics = (struct metrics){.profile = profile, .info = resolver->info};
-    resolver->sampler =
-        (struct sampler){.profile = profile,
-                         .machine = &resolver->machine,
-                         .queue = stack_queue_new(&resolver->machine, options->inject_leaf_callers),
-                         .selection = &resolver->selection};
+    resolver->finder = stack_finder_new(&resolver->machine, options->inject_leaf_callers);
+    resolver->sampler = (struct sampler){
+        .profile = profile, .machine = &resolver->machine, .selection = &resolver->selection};
     resolver->sleeps = (struct sleeps){.sampler = &resolver->sampler};
     resolver->follower_state = resolver->follower->start(&resolver->machine);
 }

@@ -102,6 +102,27 @@ class Chains(Built):
         self.assertEqual((summary["truncated_stacks"], summary["broken_stacks"]), (1, 1))
         self.assertRegex("\n".join(summary["warnings"]), r"perf_event_max_stack(.|\n)*broken off in b \(1\)")
 
+    def test_an_unstated_depth_limit_is_judged_by_the_deepest_chain_in_any_order(self):
+        for depths, cut in (((200, 307), []), ((307, 200), []), ((128, 200), [200]), ((200, 128), [200])):
+            with self.subTest(depths):
+                recording = application(Event(max_stack=0))
+                for depth in depths:
+                    recording.sample([USER] + [A + 1] * depth, period=depth)
+                self.assertEqual(self.stacks(recording),
+                                 {"app" + ";[truncated]" * (n in cut) + ";[a]" * n: n for n in depths})
+                self.assertEqual(self.summary()["truncated_stacks"], len(cut))
+
+    def test_one_chain_is_another_stack_for_another_process_or_mode(self):
+        recording = application()
+        recording.mmap(A, 0x1000, "/absent/other", pid=200)
+        for _ in range(2):
+            recording.sample([USER, A], period=1)
+            recording.sample([USER, A], pid=200, period=10)
+            recording.sample([USER, A], ip=TEXT, mode=MODE_KERNEL, period=100)
+            recording.sample([USER, A], ip=TEXT, mode=MODE_USER, period=1000)
+        self.assertEqual(self.stacks(recording),
+                         {"app;[a]": 2002, ":200;[other]": 20, "app;[a];[kernel.kallsyms]": 200})
+
     def test_a_stray_number_among_user_frames_is_no_marker(self):
         for stray in (2**64 - 1, KERNEL, USER_DEFERRED, 2**64 - 32):
             with self.subTest(hex(stray)):

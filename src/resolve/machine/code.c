@@ -55,29 +55,31 @@ static struct code_address consult_jitdumps(struct code_map *map, uint64_t runti
 }
 
 /* In memory that came with a fork, the process's own map goes before that of the one that mapped it. */
-static bool is_in_own_perf_map(struct code_map *map, struct code_address mapped)
+static bool may_be_in_own_perf_map(const struct code_map *map, module_id mapped)
 {
     const module_id own = map->space->perf_map;
-    if (!own || own == mapped.module || modules_source(map->modules, mapped.module)->kind != SOURCE_PERF_MAP)
-        return false;
-    const struct perf_map *perf_map = jit_files_map(map->modules, own);
-    return perf_map && perf_map_name(perf_map, mapped.offset);
+    return own && own != mapped && modules_source(map->modules, mapped)->kind == SOURCE_PERF_MAP;
 }
 
 uint32_t code_map_version(const struct code_map *map)
 {
-    return map->space->jitdump ? 0 : (uint32_t)map->space->version;
+    return code_depends_on_time(map->space) ? 0 : (uint32_t)map->space->version;
 }
 
 struct code_address code_find(struct code_map *map, uint64_t runtime_addr)
 {
+    if (mapping_holds(&map->last, runtime_addr))
+        return code_in_mapping(&map->last, runtime_addr);
     const struct mapping *mapping = address_space_find(map->space, runtime_addr);
     struct code_address mapped = {.offset = runtime_addr, .module = NO_MODULE};
     if (mapping)
-        mapped = (struct code_address){.offset = runtime_addr - mapping->start + mapping->file_offset,
-                                       .module = mapping->module};
-    if (is_in_own_perf_map(map, mapped))
-        mapped.module = map->space->perf_map;
+        mapped = code_in_mapping(mapping, runtime_addr);
+    if (may_be_in_own_perf_map(map, mapped.module)) {
+        const struct perf_map *own = jit_files_map(map->modules, map->space->perf_map);
+        mapped.module = own && perf_map_name(own, mapped.offset) ? map->space->perf_map : mapped.module;
+    } else if (mapping && !code_depends_on_time(map->space)) {
+        map->last = *mapping;
+    }
     return map->space->jitdump ? consult_jitdumps(map, runtime_addr, mapped) : mapped;
 }
 

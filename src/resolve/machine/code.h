@@ -6,11 +6,10 @@
  */
 #pragma once
 
-#include "profile/profile.h"
+#include "resolve/machine/address_space.h"
 
 struct binary;
 struct jitdump;
-struct address_space;
 struct modules;
 
 /* Has no padding, so it can serve as a key. Name the fields when making one. */
@@ -24,11 +23,29 @@ struct code_address {
 struct code_map {
     struct modules *modules;
     const struct address_space *space;
-    uint64_t time_ns; /* JIT compilers reuse addresses */
+    uint64_t time_ns;    /* JIT compilers reuse addresses */
+    struct mapping last; /* that code_find went by alone, as it would for all of it; empty at first */
 };
 
-/* A key for caches of code_find, or 0: what JIT code lies at an address depends on the time too. */
+/* Whether what lies at an address can change while the space's version stays, as JIT code does. */
+static inline bool code_depends_on_time(const struct address_space *space)
+{
+    return space->jitdump;
+}
+
+/* A key for caches of code_find, or 0 where it depends on the time. */
 uint32_t code_map_version(const struct code_map *map);
+
+ALWAYS_INLINE bool mapping_holds(const struct mapping *mapping, uint64_t runtime_addr)
+{
+    return runtime_addr - mapping->start < mapping->end - mapping->start;
+}
+
+ALWAYS_INLINE struct code_address code_in_mapping(const struct mapping *mapping, uint64_t runtime_addr)
+{
+    return (struct code_address){.offset = runtime_addr - mapping->start + mapping->file_offset,
+                                 .module = mapping->module};
+}
 
 /* In NO_MODULE if nothing executable is mapped there. */
 struct code_address code_find(struct code_map *map, uint64_t runtime_addr);

@@ -38,8 +38,6 @@ module_id inodes_module(struct modules *modules, struct wanted_file file, struct
     else
         module = add_rival(modules, first, file, mapping);
     struct module_source *source = modules_source(modules, module);
-    if (module < known)
-        modules_settle(modules);
     pthread_mutex_lock(&source->lock);
     source->file.identity = identity;
     pthread_mutex_unlock(&source->lock);

@@ -39,7 +39,6 @@ void jit_files_hold(struct modules *modules, module_id module)
     const int fd = path && text_starts_with(path, "/proc/") ? file_open_regular(path) : -1;
     if (fd < 0)
         return;
-    modules_settle(modules);
     vector_push(&modules->held_files, fd);
     free(source->jit_file.path);
     source->jit_file = (struct plain_file){string_format("/proc/self/fd/%d", fd)};

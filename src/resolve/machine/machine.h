@@ -16,9 +16,6 @@ struct process {
     uint32_t live_threads;
     bool is_departing,
         was_sampled_lately; /* all its threads have exited; and it was sampled since it was last looked at */
-    /* Where the stack queue has a copy of its spaces: in which batch, and at which place. */
-    uint64_t copied_in;
-    uint32_t copy;
 };
 
 struct open_sample {
@@ -26,7 +23,7 @@ struct open_sample {
     uint32_t index; /* into the profile's `samples` */
 };
 
-struct kept_stack {
+struct marked_stack {
     stack_id stack;
     uint32_t marks;
 };
@@ -43,9 +40,9 @@ struct machine_thread {
     bool is_newborn,
         has_run; /* it was forked or called exec, or was sampled or switched, within the recording */
     struct {
-        uint64_t since_ns;      /* 0 while it runs */
-        bool has_stack;         /* it was sampled on its way out */
-        struct kept_stack kept; /* that stack; only the stack queue may touch it */
+        uint64_t since_ns; /* 0 while it runs */
+        bool has_stack;    /* it was sampled on its way out */
+        struct marked_stack stack;
         int32_t cpu;
         bool is_preempted;
     } sleep;

@@ -44,12 +44,7 @@ module_id modules_intern(struct modules *modules, enum source_kind kind, struct 
             .is_c_library = kind == SOURCE_ELF && text_starts_with(path_base_name(file.path), "libc.so"),
             .modules = modules};
         pthread_mutex_init(&source->lock, NULL);
-        /* Other threads read the vector's address, which a push would write even if it stays. */
-        if (modules->sources.count == modules->sources.capacity) {
-            modules_settle(modules);
-            vector_reserve(&modules->sources, 1);
-        }
-        modules->sources.items[modules->sources.count++] = source;
+        vector_push(&modules->sources, source);
     }
     return id;
 }
@@ -233,7 +228,6 @@ location_id modules_locate(struct modules *modules, module_id module, uint64_t o
                            enum location_kind kind)
 {
     struct module_source *source = modules->sources.items[module];
-    pthread_mutex_lock(&modules->lock);
     if (!source->was_hit && source->kind == SOURCE_KERNEL) {
         task_start(modules->workers, &modules->kernel_warm_up, warm_up_kernel, modules);
     } else if (!source->was_hit && source->kind == SOURCE_ELF && modules->warming.count < MOST_WARM_UPS) {
@@ -241,7 +235,5 @@ location_id modules_locate(struct modules *modules, module_id module, uint64_t o
         task_start(modules->workers, &source->warm_up, warm_up_binary, source);
     }
     source->was_hit = true;
-    const location_id location = profile_location(modules->profile, module, offset, kind);
-    pthread_mutex_unlock(&modules->lock);
-    return location;
+    return profile_location(modules->profile, module, offset, kind);
 }

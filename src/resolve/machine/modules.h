@@ -71,8 +71,7 @@ struct known_zip {
 /*
  * Must stay in place from modules_init to modules_free.
  *
- * One thread adds modules. Others may locate in, and read, those that it has shown them. So before it changes
- * what they read, it has `settle` wait for them.
+ * It belongs to one thread. Others only open binaries, to warm them up or to name.
  */
 struct modules {
     struct profile *profile;
@@ -85,10 +84,8 @@ struct modules {
     VECTOR(struct module_source *) sources; /* by module id */
     TABLE(struct known_inode) inodes;
     TABLE(struct known_zip) zips;
-    VECTOR(int) held_files;        /* see jit_files_hold */
-    void (*settle)(void *context); /* or NULL */
-    void *settle_context;
-    pthread_mutex_t lock; /* guards the profile's locations, the warm-ups and `binaries` */
+    VECTOR(int) held_files; /* see jit_files_hold */
+    pthread_mutex_t lock;   /* guards `binaries` */
     TABLE(struct known_binary) binaries;
     atomic_size_t open_binaries;
     id_vector warming; /* the modules whose warm-up was started */
@@ -145,9 +142,3 @@ void modules_close_binaries(struct modules *modules);
 
 /* The same for those that are marked `is_stale`, and for any that share their binaries. */
 void modules_close_stale(struct modules *modules);
-
-static inline void modules_settle(struct modules *modules)
-{
-    if (modules->settle)
-        modules->settle(modules->settle_context);
-}

@@ -1,27 +1,20 @@
 /*
  * From what a sample holds (a call chain, branch records, a copy of the stack) to its locations.
  *
- * A builder is only caches, and is for one thread at a time. Any builder gives a sample the same stack.
+ * A builder is only caches. Any builder gives a sample the same stack.
  */
 #pragma once
 
-#include "resolve/machine/modules.h"
+#include "resolve/machine/machine.h"
 
 struct arch;
 
-/* What a process and the kernel had mapped at one moment. */
-struct spaces {
-    struct address_space user, before_exec, kernel;
-    module_id kernel_module; /* NO_MODULE if the recording has shown none yet */
-};
-
 struct stack_request {
-    struct sample_record sample;
-    const struct event *event;
-    const struct spaces *spaces;
+    const struct record *record;
+    enum cpu_mode mode;      /* never unknown */
     const struct arch *arch; /* by its registers; NULL if it has none */
-    uint64_t time_ns;
-    enum cpu_mode mode;
+    const struct process *process;
+    const struct address_space *kernel;
 };
 
 struct built_stack {
@@ -29,11 +22,10 @@ struct built_stack {
     uint32_t chain_depth; /* as far as an unstated limit may have cut it; else 0 */
 };
 
-/* All that builders read, apart from the modules. */
 struct stack_options {
     struct modules *modules;
-    struct recording_info info; /* but for its events */
-    const struct arch *arch;    /* as the recording names it, or NULL */
+    const struct recording_info *info;
+    const struct arch *arch; /* as the recording names it, or NULL */
     module_id hypervisor, guest;
     bool injects_leaf_callers;
 };
@@ -42,7 +34,6 @@ struct stack_builder *stack_builder_new(const struct stack_options *options);
 /* Before the binaries that it has used are closed. */
 void stack_builder_free(struct stack_builder *builder);
 
-/* Appends the locations, leaf first: one at least, which is unknown for a sample that has no address at all.
- */
+/* Sets `locations`, leaf first. There is one at least, which is unknown if the sample has no address. */
 struct built_stack stack_build(struct stack_builder *builder, const struct stack_request *request,
                                id_vector *locations);

@@ -1,7 +1,6 @@
 #include "resolve/stacks/depth_limits.h"
 
 #include "base/text.h"
-#include "profile/profile.h"
 
 enum {
     DEFAULT_DEPTH = 127,  /* of kernel.perf_event_max_stack */
@@ -9,15 +8,55 @@ enum {
     OFF_CPU_DEPTH = 32,
 };
 
-/* perf does not record the sysctl. So the deepest chain yet is taken for cut if its depth is one that people
- * set. */
-uint32_t depth_mark_of_unjudged(uint32_t depth, uint32_t *deepest_so_far)
+/* Until it is judged, a suspect's marks hold its depth, in the bits that only a cut copy has a use for. */
+enum { DEPTH_SHIFT = MARK_COPY_BYTES_SHIFT, MOST_SUSPECT_DEPTH = UINT32_MAX >> DEPTH_SHIFT };
+
+uint32_t depth_suspect(uint32_t marks, uint32_t unjudged)
 {
-    if (depth < DEFAULT_DEPTH || depth < *deepest_so_far)
-        return 0;
-    *deepest_so_far = depth;
-    return (depth & (depth - 1)) == 0 || (depth & (depth + 1)) == 0 || depth % 100 == 0 ? MARK_TRUNCATED_CHAIN
-                                                                                        : 0;
+    if (marks & MARKS_OF_TRUNCATION)
+        return marks & ~(uint32_t)MARKS_OF_BREAKS;
+    const bool is_round = !(unjudged & (unjudged - 1)) || !(unjudged & (unjudged + 1)) || unjudged % 100 == 0;
+    return unjudged >= DEFAULT_DEPTH && unjudged <= MOST_SUSPECT_DEPTH && is_round
+               ? marks | MARK_TRUNCATED_CHAIN | unjudged << DEPTH_SHIFT
+               : marks;
+}
+
+static stack_id without_root(struct profile *profile, stack_id stack, id_vector *scratch)
+{
+    for (scratch->count = 0; profile->stacks.items[stack].parent; stack = profile->stacks.items[stack].parent)
+        vector_push(scratch, profile->stacks.items[stack].location);
+    for (stack = EMPTY_STACK; scratch->count;)
+        stack = profile_stack(profile, stack, scratch->items[--scratch->count]);
+    return stack;
+}
+
+void depth_judge(struct profile *profile, uint32_t deepest)
+{
+    if (deepest < DEFAULT_DEPTH)
+        return;
+    /* An acquitted total may now have another's key, so all are added afresh. */
+    __typeof__(profile->totals) before = profile->totals;
+    table_drop_index(&before);
+    memset(&profile->totals, 0, sizeof profile->totals);
+    AUTO_FREE total_id *ids = memory_new(before.count, sizeof *ids);
+    id_vector scratch = {0};
+    for (size_t i = 0; i < before.count; i++) {
+        struct total total = before.items[i];
+        const uint32_t depth = total.marks & MARK_TRUNCATED_CHAIN ? total.marks >> DEPTH_SHIFT : 0;
+        total.marks ^= depth << DEPTH_SHIFT;
+        if (depth)
+            total.marks &= ~(uint32_t)(depth == deepest ? MARKS_OF_BREAKS : MARK_TRUNCATED_CHAIN);
+        if (depth && depth != deepest)
+            total.stack = without_root(profile, total.stack, &scratch);
+        ids[i] = profile_add(profile, total);
+    }
+    vector_each (sample, &profile->samples)
+        sample->total = ids[sample->total];
+    vector_each (tick, &profile->activity.ticks)
+        tick->total = ids[tick->total];
+    profile->activity.latest_tick.count = 0;
+    vector_free(&scratch);
+    vector_free(&before);
 }
 
 uint32_t depth_mark_of_chain(const struct event *event, const struct sample_record *sample,

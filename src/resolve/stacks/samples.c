@@ -1,5 +1,7 @@
 #include "resolve/stacks/samples.h"
 
+#include "profile/activity.h"
+
 static void open_sample(struct machine_thread *thread, struct open_sample newest)
 {
     vector_each (open, &thread->open_samples) {
@@ -20,24 +22,26 @@ void sampler_stop(struct sampler *sampler, struct machine_thread *thread, uint64
     thread->open_samples.count = 0;
 }
 
-void sampler_add(struct sampler *sampler, struct taken_sample *sample)
+void sampler_add(struct sampler *sampler, const struct taken_sample *sample)
 {
     struct profile *profile = sampler->profile;
     const struct read_options *options = sampler->selection->options;
+    const total_id total = profile_add(profile, (struct total){.thread = sample->shown_as,
+                                                               .stack = sample->stack.stack,
+                                                               .metric = sample->metric,
+                                                               .marks = sample->stack.marks,
+                                                               .samples = 1,
+                                                               .weight = sample->weight});
+    if (!(options->keep_activity || options->keep_times) || !sample->time_ns)
+        return;
     const enum metric_kind kind = profile->metrics.items[sample->metric].kind;
-    struct queued_sample *queued = &sample->queued;
-    queued->amount = (struct total){sample->shown_as, .metric = sample->metric, .marks = queued->amount.marks,
-                                    .samples = 1, .weight = sample->weight};
-    queued->counts = true;
-    queued->is_timed = options->keep_times && sample->time_ns;
-    if (options->keep_activity && sample->time_ns) {
-        queued->activity = kind == METRIC_OFF_CPU ? FOR_ITS_WEIGHT : AT_MOMENT;
-        queued->elapsed_ns = selection_elapsed_ns(sampler->selection, sample->time_ns);
-    }
-    stack_queue_add(sampler->queue, queued, sample->record, sample->thread->process);
-    if (queued->is_timed && kind == METRIC_SAMPLED)
+    if (options->keep_activity)
+        (kind == METRIC_OFF_CPU ? activity_add_sleep : activity_add_moment)(
+            &profile->activity, total, selection_elapsed_ns(sampler->selection, sample->time_ns),
+            sample->weight);
+    if (options->keep_times && kind == METRIC_SAMPLED)
         open_sample(sample->thread, (struct open_sample){sample->metric, (uint32_t)profile->samples.count});
-    if (queued->is_timed)
+    if (options->keep_times)
         vector_push(&profile->samples,
-                    (struct sample){sample->time_ns, 0, weight_add(0, sample->weight), NO_ID, sample->cpu});
+                    (struct sample){sample->time_ns, 0, weight_add(0, sample->weight), total, sample->cpu});
 }

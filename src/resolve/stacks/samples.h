@@ -2,27 +2,25 @@
 #pragma once
 
 #include "profile/selection.h"
-#include "resolve/stacks/queue.h"
+#include "resolve/machine/machine.h"
 
 struct sampler {
     struct profile *profile;
     struct machine *machine;
-    struct stack_queue *queue;
     struct selection *selection;
 };
 
 struct taken_sample {
     struct machine_thread *thread;
     thread_id shown_as;
-    const struct record *record; /* NULL for a sleep between switches */
-    struct queued_sample queued; /* says where its stack comes from, and has its marks */
+    struct marked_stack stack;
     metric_id metric;
     int32_t cpu;
     uint64_t time_ns, weight;
 };
 
 /* For one that the selection has kept. */
-void sampler_add(struct sampler *sampler, struct taken_sample *sample);
+void sampler_add(struct sampler *sampler, const struct taken_sample *sample);
 
 /* The thread has left its CPU, which ends its latest samples. */
 void sampler_stop(struct sampler *sampler, struct machine_thread *thread, uint64_t time_ns);

@@ -20,7 +20,13 @@ static thread_id thread_in_state(struct sleeps *sleeps, struct machine_thread *t
     return profile_thread(profile, shown);
 }
 
-static void add_sleep(struct sleeps *sleeps, struct taken_sample sleep)
+static stack_id with_leaf(struct sleeps *sleeps, stack_id stack, enum location_kind kind)
+{
+    const location_id leaf = modules_locate(sleeps->sampler->machine->modules, NO_MODULE, 0, kind);
+    return profile_stack(sleeps->sampler->profile, stack, leaf);
+}
+
+static void add_sleep(struct sleeps *sleeps, struct taken_sample sleep, uint32_t marks)
 {
     struct profile *profile = sleeps->sampler->profile;
     if (!sleeps->has_metric)
@@ -29,10 +35,13 @@ static void add_sleep(struct sleeps *sleeps, struct taken_sample sleep)
             (struct metric){.kind = METRIC_OFF_CPU, .counts_samples = true, .stacks = sleeps->stacks});
     sleeps->has_metric = true;
     /* Not every switch is sampled unless the period is 1, and an earlier sleep's stack would be a guess. */
-    sleep.queued.stack = sleep.thread->sleep.has_stack ? STACK_KEPT : STACK_UNKNOWN;
-    sleep.queued.amount.marks |= sleep.thread->sleep.has_stack ? 0 : MARK_SLEEP_WITHOUT_STACK;
-    sleep.queued.kept = &sleep.thread->sleep.kept;
-    sleep.queued.is_preempted = sleep.thread->sleep.is_preempted;
+    sleep.stack =
+        sleep.thread->sleep.has_stack
+            ? sleep.thread->sleep.stack
+            : (struct marked_stack){with_leaf(sleeps, EMPTY_STACK, LOCATION_CODE), MARK_SLEEP_WITHOUT_STACK};
+    sleep.stack.marks |= marks;
+    if (sleep.thread->sleep.is_preempted)
+        sleep.stack.stack = with_leaf(sleeps, sleep.stack.stack, LOCATION_PREEMPTED);
     sleep.metric = sleeps->metric;
     sleep.shown_as = thread_in_state(sleeps, sleep.thread);
     sampler_add(sleeps->sampler, &sleep);
@@ -43,10 +52,8 @@ static void end_sleep(struct sleeps *sleeps, struct machine_thread *thread, uint
     struct taken_sample sleep = {thread, .cpu = thread->sleep.cpu, .time_ns = thread->sleep.since_ns,
                                  .weight = time_ns - thread->sleep.since_ns};
     if (sleeps->switches_are_sampled && sleep.time_ns && time_ns > sleep.time_ns &&
-        selection_offer_sleep(sleeps->sampler->selection, sleep.cpu, &sleep.time_ns, &sleep.weight)) {
-        sleep.queued.amount.marks = sleep.time_ns + sleep.weight == time_ns ? marks : 0;
-        add_sleep(sleeps, sleep);
-    }
+        selection_offer_sleep(sleeps->sampler->selection, sleep.cpu, &sleep.time_ns, &sleep.weight))
+        add_sleep(sleeps, sleep, sleep.time_ns + sleep.weight == time_ns ? marks : 0);
     thread->sleep.since_ns = 0;
     thread->sleep.has_stack = false;
 }
@@ -57,6 +64,7 @@ void sleeps_note_stack(struct sleeps *sleeps, const struct taken_sample *sample)
     sleeps->switches_are_sampled = true;
     sleeps->stacks = sleeps->sampler->profile->metrics.items[sample->metric].stacks;
     thread->sleep.has_stack = true;
+    thread->sleep.stack = sample->stack;
     sampler_stop(sleeps->sampler, thread, sample->time_ns);
 }
 

@@ -30,7 +30,7 @@ struct sleeps {
     TABLE(struct labels_in_state) labels;
 };
 
-/* The thread was sampled as it left its CPU, and the queue keeps that stack for it. */
+/* The thread was sampled as it left its CPU. */
 void sleeps_note_stack(struct sleeps *sleeps, const struct taken_sample *sample);
 
 void sleeps_apply_switch(struct sleeps *sleeps, const struct record *record);
