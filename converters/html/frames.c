@@ -79,9 +79,11 @@ void frames_write(const struct frames *frames, struct output *output)
     vector_each (caption, captions) {
         output_text(output, caption == captions->items ? "\n[" : ",\n[");
         write_names(caption->text, output);
-        output_format(output, ",\"%s\",\"%s\",\"#%06x\",%u,%u,%u]", frame_kind_name(caption->kind),
+        output_format(output, ",\"%s\",\"%s\",\"#%06x\",%u,%u,%u,", frame_kind_name(caption->kind),
                       role_of(caption), flame_colour(caption), string_find(&frames->paths, caption->module),
                       string_find(&frames->paths, caption->file), caption->line);
+        output_json_string(output, caption->qualifier);
+        output_text(output, "]");
     }
     output_text(output, "],\n\"paths\":[");
     for (string_id id = 0; id < string_count(&frames->paths); id++) {

@@ -205,7 +205,7 @@ static void add_names(struct builder *builder, uint32_t id)
                  has_frame ? string_text(&costs->strings, row->file) : "[other]");
     if (has_names)
         add_name(builder, costs->options.parent ? "Parent" : "Function", COLUMN_NAME,
-                 has_frame ? captions[row->frame].text : "[other]");
+                 has_frame ? caption_full_text(&captions[row->frame], &builder->sheet->arena) : "[other]");
 }
 
 static void add_row(struct builder *builder, uint32_t row)

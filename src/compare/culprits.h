@@ -9,8 +9,6 @@
 
 #include "views/costs/costs.h"
 
-enum { BEFORE, AFTER, SIDES };
-
 struct evidence {
     const struct costs *costs; /* by function */
     const bool *has_grown;     /* by caption */

@@ -13,18 +13,18 @@ enum { NOISE_DEVIATIONS = 4 };
 enum { PATH_COLUMNS = 400 };
 
 /* One of the two profiles, by row. */
-struct side {
+struct reckoning {
     struct cost *weights, *samples;
     uint64_t *self_by_node;
     double sample_worth; /* how many real samples one stands for; 0: its weights are exact */
 };
 
-static struct side side_new(const struct costs *costs, struct series series)
+static struct reckoning side_new(const struct costs *costs, struct series series)
 {
     const struct metric *metric = &series.profile->metrics.items[series.metric];
     const double samples = (double)MAX(series_whole(series, WEIGHT_SAMPLES), 1);
     const double worth = metric->unscaled_samples ? (double)metric->unscaled_samples / samples : 1;
-    return (struct side){
+    return (struct reckoning){
         .weights = costs_by_row(costs, series, costs->tree->view.weight),
         .samples = costs_by_row(costs, series, WEIGHT_SAMPLES),
         .self_by_node = call_tree_self_weights(costs->tree, series, costs->tree->view.weight),
@@ -32,7 +32,7 @@ static struct side side_new(const struct costs *costs, struct series series)
     };
 }
 
-static void side_free(struct side side)
+static void side_free(struct reckoning side)
 {
     free(side.weights);
     free(side.samples);
@@ -45,7 +45,7 @@ static uint64_t part_of(struct cost cost, bool is_self)
 }
 
 /* A count of n samples varies by the root of n, and its weight in proportion. */
-static double variance(const struct side *side, uint32_t row, bool is_self)
+static double variance(const struct reckoning *side, uint32_t row, bool is_self)
 {
     if (side->sample_worth == 0)
         return 0;
@@ -56,7 +56,7 @@ static double variance(const struct side *side, uint32_t row, bool is_self)
 
 struct gate {
     const struct costs *costs;
-    struct side base, now;
+    struct reckoning base, now;
     double allowance;
     double scaled_whole; /* of either side, if the base was scaled; else 0 */
 };
@@ -115,8 +115,9 @@ static const char *describe(const struct gate *gate, const struct culprit *culpr
                                              100.0 * ((double)after - (double)before) / (double)whole)
                               : "over an empty base";
     return arena_format(
-        arena, "%s grew %s: %s %s from %s to %s%s", tree->captions.items[culprit->function].text, share,
-        is_self ? "self" : "total", profile_text(base.profile, base.profile->metrics.items[base.metric].name),
+        arena, "%s grew %s: %s %s from %s to %s%s",
+        caption_full_text(&tree->captions.items[culprit->function], arena), share, is_self ? "self" : "total",
+        profile_text(base.profile, base.profile->metrics.items[base.metric].name),
         weight_text(unit, before).text, weight_text(unit, after).text, describe_reason(tree, culprit, arena));
 }
 

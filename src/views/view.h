@@ -19,6 +19,9 @@ struct view {
     bool groups_without_ids; /* "process" and "thread" are then names alone */
 };
 
+/* Of a comparison: the base, and the current profile. */
+enum side { BEFORE, AFTER, SIDES };
+
 /* One metric of one profile. It does not exist if either is missing. */
 struct series {
     const struct profile *profile;

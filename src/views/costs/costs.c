@@ -18,10 +18,12 @@ static uint32_t row_of(struct costs *costs, caption_id group, caption_id frame)
             by->by_file && !*caption->file ? string_format(*module == '[' ? "%s" : "[%s]", module) : NULL;
         const bool has_names = breakdown_has_names(by);
         row.text = has_names ? string_intern(&costs->strings, caption->text) : 0;
-        row.module = by->by_module || (has_names && !costs->options.base)
+        row.module = by->by_module || has_names
                          ? string_intern(&costs->strings, has_names ? caption->module : module)
                          : 0;
-        row.file = by->by_file ? string_intern(&costs->strings, no_file ? no_file : caption->file) : 0;
+        row.file = string_intern(&costs->strings, no_file       ? no_file
+                                                  : by->by_file ? caption->file
+                                                                : caption->qualifier);
     }
     return table_intern(&costs->rows, &row, KEY_THROUGH(struct row, file));
 }
@@ -80,10 +82,8 @@ struct costs *costs_new(const struct profile *profile, const struct view *view, 
     plain.groups_without_ids = options.base != NULL; /* they mean nothing in another run */
     plain.reverse = false;
     plain.lines |= by->by_line;
-    /* Or else a new version number in a library's name would make all of its functions new. */
-    const enum caption_identity identity = by->by_file                      ? CAPTION_BY_TEXT_MODULE_FILE
-                                           : options.base && !by->by_module ? CAPTION_BY_TEXT
-                                                                            : CAPTION_BY_TEXT_AND_MODULE;
+    const enum caption_identity identity =
+        by->by_file || !breakdown_has_names(by) ? CAPTION_BY_TEXT_MODULE_FILE : CAPTION_BY_TEXT_AND_MODULE;
     struct costs *costs = memory_new(1, sizeof *costs);
     costs->options = options;
     costs->tree = call_tree_new(

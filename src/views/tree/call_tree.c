@@ -35,6 +35,7 @@ struct memo {
 struct builder {
     struct call_tree *tree;
     const struct profile *profile; /* whose stacks are being added */
+    enum side side;
     struct captioner *captioner;
     struct trie trie;
     VECTOR(struct request) requests;
@@ -166,7 +167,7 @@ static void add_stacks(struct builder *builder)
     if (!count)
         return;
     const struct request *requests = builder->requests.items + builder->requests_met;
-    captioner_turn_to(builder->captioner, builder->profile);
+    captioner_turn_to(builder->captioner, builder->profile, builder->side);
     AUTO_FREE node_id *tops = add_groups(builder, requests, count);
     AUTO_FREE uint32_t *order = ids_by_key(tops, count, builder->trie.nodes.count);
     builder->memos = memory_new(builder->profile->stacks.count, sizeof *builder->memos);
@@ -247,9 +248,14 @@ struct call_tree *call_tree_new(const struct profile *profile, const struct view
 {
     struct call_tree *tree = memory_new(1, sizeof *tree);
     *tree = (struct call_tree){profile, options.base, *view};
+    const struct series now = {profile, view->metric};
+    if (options.identity != CAPTION_BY_TEXT)
+        tree->captions.identities =
+            identities_new(now, options.base ? series_in(options.base, now) : (struct series){0});
     struct builder builder = {
         .tree = tree,
         .profile = profile,
+        .side = AFTER,
         .captioner = captioner_new(view, options.identity, options.respell, &tree->captions),
         .trie = trie_new(),
     };
@@ -258,6 +264,7 @@ struct call_tree *call_tree_new(const struct profile *profile, const struct view
     add_stacks(&builder);
     if (options.base) {
         builder.profile = options.base;
+        builder.side = BEFORE;
         tree->node_of_base_total = request_totals(&builder, &options);
         add_stacks(&builder);
     }

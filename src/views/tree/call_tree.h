@@ -3,8 +3,9 @@
  * where inline chains, the group frame, --reverse, --lines and --annotate take effect.
  *
  * Ids here follow from content alone, never from the order in which the profile was filled, so writers may
- * print them and break ties by them. Captions are sorted by text, module and kind. Nodes are in preorder,
- * with siblings in caption order: a parent's id is below its children's, and a subtree is a range of ids.
+ * print them and break ties by them. Captions are sorted by text, module, file and kind. Nodes are in
+ * preorder, with siblings in caption order: a parent's id is below its children's, and a subtree is a range
+ * of ids.
  */
 #pragma once
 

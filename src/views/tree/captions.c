@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "io/file.h"
 #include "profile/labels.h"
+#include "views/identity/roster.h"
 #include "views/tree/own_code.h"
 
 /* Whatever the identity ignores is zero. The strings are the captions' own. */
@@ -22,10 +23,12 @@ struct known_frame {
 
 struct captioner {
     const struct profile *profile;
+    enum side side;
     const struct view *view;
     enum caption_identity identity;
     caption_spelling *respell;
     struct captions *captions;
+    size_t current_count;           /* of the captions that the current profile gave */
     TABLE(struct caption_key) keys; /* in step with `captions` */
     TABLE(struct known_frame) known_frames;
     id_vector chains;            /* the captions of the locations seen so far */
@@ -43,10 +46,17 @@ const char *frame_kind_name(enum frame_kind kind)
     return names[kind];
 }
 
+const char *caption_full_text(const struct caption *caption, struct arena *arena)
+{
+    return *caption->qualifier ? arena_format(arena, "%s (%s)", caption->text, caption->qualifier)
+                               : arena_string(arena, caption->text);
+}
+
 static int compare_captions(const struct caption *a, const struct caption *b)
 {
     int order = strcmp(a->text, b->text);
     order = order ? order : strcmp(a->module, b->module);
+    order = order ? order : strcmp(a->qualifier, b->qualifier);
     order = order ? order : COMPARE(a->kind, b->kind);
     return order ? order : strcmp(a->file, b->file);
 }
@@ -73,9 +83,9 @@ static caption_id intern_caption(struct captioner *captioner, struct caption cap
     struct caption_key key = {string_intern(&captions->strings, respelled ? respelled : caption.text)};
     key.module =
         captioner->identity == CAPTION_BY_TEXT ? 0 : string_intern(&captions->strings, caption.module);
-    key.file = captioner->identity == CAPTION_BY_TEXT_MODULE_FILE
-                   ? string_intern(&captions->strings, caption.file)
-                   : 0;
+    key.file =
+        string_intern(&captions->strings,
+                      captioner->identity == CAPTION_BY_TEXT_MODULE_FILE ? caption.file : caption.qualifier);
     key.kind = captioner->identity == CAPTION_BY_TEXT_MODULE_KIND ? caption.kind : 0;
     caption.text = string_text(&captions->strings, key.text);
     caption.function = caption.function ? caption.function : caption.text;
@@ -83,9 +93,35 @@ static caption_id intern_caption(struct captioner *captioner, struct caption cap
     const caption_id id = table_intern(&captioner->keys, &key, sizeof key);
     if (id == captions->count)
         vector_push(captions, caption);
-    else if (compare_candidates(&caption, &captions->items[id]) < 0)
-        captions->items[id] = caption;
+    struct caption *known = &captions->items[id];
+    const char *former_name = *caption.former_name ? caption.former_name : known->former_name;
+    /* The base comes second. Where a function is now matters more than where it was. */
+    if (captioner->side == BEFORE && id < captioner->current_count)
+        known->kind = MIN(known->kind, caption.kind);
+    else if (compare_candidates(&caption, known) < 0)
+        *known = caption;
+    known->former_name = former_name;
     return id;
+}
+
+/* A caption that is no code. */
+static struct caption caption_of_text(const char *text)
+{
+    return (struct caption){text, .module = "", .file = "", .qualifier = "", .former_name = ""};
+}
+
+static void identify(const struct captioner *captioner, const struct known_frame *frame,
+                     struct caption *caption)
+{
+    const struct identities *identities = captioner->captions->identities;
+    const struct identity identity = identity_of(identities, captioner->side, frame->module, frame->function);
+    const bool goes_by_place = captioner->identity == CAPTION_BY_TEXT_MODULE_FILE;
+    caption->former_name = identity.is_renamed ? caption->function : "";
+    caption->function = identity.name;
+    caption->module = goes_by_place ? identity_of_place(identities, caption->module) : identity.module;
+    caption->file = goes_by_place || captioner->view->lines ? identity_of_place(identities, caption->file)
+                                                            : identity.file;
+    caption->qualifier = goes_by_place ? "" : identity.qualifier;
 }
 
 static struct caption describe_frame(struct captioner *captioner, const struct known_frame *frame)
@@ -96,16 +132,17 @@ static struct caption describe_frame(struct captioner *captioner, const struct k
     const struct function *function = &profile->functions.items[frame->function];
     struct caption caption = {
         .function = function->name ? profile_text(profile, function->name) : "[unknown]",
-        /* Each process has files of its own for generated code, but a function is one wherever it ran. */
-        .module = profile->modules.items[frame->module].kind == MODULE_JIT
-                      ? "[jit]"
-                      : module_name(profile, frame->module),
+        .module = module_shown_name(profile, frame->module),
         .file = profile_text(profile, function->file),
+        .qualifier = "",
+        .former_name = "",
         .line = captioner->view->lines ? frame->line : function->start_line,
         .kind = frame->kind,
         .is_placeholder = function_is_placeholder(profile, function),
         .is_own_code = frame_is_own_code(profile, frame->module, frame->function),
     };
+    if (captioner->identity != CAPTION_BY_TEXT)
+        identify(captioner, frame, &caption);
     captioner->text.count = 0;
     text_append(&captioner->text, "%s", caption.function);
     if (frame->line && *caption.file)
@@ -145,9 +182,11 @@ struct captioner *captioner_new(const struct view *view, enum caption_identity i
     return captioner;
 }
 
-void captioner_turn_to(struct captioner *captioner, const struct profile *profile)
+void captioner_turn_to(struct captioner *captioner, const struct profile *profile, enum side side)
 {
     captioner->profile = profile;
+    captioner->side = side;
+    captioner->current_count = captioner->captions->count;
     table_free(&captioner->known_frames);
     free(captioner->chain_of_location);
     captioner->chain_of_location = memory_new(profile->locations.count, sizeof(uint32_t));
@@ -222,20 +261,24 @@ caption_id captioner_group(struct captioner *captioner, thread_id id)
     if (!view->group_keys.count) {
         if (view->group == GROUP_NONE || (!thread->comm && thread->pid < 0 && thread->tid < 0))
             return NO_ID;
-        text_append(text, "%s", thread->comm ? profile_text(captioner->profile, thread->comm) : "[unknown]");
+        const struct identities *identities = captioner->captions->identities;
+        const char *comm = thread->comm ? profile_text(captioner->profile, thread->comm) : "[unknown]";
+        text_append(text, "%s", identities ? identity_of_comm(identities, comm) : comm);
         if (view->group != GROUP_COMM)
             append_task_id(text, '-', thread->pid);
         if (view->group == GROUP_TID)
             append_task_id(text, '/', thread->tid);
     }
-    return intern_caption(
-        captioner, (struct caption){.text = text->items, .module = "", .file = "", .kind = FRAME_GROUP});
+    struct caption caption = caption_of_text(text->items);
+    caption.kind = FRAME_GROUP;
+    return intern_caption(captioner, caption);
 }
 
 caption_id captioner_unknown(struct captioner *captioner)
 {
-    return intern_caption(
-        captioner, (struct caption){.text = "[unknown]", .module = "", .file = "", .is_placeholder = true});
+    struct caption caption = caption_of_text("[unknown]");
+    caption.is_placeholder = true;
+    return intern_caption(captioner, caption);
 }
 
 struct numbered_caption {
@@ -274,5 +317,6 @@ caption_id *captioner_finish(struct captioner *captioner)
 void captions_free(struct captions *captions)
 {
     string_table_free(&captions->strings);
+    identities_free(captions->identities);
     vector_free(captions);
 }

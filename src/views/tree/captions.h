@@ -1,7 +1,7 @@
 /* What frames are called in a view, and which of them count as the same. The vocabulary of a call tree. */
 #pragma once
 
-#include "views/view.h"
+#include "views/identity/identity.h"
 
 typedef uint32_t caption_id;
 
@@ -9,10 +9,11 @@ enum frame_kind { FRAME_USER, FRAME_KERNEL, FRAME_INLINED, FRAME_JIT, FRAME_GROU
 
 /* What two frames must share to have one caption. */
 enum caption_identity {
-    CAPTION_BY_TEXT,             /* for comparing runs, between which a module may be renamed */
-    CAPTION_BY_TEXT_AND_MODULE,  /* a function is one, whether or not it was inlined */
-    CAPTION_BY_TEXT_MODULE_KIND, /* for formats that colour or class frames */
-    CAPTION_BY_TEXT_MODULE_FILE,
+    CAPTION_BY_TEXT,             /* for a format that has only names */
+    CAPTION_BY_TEXT_AND_MODULE,  /* a function of identity.h is one, whether or not it was inlined */
+    CAPTION_BY_TEXT_MODULE_KIND, /* the same, for formats that colour or class frames */
+    CAPTION_BY_TEXT_MODULE_FILE, /* for costs by place: a frame stays in its own module, and its line's file
+                                  */
 };
 
 /*
@@ -24,21 +25,27 @@ struct caption {
     const char *function; /* the bare name */
     const char *module;   /* the base name */
     const char *file;
-    uint32_t line; /* the frame's with --lines, else the function's first; 0: unknown */
+    const char *qualifier;   /* what tells it from a namesake in its module: the end of its file's path */
+    const char *former_name; /* in the base, if it was renamed */
+    uint32_t line;           /* the frame's with --lines, else the function's first; 0: unknown */
     enum frame_kind kind;
     bool is_placeholder; /* "[libc.so.6]", "[unknown]", "[truncated]" */
     bool is_own_code;
 };
 
-/* Strings are borrowed from the profile, or live in `strings`. */
+/* Strings are borrowed from the profile, or live in here. */
 struct captions {
     struct caption *items;
     size_t count, capacity;
     struct string_table strings;
+    struct identities *identities; /* NULL by text alone */
 };
 
 /* "user", "kernel", "inlined", "jit" or "group". */
 const char *frame_kind_name(enum frame_kind kind);
+
+/* Its text, and the qualifier if it needs one: "step (a.c)". */
+const char *caption_full_text(const struct caption *caption, struct arena *arena);
 
 /* Hands out captions as they are first needed, so that a tree has none that it does not use. */
 struct captioner;
@@ -46,13 +53,13 @@ struct captioner;
 /* Makes a text fit for a format that cannot hold every character. The caller frees the result. */
 typedef char *caption_spelling(const char *text, enum frame_kind kind);
 
-/* `respell` may be NULL. */
+/* `respell` may be NULL. The captions must have their identities, unless they go by text alone. */
 struct captioner *captioner_new(const struct view *view, enum caption_identity identity,
                                 caption_spelling *respell, struct captions *captions);
 
 /* The profile whose locations and threads are meant from now on. Its frames share captions with earlier
  * ones'. */
-void captioner_turn_to(struct captioner *captioner, const struct profile *profile);
+void captioner_turn_to(struct captioner *captioner, const struct profile *profile, enum side side);
 
 /* The captions of the location's frames, outermost first and ending with NO_ID; valid until the next call. */
 const caption_id *captioner_location(struct captioner *captioner, location_id id);

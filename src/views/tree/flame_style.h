@@ -17,11 +17,10 @@ extern const struct flame_swatch flame_legend[FLAME_LEGEND_SIZE];
 /* From blue (better) through grey to red (worse). */
 extern const uint32_t flame_scale[FLAME_SCALE_SIZE];
 
-/* Frames are told apart by what they show, but between runs a module may be renamed and inlining may differ.
- */
+/* Frames are told apart by what they show, but between runs inlining may differ. */
 static inline enum caption_identity flame_identity(struct series base)
 {
-    return series_exists(base) ? CAPTION_BY_TEXT : CAPTION_BY_TEXT_MODULE_KIND;
+    return series_exists(base) ? CAPTION_BY_TEXT_AND_MODULE : CAPTION_BY_TEXT_MODULE_KIND;
 }
 
 /* The hue tells the kind of frame and the shade follows from the name. NULL stands for the root. */
