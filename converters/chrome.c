@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "converters/writer.h"
+#include "io/json.h"
 #include "views/costs/ipc.h"
 #include "views/timeline/slices.h"
 
@@ -18,8 +19,8 @@ enum { TICKS_PER_MICROSECOND = 4096, TICK_DECIMALS = 12, TICK_IN_DECIMALS = 2441
 /* Above every real task id: stands for the tasks that have none of their own. */
 enum { FIRST_UNUSED_TASK_ID = 1 << 22 };
 
-/* Upper bounds for the parts of the file that are not measured. */
-enum { TIMES_BYTES = 64, ARGUMENTS_BYTES = 112, INSTANT_BYTES = 72, NAME_BYTES = 80, LOSS_BYTES = 192 };
+/* Slices are too many to measure exactly. These bound their parts. */
+enum { TIMES_BYTES = 64, ARGUMENTS_BYTES = 112 };
 
 /* The trace is walked to measure it, and then to write it. */
 struct trace {
@@ -28,9 +29,8 @@ struct trace {
     struct ipc_slots slots;
     struct string_table fragments; /* JSON that is needed again and again */
     string_id *fragment_of_caption;
-    char_vector opening;   /* how every event of the current track begins */
-    struct output *output; /* NULL while measuring */
-    uint64_t bytes;        /* measured so far */
+    char_vector task; /* the pid and tid of the current track */
+    struct json json;
 };
 
 struct fixed_point {
@@ -45,22 +45,30 @@ static struct fixed_point to_fixed_point(uint64_t time_ns)
 }
 
 /* `ticks` may be negative, by less than a microsecond. */
-static void write_microseconds(struct output *output, uint64_t microseconds, int32_t ticks)
+static void write_microseconds(struct json *json, const char *key, uint64_t microseconds, int32_t ticks)
 {
-    output_u64(output, microseconds - (ticks < 0));
-    uint64_t decimals = (uint64_t)(ticks < 0 ? ticks + TICKS_PER_MICROSECOND : ticks) * TICK_IN_DECIMALS;
-    char text[1 + TICK_DECIMALS] = {'.'};
-    for (size_t at = TICK_DECIMALS; at > 0; at--, decimals /= 10)
-        text[at] = (char)('0' + decimals % 10);
-    output_write(output, text, sizeof text);
+    const uint64_t fraction = (uint64_t)(ticks < 0 ? ticks + TICKS_PER_MICROSECOND : ticks);
+    json_decimal(json, key, microseconds - (ticks < 0), fraction * TICK_IN_DECIMALS, TICK_DECIMALS);
 }
 
-static void write_start(struct trace *trace, uint64_t time_ns)
+static void open_event(struct trace *trace)
+{
+    json_line(&trace->json);
+    json_open(&trace->json, NULL, '{');
+    json_literal(&trace->json, NULL, trace->task.items);
+}
+
+static void open_event_at(struct trace *trace, uint64_t time_ns)
 {
     const struct fixed_point start = to_fixed_point(time_ns);
-    output_write(trace->output, trace->opening.items, trace->opening.count);
-    output_text(trace->output, "\"ts\":");
-    write_microseconds(trace->output, start.microseconds, start.ticks + 1);
+    open_event(trace);
+    write_microseconds(&trace->json, "ts", start.microseconds, start.ticks + 1);
+}
+
+static void close_arguments_and_event(struct json *json)
+{
+    json_close(json, '}');
+    json_close(json, '}');
 }
 
 /* Viewers know a task by its number alone, so a later process with one gets a multiple of this added. */
@@ -69,8 +77,8 @@ enum { REUSED_ID_STEP = 1 << 23 };
 static void select_thread(struct trace *trace, const struct thread *thread, int32_t cpu)
 {
     const int64_t step = (int64_t)thread->pid_reuse * REUSED_ID_STEP;
-    trace->opening.count = 0;
-    text_append(&trace->opening, ",\n{\"pid\":%" PRId64 ",\"tid\":%" PRId64 ",",
+    trace->task.count = 0;
+    text_append(&trace->task, "\"pid\":%" PRId64 ",\"tid\":%" PRId64,
                 step + (thread->pid < 0 ? FIRST_UNUSED_TASK_ID : thread->pid),
                 step + (thread->tid > 0 ? thread->tid : (int64_t)FIRST_UNUSED_TASK_ID + 1 + cpu));
 }
@@ -83,83 +91,72 @@ static string_id caption_fragment(struct trace *trace, node_id node)
     if (!*fragment) {
         const struct caption *caption = call_tree_caption(tree, node);
         AUTO_FREE char *name = text_escape(caption->text, TEXT_JSON);
-        AUTO_FREE char *text = string_format(",\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\"",
+        AUTO_FREE char *text = string_format("\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\"",
                                              frame_kind_name(caption->kind), name);
         *fragment = string_intern(&trace->fragments, text);
     }
     return *fragment;
 }
 
-static void write_call_arguments(struct output *output, const struct call *call, struct ipc_slots slots)
+static void write_call_arguments(struct json *json, const struct call *call, struct ipc_slots slots)
 {
     const uint64_t instructions = slots.instructions ? call->counts[slots.instructions - 1] : 0;
     const uint64_t cycles = slots.cycles ? call->counts[slots.cycles - 1] : 0;
-    output_text(output, ",\"args\":{\"instructions\":");
-    output_u64(output, instructions);
+    json_open(json, "args", '{');
+    json_number(json, "instructions", instructions);
     if (cycles) {
-        output_text(output, ",\"cycles\":");
-        output_u64(output, cycles);
-        output_format(output, ",\"ipc\":%.2f", (double)instructions / (double)cycles);
+        json_number(json, "cycles", cycles);
+        json_format(json, "ipc", "%.2f", (double)instructions / (double)cycles);
     }
-    output_text(output, "}");
+    json_close(json, '}');
 }
 
 static bool add_slice(void *context, const struct slice *slice)
 {
     struct trace *trace = context;
+    struct json *json = &trace->json;
     const string_id fragment = caption_fragment(trace, slice->node);
-    const size_t length = string_length(&trace->fragments, fragment);
-    if (!trace->output) {
-        trace->bytes += trace->opening.count + TIMES_BYTES + length + (slice->call ? ARGUMENTS_BYTES : 0);
-        return trace->bytes <= TIMELINE_MAX_BYTES;
+    if (!json->output) {
+        json->bytes += trace->task.count + TIMES_BYTES + string_length(&trace->fragments, fragment) +
+                       (slice->call ? ARGUMENTS_BYTES : 0);
+        return json->bytes <= TIMELINE_MAX_BYTES;
     }
     const struct fixed_point start = to_fixed_point(slice->start_ns), end = to_fixed_point(slice->end_ns);
-    write_start(trace, slice->start_ns);
-    output_text(trace->output, ",\"dur\":");
-    write_microseconds(trace->output, end.microseconds - start.microseconds, end.ticks - start.ticks - 1);
-    output_write(trace->output, string_text(&trace->fragments, fragment), length);
+    open_event_at(trace, slice->start_ns);
+    write_microseconds(json, "dur", end.microseconds - start.microseconds, end.ticks - start.ticks - 1);
+    json_literal(json, NULL, string_text(&trace->fragments, fragment));
     if (slice->call)
-        write_call_arguments(trace->output, slice->call, trace->slots);
-    output_text(trace->output, "}");
+        write_call_arguments(json, slice->call, trace->slots);
+    json_close(json, '}');
     return true;
 }
 
 static void add_instants(struct trace *trace, const struct track *track, uint64_t resolution_ns)
 {
-    const struct metric *metric = &trace->profile->metrics.items[track->metric];
-    AUTO_FREE char *event = text_escape(profile_text(trace->profile, metric->name), TEXT_JSON);
-    AUTO_FREE char *middle = string_format(
-        ",\"ph\":\"I\",\"s\":\"t\",\"cat\":\"event\",\"name\":\"%s\",\"args\":{\"function\":", event);
+    struct json *json = &trace->json;
     span_vector spans = {0};
     spans_coarsen(&track->spans, resolution_ns, &spans);
     vector_each (span, &spans) {
-        const char *function = call_tree_caption(trace->timeline->tree, span->node)->text;
-        if (!trace->output) {
-            trace->bytes +=
-                trace->opening.count + INSTANT_BYTES + strlen(middle) + timeline_string_bytes(function);
-            continue;
-        }
-        write_start(trace, span->start_ns);
-        output_text(trace->output, middle);
-        output_json_string(trace->output, function);
-        output_text(trace->output, ",\"weight\":");
-        output_u64(trace->output, span->weight);
-        output_text(trace->output, "}}");
+        open_event_at(trace, span->start_ns);
+        json_literal(json, NULL, "\"ph\":\"I\",\"s\":\"t\",\"cat\":\"event\"");
+        json_string(json, "name",
+                    profile_text(trace->profile, trace->profile->metrics.items[track->metric].name));
+        json_open(json, "args", '{');
+        json_string(json, "function", call_tree_caption(trace->timeline->tree, span->node)->text);
+        json_number(json, "weight", span->weight);
+        close_arguments_and_event(json);
     }
     vector_free(&spans);
 }
 
 static void write_name(struct trace *trace, const char *kind, const char *name)
 {
-    if (!trace->output) {
-        trace->bytes += trace->opening.count + NAME_BYTES + timeline_string_bytes(name);
-        return;
-    }
-    output_write(trace->output, trace->opening.items, trace->opening.count);
-    output_format(trace->output, "\"ts\":0,\"ph\":\"M\",\"cat\":\"__metadata\",\"name\":\"%s\",", kind);
-    output_text(trace->output, "\"args\":{\"name\":");
-    output_json_string(trace->output, name);
-    output_text(trace->output, "}}");
+    open_event(trace);
+    json_literal(&trace->json, NULL, "\"ts\":0,\"ph\":\"M\",\"cat\":\"__metadata\"");
+    json_string(&trace->json, "name", kind);
+    json_open(&trace->json, "args", '{');
+    json_string(&trace->json, "name", name);
+    close_arguments_and_event(&trace->json);
 }
 
 /* Names the process and the thread, unless the track before has. */
@@ -175,11 +172,9 @@ static void write_names(struct trace *trace, const struct track *track)
         write_name(trace, "thread_name", name);
 }
 
-static bool add_tracks(void *context, uint64_t resolution_ns)
+static bool add_tracks(struct trace *trace, uint64_t resolution_ns)
 {
-    struct trace *trace = context;
     const struct timeline *timeline = trace->timeline;
-    trace->bytes = (timeline->losses.count + 1) * LOSS_BYTES; /* and the heading */
     vector_each (track, &timeline->tracks) {
         select_thread(trace, &trace->profile->threads.items[track->thread], track->cpu);
         write_names(trace, track);
@@ -188,19 +183,41 @@ static bool add_tracks(void *context, uint64_t resolution_ns)
         else if (!track_each_slice(timeline, track, resolution_ns, add_slice, trace))
             return false;
     }
-    return trace->bytes <= TIMELINE_MAX_BYTES;
+    return true;
 }
 
 static void write_losses(struct trace *trace)
 {
     vector_each (loss, &trace->timeline->losses) {
         select_thread(trace, &trace->profile->threads.items[loss->thread], -1);
-        write_start(trace, loss->time_ns);
-        output_format(trace->output,
-                      ",\"ph\":\"I\",\"s\":\"g\",\"cat\":\"lost\",\"name\":\"lost records\","
-                      "\"args\":{\"count\":%" PRIu64 "}}",
-                      loss->count);
+        open_event_at(trace, loss->time_ns);
+        json_literal(&trace->json, NULL,
+                     "\"ph\":\"I\",\"s\":\"g\",\"cat\":\"lost\",\"name\":\"lost records\"");
+        json_open(&trace->json, "args", '{');
+        json_number(&trace->json, "count", loss->count);
+        close_arguments_and_event(&trace->json);
     }
+}
+
+static bool add_document(void *context, uint64_t resolution_ns)
+{
+    struct trace *trace = context;
+    struct json *json = &trace->json;
+    *json = (struct json){json->output};
+    json_open(json, NULL, '{');
+    json_string(json, "displayTimeUnit", "ns");
+    json_open(json, "traceEvents", '[');
+    json_line(json);
+    json_format(json, NULL,
+                "{\"pid\":0,\"tid\":0,\"ts\":0,\"ph\":\"M\",\"cat\":\"__metadata\",\"name\":\"perfconv\","
+                "\"args\":{\"resolution_ns\":%" PRIu64 "}}",
+                resolution_ns);
+    if (!add_tracks(trace, resolution_ns))
+        return false;
+    write_losses(trace);
+    json_close(json, ']');
+    json_close(json, '}');
+    return json->bytes <= TIMELINE_MAX_BYTES;
 }
 
 static void write_trace(struct timeline *timeline, const struct write_request *request, struct output *output)
@@ -210,18 +227,12 @@ static void write_trace(struct timeline *timeline, const struct write_request *r
                           .fragment_of_caption = fragment_of_caption};
     const uint64_t resolution_ns = timeline_resolution_ns(
         timeline, request->resolution_ns,
-        (struct fitting){add_tracks, &trace, "Chrome trace", FINDING_CHROME_COARSENED, request->notes});
+        (struct fitting){add_document, &trace, "Chrome trace", FINDING_CHROME_COARSENED, request->notes});
 
-    trace.output = output;
-    output_format(output,
-                  "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{\"pid\":0,\"tid\":0,\"ts\":0,\"ph\":\"M\","
-                  "\"cat\":\"__metadata\",\"name\":\"perfconv\",\"args\":{\"resolution_ns\":%" PRIu64 "}}",
-                  resolution_ns);
-    add_tracks(&trace, resolution_ns);
-    write_losses(&trace);
-    output_text(output, "\n]}\n");
+    trace.json.output = output;
+    add_document(&trace, resolution_ns);
     string_table_free(&trace.fragments);
-    vector_free(&trace.opening);
+    vector_free(&trace.task);
 }
 
 static bool write_chrome(const struct write_request *request, struct output *output, struct error *error)

@@ -150,105 +150,101 @@ void firefox_write_categories(struct json *json)
                       [CATEGORY_KERNEL] = {"Kernel", "orange"},
                       [CATEGORY_JIT] = {"JIT", "green"},
                       [CATEGORY_WAITING] = {"Waiting", "lightblue"}};
-    json_begin_column(json, "categories");
-    for (size_t index = 0; index < COUNT_OF(categories); index++) {
-        json_raw(json, index ? ",{\"name\":" : "{\"name\":");
-        json_string(json, categories[index].name);
-        json_raw(json, ",\"color\":");
-        json_string(json, categories[index].colour);
-        json_raw(json, ",\"subcategories\":[\"Other\"]}");
-    }
-    json_raw(json, "]");
+    json_open(json, "categories", '[');
+    for (size_t index = 0; index < COUNT_OF(categories); index++)
+        json_format(json, NULL, "{\"name\":\"%s\",\"color\":\"%s\",\"subcategories\":[\"Other\"]}",
+                    categories[index].name, categories[index].colour);
+    json_close(json, ']');
 }
 
 static void write_library(struct json *json, const char *name)
 {
-    static const char *const keys[] = {"{\"name\":", ",\"path\":", ",\"debugName\":", ",\"debugPath\":"};
-    for (size_t index = 0; index < COUNT_OF(keys); index++) {
-        json_raw(json, keys[index]);
-        json_string(json, name);
-    }
-    json_raw(json, ",\"arch\":\"\",\"breakpadId\":\"\",\"codeId\":null}");
+    static const char *const keys[] = {"name", "path", "debugName", "debugPath"};
+    json_open(json, NULL, '{');
+    for (size_t index = 0; index < COUNT_OF(keys); index++)
+        json_string(json, keys[index], name);
+    json_literal(json, NULL, "\"arch\":\"\",\"breakpadId\":\"\",\"codeId\":null");
+    json_close(json, '}');
 }
 
 /* No frame has an address, so the viewer has nothing to ask a symbol server about. */
 static void write_frames(const struct firefox_tables *tables, struct json *json)
 {
     const size_t count = tables->frames.count;
-    json_begin_table(json, "frameTable", count);
-    json_column(json, "func", frame, &tables->frames, json_number(json, frame->function));
-    json_column(json, "line", frame, &tables->frames, json_index(json, frame->line));
-    json_column(json, "category", frame, &tables->frames, json_number(json, frame->category));
-    json_column(json, "inlineDepth", frame, &tables->frames, json_number(json, frame->inline_depth));
-    json_column(json, "nativeSymbol", frame, &tables->frames, json_index(json, frame->symbol));
-    json_constant_column(json, "address", "-1", count);
-    json_constant_column(json, "subcategory", "0", count);
-    json_constant_column(json, "innerWindowID", "0", count);
-    json_constant_column(json, "column", "null", count);
-    json_raw(json, "}");
+    open_table(json, "frameTable", count);
+    json_array(json, "func", frame, &tables->frames, json_number(json, NULL, frame->function));
+    json_array(json, "line", frame, &tables->frames, write_index(json, frame->line));
+    json_array(json, "category", frame, &tables->frames, json_number(json, NULL, frame->category));
+    json_array(json, "inlineDepth", frame, &tables->frames, json_number(json, NULL, frame->inline_depth));
+    json_array(json, "nativeSymbol", frame, &tables->frames, write_index(json, frame->symbol));
+    write_constant_column(json, "address", "-1", count);
+    write_constant_column(json, "subcategory", "0", count);
+    write_constant_column(json, "innerWindowID", "0", count);
+    write_constant_column(json, "column", "null", count);
+    json_close(json, '}');
 }
 
 static void write_functions(const struct firefox_tables *tables, struct json *json)
 {
     const size_t count = tables->functions.count;
-    json_begin_table(json, "funcTable", count);
-    json_column(json, "name", function, &tables->functions, json_number(json, function->name));
-    json_column(json, "resource", function, &tables->functions,
-                function->library == NO_ID ? json_raw(json, "-1") : json_number(json, function->library));
-    json_column(json, "source", function, &tables->functions, json_index(json, function->source));
-    json_constant_column(json, "isJS", "false", count);
-    json_constant_column(json, "relevantForJS", "false", count);
-    json_constant_column(json, "lineNumber", "null", count);
-    json_constant_column(json, "columnNumber", "null", count);
-    json_raw(json, "}");
+    open_table(json, "funcTable", count);
+    json_array(json, "name", function, &tables->functions, json_number(json, NULL, function->name));
+    json_array(json, "resource", function, &tables->functions,
+               json_signed(json, NULL, function->library == NO_ID ? -1 : (int64_t)function->library));
+    json_array(json, "source", function, &tables->functions, write_index(json, function->source));
+    write_constant_column(json, "isJS", "false", count);
+    write_constant_column(json, "relevantForJS", "false", count);
+    write_constant_column(json, "lineNumber", "null", count);
+    write_constant_column(json, "columnNumber", "null", count);
+    json_close(json, '}');
 }
 
 /* A symbol's address only has to differ from those of the others. */
 static void write_symbols(const struct firefox_tables *tables, struct json *json)
 {
     const struct function_row *functions = tables->functions.items;
-    json_begin_table(json, "nativeSymbols", tables->symbols.count);
-    json_column(json, "name", host, &tables->symbols, json_number(json, functions[*host].name));
-    json_column(json, "libIndex", host, &tables->symbols, json_number(json, functions[*host].library));
-    json_column(json, "address", host, &tables->symbols, json_number(json, *host));
-    json_constant_column(json, "functionSize", "null", tables->symbols.count);
-    json_raw(json, "}");
+    open_table(json, "nativeSymbols", tables->symbols.count);
+    json_array(json, "name", host, &tables->symbols, json_number(json, NULL, functions[*host].name));
+    json_array(json, "libIndex", host, &tables->symbols, json_number(json, NULL, functions[*host].library));
+    json_array(json, "address", host, &tables->symbols, json_number(json, NULL, *host));
+    write_constant_column(json, "functionSize", "null", tables->symbols.count);
+    json_close(json, '}');
 }
 
 static void write_files(const struct firefox_tables *tables, struct json *json)
 {
-    json_begin_table(json, "resourceTable", tables->libraries.count);
-    json_column(json, "name", name, &tables->libraries, json_number(json, *name));
-    json_column(json, "lib", name, &tables->libraries,
-                json_number(json, (uint64_t)(name - tables->libraries.items)));
-    json_constant_column(json, "type", "1", tables->libraries.count); /* a library */
-    json_constant_column(json, "host", "null", tables->libraries.count);
-    json_raw(json, "}");
+    open_table(json, "resourceTable", tables->libraries.count);
+    json_array(json, "name", name, &tables->libraries, json_number(json, NULL, *name));
+    json_array(json, "lib", name, &tables->libraries,
+               json_number(json, NULL, (uint64_t)(name - tables->libraries.items)));
+    write_constant_column(json, "type", "1", tables->libraries.count); /* a library */
+    write_constant_column(json, "host", "null", tables->libraries.count);
+    json_close(json, '}');
 
-    json_begin_table(json, "sources", tables->sources.count);
-    json_column(json, "filename", name, &tables->sources, json_number(json, *name));
-    json_constant_column(json, "uuid", "null", tables->sources.count);
-    json_raw(json, "}");
+    open_table(json, "sources", tables->sources.count);
+    json_array(json, "filename", name, &tables->sources, json_number(json, NULL, *name));
+    write_constant_column(json, "uuid", "null", tables->sources.count);
+    json_close(json, '}');
 }
 
 void firefox_write_tables(const struct firefox_tables *tables, struct json *json)
 {
-    json_column(json, "libs", name, &tables->libraries,
-                write_library(json, string_text(&tables->strings, *name)));
-    json_raw(json, ",\n\"shared\":{\"stringArray\":[\"\"");
-    for (string_id id = 1; id < string_count(&tables->strings); id++) {
-        json_raw(json, ",");
-        json_string(json, string_text(&tables->strings, id));
-    }
-    json_raw(json, "]");
+    json_array(json, "libs", name, &tables->libraries,
+               write_library(json, string_text(&tables->strings, *name)));
+    json_open(json, "shared", '{');
+    json_open(json, "stringArray", '[');
+    json_string(json, NULL, "");
+    for (string_id id = 1; id < string_count(&tables->strings); id++)
+        json_string(json, NULL, string_text(&tables->strings, id));
+    json_close(json, ']');
 
-    json_begin_table(json, "stackTable", tables->stacks.count);
-    json_column(json, "prefix", stack, &tables->stacks, json_index(json, stack->prefix));
-    json_column(json, "frame", stack, &tables->stacks, json_number(json, stack->frame));
-    json_raw(json, "}");
+    open_table(json, "stackTable", tables->stacks.count);
+    json_array(json, "prefix", stack, &tables->stacks, write_index(json, stack->prefix));
+    json_array(json, "frame", stack, &tables->stacks, json_number(json, NULL, stack->frame));
+    json_close(json, '}');
     write_frames(tables, json);
     write_functions(tables, json);
     write_symbols(tables, json);
     write_files(tables, json);
-    json_raw(json, "}");
+    json_close(json, '}');
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "converters/firefox/json.h"
+#include "converters/firefox/columns.h"
 #include "views/tree/call_tree.h"
 
 enum category { CATEGORY_OTHER, CATEGORY_USER, CATEGORY_KERNEL, CATEGORY_JIT, CATEGORY_WAITING };

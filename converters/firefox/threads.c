@@ -69,20 +69,19 @@ static uint64_t interval_ns(const struct timeline *timeline)
 
 void firefox_describe_threads(const struct timeline *timeline, struct json *json)
 {
-    json_raw(json, ",\"interval\":");
-    json_milliseconds(json, interval_ns(timeline));
-    json_raw(json, ",\"initialSelectedThreads\":[");
-    json_number(json, busiest_thread(timeline));
-    json_raw(json, "]");
+    write_milliseconds(json, "interval", interval_ns(timeline));
+    json_format(json, "initialSelectedThreads", "[%zu]", busiest_thread(timeline));
     if (shows_cpu_use(timeline))
-        json_raw(json, ",\"sampleUnits\":{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"ns\"}");
-    json_raw(json, ",\n\"markerSchema\":[{\"name\":\"Event\",\"display\":[\"marker-chart\",\"marker-table\"],"
-                   "\"tableLabel\":\"{marker.data.function}\",\"fields\":["
-                   "{\"key\":\"function\",\"label\":\"Function\",\"format\":\"unique-string\"},"
-                   "{\"key\":\"weight\",\"label\":\"Weight\",\"format\":\"integer\"}]},"
-                   "{\"name\":\"Loss\",\"display\":[\"marker-chart\",\"marker-table\",\"timeline-overview\"],"
-                   "\"tableLabel\":\"{marker.data.count}\",\"fields\":["
-                   "{\"key\":\"count\",\"label\":\"Records\",\"format\":\"integer\"}]}]");
+        json_literal(json, "sampleUnits",
+                     "{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"ns\"}");
+    json_literal(json, "markerSchema",
+                 "[{\"name\":\"Event\",\"display\":[\"marker-chart\",\"marker-table\"],"
+                 "\"tableLabel\":\"{marker.data.function}\",\"fields\":["
+                 "{\"key\":\"function\",\"label\":\"Function\",\"format\":\"unique-string\"},"
+                 "{\"key\":\"weight\",\"label\":\"Weight\",\"format\":\"integer\"}]},"
+                 "{\"name\":\"Loss\",\"display\":[\"marker-chart\",\"marker-table\",\"timeline-overview\"],"
+                 "\"tableLabel\":\"{marker.data.count}\",\"fields\":["
+                 "{\"key\":\"count\",\"label\":\"Records\",\"format\":\"integer\"}]}]");
 }
 
 /* The viewer stretches a sample to the next one. So one with no stack and no weight begins each gap. */
@@ -133,49 +132,49 @@ static void write_samples(const struct thread_writer *writer)
     const struct view *view = &writer->timeline->tree->view;
     const char *unit = view_unit(view, writer->profile, view->metric);
     const bool is_time = text_equal(unit, "nanoseconds");
-    json_begin_table(json, "samples", writer->samples.count);
-    json_raw(json, ",\"weightType\":");
-    json_string(json, is_time ? "tracing-ms" : text_equal(unit, "bytes") ? "bytes" : "samples");
-    json_column(json, "stack", row, &writer->samples, json_index(json, row->stack));
-    json_column(json, "timeDeltas", row, &writer->samples, json_milliseconds(json, row->delta_ns));
-    json_column(json, "weight", row, &writer->samples,
-                (is_time ? json_milliseconds : json_number)(json, row->weight));
+    open_table(json, "samples", writer->samples.count);
+    json_string(json, "weightType", is_time ? "tracing-ms" : text_equal(unit, "bytes") ? "bytes" : "samples");
+    json_array(json, "stack", row, &writer->samples, write_index(json, row->stack));
+    json_array(json, "timeDeltas", row, &writer->samples, write_milliseconds(json, NULL, row->delta_ns));
+    json_array(json, "weight", row, &writer->samples,
+               (is_time ? write_milliseconds : json_number)(json, NULL, row->weight));
     if (shows_cpu_use(writer->timeline))
-        json_column(json, "threadCPUDelta", row, &writer->samples, json_number(json, row->cpu_ns));
-    json_raw(json, "}");
+        json_array(json, "threadCPUDelta", row, &writer->samples, json_number(json, NULL, row->cpu_ns));
+    json_close(json, '}');
 }
 
 static void write_marker_data(const struct thread_writer *writer, const struct marker_row *marker)
 {
     struct json *json = writer->json;
     const bool is_loss = marker->stack == NO_ID;
-    json_raw(json, is_loss ? "{\"type\":\"Loss\",\"count\":" : "{\"type\":\"Event\",\"weight\":");
-    json_number(json, marker->amount);
+    json_open(json, NULL, '{');
+    json_literal(json, "type", is_loss ? "\"Loss\"" : "\"Event\"");
+    json_number(json, is_loss ? "count" : "weight", marker->amount);
     if (!is_loss) {
-        json_raw(json, ",\"function\":");
-        json_number(json, firefox_function_name(writer->tables, marker->stack));
-        json_raw(json, ",\"cause\":{\"stack\":");
-        json_number(json, marker->stack);
+        json_number(json, "function", firefox_function_name(writer->tables, marker->stack));
+        json_open(json, "cause", '{');
+        json_number(json, "stack", marker->stack);
+        json_close(json, '}');
     }
-    json_raw(json, is_loss ? "}" : "}}");
+    json_close(json, '}');
 }
 
 static void write_markers(const struct thread_writer *writer)
 {
     struct json *json = writer->json;
-    json_begin_table(json, "markers", writer->markers.count);
-    json_column(json, "name", row, &writer->markers, json_number(json, row->name));
-    json_column(json, "startTime", row, &writer->markers, json_milliseconds(json, row->time_ns));
-    json_column(json, "data", row, &writer->markers, write_marker_data(writer, row));
-    json_column(json, "category", row, &writer->markers,
-                json_number(json, row->stack == NO_ID ? CATEGORY_OTHER : CATEGORY_KERNEL));
-    json_constant_column(json, "endTime", "null", writer->markers.count);
-    json_constant_column(json, "phase", "0", writer->markers.count); /* an instant */
-    json_raw(json, "}");
+    open_table(json, "markers", writer->markers.count);
+    json_array(json, "name", row, &writer->markers, json_number(json, NULL, row->name));
+    json_array(json, "startTime", row, &writer->markers, write_milliseconds(json, NULL, row->time_ns));
+    json_array(json, "data", row, &writer->markers, write_marker_data(writer, row));
+    json_array(json, "category", row, &writer->markers,
+               json_number(json, NULL, row->stack == NO_ID ? CATEGORY_OTHER : CATEGORY_KERNEL));
+    write_constant_column(json, "endTime", "null", writer->markers.count);
+    write_constant_column(json, "phase", "0", writer->markers.count); /* an instant */
+    json_close(json, '}');
 }
 
 /* The viewer knows a task by its id alone, so one that was used before gets a suffix. */
-static void write_task_id(struct json *json, int32_t id, uint32_t reuse, int32_t cpu)
+static void write_task_id(struct json *json, const char *key, int32_t id, uint32_t reuse, int32_t cpu)
 {
     char_vector text = {0};
     text_append(&text, "%d", MAX(id, 0));
@@ -183,7 +182,7 @@ static void write_task_id(struct json *json, int32_t id, uint32_t reuse, int32_t
         text_append(&text, ".%u", reuse);
     if (cpu >= 0)
         text_append(&text, ".cpu%d", cpu);
-    json_string(json, text.items);
+    json_string(json, key, text.items);
     vector_free(&text);
 }
 
@@ -192,21 +191,19 @@ static void write_thread(const struct thread_writer *writer, const struct track 
     struct json *json = writer->json;
     const string_id process = writer->profile->threads.items[track->thread].process_name;
     AUTO_FREE char *name = track_name(writer->timeline, track);
-    json_raw(json, "{\"name\":");
-    json_string(json, name);
-    json_raw(json, ",\"processName\":");
-    json_string(json, process ? profile_text(writer->profile, process) : name);
-    json_raw(json, ",\"pid\":");
-    write_task_id(json, track->pid, track->pid_reuse, -1);
-    json_raw(json, ",\"tid\":");
-    write_task_id(json, track->tid, track->pid_reuse, track->cpu);
-    json_raw(json, ",\"isMainThread\":");
-    json_raw(json, track->pid == track->tid && track->cpu < 0 ? "true" : "false");
-    json_raw(json, ",\"processType\":\"default\",\"processStartupTime\":0,\"processShutdownTime\":null,"
-                   "\"registerTime\":0,\"unregisterTime\":null,\"pausedRanges\":[]");
+    json_line(json);
+    json_open(json, NULL, '{');
+    json_string(json, "name", name);
+    json_string(json, "processName", process ? profile_text(writer->profile, process) : name);
+    write_task_id(json, "pid", track->pid, track->pid_reuse, -1);
+    write_task_id(json, "tid", track->tid, track->pid_reuse, track->cpu);
+    json_bool(json, "isMainThread", track->pid == track->tid && track->cpu < 0);
+    json_literal(json, NULL,
+                 "\"processType\":\"default\",\"processStartupTime\":0,\"processShutdownTime\":null,"
+                 "\"registerTime\":0,\"unregisterTime\":null,\"pausedRanges\":[]");
     write_samples(writer);
     write_markers(writer);
-    json_raw(json, "}");
+    json_close(json, '}');
 }
 
 void firefox_write_threads(const struct timeline *timeline, uint64_t resolution_ns,
@@ -215,7 +212,7 @@ void firefox_write_threads(const struct timeline *timeline, uint64_t resolution_
     struct thread_writer writer = {timeline, timeline->tree->profile, resolution_ns, tables, json};
     const struct track *tracks = timeline->tracks.items;
     const size_t busiest = busiest_thread(timeline);
-    json_begin_column(json, "threads");
+    json_open(json, "threads", '[');
     for (size_t first = 0, end = 0, thread = 0;
          first < timeline->tracks.count && (json->output || json->bytes <= TIMELINE_MAX_BYTES);
          first = end, thread++) {
@@ -226,10 +223,9 @@ void firefox_write_threads(const struct timeline *timeline, uint64_t resolution_
         /* A loss is of any thread, and this one is in view when the file opens. */
         if (thread == busiest)
             add_losses(&writer);
-        json_raw(json, thread ? ",\n" : "\n");
         write_thread(&writer, &tracks[first]);
     }
-    json_raw(json, "]");
+    json_close(json, ']');
     vector_free(&writer.coarse);
     vector_free(&writer.samples);
     vector_free(&writer.markers);

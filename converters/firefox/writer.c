@@ -29,22 +29,27 @@ static void write_meta(const struct timeline *timeline, struct json *json)
 {
     const struct profile *profile = timeline->tree->profile;
     const struct view *view = &timeline->tree->view;
-    json_raw(json,
-             "\"meta\":{\"preprocessedProfileVersion\":60,\"version\":32,\"importedFrom\":\"perfconv\","
-             "\"processType\":0,\"stackwalk\":1,\"symbolicated\":true,\"symbolicationNotSupported\":true,"
-             "\"usesOnlyOneStackType\":true,\"sourceCodeIsNotOnSearchfox\":true,\"product\":");
-    json_string(json, flame_title(profile, view));
-    json_raw(json, ",\"startTime\":");
-    json_milliseconds(json, wall_origin_ns(timeline));
+    json_open(json, "meta", '{');
+    json_literal(json, NULL,
+                 "\"preprocessedProfileVersion\":60,\"version\":32,\"importedFrom\":\"perfconv\","
+                 "\"processType\":0,\"stackwalk\":1,\"symbolicated\":true,\"symbolicationNotSupported\":true,"
+                 "\"usesOnlyOneStackType\":true,\"sourceCodeIsNotOnSearchfox\":true");
+    json_string(json, "product", flame_title(profile, view));
+    write_milliseconds(json, "startTime", wall_origin_ns(timeline));
     /* The viewer calls any count "samples", so this is the only place that says what is counted. */
-    json_raw(json, ",\"extra\":[{\"label\":\"Weights\",\"entries\":[{\"format\":\"string\",\"label\":");
-    json_string(json, profile_text(profile, profile->metrics.items[view->metric].name));
-    json_raw(json, ",\"value\":");
-    json_string(json, view_unit(view, profile, view->metric));
-    json_raw(json, "}]}]");
+    json_open(json, "extra", '[');
+    json_open(json, NULL, '{');
+    json_string(json, "label", "Weights");
+    json_open(json, "entries", '[');
+    json_open(json, NULL, '{');
+    json_string(json, "format", "string");
+    json_string(json, "label", profile_text(profile, profile->metrics.items[view->metric].name));
+    json_string(json, "value", view_unit(view, profile, view->metric));
+    for (const char *bracket = "}]}]"; *bracket; bracket++)
+        json_close(json, *bracket);
     firefox_write_categories(json);
     firefox_describe_threads(timeline, json);
-    json_raw(json, "}");
+    json_close(json, '}');
 }
 
 static bool write_document(void *context, uint64_t resolution_ns)
@@ -53,11 +58,11 @@ static bool write_document(void *context, uint64_t resolution_ns)
     struct json json = {document->output};
     struct firefox_tables *tables =
         firefox_tables_new(document->timeline->tree, document->request->view.lines);
-    json_raw(&json, "{");
+    json_open(&json, NULL, '{');
     write_meta(document->timeline, &json);
     firefox_write_threads(document->timeline, resolution_ns, tables, &json);
     firefox_write_tables(tables, &json);
-    json_raw(&json, "}\n");
+    json_close(&json, '}');
     firefox_tables_free(tables);
     return json.bytes <= TIMELINE_MAX_BYTES;
 }

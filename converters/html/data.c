@@ -10,40 +10,18 @@
 #include "views/quality/digest.h"
 #include "views/tree/flame_style.h"
 
-static const char *json_bool(bool value)
-{
-    return value ? "true" : "false";
-}
-
-/* A string, and the JSON that comes before it. */
-static void write_string(struct output *output, const char *before, const char *text)
-{
-    output_text(output, before);
-    output_json_string(output, text);
-}
-
-static void write_heading(const struct write_request *request, struct output *output)
+static void write_heading(const struct write_request *request, struct json *json)
 {
     const struct profile *profile = request->profile;
-    write_string(output, "\"title\":", flame_title(profile, &request->view));
-    write_string(output, ",\"command\":", profile_text(profile, profile->command_line));
-    write_string(output, ",\"host\":", profile_text(profile, profile->host));
-    output_text(output, ",\"durationNs\":");
-    output_u64(output, profile->duration_ns);
-    output_text(output, ",\n");
-}
-
-static void write_strings(struct output *output, const char *key, const string_vector *strings)
-{
-    output_format(output, "\"%s\":[", key);
-    vector_each (text, strings)
-        write_string(output, text == strings->items ? "" : ",", *text);
-    output_text(output, "],\n");
+    json_string(json, "title", flame_title(profile, &request->view));
+    json_string(json, "command", profile_text(profile, profile->command_line));
+    json_string(json, "host", profile_text(profile, profile->host));
+    json_number(json, "durationNs", profile->duration_ns);
 }
 
 /* Whoever is sent the page does not see what the conversion printed, so it carries its own notes too. */
 static void write_warnings(const struct write_request *request, const struct findings *notes,
-                           struct output *output)
+                           struct json *json)
 {
     struct arena arena = {0};
     string_vector warnings = {0};
@@ -56,99 +34,105 @@ static void write_warnings(const struct write_request *request, const struct fin
         vector_push(&warnings, finding_sentence(difference, &arena));
     vector_each (note, notes)
         vector_push(&warnings, finding_sentence(note, &arena));
-    write_strings(output, "warnings", &warnings);
+    json_array(json, "warnings", sentence, &warnings, json_string(json, NULL, *sentence));
     vector_free(&warnings);
     arena_free(&arena);
 }
 
-static void write_comparison(const struct write_request *request, struct output *output)
+static void write_comparison(const struct write_request *request, struct json *json)
 {
     const struct comparison *comparison = request->comparison;
-    write_string(output, "\"baseName\":", comparison->base.name ? comparison->base.name : "");
-    output_format(output, ",\"baseScale\":%.17g,\n", comparison->base.scale);
-    write_strings(output, "culprits", &comparison->growths.sentences);
+    json_string(json, "baseName", comparison->base.name ? comparison->base.name : "");
+    json_format(json, "baseScale", "%.17g", comparison->base.scale);
+    json_array(json, "culprits", sentence, &comparison->growths.sentences,
+               json_string(json, NULL, *sentence));
 }
 
 static void write_times(const struct activity *activity, const struct weights *weights,
-                        struct findings *notes, struct output *output)
+                        struct findings *notes, struct json *json)
 {
     const bool has_times = activity->ticks.count > 0;
-    output_text(output, "\"fromNs\":");
-    output_u64(output, has_times ? activity->from_ns : 0);
-    output_text(output, ",\"bucketNs\":");
-    output_u64(output, has_times ? weights->bucket_ns : 0);
-    output_text(output, ",\n");
+    json_number(json, "fromNs", has_times ? activity->from_ns : 0);
+    json_number(json, "bucketNs", has_times ? weights->bucket_ns : 0);
     if (weights->bucket_ns > activity_bucket_ns(activity))
         findings_add(notes,
                      (struct finding){"times in steps of", text_duration((double)weights->bucket_ns).text,
                                       .code = FINDING_HTML_THINNED});
 }
 
-static void write_colours(struct output *output)
+static void write_colours(struct json *json)
 {
-    output_format(output, "\"rootColour\":\"#%06x\",\"legend\":[", flame_colour(NULL));
+    json_format(json, "rootColour", "\"#%06x\"", flame_colour(NULL));
+    json_open(json, "legend", '[');
     for (size_t index = 0; index < FLAME_LEGEND_SIZE; index++)
-        output_format(output, "%s[\"%s\",\"#%06x\"]", index ? "," : "", flame_legend[index].name,
-                      flame_legend[index].colour);
-    output_text(output, "],\"scale\":[");
+        json_format(json, NULL, "[\"%s\",\"#%06x\"]", flame_legend[index].name, flame_legend[index].colour);
+    json_close(json, ']');
+    json_open(json, "scale", '[');
     for (size_t index = 0; index < FLAME_SCALE_SIZE; index++)
-        output_format(output, "%s\"#%06x\"", index ? "," : "", flame_scale[index]);
-    output_text(output, "],\"changeSteps\":[");
+        json_format(json, NULL, "\"#%06x\"", flame_scale[index]);
+    json_close(json, ']');
+    json_open(json, "changeSteps", '[');
     for (size_t index = 0; index < FLAME_CHANGE_STEPS; index++)
-        output_format(output, "%s%g", index ? "," : "", flame_change_steps[index]);
-    output_text(output, "],\n");
+        json_format(json, NULL, "%g", flame_change_steps[index]);
+    json_close(json, ']');
 }
 
 static void write_opening_view(const struct write_request *request, const struct weights *weights,
-                               struct output *output)
+                               struct json *json)
 {
     const struct view *view = &request->view;
-    output_format(output, "\"view\":{\"metric\":%d,\"bySamples\":%s,\"inverted\":%s},\n",
-                  weights_metric_place(weights, request_series(request)),
-                  json_bool(view->weight == WEIGHT_SAMPLES), json_bool(view->reverse));
+    json_open(json, "view", '{');
+    json_signed(json, "metric", weights_metric_place(weights, request_series(request)));
+    json_bool(json, "bySamples", view->weight == WEIGHT_SAMPLES);
+    json_bool(json, "inverted", view->reverse);
+    json_close(json, '}');
 }
 
-static void write_metrics(const struct call_tree *tree, const struct weights *weights, struct output *output)
+static void write_metrics(const struct call_tree *tree, const struct weights *weights, struct json *json)
 {
-    output_text(output, "\"metrics\":[");
+    json_open(json, "metrics", '[');
     vector_each (listed, &weights->metrics) {
         const struct series *series = &listed->series;
         const struct profile *profile = series->profile;
         const struct metric *metric = &profile->metrics.items[series->metric];
         const bool is_base = profile == tree->base;
-        output_text(output, listed == weights->metrics.items ? "" : ",");
-        write_string(output, "{\"name\":", profile_text(profile, metric->name));
-        write_string(output, ",\"unit\":", profile_text(profile, metric->unit));
-        write_string(output, ",\"sleeps\":",
-                     metric->kind == METRIC_OFF_CPU ? "all"
-                     : series_has_sleep(*series)    ? "some"
-                                                    : "none");
-        output_format(output, ",\"countsSamples\":%s,\"isBase\":%s,\"base\":%d}",
-                      json_bool(metric->counts_samples), json_bool(is_base),
-                      is_base ? -1 : weights_metric_place(weights, series_in(tree->base, *series)));
+        json_open(json, NULL, '{');
+        json_string(json, "name", profile_text(profile, metric->name));
+        json_string(json, "unit", profile_text(profile, metric->unit));
+        json_string(json, "sleeps",
+                    metric->kind == METRIC_OFF_CPU ? "all"
+                    : series_has_sleep(*series)    ? "some"
+                                                   : "none");
+        json_bool(json, "countsSamples", metric->counts_samples);
+        json_bool(json, "isBase", is_base);
+        json_signed(json, "base",
+                    is_base ? -1 : weights_metric_place(weights, series_in(tree->base, *series)));
+        json_close(json, '}');
     }
-    output_text(output, "],\n");
+    json_close(json, ']');
 
     struct ipc_metrics ipc;
     if (ipc_find_metrics(tree->profile, &ipc))
-        output_format(output, "\"ipc\":{\"cycles\":%d,\"instructions\":%d,\"grouped\":%s},\n",
-                      weights_metric_place(weights, (struct series){tree->profile, ipc.cycles}),
-                      weights_metric_place(weights, (struct series){tree->profile, ipc.instructions}),
-                      json_bool(ipc.read_together));
+        json_format(json, "ipc", "{\"cycles\":%d,\"instructions\":%d,\"grouped\":%s}",
+                    weights_metric_place(weights, (struct series){tree->profile, ipc.cycles}),
+                    weights_metric_place(weights, (struct series){tree->profile, ipc.instructions}),
+                    ipc.read_together ? "true" : "false");
 }
 
-static void write_threads(const struct weights *weights, struct output *output)
+static void write_threads(const struct weights *weights, struct json *json)
 {
-    output_text(output, "\"threads\":[");
+    json_open(json, "threads", '[');
     vector_each (thread, &weights->threads) {
-        write_string(output, thread == weights->threads.items ? "[" : ",[", thread->comm);
-        output_format(output, ",%d,%d]", thread->pid, thread->tid);
+        json_open(json, NULL, '[');
+        json_string(json, NULL, thread->comm);
+        json_signed(json, NULL, thread->pid);
+        json_signed(json, NULL, thread->tid);
+        json_close(json, ']');
     }
-    output_text(output, "],\n\"programs\":[");
-    vector_each (thread, &weights->threads)
-        write_string(output, thread == weights->threads.items ? "" : ",",
-                     text_equal(thread->process_name, thread->comm) ? "" : thread->process_name);
-    output_text(output, "],\n");
+    json_close(json, ']');
+    json_array(
+        json, "programs", thread, &weights->threads,
+        json_string(json, NULL, text_equal(thread->process_name, thread->comm) ? "" : thread->process_name));
 }
 
 void html_write_data(const struct write_request *request, struct output *output)
@@ -157,26 +141,29 @@ void html_write_data(const struct write_request *request, struct output *output)
     struct weights weights = weights_collect(frames.sites);
     struct findings notes = {0};
 
-    output_text(output, "{");
-    write_heading(request, output);
-    write_comparison(request, output);
-    write_colours(output);
-    write_opening_view(request, &weights, output);
-    write_metrics(frames.sites, &weights, output);
-    write_threads(&weights, output);
-    write_times(&request->profile->activity, &weights, &notes, output);
-    frames_write(&frames, output);
+    struct json *json = &(struct json){output};
+    json_open(json, NULL, '{');
+    write_heading(request, json);
+    write_comparison(request, json);
+    write_colours(json);
+    write_opening_view(request, &weights, json);
+    write_metrics(frames.sites, &weights, json);
+    write_threads(&weights, json);
+    write_times(&request->profile->activity, &weights, &notes, json);
+    frames_write(&frames, json);
     if (request->embeds_source)
-        excerpts_write(request, &notes, output);
-    write_warnings(request, &notes, output);
+        excerpts_write(request, &notes, json);
+    write_warnings(request, &notes, json);
 
-    output_text(output, "\"packed\":\"");
+    json_line(json);
+    json_literal(json, "packed", "\"");
     struct packed packed;
     packed_start(&packed, output, request->workers);
     frames_pack(&frames, &packed);
     weights_pack(&weights, &packed);
     packed_finish(&packed);
-    output_text(output, "\"}");
+    output_text(output, "\"");
+    json_close(json, '}');
 
     findings_add_all(request->notes, &notes);
     findings_free(&notes);

@@ -7,22 +7,23 @@ static const double HOT_SHARE = 0.001;
 
 enum { MOST_FUNCTIONS = 500, LINES_BEFORE = 20, LINES_AFTER = 3, WIDEST_LINE = 300 };
 
-static void write_line(const struct source_file *file, uint32_t line, struct output *output)
+static void write_line(const struct source_file *file, uint32_t line, struct json *json)
 {
     AUTO_FREE char *text = source_line(file, line);
     const size_t length = text_fit(text, WIDEST_LINE);
     AUTO_FREE char *fitted = string_format("%.*s%s", (int)length, text, text[length] ? "…" : "");
-    output_format(output, "[%u,", line);
-    output_json_string(output, fitted);
-    output_text(output, "]");
+    json_open(json, NULL, '[');
+    json_number(json, NULL, line);
+    json_string(json, NULL, fitted);
+    json_close(json, ']');
 }
 
-static void write_excerpt(const struct function_lines *hot, const struct source_file *file,
-                          struct output *output)
+static void write_excerpt(const struct function_lines *hot, const struct source_file *file, struct json *json)
 {
-    output_text(output, "\n[");
-    output_json_string(output, hot->function.file);
-    output_text(output, ",[");
+    json_line(json);
+    json_open(json, NULL, '[');
+    json_string(json, NULL, hot->function.file);
+    json_open(json, NULL, '[');
     uint32_t written = 0;
     vector_each (ran, &hot->lines) {
         if (!ran->line || ran->line > file->lines.count)
@@ -32,12 +33,12 @@ static void write_excerpt(const struct function_lines *hot, const struct source_
         const uint32_t first = MAX(head, ran->line - MIN(ran->line, LINES_BEFORE));
         const size_t last = MIN(ran->line + LINES_AFTER, file->lines.count);
         for (uint32_t line = MAX(first, written + 1); line <= last; line++) {
-            output_text(output, written ? "," : "");
-            write_line(file, line, output);
+            write_line(file, line, json);
             written = line;
         }
     }
-    output_text(output, "]]");
+    json_close(json, ']');
+    json_close(json, ']');
 }
 
 /* The source of the C library is seldom at hand, and dozens of warnings about it would bury the others. */
@@ -56,24 +57,24 @@ static const struct source_file *find_source(struct sources *sources, const stru
     return file;
 }
 
-void excerpts_write(const struct write_request *request, struct findings *notes, struct output *output)
+void excerpts_write(const struct write_request *request, struct findings *notes, struct json *json)
 {
     const struct series series = request_series(request);
     const double least = HOT_SHARE * (double)series_whole(series, request->view.weight);
     struct line_costs costs = line_costs_new(series, request->view.weight);
     struct sources sources = {request->sources, request->profile};
     size_t count = 0;
-    output_text(output, "\"excerpts\":[");
+    json_open(json, "excerpts", '[');
     vector_each (hot, &costs.functions) {
         if (count == MOST_FUNCTIONS || (double)hot->cost.total < least)
             break;
         const struct source_file *file = find_source(&sources, hot, notes);
         if (file && file->lines.count) {
-            output_text(output, count++ ? "," : "");
-            write_excerpt(hot, file, output);
+            count++;
+            write_excerpt(hot, file, json);
         }
     }
-    output_text(output, "],\n");
+    json_close(json, ']');
     sources_free(&sources);
     line_costs_free(&costs);
 }

@@ -3,5 +3,7 @@
 
 #include "converters/writer.h"
 
+#include "io/json.h"
+
 /* The JSON member "excerpts". `notes` learns of files that are missing or seem changed. */
-void excerpts_write(const struct write_request *request, struct findings *notes, struct output *output);
+void excerpts_write(const struct write_request *request, struct findings *notes, struct json *json);

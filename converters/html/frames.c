@@ -54,14 +54,12 @@ void frames_free(struct frames *frames)
 }
 
 /* A form that is no shorter than the one before it is written as "". */
-static void write_names(const char *name, struct output *output)
+static void write_names(const char *name, struct json *json)
 {
     const struct flame_abbreviation shorter = flame_abbreviate(name);
-    output_json_string(output, name);
-    output_text(output, ",");
-    output_json_string(output, text_equal(shorter.scoped, name) ? "" : shorter.scoped);
-    output_text(output, ",");
-    output_json_string(output, shorter.unscoped == shorter.scoped ? "" : shorter.unscoped);
+    json_string(json, NULL, name);
+    json_string(json, NULL, text_equal(shorter.scoped, name) ? "" : shorter.scoped);
+    json_string(json, NULL, shorter.unscoped == shorter.scoped ? "" : shorter.unscoped);
     free(shorter.scoped);
 }
 
@@ -72,25 +70,24 @@ static const char *role_of(const struct caption *caption)
     return caption->is_own_code ? "own" : "";
 }
 
-void frames_write(const struct frames *frames, struct output *output)
+static void write_caption(const struct frames *frames, const struct caption *caption, struct json *json)
 {
-    const struct captions *captions = &frames->shown->captions;
-    output_text(output, "\"captions\":[");
-    vector_each (caption, captions) {
-        output_text(output, caption == captions->items ? "\n[" : ",\n[");
-        write_names(caption->text, output);
-        output_format(output, ",\"%s\",\"%s\",\"#%06x\",%u,%u,%u,", frame_kind_name(caption->kind),
-                      role_of(caption), flame_colour(caption), string_find(&frames->paths, caption->module),
-                      string_find(&frames->paths, caption->file), caption->line);
-        output_json_string(output, caption->qualifier);
-        output_text(output, "]");
-    }
-    output_text(output, "],\n\"paths\":[");
-    for (string_id id = 0; id < string_count(&frames->paths); id++) {
-        output_text(output, id ? "," : "");
-        output_json_string(output, string_text(&frames->paths, id));
-    }
-    output_text(output, "],\n");
+    json_line(json);
+    json_open(json, NULL, '[');
+    write_names(caption->text, json);
+    json_format(json, NULL, "\"%s\",\"%s\",\"#%06x\",%u,%u,%u", frame_kind_name(caption->kind),
+                role_of(caption), flame_colour(caption), string_find(&frames->paths, caption->module),
+                string_find(&frames->paths, caption->file), caption->line);
+    json_close(json, ']');
+}
+
+void frames_write(const struct frames *frames, struct json *json)
+{
+    json_array(json, "captions", caption, &frames->shown->captions, write_caption(frames, caption, json));
+    json_open(json, "paths", '[');
+    for (string_id id = 0; id < string_count(&frames->paths); id++)
+        json_string(json, NULL, string_text(&frames->paths, id));
+    json_close(json, ']');
 }
 
 void frames_pack(const struct frames *frames, struct packed *packed)

@@ -6,6 +6,7 @@
 
 #include "converters/html/packed.h"
 #include "converters/writer.h"
+#include "io/json.h"
 #include "views/tree/call_tree.h"
 
 struct frames {
@@ -19,5 +20,5 @@ struct frames frames_collect(const struct write_request *request);
 void frames_free(struct frames *frames);
 
 /* The JSON members "captions" and "paths". */
-void frames_write(const struct frames *frames, struct output *output);
+void frames_write(const struct frames *frames, struct json *json);
 void frames_pack(const struct frames *frames, struct packed *packed);

@@ -10,7 +10,7 @@ static bool write_html(const struct write_request *request, struct output *outpu
     output_text(output, (const char *)html_page);
     output_text(output, "<script type=\"application/json\" id=\"data\">\n");
     html_write_data(request, output);
-    output_text(output, "\n</script>\n");
+    output_text(output, "</script>\n");
     return true;
 }
 

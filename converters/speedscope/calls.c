@@ -1,26 +1,22 @@
 #include "converters/speedscope/calls.h"
 
-#include <inttypes.h>
-
 #include "views/timeline/slices.h"
 
 struct event_writer {
     const struct call_tree *tree;
-    struct output *output;
+    struct json *json;
     VECTOR(struct slice) open;
-    const char *separator;
     uint64_t last_ns;
 };
 
-static void write_event(struct event_writer *events, const char *opening, node_id node, uint64_t time_ns)
+static void write_event(struct event_writer *events, const char *type, node_id node, uint64_t time_ns)
 {
-    output_text(events->output, events->separator);
-    output_text(events->output, opening);
-    output_u64(events->output, events->tree->nodes.items[node].caption);
-    output_text(events->output, ",\"at\":");
-    output_u64(events->output, time_ns);
-    output_text(events->output, "}");
-    events->separator = ",\n";
+    json_line(events->json);
+    json_open(events->json, NULL, '{');
+    json_literal(events->json, "type", type);
+    json_number(events->json, "frame", events->tree->nodes.items[node].caption);
+    json_number(events->json, "at", time_ns);
+    json_close(events->json, '}');
     events->last_ns = time_ns;
 }
 
@@ -28,7 +24,7 @@ static void close_calls(struct event_writer *events, uint32_t depth)
 {
     while (events->open.count > depth) {
         const struct slice *call = &events->open.items[--events->open.count];
-        write_event(events, "{\"type\":\"C\",\"frame\":", call->node, call->end_ns);
+        write_event(events, "\"C\"", call->node, call->end_ns);
     }
 }
 
@@ -36,19 +32,21 @@ static bool open_call(void *context, const struct slice *call)
 {
     struct event_writer *events = context;
     close_calls(events, call->depth);
-    write_event(events, "{\"type\":\"O\",\"frame\":", call->node, call->start_ns);
+    write_event(events, "\"O\"", call->node, call->start_ns);
     vector_push(&events->open, *call);
     return true;
 }
 
 void speedscope_write_calls(const struct timeline *timeline, const struct track *track,
-                            uint64_t resolution_ns, struct output *output)
+                            uint64_t resolution_ns, struct json *json)
 {
-    struct event_writer events = {timeline->tree, output, .separator = "\n"};
-    output_text(output, ",\"events\":[");
+    struct event_writer events = {timeline->tree, json};
+    json_open(json, "events", '[');
     track_each_slice(timeline, track, resolution_ns, open_call, &events);
     close_calls(&events, 0);
-    output_format(output, "],\"startValue\":%" PRIu64 ",\"endValue\":%" PRIu64 "}",
-                  track->calls.items[0].start_ns, events.last_ns);
+    json_close(json, ']');
+    json_number(json, "startValue", track->calls.items[0].start_ns);
+    json_number(json, "endValue", events.last_ns);
+    json_close(json, '}');
     vector_free(&events.open);
 }

@@ -4,15 +4,13 @@
  * A thread's samples are in time order. Those of all threads are in the order of the call tree, where a
  * function's stacks lie together, so that even when they are thinned its share is almost exact.
  */
-#include <inttypes.h>
-
+#include "converters/writer.h"
 #include "base/text.h"
 #include "converters/speedscope/calls.h"
-#include "converters/writer.h"
 #include "views/timeline/slices.h"
 
 /* Upper bounds for the parts of the file that are not measured. */
-enum { FRAME_BYTES = 48, HEADING_BYTES = 256, PROFILE_BYTES = 176, CALL_BYTES = 112 };
+enum { PROFILE_BYTES = 176, CALL_BYTES = 112 };
 
 struct document {
     const struct timeline *timeline;
@@ -20,8 +18,7 @@ struct document {
     span_vector all_threads; /* their length is their weight */
     span_vector coarse;
     uint32_t *stack_bytes; /* by node: the length of its list of frames */
-    uint64_t bytes_left;
-    struct output *output;
+    struct json json;
 
     /* The stack that was written last, most of which the next one will share. */
     node_id node;
@@ -88,10 +85,15 @@ static uint64_t samples_bytes(struct document *document, const span_vector *span
     return bytes;
 }
 
+static uint64_t bytes_left(const struct document *document)
+{
+    return TIMELINE_MAX_BYTES - MIN(document->json.bytes, TIMELINE_MAX_BYTES);
+}
+
 static bool all_threads_fit(void *context, uint64_t resolution)
 {
     struct document *document = context;
-    return samples_bytes(document, &document->all_threads, resolution) <= document->bytes_left / 2;
+    return samples_bytes(document, &document->all_threads, resolution) <= bytes_left(document) / 2;
 }
 
 static bool measure_call(void *context, const struct slice *slice)
@@ -106,34 +108,28 @@ static bool threads_fit(void *context, uint64_t resolution_ns)
     uint64_t bytes = 0;
     vector_each (track, &document->timeline->tracks) {
         AUTO_FREE char *name = track_name(document->timeline, track);
-        bytes += timeline_string_bytes(name) + samples_bytes(document, &track->spans, resolution_ns);
+        struct json measure = {0};
+        json_string(&measure, NULL, name);
+        bytes += measure.bytes + samples_bytes(document, &track->spans, resolution_ns);
         if (track->calls.count)
             track_each_slice(document->timeline, track, resolution_ns, measure_call, &bytes);
-        if (bytes > document->bytes_left)
+        if (bytes > bytes_left(document))
             return false;
     }
     return true;
 }
 
-static void write_frames(struct document *document)
+static void write_frame(struct json *json, const struct caption *caption)
 {
-    struct output *output = document->output;
-    output_text(output, "\"shared\":{\"frames\":[");
-    vector_each (caption, &document->tree->captions) {
-        const char *file = *caption->file ? caption->file : caption->module;
-        output_text(output, caption == document->tree->captions.items ? "\n{\"name\":" : ",\n{\"name\":");
-        output_json_string(output, caption->text);
-        if (*file) {
-            output_text(output, ",\"file\":");
-            output_json_string(output, file);
-        }
-        if (*caption->file && caption->line)
-            output_format(output, ",\"line\":%" PRIu32, caption->line);
-        output_text(output, "}");
-        document->bytes_left -= MIN(document->bytes_left, FRAME_BYTES + timeline_string_bytes(caption->text) +
-                                                              timeline_string_bytes(file));
-    }
-    output_text(output, "]},\n");
+    const char *file = *caption->file ? caption->file : caption->module;
+    json_line(json);
+    json_open(json, NULL, '{');
+    json_string(json, "name", caption->text);
+    if (*file)
+        json_string(json, "file", file);
+    if (*caption->file && caption->line)
+        json_number(json, "line", caption->line);
+    json_close(json, '}');
 }
 
 /* Rewrites only the frames that the stack before did not have, from the leaf back. */
@@ -150,39 +146,40 @@ static void write_stack(struct document *document, node_id leaf)
         *--at = nodes[node].parent == ROOT_NODE ? '[' : ',';
     }
     document->node = leaf;
-    output_write(document->output, document->stack, document->stack_bytes[leaf]);
+    /* A deeper stack that shares these frames writes over the end again. */
+    memcpy(document->stack + document->stack_bytes[leaf], "]", sizeof "]");
+    json_line(&document->json);
+    json_literal(&document->json, NULL, document->stack);
 }
 
-static void write_heading(struct output *output, const char *type, const char *name, const char *unit)
+static void write_heading(struct json *json, const char *type, const char *name, const char *unit)
 {
     static const char *const known[] = {"nanoseconds", "microseconds", "milliseconds", "seconds", "bytes"};
     const char *shown = "none";
     for (size_t index = 0; index < COUNT_OF(known); index++)
         shown = text_equal(unit, known[index]) ? unit : shown;
-    output_format(output, "{\"type\":\"%s\",\"unit\":\"%s\",\"name\":", type, shown);
-    output_json_string(output, name);
+    json_line(json);
+    json_open(json, NULL, '{');
+    json_string(json, "type", type);
+    json_string(json, "unit", shown);
+    json_string(json, "name", name);
 }
 
 static void write_sampled(struct document *document, const char *name, const span_vector *spans,
                           uint64_t resolution)
 {
-    struct output *output = document->output;
+    struct json *json = &document->json;
     const struct view *view = &document->tree->view;
     prepare_samples(document, spans, resolution);
-    write_heading(output, "sampled", name, view_unit(view, document->tree->profile, view->metric));
-    output_text(output, ",\"samples\":[\n");
-    vector_each (span, &document->coarse) {
-        write_stack(document, span->node);
-        output_text(output, span == vector_last(&document->coarse) ? "]\n" : "],\n");
-    }
-    output_text(output, "],\"weights\":[");
+    write_heading(json, "sampled", name, view_unit(view, document->tree->profile, view->metric));
+    json_array(json, "samples", span, &document->coarse, write_stack(document, span->node));
+    json_array(json, "weights", span, &document->coarse, json_number(json, NULL, span->weight));
     uint64_t sum = 0;
-    vector_each (span, &document->coarse) {
-        output_text(output, span == document->coarse.items ? "" : ",");
-        output_u64(output, span->weight);
+    vector_each (span, &document->coarse)
         sum = weight_add(sum, span->weight);
-    }
-    output_format(output, "],\"startValue\":0,\"endValue\":%" PRIu64 "}", sum);
+    json_number(json, "startValue", 0);
+    json_number(json, "endValue", sum);
+    json_close(json, '}');
 }
 
 static int compare_busiest_first(const void *left, const void *right)
@@ -203,10 +200,9 @@ static void write_threads(struct document *document, uint64_t resolution_ns)
         AUTO_FREE char *name = track->tid < 0
                                    ? string_format("%s", comm)
                                    : string_format("%s (pid %d, tid %d)", comm, track->pid, track->tid);
-        output_text(document->output, ",\n");
         if (track->calls.count) {
-            write_heading(document->output, "evented", name, "nanoseconds");
-            speedscope_write_calls(document->timeline, track, resolution_ns, document->output);
+            write_heading(&document->json, "evented", name, "nanoseconds");
+            speedscope_write_calls(document->timeline, track, resolution_ns, &document->json);
         } else {
             write_sampled(document, name, &track->spans, resolution_ns);
         }
@@ -225,8 +221,6 @@ static void write_all_threads(struct document *document, const struct write_requ
                                                       .size = resolution,
                                                       .detail = view_unit(&request->view, request->profile,
                                                                           request->view.metric)});
-    const uint64_t bytes = samples_bytes(document, &document->all_threads, resolution);
-    document->bytes_left -= MIN(document->bytes_left, bytes);
     write_sampled(document, "All threads", &document->all_threads, resolution);
 }
 
@@ -237,25 +231,27 @@ static bool write_speedscope(const struct write_request *request, struct output 
     struct timeline *timeline =
         timeline_new(profile, &request->view, (struct timeline_options){CAPTION_BY_TEXT_AND_MODULE});
     AUTO_FREE uint32_t *stack_bytes = memory_new(timeline->tree->nodes.count, sizeof *stack_bytes);
-    struct document document = {timeline, timeline->tree, .stack_bytes = stack_bytes,
-                                .bytes_left = TIMELINE_MAX_BYTES, .output = output};
-    document.stack = memory_new(measure_stacks(&document), 1);
+    struct document document = {timeline, timeline->tree, .stack_bytes = stack_bytes, .json = {output}};
+    document.stack = memory_new(measure_stacks(&document) + sizeof "]", 1);
 
-    output_text(output, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
-                        "\"exporter\":\"perfconv\",\"name\":");
-    const char *name = profile_text(profile, profile->metrics.items[request->view.metric].name);
-    output_json_string(output, name);
-    document.bytes_left -= MIN(document.bytes_left, HEADING_BYTES + timeline_string_bytes(name));
+    struct json *json = &document.json;
+    json_open(json, NULL, '{');
+    json_string(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
+    json_string(json, "exporter", "perfconv");
+    json_string(json, "name", profile_text(profile, profile->metrics.items[request->view.metric].name));
     /* A lone thread says all that "All threads" does, and in time order. */
-    output_format(output, ",\"activeProfileIndex\":%d,\n", timeline->tracks.count == 1);
-    write_frames(&document);
-    output_text(output, "\"profiles\":[\n");
+    json_number(json, "activeProfileIndex", timeline->tracks.count == 1);
+    json_open(json, "shared", '{');
+    json_array(json, "frames", caption, &timeline->tree->captions, write_frame(json, caption));
+    json_close(json, '}');
+    json_open(json, "profiles", '[');
     write_all_threads(&document, request);
     write_threads(&document,
                   timeline_resolution_ns(timeline, request->resolution_ns,
                                          (struct fitting){threads_fit, &document, "speedscope file",
                                                           FINDING_SPEEDSCOPE_COARSENED, request->notes}));
-    output_text(output, "\n]}\n");
+    json_close(json, ']');
+    json_close(json, '}');
 
     free(document.stack);
     vector_free(&document.all_threads);

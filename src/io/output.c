@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/memory.h"
 #include "io/gzip.h"
 
 enum { BUFFER_BYTES = 1 << 18 };
@@ -91,14 +91,6 @@ void output_format(struct output *output, const char *format, ...)
     AUTO_FREE char *text = string_vformat(format, arguments);
     va_end(arguments);
     output_text(output, text);
-}
-
-void output_json_string(struct output *output, const char *text)
-{
-    AUTO_FREE char *escaped = text_escape(text, TEXT_JSON);
-    output_text(output, "\"");
-    output_text(output, escaped);
-    output_text(output, "\"");
 }
 
 bool output_finish(struct output *output, struct error *error)

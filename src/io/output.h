@@ -25,9 +25,6 @@ void output_text(struct output *output, const char *text);
 void output_u64(struct output *output, uint64_t value);
 PRINTF_LIKE(2) void output_format(struct output *output, const char *format, ...);
 
-/* A quoted, escaped JSON string. */
-void output_json_string(struct output *output, const char *text);
-
 MUST_CHECK bool output_finish(struct output *output, struct error *error);
 
 /* Discards what was not committed. */

@@ -1,146 +1,95 @@
 #include "pipeline/summary_json.h"
 
-#include <inttypes.h>
-
 #include "findings/wording.h"
+#include "io/json.h"
 #include "views/quality/shown_findings.h"
 
-/* The array that is being written. */
-struct list {
-    struct output *output;
-    size_t count;
-};
-
-static void list_open(struct list *list, const char *name)
+static void write_percent(struct json *json, const char *key, uint64_t part, uint64_t whole)
 {
-    output_format(list->output, ",\n  \"%s\": [", name);
-    list->count = 0;
+    json_format(json, key, "%.2f", whole ? 100.0 * (double)part / (double)whole : 0);
 }
 
-static void list_next(struct list *list)
+static void write_event(struct json *json, const struct profile *profile, const struct event_count *event)
 {
-    output_text(list->output, list->count++ ? ",\n    " : "\n    ");
+    json_open(json, NULL, '{');
+    json_string(json, "name", profile_text(profile, event->name));
+    json_number(json, "samples", event->samples);
+    json_number(json, "period", event->period);
+    json_close(json, '}');
 }
 
-static void list_close(struct list *list)
-{
-    output_text(list->output, "\n  ]");
-}
-
-static void write_field(struct output *output, const char *before, const char *name, const char *text)
-{
-    output_format(output, "%s\"%s\": ", before, name);
-    output_json_string(output, text);
-}
-
-static double percent(uint64_t part, uint64_t whole)
-{
-    return whole ? 100.0 * (double)part / (double)whole : 0;
-}
-
-static void write_events(const struct profile *profile, struct list *list)
-{
-    list_open(list, "events");
-    vector_each (event, &profile->events) {
-        list_next(list);
-        write_field(list->output, "{", "name", profile_text(profile, event->name));
-        output_format(list->output, ", \"samples\": %" PRIu64 ", \"period\": %" PRIu64 "}", event->samples,
-                      event->period);
-    }
-    list_close(list);
-}
-
-static void write_modules(const struct outcome *outcome, struct list *list, struct arena *arena)
+static void write_module(struct json *json, const struct outcome *outcome,
+                         const struct module_coverage *entry, struct arena *arena)
 {
     const struct profile *profile = outcome->profile;
-    const struct coverage *coverage = &outcome->coverage;
-    struct output *output = list->output;
-    list_open(list, "modules");
-    vector_each (entry, &coverage->modules) {
-        const struct module *module = &profile->modules.items[entry->module];
-        const struct finding unnamed = finding_of_unnamed(profile, coverage, entry, arena);
-        list_next(list);
-        write_field(output, "{", "name", unnamed.subject);
-        write_field(output, ", ", "path", profile_text(profile, module->path));
-        write_field(output, ", ", "build_id", profile_text(profile, module->build_id));
-        output_format(output,
-                      ", \"samples\": %" PRIu64 ", \"weight\": %" PRIu64
-                      ", \"percent\": %.2f, \"unnamed_percent\": %.2f",
-                      entry->samples, entry->weight, percent(entry->weight, coverage->weight),
-                      percent(entry->obscured, coverage->weight));
-        write_field(output, ", ", "problem", entry->obscured ? unnamed.detail : "");
-        output_text(output, "}");
-    }
-    list_close(list);
+    const struct module *module = &profile->modules.items[entry->module];
+    const struct finding unnamed = finding_of_unnamed(profile, &outcome->coverage, entry, arena);
+    json_open(json, NULL, '{');
+    json_string(json, "name", unnamed.subject);
+    json_string(json, "path", profile_text(profile, module->path));
+    json_string(json, "build_id", profile_text(profile, module->build_id));
+    json_number(json, "samples", entry->samples);
+    json_number(json, "weight", entry->weight);
+    write_percent(json, "percent", entry->weight, outcome->coverage.weight);
+    write_percent(json, "unnamed_percent", entry->obscured, outcome->coverage.weight);
+    json_string(json, "problem", entry->obscured ? unnamed.detail : "");
+    json_close(json, '}');
 }
 
-static void write_sentences(struct list *list, const char *name, const string_vector *sentences)
-{
-    list_open(list, name);
-    vector_each (sentence, sentences) {
-        list_next(list);
-        output_json_string(list->output, *sentence);
-    }
-    list_close(list);
-}
-
-static void write_finding(struct list *list, const struct finding *finding, enum finding_code cause,
+static void write_finding(struct json *json, const struct finding *finding, enum finding_code cause,
                           struct arena *arena)
 {
-    struct output *output = list->output;
-    list_next(list);
-    write_field(output, "{", "code", finding_code_name(finding->code));
-    write_field(output, ", ", "subject", finding->subject);
-    write_field(output, ", ", "detail",
+    json_open(json, NULL, '{');
+    json_string(json, "code", finding_code_name(finding->code));
+    json_string(json, "subject", finding->subject);
+    json_string(json, "detail",
                 finding->code == FINDING_UNNAMED_CODE ? finding_code_name(cause) : finding->detail);
-    output_format(output,
-                  ", \"count\": %" PRIu64 ", \"whole\": %" PRIu64 ", \"percent\": %.2f, \"size\": %" PRIu64
-                  ", \"in_base\": %s",
-                  finding->count, finding->whole, percent(finding->count, finding->whole), finding->size,
-                  finding->is_of_base ? "true" : "false");
-    write_field(output, ", ", "message", finding_sentence(finding, arena));
-    output_text(output, "}");
+    json_number(json, "count", finding->count);
+    json_number(json, "whole", finding->whole);
+    write_percent(json, "percent", finding->count, finding->whole);
+    json_number(json, "size", finding->size);
+    json_bool(json, "in_base", finding->is_of_base);
+    json_string(json, "message", finding_sentence(finding, arena));
+    json_close(json, '}');
 }
 
-static void write_findings(const struct outcome *outcome, struct list *list, struct arena *arena)
+static void write_findings(struct json *json, const struct outcome *outcome, struct arena *arena)
 {
-    list_open(list, "findings");
+    json_open(json, "findings", '[');
     vector_each (entry, &outcome->coverage.modules) {
         const struct finding unnamed = finding_of_unnamed(outcome->profile, &outcome->coverage, entry, arena);
         if (unnamed.count)
-            write_finding(list, &unnamed, outcome->profile->modules.items[entry->module].problem.code, arena);
+            write_finding(json, &unnamed, outcome->profile->modules.items[entry->module].problem.code, arena);
     }
     vector_each (finding, &outcome->findings)
-        write_finding(list, finding, FINDING_NONE, arena);
+        write_finding(json, finding, FINDING_NONE, arena);
     vector_each (note, &outcome->notes)
-        write_finding(list, note, FINDING_NONE, arena);
-    list_close(list);
+        write_finding(json, note, FINDING_NONE, arena);
+    json_close(json, ']');
 }
 
 void summary_write_json(const struct outcome *outcome, struct output *output)
 {
     const struct profile *profile = outcome->profile;
-    struct list list = {output};
+    struct json *json = &(struct json){output, .is_for_people = true};
     struct arena arena = {0};
-    write_field(output, "{\n  ", "metric",
-                profile_text(profile, profile->metrics.items[outcome->view.metric].name));
-    write_events(profile, &list);
-    output_format(output, ",\n  \"incomplete\": %s",
-                  findings_have_damage(&outcome->findings) ? "true" : "false");
-    for (size_t i = 0; i < FINDING_COUNTERS; i++) {
-        const struct finding_counter *counter = &finding_counters[i];
-        output_format(output, ",\n  \"%s\": %" PRIu64, counter->name,
-                      findings_sum(&outcome->findings, counter->topic));
-    }
-    output_format(output, ",\n  \"symbolized_percent\": %.2f", coverage_percent(&outcome->coverage));
-    write_modules(outcome, &list, &arena);
+    json_open(json, NULL, '{');
+    json_string(json, "metric", profile_text(profile, profile->metrics.items[outcome->view.metric].name));
+    json_array(json, "events", event, &profile->events, write_event(json, profile, event));
+    json_bool(json, "incomplete", findings_have_damage(&outcome->findings));
+    for (size_t i = 0; i < FINDING_COUNTERS; i++)
+        json_number(json, finding_counters[i].name,
+                    findings_sum(&outcome->findings, finding_counters[i].topic));
+    json_format(json, "symbolized_percent", "%.2f", coverage_percent(&outcome->coverage));
+    json_array(json, "modules", entry, &outcome->coverage.modules,
+               write_module(json, outcome, entry, &arena));
     string_vector warnings = {0};
     findings_warnings(&outcome->findings, &warnings, &arena);
     findings_warnings(&outcome->notes, &warnings, &arena);
-    write_sentences(&list, "warnings", &warnings);
-    write_sentences(&list, "failed_gates", &outcome->failed_gates);
-    write_findings(outcome, &list, &arena);
-    output_text(output, "\n}\n");
+    json_array(json, "warnings", sentence, &warnings, json_string(json, NULL, *sentence));
+    json_array(json, "failed_gates", sentence, &outcome->failed_gates, json_string(json, NULL, *sentence));
+    write_findings(json, outcome, &arena);
+    json_close(json, '}');
     vector_free(&warnings);
     arena_free(&arena);
 }

@@ -82,12 +82,6 @@ bool track_each_slice(const struct timeline *timeline, const struct track *track
     return goes_on;
 }
 
-size_t timeline_string_bytes(const char *text)
-{
-    AUTO_FREE char *escaped = text_escape(text, TEXT_JSON);
-    return strlen(escaped);
-}
-
 uint64_t finest_resolution_ns(uint64_t length_ns, resolution_test *fits, void *context, bool *can_fit)
 {
     *can_fit = fits(context, 0);

@@ -27,9 +27,6 @@ bool track_each_slice(const struct timeline *timeline, const struct track *track
 /* Viewers hold a file in one string, and give up at about 256 MB. */
 enum { TIMELINE_MAX_BYTES = 200 * 1000 * 1000 };
 
-/* What the text takes as a JSON string, without its quotes. */
-size_t timeline_string_bytes(const char *text);
-
 /* Whether the output would be small enough. It should give up as soon as it knows better. */
 typedef bool resolution_test(void *context, uint64_t resolution_ns);
 
