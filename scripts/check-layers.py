@@ -59,6 +59,8 @@ MAY_USE = {
 
     "converters": "profile views compare",
     "converters/perf_data": "converters/reader trace/trace",
+    "converters/perf_script": "converters/reader profile ingest/events/event_name binary resolve/resolve "
+                              "resolve/machine",
     "pipeline": "profile views compare binary resolve/later resolve/disassemble "
                 "converters/reader converters/writer",
     "record": "",

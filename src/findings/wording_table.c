@@ -69,6 +69,13 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_MALFORMED_RECORDS] = {"malformed_records", ABOUT_DAMAGE,
                                    "the recording is damaged at {position}; records that make no sense were "
                                    "left out: {count}; copy or record it again"},
+    [FINDING_TEXT_CUT_SHORT] = {"text_cut_short", ABOUT_DAMAGE,
+                                "{input}the text is cut short (truncated) in the sample at line {size}, "
+                                "which is left out; check that it was copied whole"},
+    [FINDING_TEXT_DAMAGED] =
+        {"text_damaged", ABOUT_DAMAGE,
+         "{input}frames that cannot be read, or belong to no sample, were left out: {count}, the first at "
+         "line {size}{cause}; run perf script again, and keep its errors out of the text"},
     [FINDING_INCOMPLETE] = {"incomplete", ABOUT_DAMAGE, "{input}{detail}"},
     [FINDING_LOST] = {"lost", ABOUT_LOSS,
                       "samples or other records lost while recording: {count}; give perf record a "
@@ -91,6 +98,22 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_SUM_SATURATED] = {"sum_saturated", ABOUT_OTHER,
                                "the sum of {subject} stops at 2^63 - 1, the most that a profile holds, so "
                                "weights may be too low and shares are wrong; convert less at a time"},
+    [FINDING_TEXT_SKIPPED] =
+        {"text_skipped", ABOUT_OTHER,
+         "lines that are no part of a sample were skipped: {count}, the first at line {size}{cause}"},
+    [FINDING_TEXT_MAY_BE_CUT] = {"text_may_be_cut", ABOUT_OTHER,
+                                 "the last sample, at line {size}, may be cut short: no blank line ends it, "
+                                 "and no other stack has its root"},
+    [FINDING_TEXT_LACKS] = {"text_lacks", ABOUT_OTHER,
+                            "the text of perf script has no {detail}build ids or code, so stacks are as perf "
+                            "printed them, and a leaf may lack its caller; the perf.data tells more"},
+    [FINDING_NEGATIVE_WEIGHTS] =
+        {"negative_weights", ABOUT_OTHER,
+         "samples of {subject} that weigh 0 because {detail} is negative, as after a call that failed: "
+         "{count}; see them with --by {detail} --weight samples"},
+    [FINDING_FIELD_UNREADABLE] =
+        {"field_unreadable", ABOUT_OTHER,
+         "samples of {subject} that lack the field {detail}, and so have no such label or weight: {count}"},
     [FINDING_ASLEEP_AT_START] = {"asleep_at_start", ABOUT_OTHER,
                                  "{threads} already asleep when the recording began, with no known stack, "
                                  "and that first sleep is left out; start recording earlier to see it"},
@@ -275,6 +298,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_FOLDED_WITHOUT_NAMES] =
         {"folded_without_names", ABOUT_FILES,
          "the folded stacks do not name this code; give symbols to the profiler that wrote them"},
+    [FINDING_TEXT_WITHOUT_NAMES] = {"text_without_names", ABOUT_FILES,
+                                    "perf script did not name this code; install its symbols where perf "
+                                    "script runs, or convert the perf.data"},
     [FINDING_NEVER_SYMBOLIZED] =
         {"never_symbolized", ABOUT_FILES,
          "the pprof file has addresses without names; symbolize it with pprof -proto"},
