@@ -2,6 +2,8 @@
 
 usage: run.py --list | TEST
 
+A class whose tests share something costly, such as a browser, sets `runs_as_one` and is listed whole.
+
 If $PERFCONV_EXPECTED_SKIPS is set, a test fails that skips for a reason which that expression does not match.
 
 A test that fails only in statistical assertions (Case.statistically) gets three tries. Each retry is told,
@@ -22,12 +24,15 @@ TRIES = 3
 
 def names(suite):
     for test in suite:
-        yield from names(test) if isinstance(test, unittest.TestSuite) else [test.id()]
+        if isinstance(test, unittest.TestSuite):
+            yield from names(test)
+        else:
+            yield test.id().rpartition(".")[0] if getattr(test, "runs_as_one", False) else test.id()
 
 
 def list_tests():
     loader = unittest.TestLoader()
-    print(*names(loader.discover(Path(__file__).parent)), sep="\n")
+    print(*dict.fromkeys(names(loader.discover(Path(__file__).parent))), sep="\n")
     return "\n".join(loader.errors) or 0
 
 
