@@ -80,8 +80,8 @@ struct writer {
     struct {
         const char *text;
         bool gzip;
-    } suffixes[3];   /* the longest match among all writers wins */
-    bool binary;     /* unfit for a terminal; gzipped unless its suffix says otherwise */
+    } suffixes[4];   /* the longest match among all writers wins; with none, the first says whether to gzip */
+    bool binary;     /* unfit for a terminal */
     bool uses_times; /* has the readers keep samples, calls and losses */
     enum { NO_ACTIVITY, ACTIVITY_ON_TERMINAL, ALWAYS_ACTIVITY } uses_activity;
     bool one_metric; /* shows the view's metric alone */

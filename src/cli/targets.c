@@ -23,7 +23,7 @@ static struct suffix_match match_suffix(const char *path, const struct writer *o
 {
     const bool further_gz = text_ends_with(path, ".gz");
     AUTO_FREE char *stem = string_copy(path, strlen(path) - (further_gz ? strlen(".gz") : 0));
-    struct suffix_match best = {only, 0, further_gz || (only && only->binary)};
+    struct suffix_match best = {only, 0, further_gz || (only && only->suffixes[0].gzip)};
     for (const struct writer *const *writer = writers; *writer; writer++) {
         for (size_t i = 0; i < COUNT_OF((*writer)->suffixes) && (!only || *writer == only); i++) {
             const char *suffix = (*writer)->suffixes[i].text;
@@ -97,6 +97,9 @@ static bool settle_format(const struct job *job, const char *format, struct targ
     if (target->writer->binary && target->terminal.columns)
         return FAIL(error, "%s is binary, and standard output is a terminal; name a file with -o",
                     target->writer->name);
+    if (target->writer->is_for_compiler && !hiding_keeps_all(&job->hiding))
+        return FAIL(error, "a compiler's profile needs each sample where it fell; leave out --hide, --show, "
+                           "--show-from and --no-kernel");
     if (job_compares(job) && !target->writer->compares)
         return FAIL(error, "the %s format cannot show a comparison; leave out --base", target->writer->name);
     return true;

@@ -33,7 +33,7 @@ enum cpu_mode {
 
 enum regs_abi { REGS_ABSENT, REGS_32_BIT, REGS_64_BIT };
 
-/* An entry of `lbr_calls` is three 64-bit numbers: from, to, flags. */
+/* An entry of `lbr_calls` or `branches` is three 64-bit numbers: from, to, flags. */
 enum { BRANCH_BYTES = 24 };
 
 /* What a sample of sched_switch says. Tasks are numbered as the kernel sees them, whatever perf's namespace.
@@ -59,6 +59,7 @@ struct sample_record {
      * of the callers in the user part of `chain`.
      */
     struct cursor lbr_calls;
+    struct cursor branches; /* only under -b: the last branches taken, of every kind, newest first */
     enum regs_abi regs_abi;
     struct cursor regs;      /* user registers: 64 bits for each bit of the event's regs_mask, lowest first */
     struct cursor stack;     /* the valid bytes of the user stack, from the stack pointer up */

@@ -293,6 +293,24 @@ static void copy_times(struct copying *copying)
     }
 }
 
+/* They belong to no stack, so they cannot follow a choice among stacks. */
+static void copy_passages(struct copying *copying)
+{
+    const struct profile *from = copying->from;
+    for (size_t i = 0; from->passages.count && i < from->totals.count; i++)
+        if (!keeps(copying->rules->keeps_stack, from->totals.items[i].stack))
+            return;
+    vector_each (source, &from->passages) {
+        struct passage passage = *source;
+        passage.metric = copying->metrics[source->metric];
+        if (passage.metric == NO_ID || !keeps(copying->rules->keeps_thread, source->thread))
+            continue;
+        passage.module = copying->modules[source->module];
+        passage.thread = copy_thread(copying, source->thread);
+        profile_add_passage(copying->into, passage);
+    }
+}
+
 void copier_add(struct copier *copier, const struct profile *from, const struct copy_rules *rules)
 {
     AUTO_FREE uint32_t *metrics = no_ids(from->metrics.count), *modules = no_ids(from->modules.count);
@@ -321,6 +339,7 @@ void copier_add(struct copier *copier, const struct profile *from, const struct 
     copy_stacks(&copying);
     copy_totals(&copying);
     copy_times(&copying);
+    copy_passages(&copying);
     table_free(&copying.strangers);
     vector_each (source, &from->findings) {
         struct finding finding = *source;

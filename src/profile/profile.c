@@ -27,6 +27,7 @@ void profile_free(struct profile *profile)
     vector_free(&profile->stacks);
     table_free(&profile->branch_starts);
     table_free(&profile->threads);
+    table_free(&profile->passages);
     vector_free(&profile->metrics);
     table_free(&profile->totals);
     vector_free(&profile->activity.ticks);
@@ -101,6 +102,14 @@ total_id profile_add(struct profile *profile, struct total amount)
     total->samples = weight_add(total->samples, amount.samples);
     total->weight = weight_add(total->weight, amount.weight);
     return id;
+}
+
+void profile_add_passage(struct profile *profile, struct passage amount)
+{
+    const size_t known = profile->passages.count;
+    const uint32_t id = table_intern(&profile->passages, &amount, KEY_THROUGH(struct passage, kind));
+    if (id != known)
+        profile->passages.items[id].count = weight_add(profile->passages.items[id].count, amount.count);
 }
 
 struct total profile_sum(const struct profile *profile, metric_id metric)

@@ -147,6 +147,11 @@ static const char *check_times(const struct profile *profile)
     }
     vector_each (loss, &profile->losses)
         REQUIRE(loss->thread < profile->threads.count);
+    vector_each (passage, &profile->passages) {
+        REQUIRE(passage->thread < profile->threads.count && passage->metric < profile->metrics.count);
+        REQUIRE(passage->module < profile->modules.count);
+        REQUIRE(passage->kind != PASSAGE_RUN || passage->from <= passage->to);
+    }
     return NULL;
 }
 

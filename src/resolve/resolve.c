@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "resolve/machine/metrics.h"
 #include "resolve/stacks/finder.h"
+#include "resolve/stacks/passages.h"
 #include "resolve/stacks/sleeps.h"
 #include "resolve/symbolize/symbolize.h"
 
@@ -58,6 +59,8 @@ static void add_sample(struct resolver *resolver, const struct record *record, c
     if (is_selected) {
         sample.shown_as = machine_profile_thread(&resolver->machine, sample.thread);
         sampler_add(&resolver->sampler, &sample);
+        if (record->sample.branches.left && resolver->selection.options->keep_branches)
+            passages_add(&resolver->modules, &sample, record);
     }
     if (leaves_cpu)
         sleeps_note_stack(&resolver->sleeps, &sample);

@@ -217,7 +217,7 @@ static bool write_pprof(const struct write_request *request, struct output *outp
 
 const struct writer pprof_writer = {
     .name = "pprof",
-    .suffixes = {{".pb.gz", true}, {".pprof", true}, {".pb", false}},
+    .suffixes = {{".pb.gz", true}, {".pprof", true}, {".pb", false}, {".pgo", true}},
     .binary = true,
     .compares = true,
     .write = write_pprof,

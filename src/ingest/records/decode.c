@@ -171,6 +171,8 @@ ALWAYS_INLINE void take_branches(struct cursor *body, const struct attr *attr, s
         cursor_array(body, count, sizeof(uint64_t));
     if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
         sample->lbr_calls = branches;
+    else if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_ANY)
+        sample->branches = branches;
 }
 
 ALWAYS_INLINE void take_user_state(struct cursor *body, const struct attr *attr, struct sample_record *sample)

@@ -39,8 +39,8 @@ static struct held_record *copy_record(const struct record *record)
 {
     size_t size = sizeof(struct held_record);
     if (record->type == RECORD_SAMPLE)
-        size += record->sample.chain.left + record->sample.lbr_calls.left + record->sample.regs.left +
-                record->sample.stack.left;
+        size += record->sample.chain.left + record->sample.lbr_calls.left + record->sample.branches.left +
+                record->sample.regs.left + record->sample.stack.left;
     struct held_record *held = memory_new(1, size);
     held->record = *record;
     held->size = size;
@@ -48,6 +48,7 @@ static struct held_record *copy_record(const struct record *record)
         struct sample_record *sample = &held->record.sample;
         uint8_t *to = move_bytes(&sample->chain, held->bytes);
         to = move_bytes(&sample->lbr_calls, to);
+        to = move_bytes(&sample->branches, to);
         to = move_bytes(&sample->regs, to);
         move_bytes(&sample->stack, to);
         sample->repeats_stack = false;
