@@ -28,7 +28,7 @@ static inline void reading_free(struct reading *reading)
     *reading = (struct reading){0};
 }
 
-#define UNKNOWN_INPUT "neither perf.data nor pprof nor folded stacks"
+#define UNKNOWN_INPUT "neither perf.data nor pprof nor folded stacks nor the text of perf script"
 
 struct reader {
     /* By input_peek. NULL for the reader of last resort, whose error says that the input is of no known kind.

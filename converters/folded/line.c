@@ -113,20 +113,3 @@ bool line_cut_frame(struct bytes *stack, struct bytes *frame)
     *stack = after(*stack, frame->size + (end != NULL));
     return true;
 }
-
-/* Every layout of perf script has a time such as " 5172.031337: ", and none has a semicolon before it. */
-bool line_is_from_perf_script(struct bytes line)
-{
-    enum { LEAST_DECIMALS = 6 };
-    for (size_t at = 0; at < line.size && line.data[at] != ';'; at++) {
-        if (line.data[at] != ':' || (at + 1 < line.size && !isblank(line.data[at + 1])))
-            continue;
-        struct bytes before = {line.data, at};
-        struct count time;
-        const size_t decimals = digits_before(line, at);
-        if (decimals >= LEAST_DECIMALS && decimals < at && line.data[at - decimals - 1] == '.' &&
-            line_cut_count(&before, &time))
-            return true;
-    }
-    return false;
-}

@@ -35,6 +35,3 @@ bool line_cut_frame(struct bytes *stack, struct bytes *frame);
 
 /* What is left of a line after its counts, without indentation and semicolons at its end. */
 struct bytes line_stack(struct bytes line);
-
-/* Whether it is the heading of a sample as perf script prints it. */
-bool line_is_from_perf_script(struct bytes line);

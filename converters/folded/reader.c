@@ -164,7 +164,7 @@ static bool read_folded(const struct read_request *request, struct input *input,
                         struct error *error)
 {
     if (is_utf16(input_peek(input)))
-        return FAIL(error, "it is text in UTF-16; save folded stacks as UTF-8");
+        return FAIL(error, "it is text in UTF-16; save it as UTF-8");
     struct bytes content;
     if (!input_map(input, MOST_UNPACKED_BYTES, &content, error))
         return false;
@@ -182,14 +182,9 @@ static bool read_folded(const struct read_request *request, struct input *input,
     return true;
 }
 
-/* Any text. Every entry of a pprof file has one of these bytes near its start, as the tag of a field. */
-static bool is_text(struct bytes start)
+static bool is_any_text(struct bytes start)
 {
-    static const char binary[] = {0x00, 0x08, 0x10, 0x12};
-    for (size_t index = 0; index < sizeof binary; index++)
-        if (memchr(start.data, binary[index], start.size))
-            return is_utf16(start);
-    return true;
+    return input_is_text(start) || is_utf16(start);
 }
 
-const struct reader folded_reader = {is_text, read_folded};
+const struct reader folded_reader = {is_any_text, read_folded};

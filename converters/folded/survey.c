@@ -43,10 +43,6 @@ bool folded_survey(struct bytes content, struct folded_survey *survey, struct fi
     struct lines lines = {content};
     size_t first_with_one_count = 0;
     for (struct bytes line; lines_next(&lines, &line);) {
-        /* Some tracepoints end in a number, so perf script's text could pass for stacks. */
-        if (!current.lines && line_is_from_perf_script(line))
-            return FAIL(error, "it is the text of perf script; pass the perf.data that it came from, or fold "
-                               "it with stackcollapse-perf.pl");
         if (memchr(line.data, '\0', line.size))
             return FAIL(error, "line %zu has a zero byte, which no text has", lines.number);
         if (!cut_into(&current, &line))

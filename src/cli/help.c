@@ -35,8 +35,9 @@ void help_print(void)
     printf("Usage: perfconv [OPTIONS] [INPUT...]\n"
            "       perfconv [OPTIONS] --record [-- COMMAND...]\n\n"
            "Converts perf recordings to profiles. An INPUT is a perf.data file or directory,\n"
-           "a pprof file, folded stacks, or - for standard input; the default is perf.data,\n"
-           "and several are merged. With no -o, a report goes to standard output.\n\n"
+           "the text of perf script, a pprof file, folded stacks, or - for standard input.\n"
+           "The default is perf.data, and several are merged. With no -o, a report goes to\n"
+           "standard output.\n\n"
            "  perfconv --record -o app.html -- ./app\n"
            "  perfconv perf.data -o app.pb.gz -o app.html\n");
     for (enum option_id id = 0; id < OPTION_COUNT; id++)

@@ -21,7 +21,7 @@ static void print_headline(const struct outcome *outcome, struct arena *arena)
         text_append(&line, " %s", text_duration((double)coverage->weight).text);
     else
         text_append(&line, " %" PRIu64 " %s", coverage->weight, text_equal(unit, "count") ? "in all" : unit);
-    if (metric->counts_samples && outcome->view.weight != WEIGHT_SAMPLES)
+    if (metric->counts_samples && !text_equal(unit, "samples"))
         text_append(&line, ", %" PRIu64 " sample%s", coverage->samples, coverage->samples == 1 ? "" : "s");
     text_append(&line, ", %.1f%% named", coverage_percent(coverage));
     vector_each (finding, &outcome->findings)

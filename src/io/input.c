@@ -30,7 +30,7 @@ struct input {
     struct bytes evicted;
     bool is_spooled; /* `fd` is our own copy of the rest of a pipe */
 
-    uint8_t peeked[INPUT_PEEK_BYTES];
+    uint8_t peeked[INPUT_PEEK_TEXT_BYTES];
     size_t peeked_size, peeked_used;
     uint8_t raw[RAW_BYTES];
     size_t raw_size, raw_used;
@@ -145,6 +145,22 @@ static void detect_coding(struct input *input)
     }
 }
 
+static void fill_peek(struct input *input, size_t size)
+{
+    const size_t more = size - input->peeked_size;
+    input->peeked_size += read_content(input, input->peeked + input->peeked_size, more, more);
+}
+
+/* Every entry of a pprof file has one of these bytes near its start, as the tag of a field. */
+bool input_is_text(struct bytes start)
+{
+    static const char binary[] = {0x00, 0x08, 0x10, 0x12};
+    for (size_t index = 0; index < sizeof binary; index++)
+        if (memchr(start.data, binary[index], MIN(start.size, INPUT_PEEK_BYTES)))
+            return false;
+    return true;
+}
+
 struct input *input_open(const char *path, struct error *error)
 {
     struct input *input = memory_new(1, sizeof *input);
@@ -156,7 +172,9 @@ struct input *input_open(const char *path, struct error *error)
         if (S_ISFIFO(input->status.st_mode))
             fcntl(input->fd, F_SETPIPE_SZ, PIPE_BYTES);
         detect_coding(input);
-        input->peeked_size = read_content(input, input->peeked, sizeof input->peeked, sizeof input->peeked);
+        fill_peek(input, INPUT_PEEK_BYTES);
+        if (input->peeked_size == INPUT_PEEK_BYTES && input_is_text(input_peek(input)))
+            fill_peek(input, INPUT_PEEK_TEXT_BYTES);
     }
     if (input->peeked_size == 0 && input_failure(input)) {
         *error = input->failure;

@@ -11,9 +11,12 @@ struct input;
 struct input *input_open(const char *path, struct error *error);
 void input_free(struct input *input);
 
-/* Up to INPUT_PEEK_BYTES from the start of the content. Only before the first read. */
-enum { INPUT_PEEK_BYTES = 256 };
+/* The start of the content; more of it for text, which has no magic number. Only before the first read. */
+enum { INPUT_PEEK_BYTES = 256, INPUT_PEEK_TEXT_BYTES = 1 << 17 };
 struct bytes input_peek(struct input *input);
+
+/* Whether content that starts so is text, and not a recording, a pprof file or UTF-16. */
+bool input_is_text(struct bytes start);
 
 /* Fewer than `size` bytes only at the end, or on a failure. */
 size_t input_read(struct input *input, void *buffer, size_t size);

@@ -50,6 +50,9 @@ static module_id add_twin(struct renaming *renaming, const struct module *module
                                      .build_id =
                                          build_id_parse(profile_text(renaming->profile, module->build_id))};
     const struct mapping range = {module->runtime_start - module->file_offset, module->runtime_end};
+    /* Its locations have no addresses. */
+    if (module->problem.code == FINDING_TEXT_WITHOUT_NAMES)
+        return NO_MODULE;
     if (text_starts_with(file.path, KERNEL_PATH))
         return survey.has_unnamed ? add_kernel(renaming, module, file.build_id, survey.last_offset)
                                   : NO_MODULE;

@@ -130,15 +130,10 @@ class AsPeopleSaveThem(FoldedCase):
                 (CLEAN.decode().encode("utf-16"), "UTF-16"),
                 (gzip.compress(CLEAN * 999)[:-9], "cut short"),
                 (b"# nothing\n", "neither perf.data nor pprof nor folded.*only blank lines and comments"),
-                (b"Dear reader,\n", "neither perf.data nor pprof nor folded stacks: line 1")):
+                (b"Dear reader,\n", "neither perf.data nor pprof nor folded stacks.*: line 1")):
             with self.subTest(cause):
                 self.assertRegex(self.refusal(data), cause)
         self.assertIn("no times", self.refusal(CLEAN, "--time", "0,1"))
-
-    def test_the_text_of_perf_script_is_told_what_to_pass(self):
-        for text in (b"# ========\n#\napp  7 [001]  51.250000:  2500 cycles: \n\t  4011 main+0x4 (/app)\n",
-                     b"   app  7 [001]  51.250000123: raw_syscalls:sys_exit: NR 0 = 1\n"):
-            self.assertRegex(self.refusal(text), "text of perf script; pass the perf.data")
 
     def test_a_pprof_file_that_begins_with_printable_bytes_is_no_text(self):
         start = pprof_file.field(9, ord("1")) * 20 + pprof_file.field(10, ord(" "))

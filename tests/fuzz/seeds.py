@@ -130,13 +130,32 @@ def profiles():
             *(gzip.decompress(content) for content in fixtures("**/*.pb.gz"))]
 
 
+def script_texts():
+    chain = (b"\tffffffff81000010 read+0x4 ([kernel.kallsyms])\n"
+             b"\t            11a7 inner\n  a.c:5 (inlined)\n"
+             b"\t            11a7 f(int) const+0x17 (/bin/app)\n  app[11a7]\n"
+             b"\t    7f0000001000 JS:~ (a.js) (/tmp/perf-7.map)\n"
+             b"\t               0 [unknown] ([unknown])\n\n")
+    headings = [b"a b: 1 7/8 [001] U 2026-01-31 09:30:00.000001 51.250000:    2500 cpu-clock:u: \n",
+                b"app     7 cycles: \n", b"app     7 \n", b"\n",
+                b"app 7 51.250000123: 90 offcpu-time: \n",
+                b"app 7 [000] 51.250000: sched:sched_switch: prev_comm=app prev_pid=7 prev_state=S ==> "
+                b"next_comm=b next_pid=8\n"]
+    return [*((heading + chain) * 2 for heading in headings),
+            b"# captured on: x\r\n# cmdline : perf record\r\n# event : name = cs, size = 1\r\n"
+            b"  app     7  1.000000:          1      55ec9e981a7 work+0x17 (/bin/app)\r\nWarning:\r\n"
+            b"  app     7  1.000001: PERF_RECORD_LOST lost 3\r\n",
+            gzip.compress(headings[0] + chain, mtime=0)]
+
+
 SEEDS = {
     "fuzz_recording": recordings,
     "fuzz_resolve": recordings,
     "fuzz_pprof": profiles,
     "fuzz_folded": lambda: [b"app;main;f_[i];sys_[k] 12\napp;JS:g a.js:1_[j];[unknown] 3\n 4\n",
                             b"\xef\xbb\xbf# two counts\r\n\r\na_[i];;b\t1.5 2\r\n[truncated];c 0 7.25\r\n",
-                            b"app 7 [001] 51.250000: 1 cycles:\n", gzip.compress(b"a;b 1\n", mtime=0)],
+                            gzip.compress(b"a;b 1\n", mtime=0)],
+    "fuzz_perf_script": script_texts,
     "fuzz_simpleperf": simpleperf_parts,
     "fuzz_jitdump": jitdumps,
     "fuzz_binary": lambda: fixtures("*/symfs/opt/demo/*", "emulated/arm", "emulated/*64", "emulated/*-clang"),

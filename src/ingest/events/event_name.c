@@ -20,7 +20,6 @@ static const char *const cache_outcomes[][2] = {
 static const char *const hybrid_pmu_prefixes[] = {"cpu_core/",     "cpu_atom/",    "cpu_lowpower/",
                                                   "armv7_cortex_", "armv8_pmuv3_", "armv8_cortex_",
                                                   "armv9_cortex_", "apple_"};
-static const char modifier_letters[] = "ukhIGHpPSDWebRX";
 
 static const char *base_name(struct arena *arena, const struct attr *attr)
 {
@@ -73,7 +72,7 @@ bool event_is_hybrid(const struct attr *attr, const char *name)
 
 static bool are_modifiers(const char *text)
 {
-    return text[strspn(text, modifier_letters)] == '\0';
+    return text[strspn(text, EVENT_MODIFIER_LETTERS)] == '\0';
 }
 
 /* Cuts the modifiers off `name`, and appends those that do not ask for precision to `kept`. */

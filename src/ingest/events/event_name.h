@@ -4,6 +4,8 @@
 #include "base/arena.h"
 #include "ingest/events/attr.h"
 
+#define EVENT_MODIFIER_LETTERS "ukhIGHpPSDWebRX"
+
 /* For a recording that does not name its events: the name by which perf would ask for this one. */
 const char *event_name_from_attr(struct arena *arena, const struct attr *attr);
 

@@ -1,0 +1,206 @@
+#include "converters/perf_script/chains.h"
+
+#include "base/text.h"
+#include "binary/demangle/demangle.h"
+#include "binary/jit/jitdump.h"
+#include "converters/perf_script/words.h"
+#include "io/file.h"
+#include "resolve/machine/modules.h"
+
+/* Of both the kernel and perf script, unless they are told otherwise. */
+enum { DEFAULT_DEPTH_LIMIT = 127 };
+
+/* Above this lie the vsyscall page and the -1 with which perf ends a chain that it could not unwind. */
+#define KERNEL_END UINT64_C(0xffffffffff600000)
+
+static bool is_kernel_module(const char *file)
+{
+    return text_ends_with(file, ".ko") || strstr(file, ".ko.") || text_starts_with(file, "[guest.kernel");
+}
+
+static module_id module_of(struct profile *profile, struct frame_line frame)
+{
+    const bool is_named = frame.module.size && !span_is(frame.module, "inlined") &&
+                          !span_is(frame.module, "[unknown]") && !span_is(frame.module, "unknown");
+    const bool is_high = frame.address >> 60 == 0xf && frame.address < KERNEL_END;
+    AUTO_FREE char *path = terminated_copy(frame.module);
+    const char *file = path_base_name(path);
+    const bool is_kernel =
+        is_named ? text_starts_with(file, "vmlinux") || text_starts_with(path, KERNEL_PATH) : is_high;
+    const bool is_jit =
+        (text_starts_with(file, "perf-") && text_ends_with(file, ".map")) || jitdump_is_injected_path(path);
+    const struct module module = {profile_string(profile, is_kernel ? KERNEL_PATH : path),
+                                  .kind = is_kernel || is_high || is_kernel_module(file) ? MODULE_KERNEL
+                                          : is_jit                                       ? MODULE_JIT
+                                                                                         : MODULE_USER};
+    const module_id id = is_named || is_kernel ? profile_module(profile, module) : NO_MODULE;
+    profile_explain_module(profile, id, (struct finding){.code = FINDING_TEXT_WITHOUT_NAMES});
+    return id;
+}
+
+/* Older versions of perf print C++ functions with their parameters, and so does -v. */
+static struct bytes without_parameters(struct bytes name)
+{
+    const uint8_t *clone = span_find(name, " [clone .");
+    struct bytes bare = name = clone ? span_before(name, clone) : name;
+    bare.size -= span_ends_with(bare, ") const") ? strlen(" const") : 0;
+    if (!span_ends_with(bare, ")"))
+        return name;
+    for (size_t depth = 0; bare.size;) {
+        const uint8_t byte = bare.data[--bare.size];
+        depth += (byte == ')') - (byte == '(');
+        if (!depth)
+            break;
+    }
+    return bare.size && !span_ends_with(bare, "operator") ? bare : name;
+}
+
+static function_id function_of(const struct chains *chains, struct frame_line frame, module_id module)
+{
+    struct profile *profile = chains->importer.profile;
+    if (!frame.symbol.size || span_is(frame.symbol, "[unknown]"))
+        return chains->unnamed == UNNAMED_BY_ADDRESS && module != NO_MODULE
+                   ? profile_placeholder_at(profile, module, frame.address)
+                   : profile_placeholder(profile, &(struct location){.module = module});
+    AUTO_FREE char *symbol = terminated_copy(frame.symbol);
+    const string_id as_printed = profile_string(profile, symbol);
+    if (profile->modules.items[module].kind == MODULE_JIT)
+        return profile_function(profile, (struct function){as_printed, as_printed});
+    symbol[without_parameters(frame.symbol).size] = '\0';
+    AUTO_FREE char *name = demangle(symbol, text_ends_with(symbol, ".abi0") ? DIALECT_GO : DIALECT_NATIVE);
+    return profile_function(profile, (struct function){profile_string(profile, name), as_printed});
+}
+
+static uint32_t learn_frame(struct chains *chains, struct bytes line, XXH128_hash_t digest)
+{
+    struct frame_line parsed;
+    if (!frame_line_parse(line, &parsed))
+        return NO_ID;
+    const module_id module = module_of(chains->importer.profile, parsed);
+    const struct written_frame frame = {digest,
+                                        parsed.address,
+                                        {function_of(chains, parsed, module)},
+                                        module,
+                                        .alone = NO_ID,
+                                        .is_inlined = span_is(parsed.module, "inlined"),
+                                        .names_module = parsed.module.size > 0};
+    chains->has_modules |= frame.names_module && !frame.is_inlined;
+    return table_intern(&chains->frames, &frame, sizeof digest);
+}
+
+bool chains_add_frame(struct chains *chains, struct bytes line)
+{
+    const XXH128_hash_t digest = XXH3_128bits(line.data, line.size);
+    uint32_t id = table_find(&chains->frames, &digest, sizeof digest);
+    id = id == NO_ID ? learn_frame(chains, line, digest) : id;
+    if (id != NO_ID)
+        vector_push(&chains->chain, id);
+    return id != NO_ID;
+}
+
+void chains_add_gap(struct chains *chains)
+{
+    static const char gap[] = "0 [unknown] (inlined)";
+    chains_add_frame(chains, (struct bytes){(const uint8_t *)gap, strlen(gap)});
+}
+
+static uint32_t learn_source(struct chains *chains, struct bytes line, XXH128_hash_t digest)
+{
+    struct profile *profile = chains->importer.profile;
+    struct source_line source;
+    if (!source_line_parse(line, &source))
+        return NO_ID;
+    struct written_frame frame = *chains_last(chains);
+    frame.digest = digest;
+    frame.alone = NO_ID;
+    frame.is_inlined |= source.is_inlined;
+    frame.names_module |= source.is_inlined;
+    struct function function = profile->functions.items[frame.frame.function];
+    if (source.line && !function_is_placeholder(profile, &function)) {
+        AUTO_FREE char *file = terminated_copy(source.file);
+        function.file = profile_string(profile, file);
+        frame.frame = (struct frame){profile_function(profile, function), source.line};
+        chains->has_lines = true;
+    }
+    return table_intern(&chains->frames, &frame, sizeof digest);
+}
+
+bool chains_add_source(struct chains *chains, struct bytes line)
+{
+    if (!chains->chain.count)
+        return false;
+    const XXH128_hash_t parts[] = {chains_last(chains)->digest, XXH3_128bits(line.data, line.size)};
+    const XXH128_hash_t digest = XXH3_128bits(parts, sizeof parts);
+    uint32_t id = table_find(&chains->frames, &digest, sizeof digest);
+    id = id == NO_ID ? learn_source(chains, line, digest) : id;
+    if (id != NO_ID)
+        *vector_last(&chains->chain) = id;
+    return id != NO_ID;
+}
+
+/* Of `count` frames at one address, innermost first. */
+static location_id location_of(struct chains *chains, const uint32_t *ids, size_t count)
+{
+    struct written_frame *host = &chains->frames.items[ids[count - 1]];
+    if (count == 1 && host->alone != NO_ID)
+        return host->alone;
+    for (size_t i = 0; i < count; i++)
+        vector_push(&chains->importer.frames, chains->frames.items[ids[i]].frame);
+    const location_id location =
+        import_location(&chains->importer, (struct location){.module = host->module});
+    host->alone = count == 1 ? location : host->alone;
+    return location;
+}
+
+/*
+ * perf also says "inlined" of a real function whose name in the debug information is not its symbol's. The
+ * next frame then has another address.
+ */
+static bool is_inlined_into_next(const struct chains *chains, size_t index)
+{
+    const struct written_frame *frames = chains->frames.items, *frame = &frames[chains->chain.items[index]];
+    return frame->is_inlined && frame->address && index + 1 < chains->chain.count &&
+           frames[chains->chain.items[index + 1]].address == frame->address;
+}
+
+static void build_stack(struct chains *chains, struct known_chain *known)
+{
+    struct profile *profile = chains->importer.profile;
+    size_t depth = 0;
+    for (size_t index = 0; index < chains->chain.count; index++)
+        depth += !is_inlined_into_next(chains, index);
+    chains->deepest = MAX(chains->deepest, depth);
+    if (depth == DEFAULT_DEPTH_LIMIT && depth == chains->deepest) {
+        const location_id root =
+            import_location(&chains->importer, (struct location){.kind = LOCATION_TRUNCATED});
+        known->stack = profile_stack(profile, EMPTY_STACK, root);
+        known->marks = MARK_TRUNCATED_CHAIN;
+    }
+    for (size_t end = chains->chain.count, start; end > 0; end = start) {
+        for (start = end - 1; start > 0 && is_inlined_into_next(chains, start - 1);)
+            start--;
+        const location_id location = location_of(chains, &chains->chain.items[start], end - start);
+        known->stack = profile_stack(profile, known->stack, location);
+    }
+}
+
+struct known_chain chains_stack(struct chains *chains)
+{
+    if (!chains->chain.count)
+        chains_add_gap(chains);
+    const struct known_chain key = {
+        XXH3_128bits(chains->chain.items, chains->chain.count * sizeof *chains->chain.items)};
+    const uint32_t id = table_intern(&chains->known, &key, sizeof key.digest);
+    struct known_chain *known = &chains->known.items[id];
+    if (known->stack == EMPTY_STACK)
+        build_stack(chains, known);
+    return *known;
+}
+
+void chains_finish(struct chains *chains)
+{
+    import_finish(&chains->importer);
+    table_free(&chains->frames);
+    table_free(&chains->known);
+    vector_free(&chains->chain);
+}

@@ -1,0 +1,168 @@
+#include "converters/perf_script/script_samples.h"
+
+#include "base/text.h"
+#include "converters/perf_script/words.h"
+#include "ingest/events/event_name.h"
+#include "profile/activity.h"
+
+void script_samples_init(struct script_samples *samples, struct profile *profile,
+                         const struct read_options *options)
+{
+    *samples = (struct script_samples){profile, {options}, .metrics = {profile, &samples->info}};
+}
+
+static string_id text_of(struct script_samples *samples, struct bytes text)
+{
+    samples->name.count = 0;
+    if (text.size)
+        vector_append(&samples->name, text.data, text.size);
+    vector_push(&samples->name, '\0');
+    return profile_string(samples->profile, samples->name.items);
+}
+
+struct script_sample script_samples_begin(struct script_samples *samples, const struct sample_line *line)
+{
+    const struct script_event event = {text_of(samples, line->event), line->has_period, .number = NO_ID};
+    return (struct script_sample){
+        text_of(samples, line->comm),
+        table_intern(&samples->events, &event, KEY_THROUGH(struct script_event, has_period)),
+        line->pid,
+        line->tid,
+        line->cpu,
+        line->time_ns,
+        line->has_period ? weight_add(0, line->period) : 1};
+}
+
+/* "sched:sched_switch", but not "cycles:ppp", "cpu_core/cycles:P/" or the breakpoint "mem:0x601040". */
+bool script_event_is_tracepoint(struct bytes name)
+{
+    const uint8_t *colon = span_find(name, ":");
+    if (!colon || span_find(span_before(name, colon), "/") || span_starts_with(name, "mem:0x"))
+        return false;
+    for (const uint8_t *at = colon + 1; at < name.data + name.size; at++)
+        if (!strchr(EVENT_MODIFIER_LETTERS ":", *at))
+            return true;
+    return false;
+}
+
+static bool is_called(const char *name, const char *base)
+{
+    return text_starts_with(name, base) && strchr(":/", name[strlen(base)]);
+}
+
+static struct event describe_event(struct script_samples *samples, const struct script_event *known)
+{
+    const char *name = known->name           ? profile_text(samples->profile, known->name)
+                       : samples->only_event ? samples->only_event
+                                             : "events";
+    const bool is_tracepoint =
+        script_event_is_tracepoint((struct bytes){(const uint8_t *)name, strlen(name)});
+    const struct attr attr = {.type = is_tracepoint ? PERF_TYPE_TRACEPOINT : PERF_TYPE_SOFTWARE};
+    return (struct event){
+        .name = name,
+        .comparable_name = event_name_comparable(&samples->arena, &attr, name),
+        .is_clock = is_called(name, "cpu-clock") || is_called(name, "task-clock"),
+        .is_tracepoint = is_tracepoint,
+        .is_off_cpu = known->has_period && is_called(name, "offcpu-time"),
+        .is_context_switch = is_called(name, "context-switches") || is_called(name, "cs"),
+        .is_hybrid = event_is_hybrid(&attr, name),
+    };
+}
+
+static void add_times(struct script_samples *samples, const struct script_sample *sample, total_id total,
+                      bool is_sleep)
+{
+    struct profile *profile = samples->profile;
+    if (samples->selection.options->keep_times)
+        vector_push(&profile->samples,
+                    (struct sample){sample->time_ns, 0, sample->period, total, sample->cpu});
+    if (samples->selection.options->keep_activity)
+        (is_sleep ? activity_add_sleep : activity_add_moment)(
+            &profile->activity, total, selection_elapsed_ns(&samples->selection, sample->time_ns),
+            sample->period);
+}
+
+void script_samples_add(struct script_samples *samples, const struct script_sample *taken,
+                        struct chains *chains)
+{
+    struct script_sample sample = *taken;
+    struct script_event *event = &samples->events.items[sample.event];
+    if (event->number == NO_ID) {
+        event->number = (uint32_t)samples->info.events.count;
+        vector_push(&samples->info.events, describe_event(samples, event));
+    }
+    const metric_id metric = metrics_count(
+        &samples->metrics, &(struct record){.event = event->number, .sample.period = sample.period});
+    const bool is_sleep = samples->info.events.items[event->number].is_off_cpu;
+    /* perf record --off-cpu reports a sleep as it ends. */
+    sample.time_ns -= is_sleep ? MIN(sample.period, sample.time_ns) : 0;
+    if (is_sleep ? !selection_offer_sleep(&samples->selection, sample.cpu, &sample.time_ns, &sample.period)
+                 : !selection_offer(&samples->selection, sample.cpu, sample.time_ns))
+        return;
+    const struct script_thread thread = {sample.pid, sample.tid, sample.comm};
+    const struct known_chain chain = chains_stack(chains);
+    const total_id total = profile_add(
+        samples->profile, (struct total){.thread = table_intern(&samples->threads, &thread, sizeof thread),
+                                         .stack = chain.stack,
+                                         .metric = metric,
+                                         .marks = chain.marks,
+                                         .samples = 1,
+                                         .weight = sample.period});
+    if (sample.time_ns)
+        add_times(samples, &sample, total, is_sleep);
+}
+
+/* A process goes by the last name of its main thread, which may have had its first sample after the others'.
+ */
+static void add_threads(struct script_samples *samples)
+{
+    struct profile *profile = samples->profile;
+    TABLE(struct script_thread) leaders = {0};
+    vector_each (thread, &samples->threads) {
+        const uint32_t at = table_intern(&leaders, thread, sizeof thread->pid);
+        if (thread->tid == thread->pid)
+            leaders.items[at] = *thread;
+    }
+    vector_each (thread, &samples->threads) {
+        const struct script_thread *leader =
+            thread->pid < 0 || thread->pid == thread->tid
+                ? thread
+                : &leaders.items[table_find(&leaders, &thread->pid, sizeof thread->pid)];
+        profile_thread(profile, (struct thread){.pid = thread->pid,
+                                                .tid = thread->tid,
+                                                .comm = thread->comm,
+                                                .process_name = leader->comm});
+    }
+    table_free(&leaders);
+}
+
+/* Without periods, a sample weighs one. Only for a tracepoint is that also the number of events. */
+static void describe_metrics(struct script_samples *samples)
+{
+    struct profile *profile = samples->profile;
+    metrics_report(&samples->metrics);
+    vector_each (event, &samples->events) {
+        if (event->number == NO_ID)
+            continue;
+        struct metric *metric = &profile->metrics.items[samples->metrics.events.items[event->number].metric];
+        metric->stacks = event->has_chain ? STACKS_UNKNOWN : STACKS_NONE;
+        if (!event->has_period && !samples->info.events.items[event->number].is_tracepoint)
+            metric->unit = profile_string(profile, "samples");
+    }
+}
+
+bool script_samples_finish(struct script_samples *samples, struct error *error)
+{
+    add_threads(samples);
+    describe_metrics(samples);
+    samples->profile->duration_ns = samples->selection.last_ns - samples->selection.first_ns;
+    const bool ok = selection_finish(&samples->selection, samples->profile, error);
+    selection_free(&samples->selection);
+    metrics_free(&samples->metrics);
+    vector_free(&samples->info.events);
+    table_free(&samples->events);
+    table_free(&samples->threads);
+    vector_free(&samples->name);
+    arena_free(&samples->arena);
+    return ok;
+}
