@@ -14,7 +14,7 @@
 struct report_options {
     enum { SORT_AS_SUITS, SORT_TOTAL, SORT_SELF } sort;
     size_t top; /* 0: the format's default */
-    bool callers;
+    bool callers, tree;
     const char *parent, *source; /* valid extended regular expressions, or NULL */
     struct breakdown breakdown;
 };
@@ -48,6 +48,7 @@ struct write_request {
     struct view view;
     /* The metric that the view's is compared with. Its profile may have others and lack this one. */
     struct series base;
+    const struct lens *lens; /* on the profile; only the terminal has one, for the report's tables */
     /* Of what is shown; both only for a writer that `shows_findings`. */
     const struct findings *findings;
     const struct coverage *coverage;
@@ -66,7 +67,7 @@ struct write_request {
 
 static inline struct series request_series(const struct write_request *request)
 {
-    return (struct series){request->profile, request->view.metric};
+    return (struct series){request->profile, request->view.metric, request->lens};
 }
 
 /* The base profile if the view's metric is compared, else NULL. */

@@ -61,11 +61,12 @@ void excerpts_write(const struct write_request *request, struct findings *notes,
 {
     const struct series series = request_series(request);
     const double least = HOT_SHARE * (double)series_whole(series, request->view.weight);
-    struct line_costs costs = line_costs_new(series, request->view.weight);
+    struct line_index index = line_index_new(request->profile, request->view, series.metric);
+    line_costs costs = line_costs_new(&index, series, request->view.weight, NULL);
     struct sources sources = {request->sources, request->profile};
     size_t count = 0;
     json_open(json, "excerpts", '[');
-    vector_each (hot, &costs.functions) {
+    vector_each (hot, &costs) {
         if (count == MOST_FUNCTIONS || (double)hot->cost.total < least)
             break;
         const struct source_file *file = find_source(&sources, hot, notes);
@@ -77,4 +78,5 @@ void excerpts_write(const struct write_request *request, struct findings *notes,
     json_close(json, ']');
     sources_free(&sources);
     line_costs_free(&costs);
+    line_index_free(&index);
 }

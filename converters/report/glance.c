@@ -59,17 +59,16 @@ static size_t add_programs(struct sheet *sheet, const struct write_request *requ
 static void add_hottest_path(struct sheet *sheet, const struct write_request *request,
                              const struct call_tree *tree)
 {
-    AUTO_FREE uint64_t *totals = call_tree_self_weights(tree, request_series(request), request->view.weight);
-    call_tree_accumulate(tree, totals);
-    const node_id end = path_find_hottest(tree, totals);
-    const char *start =
-        arena_format(&sheet->arena, "Hottest path, %s: ", sheet_share(sheet, totals[end], totals[ROOT_NODE]));
+    const struct series series = request_series(request);
     /* Breaking between words wastes some of a line. */
-    const size_t room = PATH_LINES * request->terminal.columns * 7 / 8;
-    if (end != ROOT_NODE)
-        sheet->closing =
-            arena_format(&sheet->arena, "%s%s", start,
-                         path_describe(tree, end, room - MIN(room, strlen(start)), &sheet->arena));
+    const size_t room = PATH_LINES * request->terminal.columns * 7 / 8,
+                 taken = strlen("Hottest path, 100.00%: ");
+    const struct hot_path path =
+        path_hottest(tree, series, request->view.weight, room - MIN(room, taken), &sheet->arena);
+    if (*path.text)
+        sheet->closing = arena_format(
+            &sheet->arena, "Hottest path, %s: %s",
+            sheet_share(sheet, path.weight, series_whole(series, request->view.weight)), path.text);
 }
 
 void sheet_add_glance(struct sheet *sheet, const struct write_request *request)

@@ -1,8 +1,6 @@
 #include "converters/report/listing.h"
 
-#include "base/pattern.h"
 #include "findings/wording.h"
-#include "views/costs/line_costs.h"
 
 /* A longer run of lines that cost nothing is left out. */
 enum { LINES_AROUND = 5, LONGEST_IDLE_RUN = 40 };
@@ -78,8 +76,8 @@ static void add_listing(struct lister *lister, const struct function_lines *list
     add_idle_lines(lister, file, next, next + LINES_AROUND);
 }
 
-bool sheet_add_listings(struct sheet *sheet, const struct write_request *request, const regex_t *functions,
-                        size_t most, struct error *error)
+void sheet_add_line_costs(struct sheet *sheet, const struct write_request *request, const line_costs *costs,
+                          size_t most)
 {
     const struct view *view = &request->view;
     struct findings problems = {0};
@@ -87,11 +85,9 @@ bool sheet_add_listings(struct sheet *sheet, const struct write_request *request
                             {request->sources, request->profile, &problems},
                             view_unit(view, request->profile, view->metric),
                             series_whole(request_series(request), view->weight)};
-    struct line_costs costs = line_costs_new(request_series(request), view->weight);
-    size_t matches = 0;
-    vector_each (listed, &costs.functions)
-        if (pattern_matches(functions, listed->function.function) && matches++ < most)
-            add_listing(&lister, listed);
+    const size_t matches = costs->count;
+    for (size_t i = 0; i < MIN(matches, most); i++)
+        add_listing(&lister, &costs->items[i]);
     if (matches > most)
         sheet->hint = arena_format(&sheet->arena, "%zu more; --top %zu shows all.", matches - most, matches);
     /* Whoever reads the report from a file does not see the summary. */
@@ -100,7 +96,17 @@ bool sheet_add_listings(struct sheet *sheet, const struct write_request *request
     findings_add_all(request->notes, &problems);
     findings_free(&problems);
     sources_free(&lister.sources);
+}
+
+bool sheet_add_listings(struct sheet *sheet, const struct write_request *request, const regex_t *functions,
+                        size_t most, struct error *error)
+{
+    struct line_index index = line_index_new(request->profile, request->view, request->view.metric);
+    line_costs costs = line_costs_new(&index, request_series(request), request->view.weight, functions);
+    const bool matches = costs.count > 0;
+    sheet_add_line_costs(sheet, request, &costs, most);
     line_costs_free(&costs);
+    line_index_free(&index);
     return matches ||
            FAIL(error, "--source %s matches no function that has samples; the report lists those that do",
                 request->report.source);

@@ -108,6 +108,20 @@ bool filter_keeps_all(const struct filter *filter)
            !filter->focus && !filter->ignore;
 }
 
+bool *filter_totals(const struct profile *profile, const struct filter *filter)
+{
+    AUTO_FREE uint8_t *matches = match_stacks(profile, filter);
+    AUTO_FREE bool *keeps_thread = memory_new(profile->threads.count, sizeof *keeps_thread);
+    for (thread_id id = 0; id < profile->threads.count; id++)
+        keeps_thread[id] = test_thread(profile, filter, id) == PASSED;
+    bool *keeps = memory_new(profile->totals.count, sizeof *keeps);
+    for (total_id id = 0; id < profile->totals.count; id++) {
+        const struct total *total = &profile->totals.items[id];
+        keeps[id] = keeps_thread[total->thread] && test_stack(filter, matches[total->stack]) == PASSED;
+    }
+    return keeps;
+}
+
 struct profile *profile_filter(const struct profile *profile, const struct filter *filter)
 {
     AUTO_FREE uint8_t *matches = match_stacks(profile, filter);

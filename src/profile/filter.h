@@ -14,6 +14,9 @@ struct filter {
 
 bool filter_keeps_all(const struct filter *filter);
 
+/* By total: whether the filter keeps it. The caller frees the result. */
+bool *filter_totals(const struct profile *profile, const struct filter *filter);
+
 /* A new profile, which may have no samples. */
 struct profile *profile_filter(const struct profile *profile, const struct filter *filter);
 

@@ -22,11 +22,24 @@ struct view {
 /* Of a comparison: the base, and the current profile. */
 enum side { BEFORE, AFTER, SIDES };
 
+/* Narrows a series as a filter and --hide would, but without a copy, so that its call trees stay good. */
+struct lens {
+    const bool *keeps_total; /* NULL: all */
+    string_vector hidden;    /* names of functions, whose self cost goes to their callers */
+};
+
 /* One metric of one profile. It does not exist if either is missing. */
 struct series {
     const struct profile *profile;
     metric_id metric;
+    const struct lens *lens; /* may be NULL */
 };
+
+static inline bool series_has_total(struct series series, total_id id)
+{
+    return series.profile->totals.items[id].metric == series.metric &&
+           (!series.lens || !series.lens->keeps_total || series.lens->keeps_total[id]);
+}
 
 static inline bool series_exists(struct series series)
 {
@@ -55,8 +68,11 @@ static inline uint64_t total_weight(const struct total *total, enum weight_kind 
 /* The sum over all of its stacks. */
 static inline uint64_t series_whole(struct series series, enum weight_kind weight)
 {
-    const struct total sum = profile_sum(series.profile, series.metric);
-    return total_weight(&sum, weight);
+    uint64_t sum = 0;
+    for (total_id id = 0; id < series.profile->totals.count; id++)
+        if (series_has_total(series, id))
+            sum = weight_add(sum, total_weight(&series.profile->totals.items[id], weight));
+    return sum;
 }
 
 static inline const char *view_unit(const struct view *view, const struct profile *profile, metric_id metric)

@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "views/tree/abbreviation.h"
 
+#include <string.h>
+
 /* NULL: as the form before it. */
 static void check(const char *name, const char *scoped, const char *unscoped)
 {
@@ -50,12 +52,28 @@ static void other_names_stay_whole(void **state)
         check(names[i], NULL, NULL);
 }
 
+static void less_room_loses_arguments_then_scopes_then_the_end(void **state)
+{
+    (void)state;
+    const char *const forms[] = {"void java.text.Format.apply(long, Locale)",
+                                 "void java.text.Format.apply(...)",
+                                 "...Format.apply(...)",
+                                 "apply(...)",
+                                 "app...",
+                                 ".."};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        AUTO_FREE char *fitted = abbreviate_to_fit(forms[0], strlen(forms[i]));
+        assert_string_equal(fitted, forms[i]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_language_keeps_its_method),
         cmocka_unit_test(a_part_that_says_nothing_alone_keeps_its_owner),
         cmocka_unit_test(other_names_stay_whole),
+        cmocka_unit_test(less_room_loses_arguments_then_scopes_then_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,10 +15,20 @@ struct function_lines {
     VECTOR(struct line_cost) lines; /* ascending, and never empty */
 };
 
-struct line_costs {
-    VECTOR(struct function_lines) functions; /* the costliest first */
-    struct costs *of_functions;              /* owns their strings */
+/* The functions and lines of a profile, which are slow to find and quick to weigh. */
+struct line_index {
+    struct costs *functions, *lines;
+    uint32_t *function_of_line; /* from row to row */
 };
 
-struct line_costs line_costs_new(struct series series, enum weight_kind weight);
-void line_costs_free(struct line_costs *costs);
+/* NO_ID stands for every metric. */
+struct line_index line_index_new(const struct profile *profile, struct view view, metric_id metric);
+void line_index_free(struct line_index *index);
+
+/* The costliest function first. Strings are the index's. */
+typedef VECTOR(struct function_lines) line_costs;
+
+/* Of the functions that match and have any cost. NULL matches all. */
+line_costs line_costs_new(const struct line_index *index, struct series series, enum weight_kind weight,
+                          const regex_t *pattern);
+void line_costs_free(line_costs *costs);

@@ -112,3 +112,28 @@ struct abbreviation abbreviate(const char *name)
     char *scoped = without_arguments(name);
     return (struct abbreviation){scoped, find_method(scoped)};
 }
+
+char *abbreviate_to_fit(const char *name, size_t columns)
+{
+    if (text_columns(name) <= columns)
+        return string_format("%s", name);
+    const struct abbreviation forms = abbreviate(name);
+    const size_t method = (size_t)(forms.unscoped - forms.scoped), dots = MIN(columns, strlen("..."));
+    AUTO_FREE char *text = forms.scoped;
+    /* Three dots take the same bytes, and every terminal has them. */
+    for (char *at = text; (at = strstr(at, "…"));)
+        memset(at, '.', strlen("…"));
+    const size_t width = text_columns(text), of_method = text_columns(text + method);
+    if (width <= columns)
+        return string_format("%s", text);
+    if (of_method + dots < columns) {
+        const char *kept = text + text_fit(text, width + dots - columns);
+        /* A wide character may straddle the cut. */
+        kept += text_columns(kept) + dots > columns ? text_fit(kept, 2) : 0;
+        return string_format("...%s", kept);
+    }
+    if (of_method <= columns)
+        return string_format("%s", text + method);
+    return string_format("%.*s%.*s", (int)text_fit(text + method, columns - dots), text + method, (int)dots,
+                         "...");
+}

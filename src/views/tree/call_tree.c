@@ -6,7 +6,7 @@ struct edge {
     caption_id caption;
 };
 
-struct branch {
+struct fork {
     struct edge edge; /* the key */
     node_id child;
 };
@@ -17,7 +17,7 @@ struct branch {
  */
 struct trie {
     VECTOR(struct edge) nodes;
-    TABLE(struct branch) branches;
+    TABLE(struct fork) forks;
 };
 
 /* A total or a call that needs a node. */
@@ -53,19 +53,19 @@ static struct trie trie_new(void)
 
 static node_id trie_child(struct trie *trie, node_id parent, caption_id caption)
 {
-    const struct branch branch = {{parent, caption}, (node_id)trie->nodes.count};
+    const struct fork fork = {{parent, caption}, (node_id)trie->nodes.count};
     if (parent + 1 < trie->nodes.count) {
         const struct edge *next = &trie->nodes.items[parent + 1];
         if (next->parent == parent && next->caption == caption)
             return parent + 1;
-        const uint32_t id = table_intern(&trie->branches, &branch, sizeof branch.edge);
-        if (trie->branches.items[id].child != branch.child)
-            return trie->branches.items[id].child;
+        const uint32_t id = table_intern(&trie->forks, &fork, sizeof fork.edge);
+        if (trie->forks.items[id].child != fork.child)
+            return trie->forks.items[id].child;
     }
-    if (branch.child == NO_ID - 1)
+    if (fork.child == NO_ID - 1)
         memory_exhausted();
-    vector_push(&trie->nodes, branch.edge);
-    return branch.child;
+    vector_push(&trie->nodes, fork.edge);
+    return fork.child;
 }
 
 /* The ids below `count`, stably sorted by their keys, which are below `key_count`. The caller frees them. */
@@ -189,7 +189,7 @@ static void reverse_paths(struct builder *builder)
                 *end = trie_child(&reversed, *end, forward[node].caption);
         *request->node = *end;
     }
-    table_free(&reversed.branches);
+    table_free(&reversed.forks);
     vector_free(&builder->trie.nodes);
     builder->trie = reversed;
 }
@@ -269,7 +269,7 @@ struct call_tree *call_tree_new(const struct profile *profile, const struct view
         add_stacks(&builder);
     }
     vector_free(&builder.pending);
-    table_free(&builder.trie.branches);
+    table_free(&builder.trie.forks);
     if (view->reverse)
         reverse_paths(&builder);
     renumber(&builder);
@@ -290,14 +290,32 @@ void call_tree_free(struct call_tree *tree)
     free(tree);
 }
 
+bool *call_tree_hidden_captions(const struct call_tree *tree, struct series series)
+{
+    bool *is_hidden = memory_new(tree->captions.count, sizeof *is_hidden);
+    for (caption_id id = 0; series.lens && id < tree->captions.count; id++)
+        vector_each (name, &series.lens->hidden)
+            is_hidden[id] |= strcmp(*name, tree->captions.items[id].function) == 0;
+    return is_hidden;
+}
+
 uint64_t *call_tree_self_weights(const struct call_tree *tree, struct series series, enum weight_kind weight)
 {
     uint64_t *weights = memory_new(tree->nodes.count, sizeof *weights);
     const node_id *ends = call_tree_ends(tree, series.profile);
     for (total_id id = 0; id < series.profile->totals.count; id++) {
         const struct total *total = &series.profile->totals.items[id];
-        if (total->metric == series.metric)
+        if (series_has_total(series, id))
             weights[ends[id]] = weight_add(weights[ends[id]], total_weight(total, weight));
+    }
+    AUTO_FREE bool *is_hidden =
+        series.lens && series.lens->hidden.count ? call_tree_hidden_captions(tree, series) : NULL;
+    for (size_t id = tree->nodes.count; is_hidden && id-- > 1;) {
+        const struct call_node *node = &tree->nodes.items[id];
+        if (is_hidden[node->caption]) {
+            weights[node->parent] = weight_add(weights[node->parent], weights[id]);
+            weights[id] = 0;
+        }
     }
     return weights;
 }

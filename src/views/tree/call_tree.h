@@ -49,6 +49,9 @@ struct call_tree *call_tree_new(const struct profile *profile, const struct view
                                 struct call_tree_options options);
 void call_tree_free(struct call_tree *tree);
 
+/* By caption: whether the series' lens hides it. The caller frees the result. */
+bool *call_tree_hidden_captions(const struct call_tree *tree, struct series series);
+
 /* The weight of the stacks that end at each node. The caller frees it. */
 uint64_t *call_tree_self_weights(const struct call_tree *tree, struct series series, enum weight_kind weight);
 

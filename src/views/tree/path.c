@@ -1,35 +1,23 @@
 #include "views/tree/path.h"
 
 #include "base/text.h"
+#include "views/tree/abbreviation.h"
+#include "views/tree/outline.h"
 
 #define SEPARATOR " > "
 
 enum { WIDEST_NAME = 70 };
 
-node_id path_find_hottest(const struct call_tree *tree, const uint64_t *totals)
-{
-    for (node_id node = ROOT_NODE;;) {
-        node_id heaviest = node;
-        uint64_t self = totals[node];
-        call_tree_each_child (child, tree, node) {
-            self -= MIN(self, totals[child]);
-            heaviest = heaviest == node || totals[child] > totals[heaviest] ? child : heaviest;
-        }
-        if (heaviest == node || self > totals[heaviest])
-            return node;
-        node = heaviest;
-    }
-}
-
 struct step {
     const struct caption *caption;
+    const char *name; /* no wider than WIDEST_NAME */
     bool is_left_out;
 };
 typedef VECTOR(struct step) step_vector;
 
 static size_t step_columns(const struct step *step)
 {
-    return MIN(text_columns(step->caption->text), WIDEST_NAME + strlen("...")) + strlen(SEPARATOR);
+    return text_columns(step->name) + strlen(SEPARATOR);
 }
 
 /* Leaf first. The root and the leaf stay, and so does the call by which the user's code enters the system. */
@@ -55,30 +43,62 @@ static void shorten(step_vector *steps, size_t columns)
     }
 }
 
-const char *path_describe(const struct call_tree *tree, node_id end, size_t columns, struct arena *arena)
+/* Steps are added from the leaf on. */
+static void add_step(step_vector *steps, const struct caption *caption, struct arena *arena)
 {
-    step_vector steps = {0};
-    size_t through_own_code = 0;
-    for (node_id node = end; node != ROOT_NODE; node = tree->nodes.items[node].parent) {
-        const struct caption *caption = call_tree_caption(tree, node);
-        if (!steps.count || vector_last(&steps)->caption != caption)
-            vector_push(&steps, (struct step){caption});
-        through_own_code = caption->is_own_code ? steps.count : through_own_code;
-    }
-    if (!steps.count)
+    AUTO_FREE char *name = abbreviate_to_fit(caption->text, WIDEST_NAME);
+    if (!steps->count || vector_last(steps)->caption != caption)
+        vector_push(steps, (struct step){caption, arena_string(arena, name)});
+}
+
+/* Frees the steps. */
+static const char *describe(step_vector *steps, size_t columns, struct arena *arena)
+{
+    if (!steps->count)
         return "";
-    steps.count = through_own_code ? through_own_code : steps.count;
-    shorten(&steps, columns);
+    size_t through_own_code = steps->count;
+    while (through_own_code && !steps->items[through_own_code - 1].caption->is_own_code)
+        through_own_code--;
+    steps->count = through_own_code ? through_own_code : steps->count;
+    shorten(steps, columns);
     char_vector text = {0};
-    for (size_t i = steps.count; i-- > 0;) {
-        const char *name = steps.items[i].is_left_out ? "" : steps.items[i].caption->text;
-        const size_t length = text_fit(name, WIDEST_NAME);
-        if (!steps.items[i].is_left_out || !steps.items[i + 1].is_left_out)
-            text_append(&text, "%.*s%s%s", (int)length, name,
-                        name[length] || steps.items[i].is_left_out ? "..." : "", i ? SEPARATOR : "");
+    for (size_t i = steps->count; i-- > 0;) {
+        const struct step *step = &steps->items[i];
+        if (!step->is_left_out || !step[1].is_left_out)
+            text_append(&text, "%s%s", step->is_left_out ? "..." : step->name, i ? SEPARATOR : "");
     }
     const char *path = arena_string(arena, text.items);
     vector_free(&text);
-    vector_free(&steps);
+    vector_free(steps);
+    return path;
+}
+
+const char *path_describe(const struct call_tree *tree, node_id end, size_t columns, struct arena *arena)
+{
+    step_vector steps = {0};
+    for (node_id node = end; node != ROOT_NODE; node = tree->nodes.items[node].parent)
+        add_step(&steps, call_tree_caption(tree, node), arena);
+    return describe(&steps, columns, arena);
+}
+
+struct hot_path path_hottest(const struct call_tree *tree, struct series series, enum weight_kind weight,
+                             size_t columns, struct arena *arena)
+{
+    struct outline *outline = outline_new(tree, series, (struct series){0}, weight,
+                                          (struct outline_options){.folds_recursion = true});
+    branch_id end = ROOT_BRANCH;
+    for (;;) {
+        const struct branch *branch = outline_grow(outline, end);
+        if (!branch->child_count ||
+            branch->self[AFTER] > outline->branches.items[branch->first_child].total[AFTER])
+            break;
+        end = branch->first_child;
+    }
+    step_vector steps = {0};
+    for (branch_id id = end; id != ROOT_BRANCH; id = outline->branches.items[id].parent)
+        add_step(&steps, branch_caption(outline, id), arena);
+    const struct hot_path path = {describe(&steps, columns, arena),
+                                  outline->branches.items[end].total[AFTER]};
+    outline_free(outline);
     return path;
 }
