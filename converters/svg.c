@@ -1,11 +1,16 @@
 /*
  * A flame graph as a static picture, with a tooltip on each frame and no script.
  *
+ * A phone shows no tooltips. So a frame with room has its share after its name, and a tap reveals a label.
+ *
  * Colours and positions are plain attributes, so that renderers with little CSS draw it too. The root is at
  * the top, as on the page: deep stacks would push it out of the first screen otherwise.
  */
+#include <inttypes.h>
+
 #include "base/text.h"
 #include "converters/writer.h"
+#include "views/tree/abbreviation.h"
 #include "views/tree/call_tree.h"
 #include "views/tree/flame_style.h"
 
@@ -21,9 +26,18 @@ static const double NOTABLE_GAP = 0.05;
 
 enum { MAX_DEPTH = 512, TITLE_COLUMNS = 64, BASE_NAME_COLUMNS = 32 };
 
+/* A share is left out rather than leave a name fewer columns than these. */
+enum { SHARE_COLUMNS = sizeof " 100.0%" - 1, NAME_COLUMNS_KEPT = 12 };
+
+/* A phone shrinks the picture to a third, so the label's letters are twice as large. */
+enum { LABEL_SCALE = 2, LABEL_NAME_COLUMNS = 36 };
+
 static const char STYLE[] = "<style>\n"
                             "g>text{pointer-events:none}\n"
                             "g:hover>rect{stroke:#1f2328}\n"
+                            "@media (hover:none){g>rect{cursor:pointer}"
+                            "g:hover>.label{display:inline;font-size:22px;fill:#fff;stroke:#1f2328;"
+                            "stroke-width:20px;stroke-linejoin:round;paint-order:stroke}}\n"
                             "@media (prefers-color-scheme:dark){svg:root{background:#14161a}"
                             ".paper{fill:#14161a}.ink{fill:#e6e8eb}.faint{fill:#9aa2ad}"
                             "g:hover>rect{stroke:#fff}}\n"
@@ -46,7 +60,7 @@ struct picture {
     uint32_t depth;           /* of the last row */
     bool too_deep;
     uint64_t too_narrow; /* the weight that the first row leaves out, if that is notable */
-    char_vector text;
+    char_vector text, figures;
 };
 
 static uint64_t *total_weights(const struct call_tree *tree, struct series series)
@@ -112,54 +126,103 @@ static void write_fitted(struct picture *picture, const char *text, size_t colum
 
 static void write_name(struct picture *picture, const char *name, size_t columns)
 {
-    const struct flame_abbreviation shorter = flame_abbreviate(name);
+    const struct abbreviation shorter = abbreviate(name);
     if (text_columns(name) > columns)
         name = text_columns(shorter.scoped) > columns ? shorter.unscoped : shorter.scoped;
     write_fitted(picture, name, columns);
     free(shorter.scoped);
 }
 
-static void write_amount(struct picture *picture, uint64_t weight)
+static void append_amount(const struct picture *picture, uint64_t weight, char_vector *text)
 {
-    if (text_equal(picture->unit, "nanoseconds")) {
-        output_text(picture->output, text_duration((double)weight).text);
-        return;
-    }
-    output_u64(picture->output, weight);
-    if (!text_equal(picture->unit, "count")) {
-        output_text(picture->output, " ");
-        write_escaped(picture, picture->unit);
-    }
+    if (text_equal(picture->unit, "nanoseconds"))
+        text_append(text, "%s", text_duration((double)weight).text);
+    else if (text_equal(picture->unit, "count"))
+        text_append(text, "%" PRIu64, weight);
+    else
+        text_append(text, "%" PRIu64 " %s", weight, picture->unit);
 }
 
-static void write_change(struct picture *picture, node_id node)
+static void write_amount(struct picture *picture, uint64_t weight)
+{
+    picture->figures.count = 0;
+    append_amount(picture, weight, &picture->figures);
+    write_escaped(picture, picture->figures.items);
+}
+
+static void append_change(const struct picture *picture, node_id node, char_vector *text)
 {
     const uint64_t base = picture->base_totals[node];
     if (!base) {
-        output_text(picture->output, ", not in the base");
+        text_append(text, ", not in the base");
         return;
     }
-    output_format(picture->output, ", %+.1f%% from ",
-                  100 * ((double)picture->totals[node] / (double)base - 1));
-    write_amount(picture, base);
+    text_append(text, ", %+.1f%% from ", 100 * ((double)picture->totals[node] / (double)base - 1));
+    append_amount(picture, base, text);
 }
 
-static void write_tooltip(struct picture *picture, node_id node, const struct caption *caption)
+static double node_percent(const struct picture *picture, node_id node)
+{
+    return 100 * (double)picture->totals[node] / (double)picture->totals[ROOT_NODE];
+}
+
+/* Valid until the next figures are written. */
+static const char *describe_node(struct picture *picture, node_id node)
+{
+    picture->figures.count = 0;
+    append_amount(picture, picture->totals[node], &picture->figures);
+    text_append(&picture->figures, " (%.2f%%)", node_percent(picture, node));
+    if (picture->base_totals)
+        append_change(picture, node, &picture->figures);
+    return picture->figures.items;
+}
+
+static void write_tooltip(struct picture *picture, const struct caption *caption, const char *figures)
 {
     struct output *output = picture->output;
     output_text(output, "<title>");
     write_escaped(picture, caption ? caption->text : "all");
     output_text(output, "\n");
-    write_amount(picture, picture->totals[node]);
-    output_format(output, " (%.2f%%)",
-                  100 * (double)picture->totals[node] / (double)picture->totals[ROOT_NODE]);
-    if (picture->base_totals)
-        write_change(picture, node);
+    write_escaped(picture, figures);
     if (caption && *caption->module) {
         output_text(output, caption->kind == FRAME_INLINED ? "\ninlined in " : "\n");
         write_escaped(picture, caption->module);
     }
     output_text(output, "</title>");
+}
+
+struct point {
+    double x;
+    uint32_t y;
+};
+
+static void write_caption(struct picture *picture, node_id node, const char *name, struct point corner)
+{
+    const double width = node_width(picture, node), room = (width - 2 * TEXT_INSET) / CHARACTER_WIDTH;
+    if (room < 3)
+        return;
+    const size_t columns = (size_t)room;
+    const bool has_share = columns >= MIN(text_columns(name), NAME_COLUMNS_KEPT) + SHARE_COLUMNS;
+    const uint32_t y = corner.y + ROW_HEIGHT - 5;
+    output_format(picture->output, "<text x=\"%.1f\" y=\"%u\">", corner.x + TEXT_INSET, y);
+    write_name(picture, name, has_share ? columns - SHARE_COLUMNS : columns);
+    output_text(picture->output, "</text>");
+    if (has_share)
+        output_format(picture->output, "<text x=\"%.1f\" y=\"%u\" text-anchor=\"end\">%.1f%%</text>",
+                      corner.x + width - TEXT_INSET, y, node_percent(picture, node));
+}
+
+/* It lies over the rows above its frame, since all else is drawn later and would cover it. */
+static void write_label(struct picture *picture, const char *name, const char *figures, struct point corner)
+{
+    const size_t columns = MIN(text_columns(name), LABEL_NAME_COLUMNS) + 1 + text_columns(figures);
+    const double last_x = WIDTH - MARGIN - (double)columns * LABEL_SCALE * CHARACTER_WIDTH;
+    output_format(picture->output, "<text class=\"label\" display=\"none\" x=\"%.0f\" y=\"%u\">",
+                  MAX(MARGIN, MIN(corner.x, last_x)), corner.y - ROW_HEIGHT);
+    write_name(picture, name, LABEL_NAME_COLUMNS);
+    output_text(picture->output, " ");
+    write_escaped(picture, figures);
+    output_text(picture->output, "</text>");
 }
 
 static void write_box(struct picture *picture, const struct box *box)
@@ -174,18 +237,15 @@ static void write_box(struct picture *picture, const struct box *box)
     const uint32_t colour = picture->base_totals ? flame_change_colour(picture->base_totals[box->node], total,
                                                                        picture->base_totals[ROOT_NODE])
                                                  : flame_colour(caption);
+    const char *name = caption ? caption->text : "all", *figures = describe_node(picture, box->node);
 
     output_text(picture->output, "<g>");
-    write_tooltip(picture, box->node, caption);
+    write_tooltip(picture, caption, figures);
     output_format(picture->output,
                   "<rect x=\"%.1f\" y=\"%u\" width=\"%.1f\" height=\"%d\" rx=\"2\" fill=\"#%06x\"/>", x, y,
                   width > 2 ? width - 0.7 : width, ROW_HEIGHT - 1, colour);
-    const double columns = (width - 2 * TEXT_INSET) / CHARACTER_WIDTH;
-    if (columns >= 3) {
-        output_format(picture->output, "<text x=\"%.1f\" y=\"%u\">", x + TEXT_INSET, y + ROW_HEIGHT - 5);
-        write_name(picture, caption ? caption->text : "all", (size_t)columns);
-        output_text(picture->output, "</text>");
-    }
+    write_caption(picture, box->node, name, (struct point){x, y});
+    write_label(picture, name, figures, (struct point){x, y});
     output_text(picture->output, "</g>\n");
 }
 
@@ -241,8 +301,11 @@ static void write_base(struct picture *picture)
 {
     const char *name = picture->comparison->base.name;
     const double scale = picture->comparison->base.scale;
-    if (scale == 0)
-        write_change(picture, ROOT_NODE);
+    if (scale == 0) {
+        picture->figures.count = 0;
+        append_change(picture, ROOT_NODE, &picture->figures);
+        write_escaped(picture, picture->figures.items);
+    }
     if (name || scale > 0) {
         output_text(picture->output, scale > 0 ? ", against " : " in ");
         write_fitted(picture, name ? name : "the base", BASE_NAME_COLUMNS);
@@ -324,6 +387,7 @@ static bool write_svg(const struct write_request *request, struct output *output
                                                       .whole = picture.totals[ROOT_NODE]});
     vector_free(&picture.boxes);
     vector_free(&picture.text);
+    vector_free(&picture.figures);
     free(picture.totals);
     free(picture.base_totals);
     call_tree_free(tree);

@@ -1,11 +1,14 @@
 #include "converters/html/data.h"
 
+#include <inttypes.h>
+
 #include "base/text.h"
 #include "converters/html/excerpts.h"
 #include "converters/html/frames.h"
 #include "converters/html/weights.h"
 #include "findings/wording.h"
 #include "profile/activity.h"
+#include "profile/labels.h"
 #include "views/costs/ipc.h"
 #include "views/quality/digest.h"
 #include "views/tree/flame_style.h"
@@ -119,17 +122,28 @@ static void write_metrics(const struct call_tree *tree, const struct weights *we
                     ipc.read_together ? "true" : "false");
 }
 
-static void write_threads(const struct weights *weights, struct json *json)
+static void write_thread(const struct named_thread *thread, struct json *json)
 {
-    json_open(json, "threads", '[');
-    vector_each (thread, &weights->threads) {
+    json_open(json, NULL, '[');
+    json_string(json, NULL, thread->comm);
+    json_signed(json, NULL, thread->pid);
+    json_signed(json, NULL, thread->tid);
+    labels_each (label, thread->profile, thread->labels) {
         json_open(json, NULL, '[');
-        json_string(json, NULL, thread->comm);
-        json_signed(json, NULL, thread->pid);
-        json_signed(json, NULL, thread->tid);
+        json_string(json, NULL, profile_text(thread->profile, label->key));
+        /* As a string, since a script's numbers lose the low bits of an address. */
+        if (label->text)
+            json_string(json, NULL, profile_text(thread->profile, label->text));
+        else
+            json_format(json, NULL, "\"%" PRId64 "\"", label->number);
         json_close(json, ']');
     }
     json_close(json, ']');
+}
+
+static void write_threads(const struct weights *weights, struct json *json)
+{
+    json_array(json, "threads", thread, &weights->threads, write_thread(thread, json));
     json_array(
         json, "programs", thread, &weights->threads,
         json_string(json, NULL, text_equal(thread->process_name, thread->comm) ? "" : thread->process_name));

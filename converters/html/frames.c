@@ -1,6 +1,7 @@
 #include "converters/html/frames.h"
 
 #include "base/text.h"
+#include "views/tree/abbreviation.h"
 #include "views/tree/flame_style.h"
 
 /* A stack is as deep in one tree as in the other, so the two are climbed in step. */
@@ -56,7 +57,7 @@ void frames_free(struct frames *frames)
 /* A form that is no shorter than the one before it is written as "". */
 static void write_names(const char *name, struct json *json)
 {
-    const struct flame_abbreviation shorter = flame_abbreviate(name);
+    const struct abbreviation shorter = abbreviate(name);
     json_string(json, NULL, name);
     json_string(json, NULL, text_equal(shorter.scoped, name) ? "" : shorter.scoped);
     json_string(json, NULL, shorter.unscoped == shorter.scoped ? "" : shorter.unscoped);
@@ -78,6 +79,7 @@ static void write_caption(const struct frames *frames, const struct caption *cap
     json_format(json, NULL, "\"%s\",\"%s\",\"#%06x\",%u,%u,%u", frame_kind_name(caption->kind),
                 role_of(caption), flame_colour(caption), string_find(&frames->paths, caption->module),
                 string_find(&frames->paths, caption->file), caption->line);
+    json_string(json, NULL, caption->qualifier);
     json_close(json, ']');
 }
 

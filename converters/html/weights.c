@@ -1,6 +1,7 @@
 #include "converters/html/weights.h"
 
 #include "profile/activity.h"
+#include "profile/labels.h"
 
 /* A tick takes two to five bytes of the page. With fewer buckets than these, a strip would show nothing. */
 enum { MOST_TICKS = 750000, FEWEST_BUCKETS = 32 };
@@ -14,11 +15,28 @@ static int compare_metrics(const void *left, const void *right, void *own)
     return order ? order : COMPARE(a->profile != own, b->profile != own);
 }
 
-static struct named_thread named_thread(const struct profile *profile, thread_id id)
+static struct named_thread named_thread(const struct profile *profile, const struct total *total)
 {
-    const struct thread *thread = &profile->threads.items[id];
-    return (struct named_thread){profile_text(profile, thread->comm),
-                                 profile_text(profile, thread->process_name), thread->pid, thread->tid};
+    const struct thread *thread = &profile->threads.items[total->thread];
+    return (struct named_thread){profile,
+                                 profile_text(profile, thread->comm),
+                                 profile_text(profile, thread->process_name),
+                                 thread->pid,
+                                 thread->tid,
+                                 thread->labels};
+}
+
+static int compare_labels(const struct named_thread *a, const struct named_thread *b)
+{
+    const struct label *x = labels_first(a->profile, a->labels), *y = labels_first(b->profile, b->labels);
+    for (; x && y; x = labels_first(a->profile, x->rest), y = labels_first(b->profile, y->rest)) {
+        int order = strcmp(profile_text(a->profile, x->key), profile_text(b->profile, y->key));
+        order = order ? order : strcmp(profile_text(a->profile, x->text), profile_text(b->profile, y->text));
+        order = order ? order : COMPARE(x->number, y->number);
+        if (order)
+            return order;
+    }
+    return COMPARE(x != NULL, y != NULL);
 }
 
 static int compare_threads(const void *left, const void *right)
@@ -27,7 +45,8 @@ static int compare_threads(const void *left, const void *right)
     int order = strcmp(a->comm, b->comm);
     order = order ? order : COMPARE(a->pid, b->pid);
     order = order ? order : COMPARE(a->tid, b->tid);
-    return order ? order : strcmp(a->process_name, b->process_name);
+    order = order ? order : strcmp(a->process_name, b->process_name);
+    return order ? order : compare_labels(a, b);
 }
 
 static void list_metrics(struct weights *weights, const struct call_tree *tree)
@@ -49,39 +68,44 @@ int weights_metric_place(const struct weights *weights, struct series series)
     return -1;
 }
 
+/* A thread's totals mostly have the labels of the one before, so that is remembered for each thread. */
+struct last_seen {
+    bool is_set;
+    label_set labels;
+    uint32_t place;
+};
+
 static void list_threads(struct weights *weights, const struct call_tree *tree, const struct profile *profile)
 {
-    AUTO_FREE bool *is_listed = memory_new(profile->threads.count, sizeof *is_listed);
+    AUTO_FREE struct last_seen *seen = memory_new(profile->threads.count, sizeof *seen);
     for (total_id id = 0; id < profile->totals.count; id++) {
-        const thread_id thread = profile->totals.items[id].thread;
-        if (!is_listed[thread] && call_tree_ends(tree, profile)[id] != NO_ID) {
-            is_listed[thread] = true;
-            vector_push(&weights->threads, named_thread(profile, thread));
+        const struct named_thread thread = named_thread(profile, &profile->totals.items[id]);
+        struct last_seen *last = &seen[profile->totals.items[id].thread];
+        if (call_tree_ends(tree, profile)[id] != NO_ID && !(last->is_set && last->labels == thread.labels)) {
+            *last = (struct last_seen){true, thread.labels};
+            vector_push(&weights->threads, thread);
         }
     }
     vector_sort(&weights->threads, compare_threads);
-    /* The page knows no labels, and the two sides of a comparison may share a thread. */
     const struct named_thread *next = weights->threads.items;
     vector_retain(thread, &weights->threads,
                   ++next == weights->threads.items + weights->threads.count || compare_threads(thread, next));
 }
 
-/* By thread. The caller frees it. */
-static uint32_t *thread_places(const struct weights *weights, const struct profile *profile)
+static uint32_t thread_place(const struct weights *weights, struct named_thread thread,
+                             struct last_seen *last)
 {
-    uint32_t *places = memory_new(profile->threads.count, sizeof *places);
-    for (thread_id id = 0; id < profile->threads.count && weights->threads.count; id++) {
-        const struct named_thread wanted = named_thread(profile, id);
+    if (!last->is_set || last->labels != thread.labels) {
         const struct named_thread *listed =
-            bsearch(&wanted, weights->threads.items, weights->threads.count, sizeof wanted, compare_threads);
-        places[id] = listed ? (uint32_t)(listed - weights->threads.items) : NO_ID;
+            bsearch(&thread, weights->threads.items, weights->threads.count, sizeof thread, compare_threads);
+        *last = (struct last_seen){true, thread.labels, (uint32_t)(listed - weights->threads.items)};
     }
-    return places;
+    return last->place;
 }
 
 static void add_cells(struct weights *weights, const struct call_tree *tree, const struct profile *profile)
 {
-    AUTO_FREE uint32_t *threads = thread_places(weights, profile);
+    AUTO_FREE struct last_seen *seen = memory_new(profile->threads.count, sizeof *seen);
     AUTO_FREE uint32_t *metrics = memory_new(profile->metrics.count, sizeof *metrics);
     for (uint32_t place = 0; place < weights->metrics.count; place++)
         if (weights->metrics.items[place].series.profile == profile)
@@ -95,7 +119,8 @@ static void add_cells(struct weights *weights, const struct call_tree *tree, con
             continue;
         cell_vector *cells = &weights->metrics.items[metrics[total->metric]].rows;
         rows[id] = (uint32_t)cells->count;
-        vector_push(cells, (struct cell){threads[total->thread], ends[id], total->samples, total->weight});
+        const uint32_t thread = thread_place(weights, named_thread(profile, total), &seen[total->thread]);
+        vector_push(cells, (struct cell){thread, ends[id], total->samples, total->weight});
     }
     if (profile != tree->profile)
         return;

@@ -10,10 +10,12 @@ struct metric_weights {
     cell_vector ticks; /* by bucket, and place in `rows`; empty without times */
 };
 
-/* A thread as the page knows it. Its strings are a profile's. */
+/* A thread as the page knows it: under one name and one set of labels. */
 struct named_thread {
+    const struct profile *profile; /* which has its strings and labels */
     const char *comm, *process_name;
     int32_t pid, tid;
+    label_set labels;
 };
 
 /* All orders follow from content. */

@@ -1,7 +1,10 @@
 """What the tests of the HTML page share: a browser, a recording to explore, and the report to agree with."""
 
 import json
+import os
 import random
+import subprocess
+import tempfile
 import unittest
 
 from harness import ROOT, SANITIZED, Case, needs
@@ -74,12 +77,21 @@ class InBrowser(Case):
     """Every use also checks for console errors, dialogs and requests."""
 
     maxDiff = None
+    runs_as_one = True
 
-    def use(self, arguments, *steps, device="desktop"):
+    @classmethod
+    def setUpClass(cls):
+        home = cls.enterClassContext(tempfile.TemporaryDirectory(prefix="perfconv-browser-"))
+        cls.browser = cls.enterClassContext(subprocess.Popen(
+            ["node", VIEWERS / "use_page.js"], env={**os.environ, "HOME": home}, encoding="utf-8",
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+
+    def use(self, arguments, *steps, device="desktop", output="page.html"):
         """What the steps of use_page.js saw."""
-        self.perfconv("-o", "page.html", *arguments)
-        printed = self.command("node", VIEWERS / "use_page.js", "page.html", device, input=json.dumps(steps))
-        result = json.loads(printed.stdout)
+        self.perfconv("-o", output, *arguments)
+        request = {"file": str(self.dir / output), "device": device, "steps": steps}
+        print(json.dumps(request), file=self.browser.stdin, flush=True)
+        result = json.loads(self.browser.stdout.readline())
         self.assertEqual(result["problems"], [])
         return result["seen"]
 

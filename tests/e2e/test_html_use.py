@@ -48,19 +48,19 @@ class Use(InBrowser):
                   "main;b;needle": 1, "main;z;deep;needle": 2, "main;render": 649_997}
         (self.dir / "in.pb").write_bytes(pprof_file.build(stacks))
         queries = {pasted: "20.00% matched", "[truncated]": "10.00% matched", "f(": "5.00% matched",
-                   "^(read|RENDER)$": "10.00% matched", "^(rea|ren)": "75.00% matched", "(((": "no match"}
+                   "^(read|RENDER)$": "10.00% matched", "^(rea|ren)": "75.00% matched", "^zebra": "no match"}
         *shares, table, marks, first, second, again, backwards, drawn = self.use(
             ["in.pb"], *[step for query in queries
                          for step in (["fill", "search", query], ["text", "matched"])],
             ["fill", "search", "needle"], ["tables"], ["marks", 2],
             ["press", "Enter"], ["inspector"], ["press", "Enter"], ["inspector"],
             ["tabTo", "graph"], ["press", "n"], ["inspector"], ["press", "Shift+N"], ["inspector"],
-            ["marks", 4])
+            ["marks", 3])
         self.assertEqual(shares, list(queries.values()))
         self.assertEqual(names(table), ["needle"])
         self.assertEqual({round(mark, 2) for mark in marks}, {.1, 1})
         self.assertEqual([frame["Samples"] for frame in (first, second, again, backwards)],
-                         [["1"], ["2"], ["1"], ["2"]])
+                         [["2"], ["1"], ["2"], ["1"]])
         self.assertGreater(len(drawn), 10)
 
     def test_the_keys_reach_everything_and_the_table_is_a_table(self):

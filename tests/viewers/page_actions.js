@@ -22,11 +22,14 @@ export function actionsOn(page) {
     ready,
     point: async (...where) => page.mouse.move(...(await place(...where))),
     click: async (...where) => page.mouse.click(...(await place(...where))),
+    doubleClick: async (...where) => page.mouse.dblclick(...(await place(...where))),
     rightClick: async (...where) => page.mouse.click(...(await place(...where)), { button: "right" }),
     tap: async (...where) => page.touchscreen.tap(...(await place(...where))),
     button: (name) => named(name).click(),
     tapButton: (name) => named(name).tap(),
     row: (name) => row(name).click(),
+    doubleClickRow: (name) => row(name).dblclick(),
+    tapOn: (selector) => page.locator(selector).tap(),
     type: (text) => page.keyboard.type(text),
     fill: (id, text) => page.fill(`#${id}`, text),
     choose: (id, label) => page.selectOption(`#${id}`, { label }),
@@ -62,16 +65,19 @@ export function actionsOn(page) {
       }
       await page.waitForSelector("#steps li");
     },
-    async scroll(rows) {
-      await page.locator("#scroller").evaluate((scroller, top) => scroller.scrollTo({ top }), rows * ROW_HEIGHT);
+    async scroll(rows, id = "scroller") {
+      await page.locator(`#${id}`).evaluate((scroller, top) => scroller.scrollTo({ top }), rows * ROW_HEIGHT);
       await settle();
     },
+    /** A scroll reaches the address after a moment. */
+    addressHas: (text) => page.waitForURL((url) => url.hash.includes(text)),
     async back() {
       await page.evaluate(() => {
         history.back();
         return new Promise((done) => addEventListener("popstate", () => done(), { once: true }));
       });
     },
+    screenshot: (path) => page.screenshot({ path, fullPage: true }),
     async reload() {
       await page.reload();
       await ready();

@@ -26,6 +26,29 @@ function readTables(parent) {
   return Object.fromEntries(tables);
 }
 
+/** Of each element, the characters that are drawn and that no box around them cuts off. */
+function readLegible(elements) {
+  const isInside = ({ left, right, top, bottom }, element) => {
+    if (!element) return left >= 0 && right <= document.documentElement.clientWidth && bottom > top;
+    const box = element.getBoundingClientRect();
+    const isCut = left < box.left - 1 || right > box.right + 1 || top < box.top - 1 || bottom > box.bottom + 1;
+    const clips = element.parentElement && getComputedStyle(element).overflow !== "visible";
+    return !(clips && isCut) && isInside({ left, right, top, bottom }, element.parentElement);
+  };
+  return elements.map((element) => {
+    const [walker, range] = [document.createTreeWalker(element, NodeFilter.SHOW_TEXT), document.createRange()];
+    let text = "";
+    for (let node; (node = walker.nextNode()); ) {
+      for (let at = 0; at < node.length; at++) {
+        range.setStart(node, at);
+        range.setEnd(node, at + 1);
+        if (isInside(range.getBoundingClientRect(), node.parentElement)) text += node.data[at];
+      }
+    }
+    return text;
+  });
+}
+
 /** Red, green, blue and alpha of each pixel in one line of a canvas. */
 function readPixels(canvas, y) {
   const line = new OffscreenCanvas(canvas.width, 1).getContext("2d");
@@ -55,7 +78,8 @@ export function readingsOf(page, actions) {
     accessible: (id) => page.locator(`#${id}`).ariaSnapshot(),
     focused: () => page.evaluate(() => document.activeElement.id),
     clipboard: () => page.waitForSelector("#status:text('Copied')").then(() => page.evaluate(() => navigator.clipboard.readText())),
-    scrolled: () => page.locator("#scroller").evaluate(({ scrollTop }) => scrollTop),
+    scrolled: (id = "scroller") => page.locator(`#${id}`).evaluate(({ scrollTop }) => scrollTop),
+    legible: (selector) => page.locator(selector).evaluateAll(readLegible),
     pageWidth: () => page.evaluate(() => document.documentElement.scrollWidth),
     background: () => page.evaluate(() => getComputedStyle(document.body).backgroundColor),
     async colour(fraction, row) {

@@ -13,6 +13,9 @@ import { Toolbar } from "./views/toolbar.js";
 /** @import { State } from "./model/address.js" */
 /** @import { Profile } from "./model/profile.js" */
 
+/** Browsers refuse a page that changes its address more often than about this. */
+const SCROLL_RECORD_MS = 400;
+
 const PREFERS_DARK = matchMedia("(prefers-color-scheme: dark)");
 
 /** @param {boolean} isDark */
@@ -54,8 +57,11 @@ export class App {
     /** @type {GraphView} */
     this.graph = new GraphView(this);
     this.drawnSize = "";
+    /** @type {number | undefined} */
+    this.scrollTimer = undefined;
     showHeading(profile.data);
     this.show(null);
+    this.restoreScrolls();
     this.listen();
   }
 
@@ -68,9 +74,30 @@ export class App {
    * @param {"push" | "replace"} [how] a change that is too slight to go back to replaces the entry in the history
    */
   go(change, how = "push") {
-    const state = { ...this.scene.state, ...change };
-    writeAddress(formatAddress(state, this.opening), how);
-    this.enter(state);
+    if (how === "push") this.record("replace");
+    this.enter({ ...this.scene.state, ...change });
+    this.record(how);
+  }
+
+  /** @param {"push" | "replace"} how */
+  record(how) {
+    const [top, row] = [part("scroller"), part("pane")].map(({ scrollTop }) => String(Math.round(scrollTop)));
+    writeAddress(formatAddress({ ...this.scene.state, top, row }, this.opening), how);
+  }
+
+  recordScroll() {
+    if (this.scrollTimer !== undefined) return;
+    this.record("replace");
+    this.scrollTimer = setTimeout(() => {
+      this.scrollTimer = undefined;
+      this.record("replace");
+    }, SCROLL_RECORD_MS);
+  }
+
+  restoreScrolls() {
+    part("scroller").scrollTop = Number(this.scene.state.top);
+    part("pane").scrollTop = Number(this.scene.state.row);
+    this.graph.paint();
   }
 
   /** @param {State} state */
@@ -108,7 +135,11 @@ export class App {
     part("help").onclick = () => openAt(element("keys", HTMLDialogElement), pointBelow(part("help")));
     PREFERS_DARK.onchange = () => this.switchTheme(PREFERS_DARK.matches);
     new ResizeObserver(() => this.drawnSize === stageSize() || this.redraw()).observe(part("stage"));
-    window.onpopstate = () => this.enter(this.addressed());
+    for (const id of ["scroller", "pane"]) part(id).addEventListener("scroll", () => this.recordScroll());
+    window.onpopstate = () => {
+      this.enter(this.addressed());
+      this.restoreScrolls();
+    };
     document.onkeydown = (event) => {
       const action = event.defaultPrevented ? undefined : actionForKey(this, event);
       if (action) event.preventDefault();

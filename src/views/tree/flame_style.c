@@ -52,43 +52,6 @@ uint32_t flame_change_colour(uint64_t base, uint64_t current, uint64_t whole_bas
     return flame_scale[current > base ? FLAME_CHANGE_STEPS + steps : FLAME_CHANGE_STEPS - steps];
 }
 
-/* The bracket that closes the template arguments which open at `at`, or NULL if none do. */
-static const char *end_of_arguments(const char *at)
-{
-    size_t depth = 0;
-    for (; *at; at++) {
-        depth += *at == '<';
-        if (*at == '>' && at[-1] != '-' && --depth == 0)
-            return at;
-    }
-    return NULL;
-}
-
-/* Works on text alone, as names come from any language and any tool. What it cannot parse, it keeps. */
-struct flame_abbreviation flame_abbreviate(const char *name)
-{
-    char_vector scoped = {0};
-    size_t unscoped = 0, parentheses = 0;
-    const char *at = name;
-    for (; *at && !text_starts_with(at, "operator<"); at++) {
-        if (*at == '<') {
-            const char *end = end_of_arguments(at);
-            if (!end)
-                break;
-            text_append(&scoped, "<…>");
-            at = end;
-            continue;
-        }
-        vector_push(&scoped, *at);
-        parentheses += *at == '(';
-        parentheses -= *at == ')' && parentheses > 0;
-        if (*at == ':' && at > name && at[-1] == ':' && at[1] && !parentheses)
-            unscoped = scoped.count;
-    }
-    text_append(&scoped, "%s", at);
-    return (struct flame_abbreviation){scoped.items, scoped.items + unscoped};
-}
-
 const char *flame_title(const struct profile *profile, const struct view *view)
 {
     AUTO_FREE uint64_t *weights = memory_new(string_count(&profile->strings), sizeof *weights);

@@ -32,13 +32,5 @@ extern const double flame_change_steps[FLAME_CHANGE_STEPS];
 /* By the size of a change in the whole: a frame that tripled matters little if it is still small. */
 uint32_t flame_change_colour(uint64_t base, uint64_t current, uint64_t whole_base);
 
-/* What to draw in a frame that is too narrow for a name such as "std::vector<int>::push_back". */
-struct flame_abbreviation {
-    char *scoped;         /* "std::vector<…>::push_back"; the caller frees it */
-    const char *unscoped; /* "push_back", the end of `scoped` */
-};
-
-struct flame_abbreviation flame_abbreviate(const char *name);
-
 /* The name of the process with the most weight. Borrowed from the profile. */
 const char *flame_title(const struct profile *profile, const struct view *view);

@@ -1,25 +1,20 @@
 // The selected samples by thread and by time, for the picker and the strip.
-import { currentMetric, rowWeights } from "./selection.js";
+import { Column, currentMetric } from "./selection.js";
+import { labelKinds } from "./threads.js";
 /** @import { Profile } from "./profile.js" */
 /** @import { Scene } from "./scene.js" */
-/** @import { Span } from "./selection.js" */
 
 const MOST_LANES = 8;
 
 /** @typedef {{name: string, key: string, all: Float64Array, marked: Float64Array}} Lane weights by bucket */
 
 /**
- * Every choice that has weight in the span, the costliest first.
+ * Every choice with its weight in the span, the costliest first.
  * @param {Scene} scene
- * @param {Span | null} span
+ * @param {Set<number> | null} members the threads that count; null: all
  */
-export function rankThreads({ profile, tree, selection, threadChoices: choices }, span) {
-  const metric = currentMetric(profile, selection.metric);
-  const { rows } = profile.cells[metric];
-  const ofThread = new Float64Array(profile.data.threads.length);
-  rowWeights(profile, { ...selection, metric, span }).forEach((weight, row) => {
-    if (tree.nodeOfStack[rows.item[row]] >= 0) ofThread[rows.group[row]] += weight;
-  });
+export function rankThreads({ profile, tree, selection, threadChoices: choices }, members) {
+  const { ofThread } = new Column(profile, tree, { ...selection, metric: currentMetric(profile, selection.metric), members });
   const ranked = [...choices.values()].map((choice) => {
     let weight = 0;
     for (const thread of choice.members) weight += ofThread[thread];
@@ -29,22 +24,20 @@ export function rankThreads({ profile, tree, selection, threadChoices: choices }
 }
 
 /** @param {Profile} profile */
-export function laneKinds({ compares }) {
-  return compares ? ["program", "thread name"] : ["program", "process", "thread"];
+export function laneKinds({ data, compares }) {
+  return [...(compares ? ["program", "thread name"] : ["program", "process", "thread"]), ...labelKinds(data)];
 }
 
 /**
- * The costliest programs, processes or threads among those selected.
+ * The programs, processes, threads or labels that cost most in the selection.
  * @param {Scene} scene
  */
 function laneChoices(scene) {
   const { lanes } = scene.state;
   if (!laneKinds(scene.profile).includes(lanes)) return [];
-  const selected = scene.selection.threads?.members;
-  return rankThreads(scene, null)
+  return rankThreads(scene, scene.selection.members)
     .ranked.filter(({ choice, weight }) => weight > 0 && choice.kind === lanes)
     .map(({ choice }) => choice)
-    .filter(({ members }) => !selected || [...members].some((thread) => selected.has(thread)))
     .slice(0, MOST_LANES);
 }
 
@@ -60,7 +53,7 @@ export function activityLanes(scene) {
     return { name, key, all: new Float64Array(profile.bucketCount), marked: new Float64Array(profile.bucketCount) };
   });
   const laneOfThread = profile.data.threads.map((_, thread) => {
-    if (selection.threads && !selection.threads.members.has(thread)) return null;
+    if (selection.members && !selection.members.has(thread)) return null;
     return lanes.at(choices.findIndex(({ members }) => members.has(thread)));
   });
   const values = selection.bySamples ? ticks.samples : ticks.weights;

@@ -42,7 +42,7 @@ export function legendOf({ profile, colouring }) {
   const swatches = scale.map((colour) => ({ colour }));
   if (colouring === "change") {
     const most = 100 * Math.max(...changeSteps);
-    return [{ word: `-${most}%` }, ...swatches, { word: `+${most}% of the base` }];
+    return [{ word: `Change in total: -${most}%` }, ...swatches, { word: `+${most}% of the base` }];
   }
   if (colouring === "ipc") {
     const caveat = ipc?.grouped ? [] : [{ word: "(rough: the events were not read as one group)" }];

@@ -1,10 +1,10 @@
-// Joins captions into functions, as the text report does: inlined and out-of-line copies are one, and between runs
-// a module may be renamed.
+// Joins captions into functions, as the text report does: inlined and out-of-line copies are one. perfconv has
+// already paired the functions of a comparison, and a function of the base comes with its partner's name and module.
 
 /**
  * @typedef {object} Caption
- * @property {string} text
- * @property {string[]} forms the text and then ever shorter forms of it
+ * @property {string} text with its file, if the module has another function of that name
+ * @property {string[]} forms the text, that without arguments, and the end of that from the method on
  * @property {string} kind one of KINDS
  * @property {string} role "own" for the user's code, "sleep" for the marker that ends one, or ""
  * @property {string} colour
@@ -15,6 +15,8 @@
 
 /** Of the captions of a function, one of the earliest kind speaks for it. */
 const KINDS = ["user", "kernel", "inlined", "jit", "group", "root"];
+
+const LONGEST_WHOLE_NAME = 60;
 
 /** @param {Caption} caption */
 export function isCode({ kind }) {
@@ -29,11 +31,8 @@ function hashText(text) {
 }
 
 export class Functions {
-  /**
-   * @param {Caption[]} captions
-   * @param {boolean} byNameAlone
-   */
-  constructor(captions, byNameAlone) {
+  /** @param {Caption[]} captions */
+  constructor(captions) {
     this.captions = captions;
     this.rank = Uint8Array.from(captions, ({ kind }) => KINDS.indexOf(kind));
     /** @type {number[]} the caption that speaks for each function */
@@ -45,7 +44,7 @@ export class Functions {
     /** @type {Map<string, number>} */
     const byKey = new Map();
     this.ofCaption = Uint32Array.from(captions, (caption, id) => {
-      const place = !isCode(caption) ? `/${caption.kind}` : byNameAlone ? "" : caption.module;
+      const place = isCode(caption) ? caption.module : `/${caption.kind}`;
       const key = `${place}/${caption.text}`;
       const fn = byKey.get(key) ?? this.add(key, id);
       byKey.set(key, fn);
@@ -82,11 +81,21 @@ export class Functions {
   }
 
   /**
-   * Without template arguments.
+   * A long name is without its arguments.
    * @param {number} fn
    */
   shortName(fn) {
-    const { text, forms } = this.caption(fn);
-    return text.length > 60 && forms[1]?.includes("<…>") ? forms[1] : text;
+    return this.nameParts(fn).join("");
+  }
+
+  /**
+   * The short name in two: what can give way where there is no room, and the method.
+   * @param {number} fn
+   */
+  nameParts(fn) {
+    const { text, forms: [, scoped, method] } = this.caption(fn);
+    if (text.length > LONGEST_WHOLE_NAME) return [scoped.slice(0, -method.length), method];
+    const start = Math.max(0, text.lastIndexOf(method.split("…")[0]));
+    return [text.slice(0, start), text.slice(start)];
   }
 }

@@ -1,5 +1,6 @@
 // The frames of a graph, towards callees or towards callers. A tree may have millions of nodes and a screen shows a
 // few thousand, so a frame is made only when its parent is wide enough to be drawn.
+import { totalOfNodes } from "./calls.js";
 import { isCode } from "./functions.js";
 /** @import { Functions } from "./functions.js" */
 /** @import { Column } from "./selection.js" */
@@ -56,7 +57,10 @@ export function childrenOf(graph, frame) {
   return frame.children;
 }
 
-/** All that some nodes call, merged. From the tree's root, that is the usual flame graph. */
+/**
+ * All that the nodes of one function call, merged. From the tree's root, that is the usual flame graph. Where the
+ * function recurses, a stack counts from its innermost call, so that a callee is in the first row however deep it was.
+ */
 export class CalleeGraph {
   /**
    * @param {Tree} tree
@@ -66,6 +70,9 @@ export class CalleeGraph {
   constructor(tree, widths, { fn, nodes }) {
     this.tree = tree;
     this.widths = widths;
+    this.recurses = nodes.some((node, index) => nodes[index + 1] < tree.end[node]);
+    /** @type {Map<Column, Float64Array>} */
+    this.totals = new Map();
     /** @type {Frame} */
     this.root = { ...newFrame(fn, null), nodes };
     this.root.width = this.total(this.root, widths);
@@ -78,7 +85,7 @@ export class CalleeGraph {
     const children = new Map();
     for (const node of frame.nodes) {
       for (let child = node + 1; child < end[node]; child = end[child]) {
-        childFor(children, frame, fn[child]).nodes.push(child);
+        if (fn[child] !== this.root.fn) childFor(children, frame, fn[child]).nodes.push(child);
       }
     }
     return children;
@@ -89,9 +96,25 @@ export class CalleeGraph {
    * @param {Column} column
    */
   total({ nodes }, column) {
-    let sum = 0;
-    for (const node of nodes) sum += column.total(node);
-    return sum;
+    if (!this.recurses) return totalOfNodes(nodes, column);
+    const totals = this.innermostTotals(column);
+    return nodes.reduce((sum, node) => sum + totals[node], 0);
+  }
+
+  /**
+   * By node, its total without the stacks that come to the root's function again.
+   * @param {Column} column
+   */
+  innermostTotals(column) {
+    let totals = this.totals.get(column);
+    if (totals) return totals;
+    const { fn, parent } = this.tree;
+    this.totals.set(column, (totals = new Float64Array(fn.length)));
+    for (let node = fn.length - 1; node > 0; node--) {
+      totals[node] += column.self(node);
+      if (fn[node] !== this.root.fn) totals[parent[node]] += totals[node];
+    }
+    return totals;
   }
 }
 
@@ -133,9 +156,9 @@ export class CallerGraph {
    * @param {Column} column
    */
   total({ nodes }, column) {
+    if (this.cost === "total") return totalOfNodes(nodes, column);
     let sum = 0;
-    if (this.cost === "self") for (const node of nodes) sum += column.self(node);
-    else for (const node of nodes) sum += column.total(node);
+    for (const node of nodes) sum += column.self(node);
     return sum;
   }
 }

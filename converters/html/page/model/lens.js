@@ -41,6 +41,14 @@ export class Lens {
     this.ipc = hasIpc ? { cycles: measure(ipc.cycles, false), instructions: measure(ipc.instructions, false) } : null;
   }
 
+  /**
+   * The measure that is shown, unless only the other side of a comparison has the function.
+   * @param {number} fn
+   */
+  measureWith(fn) {
+    return [this.shown, this.now, this.base].find((measure) => measure?.costs.total[fn]) ?? this.shown;
+  }
+
   /** @param {number} weight */
   amount(weight) {
     return formatAmount(weight, this.unit);

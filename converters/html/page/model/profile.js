@@ -28,12 +28,12 @@ import { Functions, isCode } from "./functions.js";
  * @property {{metric: number, bySamples: boolean, inverted: boolean}} view what to open with
  * @property {Metric[]} metrics
  * @property {{cycles: number, instructions: number, grouped: boolean}} [ipc]
- * @property {[name: string, pid: number, tid: number][]} threads
+ * @property {[name: string, pid: number, tid: number, ...labels: [key: string, value: string][]][]} threads
  * @property {string[]} programs by thread, the name of its process if that is not its own
  * @property {number} fromNs where the first bucket of time begins, as --time counts
  * @property {number} bucketNs
  * @property {[text: string, scoped: string, unscoped: string, kind: string, role: string, colour: string,
- *   module: number, file: number, line: number][]} captions sorted by text
+ *   module: number, file: number, line: number, qualifier: string][]} captions sorted by text
  * @property {string[]} paths modules and files
  * @property {[file: string, lines: [number, string][]][]} [excerpts]
  * @property {string} packed base64 of gzip of varints: sites, stacks, and each metric's rows and ticks
@@ -156,14 +156,14 @@ export async function readProfile(data) {
   });
   for (const [text, kind] of [["[hidden]", "user"], ["all", "root"]]) {
     sites.push({ caption: data.captions.length, file: 0, line: 0 });
-    data.captions.push([text, "", "", kind, "", data.rootColour, 0, 0, 0]);
+    data.captions.push([text, "", "", kind, "", data.rootColour, 0, 0, 0, ""]);
   }
-  const captions = data.captions.map(([text, scoped, unscoped, kind, role, colour, module, file, line]) => {
-    const forms = [text, scoped, unscoped].filter(Boolean);
-    return { text, forms, kind, role, colour, module: data.paths[module], file: data.paths[file], line };
+  const captions = data.captions.map(([text, scoped, unscoped, kind, role, colour, module, file, line, qualifier]) => {
+    const forms = [text, scoped || text, unscoped || scoped || text].map((form) => (qualifier ? `${form} (${qualifier})` : form));
+    return { text: forms[0], forms, kind, role, colour, module: data.paths[module], file: data.paths[file], line };
   });
   const compares = data.metrics.some(({ isBase }) => isBase);
-  const functions = new Functions(captions, compares);
+  const functions = new Functions(captions);
   const stacks = readStacks(reader, sites, functions);
   const cells = data.metrics.map(() => ({ rows: readCells(reader), ticks: readCells(reader) }));
   const bucketCount = Math.max(0, ...cells.map(({ ticks }) => (ticks.group.at(-1) ?? -1) + 1));

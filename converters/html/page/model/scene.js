@@ -1,19 +1,22 @@
 // All that follows from a state. A scene takes over from the one before it whatever the change left alone.
+import { formatShare } from "./format.js";
 import { isCode } from "./functions.js";
 import { CalleeGraph, CallerGraph, followPath, pathText } from "./graphs.js";
 import { Lens } from "./lens.js";
-import { Marks, matchFunctions } from "./search.js";
-import { parseSelection, threadChoices } from "./selection.js";
+import { Marks, searchFunctions } from "./search.js";
+import { parseSelection } from "./selection.js";
 import { applySteps, parseSteps } from "./steps.js";
+import { threadChoices } from "./threads.js";
 import { foldTree, outermostNodes } from "./tree.js";
 /** @import { State } from "./address.js" */
 /** @import { Frame, Graph } from "./graphs.js" */
 /** @import { Profile } from "./profile.js" */
-/** @import { ThreadChoice } from "./selection.js" */
+/** @import { Search } from "./search.js" */
+/** @import { ThreadChoice } from "./threads.js" */
 /** @import { Tree } from "./tree.js" */
 
 /** @type {(keyof State)[]} */
-export const SAMPLE_KEYS = ["steps", "metric", "threads", "time"];
+export const SAMPLE_KEYS = ["steps", "metric", "threads", "label", "time"];
 
 export class Scene {
   /**
@@ -44,6 +47,8 @@ export class Scene {
     this.subject = functions.find(state.of);
     const hasSubject = this.subject >= 0 && (state.view === "callers" || state.view === "callees");
     this.view = hasSubject || state.view === "inverted" ? state.view : "down";
+    /** What sets the widths. In a comparison, a function's callers or callees come from the side that has it. */
+    this.measure = hasSubject ? this.lens.measureWith(this.subject) : this.lens.shown;
     /** @type {CalleeGraph} */
     this.topDown =
       alike(...SAMPLE_KEYS)?.topDown ?? new CalleeGraph(this.tree, column, { fn: this.tree.fn[0], nodes: [0] });
@@ -51,11 +56,16 @@ export class Scene {
     /** @type {Graph} */
     this.graph = alike(...SAMPLE_KEYS, "view", "of", "zoom")?.graph ?? this.newGraph();
     this.zoom = this.view === "down" ? this.scope : followPath(functions, this.graph, state.inner);
+    /** @type {Frame | null} the frame at which the selected function was selected */
+    this.cursor = [followPath(functions, this.graph, state.at), this.zoom].find(({ fn }) => fn === this.selected) ?? null;
 
-    /** @type {Uint8Array | null} by function, while there is a search */
-    this.matches = state.search ? (alike("search")?.matches ?? matchFunctions(functions, state.search)) : null;
+    /** @type {Search | null} */
+    this.search = alike("search")?.search ?? searchFunctions(functions, state.search);
+    this.matches = this.search?.matches ?? null;
     /** @type {Marks | null} the matches, or else the selected function */
-    this.marks = alike(...SAMPLE_KEYS, "search", this.matches ? "search" : "select")?.marks ?? this.newMarks();
+    this.marks = alike(...SAMPLE_KEYS, "view", "of", "search", this.matches ? "search" : "select")?.marks ?? this.newMarks();
+    /** @type {ReturnType<Marks["places"]> | undefined} their frames, once a reader steps through them */
+    this.places = this.marks === previous?.marks && this.graph === previous.graph ? previous.places : undefined;
   }
 
   /**
@@ -82,15 +92,20 @@ export class Scene {
   }
 
   /**
-   * A function's callers or callees, merged over all its places. Where it recurses, the outermost call counts.
+   * A function's callers or callees, merged over all its places. Where it recurses, the callers are those of its
+   * outermost call, and the callees those of its innermost.
    * @param {number} fn
    * @param {string} side "callers" or "callees"
    * @returns {Graph}
    */
   graphAround(fn, side) {
-    const top = { fn, nodes: outermostNodes(this.tree, (other) => other === fn) };
-    const { column } = this.lens.shown;
-    return side === "callers" ? new CallerGraph(this.tree, column, top, "total") : new CalleeGraph(this.tree, column, top);
+    const { tree, measure } = this;
+    if (side === "callers") {
+      return new CallerGraph(tree, measure.column, { fn, nodes: outermostNodes(tree, (other) => other === fn) }, "total");
+    }
+    const nodes = [];
+    for (let node = tree.fn.indexOf(fn); node >= 0; node = tree.fn.indexOf(fn, node + 1)) nodes.push(node);
+    return new CalleeGraph(tree, measure.column, { fn, nodes });
   }
 
   /** @returns {Marks | null} */
@@ -100,7 +115,41 @@ export class Scene {
       if (this.selected < 0 || !isCode(this.profile.functions.caption(this.selected))) return null;
       isMarked[this.selected] = 1;
     }
-    return new Marks(this.tree, this.lens.shown.column, isMarked);
+    return new Marks(this.tree, this.measure.column, isMarked);
+  }
+
+  /**
+   * The marked frame that follows the cursor by size, or comes before it. From the last, it starts over.
+   * @param {1 | -1} direction
+   * @returns {Frame | undefined}
+   */
+  nextPlace(direction) {
+    const frames = (this.places ??= this.marks?.places(this.graph))?.frames ?? [];
+    const at = this.placeOfCursor();
+    return frames.at(at < 0 ? Math.min(direction, 0) : (at + direction) % frames.length);
+  }
+
+  /** -1 if it is at none. */
+  placeOfCursor() {
+    return this.places?.frames.findIndex((frame) => frame === this.cursor) ?? -1;
+  }
+
+  /**
+   * A share of all that the graph is drawn from.
+   * @param {number} weight
+   */
+  share(weight) {
+    return formatShare(weight, this.measure.whole);
+  }
+
+  /**
+   * The change of state that selects a frame of the graph.
+   * @param {Frame} frame
+   * @returns {Partial<State>}
+   */
+  pointingAt(frame) {
+    const { functions } = this.profile;
+    return { select: functions.tokens[frame.fn], at: pathText(functions, frame) };
   }
 
   /**
@@ -120,7 +169,8 @@ export class Scene {
    */
   selecting(fn) {
     const select = this.profile.functions.tokens[fn];
-    return this.view === "down" || this.view === "inverted" ? { select } : { select, of: select, inner: "" };
+    const at = fn === this.selected ? this.state.at : "";
+    return this.view === "down" || this.view === "inverted" ? { select, at } : { select, at: "", of: select, inner: "" };
   }
 
   /**
@@ -129,10 +179,10 @@ export class Scene {
    * @returns {Partial<State>}
    */
   viewing(view) {
-    if (view === "down" || view === "inverted") return { view, of: "", inner: "" };
+    if (view === "down" || view === "inverted") return { view, of: "", inner: "", at: "" };
     const { self } = this.lens.shown.costs;
     const fn = this.selected > -1 ? this.selected : self.reduce((best, cost, id) => (cost > self[best] ? id : best), 0);
     const token = this.profile.functions.tokens[fn];
-    return { view, of: token, select: token, inner: "" };
+    return { view, of: token, select: token, inner: "", at: "" };
   }
 }

@@ -1,33 +1,62 @@
 // Finds functions by name, and their frames in a graph, however narrow.
+import { totalOfNodes } from "./calls.js";
 import { CalleeGraph, childrenOf } from "./graphs.js";
 import { outermostNodes } from "./tree.js";
-/** @import { Functions } from "./functions.js" */
+/** @import { Caption, Functions } from "./functions.js" */
 /** @import { Frame, Graph } from "./graphs.js" */
 /** @import { Column } from "./selection.js" */
 /** @import { Tree } from "./tree.js" */
 
+/** Stepping through more matches than these would tell a reader nothing, and finding them all takes long. */
+const MOST_PLACES = 1000;
+
 /**
- * Names are full of brackets, so the text is taken as it stands if any name holds it, and only otherwise as a regular
- * expression. Without capitals it ignores case.
- * @param {Functions} functions
- * @param {string} text
- * @returns {Uint8Array} by function
+ * @typedef {object} Search
+ * @property {Uint8Array} matches by function
+ * @property {string} problem why the text is no regular expression, if it matched nothing otherwise
  */
-export function matchFunctions(functions, text) {
+
+/**
+ * @param {string} name
+ * @param {string[]} pieces
+ */
+function holdsInOrder(name, pieces) {
+  let from = 0;
+  return pieces.every((piece) => {
+    const at = name.indexOf(piece, from);
+    from = at + piece.length;
+    return at >= 0;
+  });
+}
+
+/**
+ * Names are full of brackets, so the text is taken as it stands if any form of a name holds it, and only otherwise as
+ * a regular expression. Last, it may be a name that was cut to fit. Without capitals it ignores case.
+ * @param {Functions} functions
+ * @param {string} typed
+ * @returns {Search | null} null for no text
+ */
+export function searchFunctions(functions, typed) {
+  const text = typed.trim().replaceAll("‹", "<").replaceAll("›", ">");
+  if (!text) return null;
   const flags = text === text.toLowerCase() ? "i" : "";
-  /** @type {(test: (name: string) => boolean) => Uint8Array} */
+  /** @type {(name: string) => string} */
+  const fold = (name) => (flags ? name.toLowerCase() : name);
+  /** @type {(test: (caption: Caption) => boolean) => Uint8Array} */
   const select = (test) =>
-    Uint8Array.from(functions.speaker, (id) => {
-      return Number(functions.captions[id].kind !== "root" && test(functions.captions[id].text));
-    });
-  const literal = select((name) => (flags ? name.toLowerCase() : name).includes(text));
-  if (literal.includes(1)) return literal;
+    Uint8Array.from(functions.speaker, (id) => Number(functions.captions[id].kind !== "root" && test(functions.captions[id])));
+
+  let matches = select(({ forms }) => forms.some((form) => fold(form).includes(text)));
+  let problem = "";
   try {
     const regex = new RegExp(text, flags);
-    return select((name) => regex.test(name));
-  } catch {
-    return literal;
+    if (!matches.includes(1)) matches = select((caption) => regex.test(caption.text));
+  } catch (error) {
+    problem = String(error).replace(/^.*: /s, "").toLowerCase();
   }
+  const pieces = text.split(/…|\.\.\./);
+  if (!matches.includes(1) && pieces.length > 1) matches = select((caption) => holdsInOrder(fold(caption.text), pieces));
+  return { matches, problem: matches.includes(1) ? "" : problem };
 }
 
 /** Some functions, and where they are. */
@@ -40,7 +69,7 @@ export class Marks {
   constructor(tree, widths, isMarked) {
     const { fn, parent } = tree;
     this.isMarked = isMarked;
-    this.weight = outermostNodes(tree, (id) => isMarked[id]).reduce((sum, node) => sum + widths.total(node), 0);
+    this.weight = totalOfNodes(outermostNodes(tree, (id) => isMarked[id]), widths);
     /** By node: it or one of its callers is marked. */
     this.atOrAbove = new Uint8Array(fn.length);
     this.atOrBelow = new Uint8Array(fn.length);
@@ -63,24 +92,23 @@ export class Marks {
   }
 
   /**
-   * The next marked frame in preorder, or in its mirror image. From the last, it starts over.
+   * The marked frames of a graph, the widest first. Those inside another are passed over: recursion would otherwise
+   * take a key press for each level. Ever narrower frames are looked at, until enough are found.
    * @param {Graph} graph
-   * @param {Frame | null} from
-   * @param {1 | -1} direction
-   * @returns {Frame | undefined}
+   * @returns {{frames: Frame[], isAll: boolean}}
    */
-  next(graph, from, direction) {
-    /** @type {(parent: Frame, after?: Frame) => Frame | undefined} */
-    const leadIn = (parent, after) => {
-      const children = direction > 0 ? childrenOf(graph, parent) : [...childrenOf(graph, parent)].reverse();
-      return children.slice(after ? children.indexOf(after) + 1 : 0).find((child) => this.within(graph, child));
-    };
-    let lead;
-    for (let frame = from; frame?.parent && !lead; frame = frame.parent) lead = leadIn(frame.parent, frame);
-    // Matches inside a match are passed over: recursion would otherwise take a key press for each level.
-    if (from && !this.isMarked[from.fn]) lead = leadIn(from) ?? lead;
-    lead ??= leadIn(graph.root);
-    while (lead && !this.isMarked[lead.fn]) lead = leadIn(lead);
-    return lead;
+  places(graph) {
+    const frames = [];
+    let leads = [graph.root];
+    for (let least = graph.root.width; leads.length && frames.length < MOST_PLACES; least /= 4) {
+      const narrower = [];
+      for (const frame of leads) {
+        if (frame.width < least) narrower.push(frame);
+        else if (frame.parent && this.isMarked[frame.fn]) frames.push(frame);
+        else for (const child of childrenOf(graph, frame)) if (this.within(graph, child)) leads.push(child);
+      }
+      leads = narrower;
+    }
+    return { frames: frames.sort((a, b) => b.width - a.width || a.start - b.start), isAll: !leads.length };
   }
 }

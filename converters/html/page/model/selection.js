@@ -1,20 +1,20 @@
-// Which samples count: those of one metric, some threads and a span of time.
-import { formatSeconds } from "./format.js";
+// Which samples count: those of one metric, some threads, a label and a span of time.
+import { parseSpan } from "./span.js";
 /** @import { State } from "./address.js" */
 /** @import { Data, Metric, Profile } from "./profile.js" */
+/** @import { Span } from "./span.js" */
+/** @import { ThreadChoice } from "./threads.js" */
 /** @import { Tree } from "./tree.js" */
-
-/** @typedef {{first: number, end: number}} Span in buckets */
 
 /**
  * @typedef {object} Choice
  * @property {number} metric
  * @property {boolean} bySamples
- * @property {ThreadChoice | null} threads null: all
+ * @property {ThreadChoice | null} threads
+ * @property {ThreadChoice | null} label
+ * @property {Set<number> | null} members the threads that are of both; null: all
  * @property {Span | null} span null: all
  */
-
-/** @typedef {{key: string, kind: string, name: string, members: Set<number>}} ThreadChoice */
 
 /**
  * @param {Metric | undefined} metric
@@ -34,50 +34,6 @@ export function metricChoices({ metrics, view }) {
 }
 
 /**
- * Every set of threads that can be chosen, by key. Ids differ from run to run, so a comparison offers names alone.
- * @param {Profile} profile
- */
-export function threadChoices({ data, compares }) {
-  /** @type {Map<string, ThreadChoice>} */
-  const choices = new Map();
-  data.threads.forEach(([comm, pid, tid], thread) => {
-    /** @type {(key: string, kind: string, name: string) => void} */
-    const join = (key, kind, name) => {
-      if (!choices.has(key)) choices.set(key, { key, kind, name, members: new Set() });
-      choices.get(key)?.members.add(thread);
-    };
-    const name = comm || "[unknown]";
-    const program = data.programs[thread] || name;
-    join(`program:${program}`, "program", program);
-    join(`comm:${name}`, "thread name", name);
-    if (!compares && pid >= 0) join(`pid:${pid}`, "process", `${program} ${pid}`);
-    if (!compares && tid >= 0) join(`tid:${tid}`, "thread", `${name} ${pid}/${tid}`);
-  });
-  return choices;
-}
-
-/**
- * @param {Data} data
- * @param {number} bucket
- */
-export function bucketSeconds({ fromNs, bucketNs }, bucket) {
-  return formatSeconds(fromNs + bucket * bucketNs);
-}
-
-/**
- * The whole buckets nearest to "FROM,TO", and one at least.
- * @param {Profile} profile
- * @param {string} text
- * @returns {Span | null}
- */
-export function parseSpan({ data, bucketCount }, text) {
-  const [from, to] = text.split(",").map((time) => Math.round((parseFloat(time) * 1e9 - data.fromNs) / data.bucketNs));
-  if (!(from <= to) || !bucketCount) return null;
-  const first = Math.max(0, Math.min(from, bucketCount - 1));
-  return { first, end: Math.max(first + 1, Math.min(to, bucketCount)) };
-}
-
-/**
  * The base of a comparison is not timed, so while it sets the widths a span is of the current profile.
  * @param {Profile} profile
  * @param {number} metric
@@ -88,16 +44,19 @@ export function currentMetric({ data }, metric) {
 
 /**
  * @param {Profile} profile
- * @param {Map<string, ThreadChoice>} threads
+ * @param {Map<string, ThreadChoice>} choices
  * @param {State} state
  * @returns {Choice}
  */
-export function parseSelection(profile, threads, state) {
+export function parseSelection(profile, choices, state) {
   const { data } = profile;
-  const { metric, bySamples } = metricChoices(data).find(({ label }) => label === state.metric) ?? data.view;
+  const { metric, bySamples } = metricChoices(data).find((choice) => choice.label === state.metric) ?? data.view;
   const isTimed = profile.cells[currentMetric(profile, metric)].ticks.item.length > 0;
   const span = isTimed ? parseSpan(profile, state.time) : null;
-  return { metric, bySamples, threads: threads.get(state.threads) ?? null, span };
+  const [threads, label] = [state.threads, state.label].map((key) => choices.get(key) ?? null);
+  const narrowest = threads ?? label;
+  const members = narrowest && new Set([...narrowest.members].filter((thread) => !label || label.members.has(thread)));
+  return { metric, bySamples, threads, label, members, span };
 }
 
 /**
@@ -105,7 +64,7 @@ export function parseSelection(profile, threads, state) {
  * @param {Profile} profile
  * @param {Choice} selection
  */
-export function rowWeights(profile, { metric, bySamples, span }) {
+function rowWeights(profile, { metric, bySamples, span }) {
   const { rows, ticks } = profile.cells[metric];
   if (!span || !ticks.item.length) return bySamples ? rows.samples : rows.weights;
   const sums = new Float64Array(rows.item.length);
@@ -126,15 +85,17 @@ export class Column {
   constructor(profile, tree, selection) {
     const { rows } = profile.cells[selection.metric];
     const weights = rowWeights(profile, selection);
-    const members = selection.threads?.members;
+    const { members } = selection;
     const sums = new Float64Array(tree.fn.length + 1);
     /** By node of the profile's stacks. */
     this.ofStack = new Float64Array(tree.nodeOfStack.length);
+    this.ofThread = new Float64Array(profile.data.threads.length);
     for (let row = 0; row < weights.length; row++) {
       const node = tree.nodeOfStack[rows.item[row]];
       if (node < 0 || (members && !members.has(rows.group[row]))) continue;
       sums[node + 1] += weights[row];
       this.ofStack[rows.item[row]] += weights[row];
+      this.ofThread[rows.group[row]] += weights[row];
     }
     for (let node = 1; node < sums.length; node++) sums[node] += sums[node - 1];
     this.sums = sums;

@@ -12,14 +12,14 @@ import { isCode } from "./functions.js";
  * @property {Int32Array} end where the stack that ended at this node now ends; -1 if it was dropped
  */
 
-/** @type {Map<string, (name: string, module: string) => string>} */
+/** The name of the step's function follows, or of its module, or for the kernel nothing. */
 export const STEP_LABELS = new Map([
-  ["focus", (name) => `Focus on ${name}`],
-  ["drop", (name) => `Drop samples in ${name}`],
-  ["hide", (name) => `Hide ${name}`],
-  ["module", (_, module) => `Hide module ${module}`],
-  ["recursion", (name) => `Collapse recursion of ${name}`],
-  ["kernel", () => "Hide the kernel"],
+  ["focus", "Focus on "],
+  ["drop", "Drop samples in "],
+  ["hide", "Hide "],
+  ["module", "Hide module "],
+  ["recursion", "Collapse recursion of "],
+  ["kernel", "Hide the kernel"],
 ]);
 
 /**

@@ -1,13 +1,16 @@
 // The figures of a frame and of its function: in the tooltip, and in the inspector, where they stay to be read.
+import { callsAround, totalOfNodes } from "../model/calls.js";
 import { frameCaption } from "../model/colours.js";
-import { formatAmount, formatRatio } from "../model/format.js";
+import { formatAmount, formatRatio, formatShare } from "../model/format.js";
 import { isCode } from "../model/functions.js";
 import { CalleeGraph } from "../model/graphs.js";
-import { create, part, refill } from "./dom.js";
+import { create, nameLine, part, refill } from "./dom.js";
+/** @import { Functions } from "../model/functions.js" */
 /** @import { Frame } from "../model/graphs.js" */
 /** @import { Lens, Measure } from "../model/lens.js" */
 /** @import { Scene } from "../model/scene.js" */
 
+const LONGEST_PLAIN_NAME = 100;
 const LONGEST_TOOLTIP_NAME = 400;
 
 /** @typedef {[label: string, amount: string, share: string]} Figure */
@@ -18,22 +21,27 @@ const LONGEST_TOOLTIP_NAME = 400;
  * @param {number} weight
  * @returns {Figure}
  */
-function weightFigure(lens, label, weight) {
-  return [label, lens.amount(weight), lens.share(weight)];
+function weightFigure(lens, label, weight, { whole } = lens.shown) {
+  return [label, lens.amount(weight), formatShare(weight, whole)];
+}
+
+/**
+ * @param {Lens} lens
+ * @param {string} label
+ * @param {(measure: Measure) => number} read
+ * @returns {Figure[]}
+ */
+function changeFigures(lens, label, read) {
+  if (!lens.base) return [];
+  return [[label, `${lens.amount(read(lens.base))} → ${lens.amount(read(lens.now))}`, lens.changeShare(lens.change(read))]];
 }
 
 /**
  * @param {Lens} lens
  * @param {(measure: Measure) => number} read
- * @returns {Figure[]}
  */
 function relativeFigures(lens, read) {
-  /** @type {Figure[]} */
-  const figures = [];
-  if (lens.base) {
-    const amounts = `${lens.amount(read(lens.base))} → ${lens.amount(read(lens.now))}`;
-    figures.push(["Change", amounts, lens.changeShare(lens.change(read))]);
-  }
+  const figures = changeFigures(lens, "Change", read);
   const ipc = lens.instructionsPerCycle(read);
   if (!Number.isNaN(ipc)) figures.push(["IPC", formatRatio(ipc), ""]);
   return figures;
@@ -44,16 +52,21 @@ function relativeFigures(lens, read) {
  * @param {Scene} scene
  * @param {Frame} frame
  */
-function frameFigures({ graph, lens }, frame) {
+function frameFigures(scene, frame) {
+  const { graph, lens, measure } = scene;
   const figures = [];
   if (graph instanceof CalleeGraph) {
     const self = frame.nodes.reduce((sum, node) => sum + graph.widths.self(node), 0);
-    figures.push(weightFigure(lens, "Total", frame.width), weightFigure(lens, "Self", self));
+    figures.push(weightFigure(lens, "Total", frame.width, measure), weightFigure(lens, "Self", self, measure));
   } else {
     const labels = graph.cost === "self" ? ["Total", "Self", "Leaf's self"] : ["Total", "Callee's total"];
-    figures.push(weightFigure(lens, labels[Math.min(frame.depth, labels.length - 1)], frame.width));
+    figures.push(weightFigure(lens, labels[Math.min(frame.depth, labels.length - 1)], frame.width, measure));
   }
-  if (lens.samples) figures.push(/** @type {Figure} */ (["Samples", formatAmount(graph.total(frame, lens.samples), "count"), ""]));
+  if (frame.depth === 1 && (scene.view === "callers" || scene.view === "callees")) {
+    const call = totalOfNodes(callsAround(scene.tree, scene.subject, scene.view).get(frame.fn) ?? [], measure.column);
+    if (lens.amount(call) !== lens.amount(frame.width)) figures.push(weightFigure(lens, "At any depth", call, measure));
+  }
+  if (lens.samples && measure === lens.shown) figures.push(/** @type {Figure} */ (["Samples", formatAmount(graph.total(frame, lens.samples), "count"), ""]));
   return [...figures, ...relativeFigures(lens, ({ column }) => graph.total(frame, column))];
 }
 
@@ -64,7 +77,8 @@ function frameFigures({ graph, lens }, frame) {
 function functionFigures(lens, fn) {
   const { total, self } = lens.shown.costs;
   const own = [weightFigure(lens, "Total", total[fn]), weightFigure(lens, "Self", self[fn])];
-  return [...own, ...relativeFigures(lens, ({ costs }) => costs.total[fn])];
+  const selfChange = changeFigures(lens, "Self change", ({ costs }) => costs.self[fn]);
+  return [...own, ...relativeFigures(lens, ({ costs }) => costs.total[fn]), ...selfChange];
 }
 
 /**
@@ -93,6 +107,15 @@ function describe(scene, fn, frame) {
 }
 
 /**
+ * The method of a long name lies far down in it, so the short name goes above.
+ * @param {Functions} functions
+ * @param {number} fn
+ */
+function headline(functions, fn) {
+  return functions.caption(fn).text.length > LONGEST_PLAIN_NAME ? [nameLine(functions.nameParts(fn))] : [];
+}
+
+/**
  * @param {Scene} scene
  * @param {Frame | null} frame null hides it
  * @param {{clientX: number, clientY: number}} point
@@ -103,7 +126,8 @@ export function showTooltip(scene, frame, { clientX, clientY }) {
   if (!frame) return;
   const { text } = scene.profile.functions.caption(frame.fn);
   const cut = text.length > LONGEST_TOOLTIP_NAME ? [create("em", "… click for the whole name")] : [];
-  tooltip.replaceChildren(create("h2", text.slice(0, LONGEST_TOOLTIP_NAME), ...cut), ...describe(scene, frame.fn, frame));
+  const name = create("h2", text.slice(0, LONGEST_TOOLTIP_NAME), ...cut);
+  tooltip.replaceChildren(...headline(scene.profile.functions, frame.fn), name, ...describe(scene, frame.fn, frame));
   const gap = 14;
   const left = Math.min(clientX + gap, innerWidth - tooltip.offsetWidth - gap);
   const fitsBelow = clientY + gap + tooltip.offsetHeight < innerHeight;
@@ -111,16 +135,13 @@ export function showTooltip(scene, frame, { clientX, clientY }) {
   tooltip.style.translate = `${Math.round(Math.max(0, left))}px ${Math.round(Math.max(0, top))}px`;
 }
 
-/**
- * @param {Scene} scene
- * @param {Frame | null} frame of the selected function
- */
-export function showInspector(scene, frame) {
+/** @param {Scene} scene */
+export function showInspector(scene) {
   const fn = scene.selected;
   part("hint").hidden = fn >= 0;
   part("actions").hidden = fn < 0;
   if (fn < 0) return part("selected").replaceChildren();
   // A long name scrolls, which the keys can only make it do if it takes the focus.
   const name = Object.assign(create("h2", scene.profile.functions.caption(fn).text), { tabIndex: 0 });
-  refill(part("selected"), [name, ...describe(scene, fn, frame)]);
+  refill(part("selected"), [...headline(scene.profile.functions, fn), name, ...describe(scene, fn, scene.cursor)]);
 }

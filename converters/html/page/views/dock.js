@@ -36,7 +36,7 @@ export class Dock {
       const row = event.target instanceof Element ? event.target.closest("tr")?.dataset.row : undefined;
       if (!row) return;
       event.preventDefault();
-      app.go({ select: row }, "replace");
+      app.go({ select: row, at: row === app.scene.state.select ? app.scene.state.at : "" }, "replace");
       openMenu(app, { x: event.clientX, y: event.clientY });
     };
   }
@@ -77,10 +77,12 @@ export class Dock {
       return rankedTable(content, this.lengths);
     };
     // Rows that the reader asked for would slow every later change down.
-    if (!scene.agrees(previous, [...SAMPLE_KEYS, "pane", "sort", "search"])) this.lengths.clear();
+    const isOfSelected = name === "neighbours" || name === "lines";
+    const hasSameRows = scene.agrees(previous, [...SAMPLE_KEYS, "pane", "sort", "search"]) && !isOfSelected;
+    if (!hasSameRows) this.lengths.clear();
     refill(this.pane, PANES.get(name)?.(scene, tabulate) ?? []);
-    if (!scene.agrees(previous, ["pane", "sort", "search"])) this.pane.scrollTop = 0;
-    if (name === "functions" && selected !== previous?.selected) this.revealChosen();
+    if (!hasSameRows || selected < 0) this.pane.scrollTop = 0;
+    if (name === "lines" || (name === "functions" && hasSameRows)) this.revealChosen();
   }
 
   /** Within the pane alone: on a phone, scrollIntoView would pull the graph from under the finger. */

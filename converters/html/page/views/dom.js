@@ -29,6 +29,14 @@ export function create(tag, ...content) {
 }
 
 /**
+ * A name on one line. Where that is too short, the scope gives way before the method does.
+ * @param {string[]} parts see Functions.nameParts
+ */
+export function nameLine([scope, method]) {
+  return create("div.name-line", create("div", scope), create("div", method));
+}
+
+/**
  * @param {string} text
  * @param {() => void} action
  */

@@ -1,11 +1,12 @@
 // The tables whose rows are functions: all of them, what changed, and the callers and callees of one.
+import { callsAround, totalOfNodes } from "../model/calls.js";
 import { formatRatio } from "../model/format.js";
 import { isCode } from "../model/functions.js";
-import { childrenOf } from "../model/graphs.js";
-import { create } from "./dom.js";
+import { outermostNodes } from "../model/tree.js";
+import { create, nameLine } from "./dom.js";
 /** @import { Costs } from "../model/costs.js" */
 /** @import { Functions } from "../model/functions.js" */
-/** @import { Lens } from "../model/lens.js" */
+/** @import { Lens, Measure } from "../model/lens.js" */
 /** @import { Scene } from "../model/scene.js" */
 /** @import { TableColumn } from "./table.js" */
 
@@ -30,8 +31,8 @@ export function nameColumns(functions) {
     return { title, style, text, key: style, compare: (a, b) => Number(text(a) > text(b)) - Number(text(a) < text(b)) };
   };
   return [
-    { ...column("Function", "name", (fn) => functions.caption(fn).text), brief: (fn) => functions.shortName(fn) },
-    column("Module", "module", (fn) => functions.caption(fn).module || "-"),
+    { ...column("Function", "name", (fn) => functions.caption(fn).text), brief: (fn) => nameLine(functions.nameParts(fn)) },
+    { ...column("Module", "module", (fn) => functions.caption(fn).module || "-"), isBlank: (fn) => !functions.caption(fn).module },
   ];
 }
 
@@ -43,15 +44,14 @@ export function nameColumns(functions) {
  * @returns {FunctionColumn}
  */
 function figureColumn(title, value, format, whole) {
-  /** @type {(fn: number) => number} */
-  const rank = (fn) => (Number.isNaN(value(fn)) ? -Number.MAX_VALUE : value(fn));
   return {
     title,
     style: "share",
     key: title.toLowerCase(),
     text: (fn) => format(value(fn)),
     bar: whole ? (fn) => value(fn) / whole : undefined,
-    compare: (a, b) => rank(b) - rank(a),
+    compare: (a, b) => value(b) - value(a) || 0,
+    isBlank: (fn) => Number.isNaN(value(fn)),
   };
 }
 
@@ -69,13 +69,29 @@ function costColumns(lens, title, weight) {
 /**
  * @param {Lens} lens
  * @param {string} title
- * @param {keyof Costs} cost
+ * @param {(measure: Measure, fn: number) => number} weight
  */
-function changeColumn(lens, title, cost) {
+function changeColumn(lens, title, weight) {
   /** @type {(fn: number) => number} */
-  const change = (fn) => lens.change(({ costs }) => costs[cost][fn]);
+  const change = (fn) => lens.change((measure) => weight(measure, fn));
   const column = figureColumn(title, change, (value) => lens.changeShare(value), lens.base?.whole);
   return title.endsWith("change") ? { ...column, style: "change" } : column;
+}
+
+/**
+ * A weight on the two sides of a comparison.
+ * @param {Lens} lens
+ * @param {Measure} base
+ * @param {string} title
+ * @param {(measure: Measure, fn: number) => number} weight
+ * @returns {FunctionColumn[]}
+ */
+function comparedColumns(lens, base, title, weight) {
+  return [
+    changeColumn(lens, title, weight),
+    { title: "Base", style: "amount", text: (fn) => lens.amount(weight(base, fn)) },
+    { title: "Now", style: "amount", text: (fn) => lens.amount(weight(lens.now, fn)) },
+  ];
 }
 
 /**
@@ -98,7 +114,10 @@ export function functionsPane(scene, tabulate) {
   const { lens } = scene;
   const { self, total } = lens.shown.costs;
   const columns = [...costColumns(lens, "Self", (fn) => self[fn]), ...costColumns(lens, "Total", (fn) => total[fn])];
-  if (lens.base) columns.push(changeColumn(lens, "Self change", "self"), changeColumn(lens, "Total change", "total"));
+  if (lens.base) {
+    columns.push(changeColumn(lens, "Self change", ({ costs }, fn) => costs.self[fn]));
+    columns.push(changeColumn(lens, "Total change", ({ costs }, fn) => costs.total[fn]));
+  }
   /** @type {(cost: keyof Costs) => (fn: number) => number} */
   const ipc = (cost) => (fn) => lens.instructionsPerCycle(({ costs }) => costs[cost][fn]);
   if (lens.ipc) {
@@ -124,12 +143,7 @@ export function changesPane(scene, tabulate) {
   const ranking = (caption, rows, cost, sign) => {
     /** @type {(fn: number) => number} */
     const size = (fn) => sign * lens.change(({ costs }) => costs[cost][fn]);
-    /** @type {FunctionColumn[]} */
-    const columns = [
-      changeColumn(lens, cost === "self" ? "Self" : "Total", cost),
-      { title: "Base", style: "amount", text: (fn) => lens.amount(base.costs[cost][fn]) },
-      { title: "Now", style: "amount", text: (fn) => lens.amount(now.costs[cost][fn]) },
-    ];
+    const columns = comparedColumns(lens, base, cost === "self" ? "Self" : "Total", ({ costs }, fn) => costs[cost][fn]);
     const ranked = rows.filter((fn) => size(fn) > 0).sort((a, b) => size(b) - size(a));
     return tabulate(caption, ranked, columns, { rowsAtFirst: CHANGES_AT_FIRST });
   };
@@ -141,7 +155,11 @@ export function changesPane(scene, tabulate) {
     ranking("Came", listed.filter((fn) => !base.costs.total[fn]), "total", 1),
     ranking("Went", listed.filter((fn) => !now.costs.total[fn]), "total", -1),
   );
-  return [...scene.profile.data.culprits.map((culprit) => create("p.note", `The gate found: ${culprit}`)), rankings];
+  const notes = [
+    ...scene.profile.data.culprits.map((culprit) => `The gate found: ${culprit}`),
+    "Grew and Shrank go by self cost. A frame's colour goes by its total, with all that it calls, so it can differ.",
+  ];
+  return [...notes.map((note) => create("p.note", note)), rankings];
 }
 
 /**
@@ -152,10 +170,20 @@ export function neighboursPane(scene, tabulate) {
   const { lens, selected, profile } = scene;
   if (selected < 0) return [create("p.note", "Select a function to see what calls it, and what it calls.")];
   const tables = [["Called by", "callers"], ["Calls", "callees"]].map(([caption, side]) => {
-    const graph = scene.graphAround(selected, side);
-    const frames = childrenOf(graph, graph.root).filter(({ fn }) => isCode(profile.functions.caption(fn)));
-    const widths = new Map(frames.sort((a, b) => b.width - a.width).map(({ fn, width }) => [fn, width]));
-    return tabulate(caption, [...widths.keys()], costColumns(lens, "Total", (fn) => widths.get(fn) ?? 0));
+    const calls = callsAround(scene.tree, selected, side);
+    /** @type {(measure: Measure, fn: number) => number} */
+    const weight = ({ column }, fn) => totalOfNodes(calls.get(fn) ?? [], column);
+    const sides = lens.base ? [lens.now, lens.base] : [lens.now];
+    const sizes = new Map([...calls.keys()].map((fn) => [fn, Math.max(...sides.map((measure) => weight(measure, fn)))]));
+    const rows = [...sizes].filter(([fn, size]) => size > 0 && isCode(profile.functions.caption(fn)));
+    const columns = lens.base
+      ? comparedColumns(lens, lens.base, "Change", weight)
+      : costColumns(lens, "Total", (fn) => weight(lens.now, fn));
+    return tabulate(caption, rows.sort((a, b) => b[1] - a[1] || a[0] - b[0]).map(([fn]) => fn), columns);
   });
-  return [create("div.pair", ...tables)];
+  const note = "It recurses. A stack counts once for each call in it, so the rows can add up to more than its total.";
+  const recurses = outermostNodes(scene.tree, (fn) => fn === selected).some((node) => {
+    return scene.tree.fn.subarray(node + 1, scene.tree.end[node]).includes(selected);
+  });
+  return [...(recurses ? [create("p.note", note)] : []), create("div.pair", ...tables)];
 }

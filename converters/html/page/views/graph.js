@@ -1,5 +1,5 @@
 // The flame graph under the pointer, the finger and the keys.
-import { childrenOf, followPath, pathText, pathTo } from "../model/graphs.js";
+import { childrenOf, pathTo } from "../model/graphs.js";
 import { showInspector, showTooltip } from "./details.js";
 import { element, part } from "./dom.js";
 import { FlameCanvas, ROW_HEIGHT } from "./graph_canvas.js";
@@ -16,8 +16,6 @@ export class GraphView {
   constructor(app) {
     this.app = app;
     this.flame = new FlameCanvas(part("scroller"), element("graph", HTMLCanvasElement));
-    /** @type {Frame | null} the frame at which the selected function was selected */
-    this.cursor = null;
     /** @type {Frame | null} */
     this.hovered = null;
     /** @type {{clientX: number, clientY: number} | null} where a mouse is */
@@ -32,24 +30,18 @@ export class GraphView {
    */
   show(scene, previous) {
     const { flame } = this;
-    const { functions } = scene.profile;
-    const isSameView = scene.agrees(previous, ["view", "of"]);
-    if (this.cursor && scene.graph !== previous?.graph) {
-      this.cursor = isSameView ? followPath(functions, scene.graph, pathText(functions, this.cursor)) : null;
-    }
-    if (this.cursor?.fn !== scene.selected) this.cursor = scene.zoom.fn === scene.selected ? scene.zoom : null;
     part("empty").hidden = scene.graph.root.width > 0;
     flame.layOut(scene);
-    if (!isSameView || !scene.agrees(previous, ["zoom", "inner"])) {
+    if (!scene.agrees(previous, ["view", "of", "zoom", "inner"])) {
       flame.scroller.scrollTop = (scene.zoom.depth - 3) * ROW_HEIGHT;
     }
-    showInspector(scene, this.cursor);
+    showInspector(scene);
     this.hover();
     this.paint();
   }
 
   paint() {
-    this.flame.paint(this.app.scene, [this.cursor, this.hovered]);
+    this.flame.paint(this.app.scene, [this.app.scene.cursor, this.hovered]);
   }
 
   focus() {
@@ -71,9 +63,8 @@ export class GraphView {
    */
   select(frame, zoom) {
     const { scene } = this.app;
-    const select = scene.profile.functions.tokens[frame.fn];
-    this.cursor = frame;
-    this.app.go({ select, ...(zoom && scene.zoomingTo(zoom)) }, zoom && zoom !== scene.zoom ? "push" : "replace");
+    const change = { ...scene.pointingAt(frame), ...(zoom && scene.zoomingTo(zoom)) };
+    this.app.go(change, zoom && zoom !== scene.zoom ? "push" : "replace");
   }
 
   /**
@@ -86,8 +77,8 @@ export class GraphView {
     this.pointer = null;
     this.select(frame, zoom);
     this.flame.reveal(frame);
-    const { lens, profile } = this.app.scene;
-    part("spoken").textContent = `${profile.functions.shortName(frame.fn)}, ${lens.share(frame.width)}, level ${frame.depth}`;
+    const { scene } = this.app;
+    part("spoken").textContent = `${scene.profile.functions.shortName(frame.fn)}, ${scene.share(frame.width)}, level ${frame.depth}`;
   }
 
   resetZoom() {
@@ -97,8 +88,8 @@ export class GraphView {
 
   /** @param {1 | -1} direction */
   stepToMatch(direction) {
-    const { marks, graph, zoom } = this.app.scene;
-    const match = marks?.next(graph, this.cursor, direction);
+    const { zoom } = this.app.scene;
+    const match = this.app.scene.nextPlace(direction);
     if (!match) return;
     const path = pathTo(match);
     const { clientWidth } = this.flame.spacer;
@@ -113,8 +104,7 @@ export class GraphView {
    * @returns {Frame | null | undefined}
    */
   neighbour(key) {
-    const { cursor } = this;
-    const { zoom, graph } = this.app.scene;
+    const { cursor, zoom, graph } = this.app.scene;
     if (!cursor || !this.flame.framesInRow(cursor.depth).includes(cursor)) return zoom;
     if (key === "ArrowUp") return cursor.parent;
     if (key === "ArrowDown") {
@@ -130,8 +120,8 @@ export class GraphView {
    * @param {string} key
    */
   walk(key) {
-    const { cursor, flame } = this;
-    const { graph, zoom } = this.app.scene;
+    const { flame } = this;
+    const { cursor, graph, zoom } = this.app.scene;
     const isAcross = key === "ArrowLeft" || key === "ArrowRight";
     const siblings = isAcross && cursor?.parent && cursor.depth <= zoom.depth ? childrenOf(graph, cursor.parent) : [];
     const beside = cursor && siblings[siblings.indexOf(cursor) + (key === "ArrowLeft" ? -1 : 1)];
@@ -147,9 +137,11 @@ export class GraphView {
       if (this.hover()) this.paint();
     };
     canvas.onclick = (event) => {
-      const frame = this.flame.frameAt(event);
+      const { cursor } = this.app.scene;
+      // The first click of a double one has zoomed and scrolled, and so another frame is under the pointer by now.
+      const frame = event.detail > 1 && !this.isTouch ? null : this.flame.frameAt(event);
       // A finger cannot hover, so its first tap only selects.
-      if (frame) this.select(frame, this.isTouch && frame !== this.cursor ? undefined : frame);
+      if (frame) this.select(frame, this.isTouch && frame !== cursor ? undefined : frame);
     };
     canvas.oncontextmenu = (event) => {
       const frame = this.flame.frameAt(event);

@@ -2,7 +2,8 @@
 import { legendOf } from "../model/colours.js";
 import { formatAmount } from "../model/format.js";
 import { currentMetric } from "../model/selection.js";
-import { create, element, openAt, part, pointBelow } from "./dom.js";
+import { describeStates } from "../model/threads.js";
+import { create, element, nameLine, openAt, part, pointBelow } from "./dom.js";
 /** @import { Data } from "../model/profile.js" */
 /** @import { Scene } from "../model/scene.js" */
 
@@ -44,12 +45,16 @@ function describeComparison({ lens, selection, profile }) {
 
 /** @param {Scene} scene */
 export function showCaptions(scene) {
-  const { lens, zoom, profile } = scene;
+  const { lens, zoom, profile, measure, selection } = scene;
+  const hasStates = profile.data.metrics[selection.metric].sleeps !== "none";
+  const states = hasStates ? describeStates(scene.threadChoices, lens.now.column) : "";
+  part("states").textContent = states && `Of ${lens.amount(lens.now.whole)}: ${states}`;
   part("comparison").textContent = describeComparison(scene);
   const widestAmount = lens.amount(Math.max(lens.now.whole, lens.base?.whole ?? 0));
   document.body.style.setProperty("--amount-length", String(Math.max(10, widestAmount.length)));
-  const place = profile.functions.caption(zoom.fn).text;
-  part("status").textContent = `${lens.amount(zoom.width)} (${lens.share(zoom.width)}) in ${place}`;
+  const side = measure === lens.shown ? "" : measure === lens.base ? "Only the base has it: " : "The base lacks it: ";
+  const figures = `${side}${lens.amount(zoom.width)} (${scene.share(zoom.width)}) in `;
+  part("status").replaceChildren(figures, nameLine(profile.functions.nameParts(zoom.fn)));
   const items = legendOf(scene).map(({ word, colour }) => {
     const item = word ? create("span", word) : create("i");
     item.style.background = colour ?? "";

@@ -10,7 +10,7 @@ import { openMenu } from "./menu.js";
  */
 export function actionForKey(app, { key, target, ctrlKey, metaKey, altKey }) {
   const { scene, graph } = app;
-  const { cursor } = graph;
+  const { cursor } = scene;
   /** @type {(action: () => void) => () => void} a button that kept the focus would take the next Enter */
   const inGraph = (action) => () => {
     graph.focus();
@@ -32,7 +32,7 @@ export function actionForKey(app, { key, target, ctrlKey, metaKey, altKey }) {
   return {
     Enter: target instanceof HTMLButtonElement || !cursor ? undefined : () => graph.moveTo(cursor, cursor),
     Backspace: inGraph(() => graph.moveTo(scene.zoom.parent, scene.zoom.parent ?? undefined)),
-    Escape: () => (scene.zoom.parent ? graph.resetZoom() : app.go(scene.matches ? { search: "" } : { select: "" })),
+    Escape: () => (scene.zoom.parent ? graph.resetZoom() : app.go(scene.state.search ? { search: "" } : { select: "", at: "" })),
     n: inGraph(() => graph.stepToMatch(1)),
     N: inGraph(() => graph.stepToMatch(-1)),
     i: toggle("inverted"),

@@ -24,17 +24,17 @@ function sourceAround({ profile, selected }, file, ran) {
  * @param {Scene} scene
  * @param {string} file
  * @param {Map<number, LineCost>} costs
+ * @param {LineCost} hottest of all files
  */
-function listing(scene, file, costs) {
+function listing(scene, file, costs, hottest) {
   const { lens } = scene;
   const source = sourceAround(scene, file, [...costs.keys()].filter(Boolean));
-  const most = [...costs.values()].reduce((a, { total }) => Math.max(a, total), 0);
   /** @type {(title: string, cost: "self" | "total") => TableColumn<number>[]} */
   const costPair = (title, cost) => {
     /** @type {(line: number) => number} */
     const weight = (line) => costs.get(line)?.[cost] ?? 0;
     return [
-      { title, style: "share", text: (line) => (weight(line) ? lens.share(weight(line)) : ""), bar: (line) => weight(line) / most },
+      { title, style: "share", text: (line) => (weight(line) ? lens.share(weight(line)) : ""), bar: (line) => weight(line) / hottest.total },
       { title: "Weight", style: "amount", text: (line) => (weight(line) ? lens.amount(weight(line)) : "") },
     ];
   };
@@ -49,7 +49,9 @@ function listing(scene, file, costs) {
   const body = create("tbody");
   lines.forEach((line, index) => {
     const follows = !source.size || !index || lines[index - 1] === line - 1;
-    body.append(create(follows ? "tr" : "tr.gap", ...columns.map((column) => figureCell(column, line))));
+    const row = create(follows ? "tr" : "tr.gap", ...columns.map((column) => figureCell(column, line)));
+    if (costs.get(line) === hottest) row.setAttribute("aria-current", "true");
+    body.append(row);
   });
   const head = create("thead", create("tr", ...columns.map((column) => headerCell(column, undefined))));
   const table = create("div.ranked.listing", create("table", create("caption", file || "Unknown file"), head, body));
@@ -69,5 +71,6 @@ export function linesPane(scene) {
   if (files.every(([, costs]) => costs.size === 1 && costs.has(0))) {
     return [create("p.note", "It has no line information: build it with -g, or install its debug symbols.")];
   }
-  return files.flatMap(([file, costs]) => listing(scene, file, costs));
+  const [hottest] = files.flatMap(([, costs]) => [...costs.values()]).sort((a, b) => b.total - a.total || b.self - a.self);
+  return files.flatMap(([file, costs]) => listing(scene, file, costs, hottest));
 }

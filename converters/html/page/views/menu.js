@@ -39,9 +39,9 @@ function stackText({ profile, graph }, frame) {
  * @returns {[text: string, action: () => void][][]} in groups
  */
 function menuEntries(app) {
-  const { scene, graph } = app;
+  const { scene } = app;
   const { functions } = scene.profile;
-  const { cursor } = graph;
+  const { cursor } = scene;
   const caption = functions.caption(scene.selected);
   /** @type {(text: string, kind: string) => [string, () => void]} */
   const step = (text, kind) => {

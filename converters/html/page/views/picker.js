@@ -1,16 +1,20 @@
-// Chooses among thousands of threads: programs first, each kind by cost, and all of it searchable.
+// Chooses among thousands of threads and labels: programs first, each kind by cost, and all of it searchable.
 import { rankThreads } from "../model/activity.js";
 import { formatShare } from "../model/format.js";
+import { choosingThreads, labelKinds } from "../model/threads.js";
 import { element, openAt, part, partsOf, pointBelow } from "./dom.js";
 import { rankedTable } from "./table.js";
 /** @import { App } from "../app.js" */
 /** @import { Scene } from "../model/scene.js" */
-/** @import { ThreadChoice } from "../model/selection.js" */
+/** @import { ThreadChoice } from "../model/threads.js" */
 /** @import { TableContent } from "./table.js" */
 
-const PICKER_KINDS = ["program", "thread name", "process", "thread"];
-
 /** @typedef {{choice: ThreadChoice, weight: number}} RankedThreads */
+
+/** @param {ThreadChoice} choice */
+function allNames({ name, aliases }) {
+  return aliases.length ? `${name} (also ${aliases.join(", ")})` : name;
+}
 
 export class Picker {
   /** @param {App} app */
@@ -33,24 +37,26 @@ export class Picker {
 
   /** @param {Scene} scene */
   show({ selection }) {
-    this.opener.textContent = selection.threads?.name ?? "All threads";
+    this.opener.textContent = (selection.threads ?? selection.label)?.name ?? "All threads";
   }
 
   open() {
     const { scene } = this.app;
-    const { ranked, whole } = rankThreads(scene, scene.selection.span);
+    const { ranked, whole } = rankThreads(scene, null);
+    const kinds = ["program", "thread name", ...labelKinds(scene.profile.data), "process", "thread"];
     /** @type {(choice: ThreadChoice) => boolean} */
     const repeatsProgram = ({ kind, name, members }) => {
       const program = kind === "thread name" ? scene.threadChoices.get(`program:${name}`) : undefined;
       return program?.members.size === members.size && [...members].every((thread) => program.members.has(thread));
     };
     this.entries = [
-      { choice: { key: "", kind: "", name: "All threads", members: new Set() }, weight: whole },
-      ...PICKER_KINDS.flatMap((kind) => ranked.filter(({ choice }) => choice.kind === kind && !repeatsProgram(choice))),
+      { choice: { key: "", kind: "", name: "All threads", aliases: [], members: new Set() }, weight: whole },
+      ...kinds.flatMap((kind) => ranked.filter(({ choice }) => choice.kind === kind && !repeatsProgram(choice))),
     ];
     this.filter.value = "";
     this.list();
     openAt(this.dialog, pointBelow(this.opener));
+    part("picker-list").scrollTop = 0;
   }
 
   list() {
@@ -58,7 +64,7 @@ export class Picker {
     const whole = this.entries[0].weight;
     const words = this.filter.value.toLowerCase().split(" ");
     const rows = this.entries.filter(({ choice }) => {
-      return words.every((word) => `${choice.kind} ${choice.name}`.toLowerCase().includes(word));
+      return words.every((word) => `${choice.kind} ${allNames(choice)}`.toLowerCase().includes(word));
     });
     /** @type {TableContent<RankedThreads>} */
     const content = {
@@ -66,7 +72,7 @@ export class Picker {
       columns: [
         { title: "Share", style: "share", text: (row) => formatShare(row.weight, whole), bar: (row) => row.weight / whole },
         { title: "Weight", style: "amount", text: (row) => lens.amount(row.weight) },
-        { title: "Name", style: "name", text: (row) => row.choice.name },
+        { title: "Name", style: "name", text: (row) => allNames(row.choice) },
         { title: "Kind", style: "module", text: (row) => row.choice.kind },
       ],
       rows,
@@ -74,9 +80,10 @@ export class Picker {
       chosen: rows.find((row) => row.choice.key === state.threads),
       choose: (row) => {
         this.dialog.close();
-        this.app.go({ threads: row.choice.key });
+        this.app.go(choosingThreads(row.choice.key));
       },
     };
     part("picker-list").replaceChildren(rankedTable(content, new Map()));
+    part("picker-list").scrollTop = 0;
   }
 }

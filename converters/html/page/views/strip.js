@@ -1,33 +1,38 @@
 // The strip of activity, in which the pointer or the keys select a span of time.
 import { activityLanes, laneKinds } from "../model/activity.js";
 import { SAMPLE_KEYS } from "../model/scene.js";
-import { bucketSeconds, currentMetric, parseSpan } from "../model/selection.js";
+import { currentMetric } from "../model/selection.js";
+import { formatSpan } from "../model/span.js";
+import { choosingThreads } from "../model/threads.js";
 import { button, create, element, part, refill } from "./dom.js";
+import { SpanFields } from "./span_fields.js";
 import { laneHeight, paintStrip } from "./strip_canvas.js";
 import { dropDown } from "./toolbar.js";
 /** @import { App } from "../app.js" */
 /** @import { Lane } from "../model/activity.js" */
 /** @import { Scene } from "../model/scene.js" */
-/** @import { Span } from "../model/selection.js" */
+/** @import { Span } from "../model/span.js" */
 
 /** A pointer that moves less than this many pixels has clicked, which selects all of the time again. */
 const SHORTEST_DRAG = 3;
+
+/** How many pixels from an edge of the span a pointer takes hold of it. */
+const REACH = { mouse: 6, finger: 16 };
 
 export class Strip {
   /** @param {App} app */
   constructor(app) {
     this.app = app;
     this.canvas = element("strip", HTMLCanvasElement);
-    this.from = element("from", HTMLInputElement);
-    this.to = element("to", HTMLInputElement);
+    this.fields = new SpanFields(app);
     /** @type {[string, string][]} */
     const splits = [["together", ""]];
     for (const kind of app.profile.data.threads.length > 1 ? laneKinds(app.profile) : []) splits.push([`by ${kind}`, kind]);
     this.split = dropDown("split", splits, (lanes) => app.go({ lanes }));
     /** @type {Lane[]} */
     this.lanes = [];
-    /** @type {number | null} */
-    this.dragStart = null;
+    /** @type {{x: number, anchor: number, isOfEdge: boolean} | null} where it began, and the bucket that stays in */
+    this.drag = null;
     this.listen();
   }
 
@@ -39,26 +44,24 @@ export class Strip {
     const { profile, selection, state } = scene;
     part("time").hidden = !profile.cells[currentMetric(profile, selection.metric)].ticks.item.length;
     if (part("time").hidden) return;
-    // The lanes cover all of the time, whatever the span.
-    if (!scene.agrees(previous, [...SAMPLE_KEYS.filter((key) => key !== "time"), "lanes", "search", "select"])) {
-      this.lanes = activityLanes(scene);
-    }
+    // The span chooses the lanes, but each covers all of the time.
+    const keys = SAMPLE_KEYS.filter((key) => key !== "time" || state.lanes);
+    if (!scene.agrees(previous, [...keys, "lanes", "search", "select"])) this.lanes = activityLanes(scene);
     this.split.value = this.lanes[0].key ? state.lanes : "";
     const names = (this.lanes[0].key ? this.lanes : []).map(({ name, key }) => {
-      const label = key ? button(name, () => this.app.go({ threads: key })) : create("span", name);
+      const label = key ? button(name, () => this.app.go(choosingThreads(key))) : create("span", name);
       label.dataset.key = key;
       label.style.height = `${laneHeight(this.lanes.length)}px`;
       return Object.assign(label, { title: name });
     });
     refill(part("lanes"), names);
     this.paint(selection.span);
+    // A mere redrawing leaves what is being typed.
+    if (scene !== previous) this.fields.show(selection.span);
   }
 
   /** @param {Span | null} span */
   paint(span) {
-    const { data, bucketCount } = this.app.profile;
-    this.from.value = bucketSeconds(data, span?.first ?? 0);
-    this.to.value = bucketSeconds(data, span?.end ?? bucketCount);
     paintStrip(this.canvas, this.app.scene, this.lanes, span);
   }
 
@@ -67,9 +70,29 @@ export class Strip {
    * @param {"push" | "replace"} [how]
    */
   select(span, how) {
-    const { data, bucketCount } = this.app.profile;
-    const isPart = span && span.end - span.first < bucketCount;
-    this.app.go({ time: isPart ? `${bucketSeconds(data, span.first)},${bucketSeconds(data, span.end)}` : "" }, how);
+    this.app.go({ time: formatSpan(this.app.profile, span) }, how);
+  }
+
+  /** @param {number} x in the window */
+  bucketAt(x) {
+    const { bucketCount } = this.app.profile;
+    const { left, width } = this.canvas.getBoundingClientRect();
+    return Math.max(0, Math.min(bucketCount - 1, Math.floor(((x - left) / width) * bucketCount)));
+  }
+
+  /**
+   * If the pointer is at an edge of the span, the bucket at its other end.
+   * @param {PointerEvent} event
+   */
+  oppositeEnd({ clientX, pointerType }) {
+    const { span } = this.app.scene.selection;
+    if (!span) return undefined;
+    const { left, width } = this.canvas.getBoundingClientRect();
+    const [toFirst, toEnd] = [span.first, span.end].map((edge) => {
+      return Math.abs(left + (edge / this.app.profile.bucketCount) * width - clientX);
+    });
+    if (Math.min(toFirst, toEnd) > (pointerType === "touch" ? REACH.finger : REACH.mouse)) return undefined;
+    return toFirst < toEnd ? span.end - 1 : span.first;
   }
 
   /**
@@ -77,13 +100,16 @@ export class Strip {
    * @returns {Span | null}
    */
   draggedTo(x) {
-    if (this.dragStart === null || Math.abs(x - this.dragStart) < SHORTEST_DRAG) return null;
-    const { bucketCount } = this.app.profile;
-    const { left, width } = this.canvas.getBoundingClientRect();
-    const [first, last] = [Math.min(x, this.dragStart), Math.max(x, this.dragStart)].map((end) => {
-      return Math.max(0, Math.min(bucketCount - 1, Math.floor(((end - left) / width) * bucketCount)));
-    });
-    return { first, end: last + 1 };
+    const { drag } = this;
+    if (!drag || Math.abs(x - drag.x) < SHORTEST_DRAG) return drag?.isOfEdge ? this.app.scene.selection.span : null;
+    const bucket = this.bucketAt(x);
+    return { first: Math.min(bucket, drag.anchor), end: Math.max(bucket, drag.anchor) + 1 };
+  }
+
+  /** @param {Span | null} span */
+  preview(span) {
+    this.paint(span);
+    this.fields.show(span);
   }
 
   /**
@@ -107,22 +133,22 @@ export class Strip {
     const { canvas, app } = this;
     canvas.onpointerdown = (event) => {
       if (event.button) return;
-      this.dragStart = event.clientX;
+      const opposite = this.oppositeEnd(event);
+      this.drag = { x: event.clientX, anchor: opposite ?? this.bucketAt(event.clientX), isOfEdge: opposite !== undefined };
       canvas.setPointerCapture(event.pointerId);
     };
-    canvas.onpointermove = (event) => this.dragStart !== null && this.paint(this.draggedTo(event.clientX));
+    canvas.onpointermove = (event) => {
+      if (this.drag) this.preview(this.draggedTo(event.clientX));
+      else canvas.style.cursor = this.oppositeEnd(event) === undefined ? "" : "ew-resize";
+    };
     canvas.onpointerup = (event) => {
-      if (this.dragStart !== null) this.select(this.draggedTo(event.clientX));
-      this.dragStart = null;
+      if (this.drag) this.select(this.draggedTo(event.clientX));
+      this.drag = null;
     };
     canvas.onpointercancel = () => {
-      this.dragStart = null;
-      this.paint(app.scene.selection.span);
+      this.drag = null;
+      this.preview(app.scene.selection.span);
     };
     canvas.onkeydown = (event) => this.press(event);
-    this.from.onchange = this.to.onchange = () => {
-      const times = [this.from.value, this.to.value].map(parseFloat).sort((a, b) => a - b);
-      this.select(parseSpan(app.profile, times.join()));
-    };
   }
 }

@@ -4,7 +4,7 @@ import { blankCanvas, themeColours } from "./dom.js";
 /** @import { Lane } from "../model/activity.js" */
 /** @import { Profile } from "../model/profile.js" */
 /** @import { Scene } from "../model/scene.js" */
-/** @import { Span } from "../model/selection.js" */
+/** @import { Span } from "../model/span.js" */
 
 const AXIS_HEIGHT = 16;
 
@@ -74,4 +74,6 @@ export function paintStrip(canvas, { profile, matches }, lanes, span) {
   context.globalAlpha = 1;
   context.strokeStyle = theme.accent;
   context.strokeRect(left + 0.5, 0.5, Math.max(1, right - left - 1), height - 1);
+  context.fillStyle = theme.accent;
+  for (const x of [left, right]) context.fillRect(x - 2, height / 2 - 8, 4, 16);
 }

@@ -10,7 +10,8 @@ const ROWS_AT_FIRST = 50;
  * @property {string} title
  * @property {string} style the class of its cells; "name" is the row's header and its button
  * @property {(row: Row) => string} text
- * @property {(row: Row) => string} [brief] a shorter text to show, of a name
+ * @property {(row: Row) => Node} [brief] what to show in place of a name's text
+ * @property {(row: Row) => boolean} [isBlank] such rows come last, whichever way the table is sorted
  * @property {(row: Row) => number} [bar] from -1 to 1
  * @property {string} [key] under which the table can be sorted by it
  * @property {(a: Row, b: Row) => number} [compare]
@@ -73,7 +74,11 @@ function tableRow({ caption, columns, key, choose, chosen }, row) {
     name.dataset.key = `${caption} ${key(row)}`;
     return Object.assign(create("th.name", name), { scope: "row" });
   });
-  const line = Object.assign(create("tr", ...cells), { onclick: () => choose(row) });
+  const line = create("tr", ...cells);
+  // By the second click of a double one, the first may have put another row under the pointer.
+  line.onclick = ({ detail }) => {
+    if (detail < 2) choose(row);
+  };
   line.dataset.row = key(row);
   if (row === chosen) line.setAttribute("aria-current", "true");
   return line;
@@ -87,8 +92,9 @@ function tableRow({ caption, columns, key, choose, chosen }, row) {
  */
 export function rankedTable(content, lengths) {
   const { caption, columns, rows, chosen, sorting, rowsAtFirst = ROWS_AT_FIRST } = content;
-  const compare = columns.find(({ key }) => key === sorting?.by.replace(/^-/, ""))?.compare;
-  if (compare) rows.sort(sorting?.by.startsWith("-") ? (a, b) => compare(b, a) : compare);
+  const { compare, isBlank = () => false } = columns.find(({ key }) => key === sorting?.by.replace(/^-/, "")) ?? {};
+  const sign = sorting?.by.startsWith("-") ? -1 : 1;
+  if (compare) rows.sort((a, b) => Number(isBlank(a)) - Number(isBlank(b)) || sign * compare(a, b));
   const body = create("tbody");
   const more = button("", () => {
     const length = lengths.get(caption) ?? rowsAtFirst;
