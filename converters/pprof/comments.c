@@ -51,6 +51,9 @@ static void write_module(struct comment_list *list, const struct profile *profil
                     profile_text(profile, module->build_id), module_kinds[module->kind],
                     finding_sentence(problem, &list->arena), code, problem->subject, problem->detail,
                     comment_number(list, problem->size), comment_number(list, problem->count));
+    if (module->may_mix_builds)
+        ADD_COMMENT(list, "mixed_builds", profile_text(profile, module->path),
+                    profile_text(profile, module->build_id));
 }
 
 void comments_write(struct comment_list *list, const struct profile *profile, bool has_times,
@@ -72,6 +75,7 @@ void comments_write(struct comment_list *list, const struct profile *profile, bo
                     metric_kinds[metric->kind], comment_number(list, metric->group));
         ADD_COMMENT(list, "stacks", profile_text(profile, metric->name), stack_sources[metric->stacks]);
     }
+    ADD_COMMENT(list, "builds_apart");
     write_module(list, tables, NO_MODULE);
     vector_each (id, &plan->modules.order)
         write_module(list, tables, *id);
@@ -151,11 +155,16 @@ static void read_event(struct profile *profile, struct archive_facts *facts, con
                                   weight_add(event->period, comment_parse_number(fields[3]))};
 }
 
-static void read_module(struct profile *profile, const char *const *fields)
+static module_id find_module(struct profile *profile, const char *const *fields)
 {
     struct module key = {.path = profile_string(profile, fields[1])};
     key.build_id = profile_string(profile, fields[2]);
-    const module_id id = table_find(&profile->modules, &key, KEY_THROUGH(struct module, variant));
+    return table_find(&profile->modules, &key, KEY_THROUGH(struct module, variant));
+}
+
+static void read_module(struct profile *profile, const char *const *fields)
+{
+    const module_id id = find_module(profile, fields);
     if (id == NO_ID)
         return;
     profile->modules.items[id].kind = parse_kind(fields[3], module_kinds, COUNT_OF(module_kinds));
@@ -205,6 +214,12 @@ bool comment_read(const char *comment, struct profile *profile, struct archive_f
             metric->stacks = parse_kind(fields[2], stack_sources, COUNT_OF(stack_sources));
     } else if (text_equal(keyword, "module")) {
         read_module(profile, fields);
+    } else if (text_equal(keyword, "builds_apart")) {
+        facts->keeps_builds_apart = true;
+    } else if (text_equal(keyword, "mixed_builds")) {
+        const module_id id = find_module(profile, fields);
+        if (id != NO_ID)
+            profile->modules.items[id].may_mix_builds = true;
     } else if (text_equal(keyword, "event")) {
         read_event(profile, facts, fields);
     } else {

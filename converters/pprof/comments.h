@@ -12,6 +12,7 @@
 struct archive_facts {
     bool ours;
     bool has_times;
+    bool keeps_builds_apart;                    /* or says where it does not */
     enum stack_source stacks_of_command;        /* for a metric with no comment on that */
     TABLE(string_id) metric_names, event_names; /* in step with the profile's metrics and events */
     struct archived_findings findings;

@@ -12,6 +12,9 @@ const struct option_entry option_table[OPTION_COUNT] = {
          "the metric to show: an event, off-cpu or wall (default: the first event with samples)"},
     [OPTION_WEIGHT] = {0, "weight", "period|samples", "what a sample counts for (default: period)"},
     [OPTION_LABEL] = {0, "label", "KEY=VALUE", "put this label on every sample; repeatable"},
+    [OPTION_KEEP_ARGUMENTS] =
+        {0, "keep-arguments", NULL,
+         "show the whole command line, which may hold secrets, and not only the program's name"},
 
     [OPTION_RECORD] = {0, "record", NULL,
                        "run perf on the COMMAND, or on the processes of --pid, and convert as it records; -e "

@@ -57,6 +57,7 @@ static bool *switch_field(struct options *options, enum option_id id)
         [OPTION_ANNOTATE] = &options->job.view.annotate,
         [OPTION_REVERSE] = &options->job.view.reverse,
         [OPTION_DEBUGINFOD] = &options->job.search.debuginfod,
+        [OPTION_KEEP_ARGUMENTS] = &options->job.keeps_arguments,
         [OPTION_TIMESTAMPS] = &options->job.timestamps,
         [OPTION_CALLERS] = &options->job.report.callers,
         [OPTION_NORMALIZE] = &options->job.normalize,

@@ -204,15 +204,23 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                               "if it is generated code, have the runtime write a perf map"},
     [FINDING_FILE_FROM_OTHER_HOST] =
         {"file_from_other_host", ABOUT_FILES,
-         "the recording comes from another host and lacks build ids, so the names from this machine's "
-         "{subjects} may be wrong: pass --symfs, or record with --buildid-mmap"},
-    [FINDING_FILE_DOUBTFUL] = {"file_doubtful", ABOUT_FILES,
-                               "the names from {subjects} may be wrong, because inodes or times suggest that "
-                               "another file ran at that path, as in a container: pass the one that ran with "
-                               "--binary-dir, or record with --buildid-mmap"},
-    [FINDING_FILE_REWRITTEN] = {"file_rewritten", ABOUT_FILES,
-                                "the names from {subjects} may be wrong for what ran before the file was "
-                                "overwritten during the recording: record with --buildid-mmap"},
+         "this machine's {subjects} may not be what ran, because the recording comes from another host and "
+         "lacks build ids: pass that host's files with --symfs or --binary-dir, or record with "
+         "--buildid-mmap"},
+    [FINDING_FILE_DOUBTFUL] =
+        {"file_doubtful", ABOUT_FILES,
+         "{subjects} may not be what ran, because inodes or times point to another file "
+         "at that path, as in a container: pass the folder of the one that ran with "
+         "--binary-dir, or record with --buildid-mmap"},
+    [FINDING_FILE_REWRITTEN] =
+        {"file_rewritten", ABOUT_FILES,
+         "{subjects} was overwritten during the recording, so two builds may have run: "
+         "record with --buildid-mmap, or if they are the same, pass its folder with "
+         "--binary-dir"},
+    [FINDING_BUILDS_MAY_BE_MIXED] =
+        {"builds_may_be_mixed", ABOUT_FILES,
+         "the archive may have merged several builds of {subjects} into one, so no file is used for it: "
+         "convert the recordings again, or if only one build ran, add --symfs /"},
     [FINDING_FILE_UNPROVEN] = {"file_unproven", ABOUT_FILES,
                                "the archive has no build id for {subjects}, so the names are right only if "
                                "the file that was passed is the build that ran"},
@@ -267,8 +275,8 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
          "-XX:+DumpPerfMapAtExit, python -X perf), or pass its folder with --binary-dir"},
     [FINDING_PERF_MAP_STALE] =
         {"perf_map_stale", ABOUT_FILES,
-         "the names from {subjects} may be wrong, because the map is older than its process: remove it and "
-         "have the runtime write one, or if it is right, pass its folder with --binary-dir"},
+         "{subjects} is older than its process, and so may be left from an earlier one: remove it and have "
+         "the runtime write one, or if it is right, pass its folder with --binary-dir"},
     [FINDING_PERF_MAP_DAMAGED] =
         {"perf_map_damaged", ABOUT_FILES,
          "{count} of the perf map's lines, first line {size}, are not \"START SIZE NAME\" and were skipped"},
@@ -381,6 +389,10 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_COUNTS_SCALED] =
         {"counts_scaled", ABOUT_OTHER,
          "the folded stacks have fractional counts, so all were multiplied by {size} and rounded"},
+    [FINDING_LINE_NOT_A_STACK] =
+        {"line_not_a_stack", ABOUT_OTHER,
+         "line {size} of the folded stacks, \"{detail}\", was left out as a title or "
+         "a total; if it is a stack, put a semicolon after its name"},
     [FINDING_COUNTS_AMBIGUOUS] =
         {"counts_ambiguous", ABOUT_OTHER,
          "{count} lines of the folded stacks end in two numbers but line {size} does not, so the first of "

@@ -40,6 +40,7 @@ struct job {
     enum name_style names;
     enum unnamed_detail unnamed;
     label_pairs labels;
+    bool keeps_arguments;
     struct filter filter;
     struct hiding hiding;
 

@@ -10,6 +10,8 @@
 #include "findings/wording.h"
 #include "io/file.h"
 #include "pipeline/names.h"
+#include "profile/arguments.h"
+#include "profile/kernel_addresses.h"
 #include "profile/merge.h"
 #include "resolve/later.h"
 #include "views/quality/shown_findings.h"
@@ -141,13 +143,24 @@ static void amend_piped(const struct job *job, struct profile *profile)
         profile->command_line = profile_string(profile, job->piped.command);
 }
 
+/* Every input passes here, so that no reader and no writer has secrets to keep. */
+static void forget_secrets(const struct job *job, struct profile **profile)
+{
+    profile_hide_kernel_addresses(*profile);
+    if (!job->keeps_arguments)
+        profile_forget_arguments(profile);
+}
+
 /* A lone input that needs no change is taken as it is, which saves a copy. */
 static bool add_reading(const struct loader *loader, struct reading *reading, bool is_alone, struct sum *sum)
 {
     const struct job *job = loader->job;
     bool is_renamed = reading->names != NAMED_AS_ASKED && resolve_later(reading->profile, &loader->resolve);
-    if (reading->base)
+    forget_secrets(job, &reading->profile);
+    if (reading->base) {
         is_renamed |= resolve_later(reading->base, &loader->resolve);
+        forget_secrets(job, &reading->base);
+    }
     if (loader->jit_names)
         jit_names_turn_to(loader->jit_names, reading->profile);
     const bool renames_jit = loader->jit_names && loader->jit_names->renamings.count;

@@ -84,7 +84,12 @@ static module_id copy_module(struct copying *copying, const struct module *sourc
     module_id id = table_find(&into->modules, &module, KEY_THROUGH(struct module, variant));
     id = id != NO_ID ? id : find_alias(&copying->copier->modules, module_alias(into, &module, NO_ID));
     id = id != NO_ID ? id : profile_module(into, module);
-    if (!into->modules.items[id].problem.code)
+    /* Without ids, only the size of the code shows two builds. */
+    struct module *kept = &into->modules.items[id];
+    kept->may_mix_builds |= source->may_mix_builds || (!kept->build_id && kept->kind != MODULE_JIT &&
+                                                       kept->runtime_end - kept->runtime_start !=
+                                                           source->runtime_end - source->runtime_start);
+    if (!kept->problem.code)
         profile_explain_module(into, id, source->problem);
     return id;
 }

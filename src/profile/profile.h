@@ -21,6 +21,7 @@ struct module {
     string_id path, build_id; /* the id is in hex, and may be empty */
     uint32_t variant; /* tells apart files that ran at one path, where ids cannot. The key ends here */
     enum module_kind kind;
+    bool may_mix_builds; /* a merge may have put the offsets of other builds in it, so no file can name it */
     struct finding problem; /* why it lacks names; set by profile_explain_module */
     /* Where it was first seen mapped: `file_offset` lay at `runtime_start`. Covers all of its locations. */
     uint64_t runtime_start, runtime_end, file_offset;
@@ -49,8 +50,8 @@ enum location_kind {
 };
 
 struct location {
-    uint64_t offset; /* in the module's file; the run-time address for the kernel itself, perf maps and
-                        NO_MODULE */
+    uint64_t offset; /* in the module's file; the run-time address for perf maps and NO_MODULE; for the kernel
+                        itself, see kernel_addresses.h */
     module_id module;
     enum location_kind kind; /* the key ends here */
     /* At least one frame once the profile is complete, innermost first. All but the last were inlined. */

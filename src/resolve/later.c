@@ -1,6 +1,7 @@
 #include "resolve/later.h"
 
 #include "base/text.h"
+#include "profile/kernel_addresses.h"
 #include "resolve/symbolize/sites.h"
 #include "resolve/symbolize/symbolize.h"
 
@@ -11,6 +12,8 @@ struct renaming {
     struct profile *profile;
     struct modules fresh;
     module_id *twins; /* by module of the profile: its like among the fresh ones, or NO_MODULE */
+    module_id kernel; /* a recording has only one, so each of a merge's takes a turn; or NO_MODULE */
+    bool has_other_kernels, names_the_rest;
 };
 
 struct survey {
@@ -30,41 +33,71 @@ static struct survey *survey_modules(const struct profile *profile)
     return surveys;
 }
 
+/* What turns an offset in the kernel into an address within its range. Only in old archives is it one. */
+static uint64_t kernel_bias(const struct module *module)
+{
+    return module->runtime_start == HIDDEN_START ? HIDDEN_START : 0;
+}
+
 /* The range is the kernel's map, unless it was stretched to hold a sample, or made of samples alone. */
 static module_id add_kernel(struct renaming *renaming, const struct module *module, struct build_id id,
                             uint64_t last_offset)
 {
+    const uint64_t bias = kernel_bias(module);
     const struct kernel_identity identity = {
         .build_id = id,
         .release = id.size ? "" : "unknown",
         .reference_symbol = "_text",
-        .reference_addr = module->file_offset % PAGE_BYTES ? 0 : module->file_offset,
-        .map_size = last_offset + 1 == module->runtime_end ? 0 : module->runtime_end - module->runtime_start,
+        .reference_addr = module->file_offset % PAGE_BYTES ? 0 : module->file_offset + bias,
+        .map_size =
+            last_offset + bias + 1 == module->runtime_end ? 0 : module->runtime_end - module->runtime_start,
     };
+    /* Only the size tells which of several kernels a list is of. */
+    if (renaming->has_other_kernels && renaming->fresh.search->kallsyms && !identity.map_size)
+        return NO_MODULE;
     return modules_add_kernel(&renaming->fresh, identity, (struct mapping){0});
 }
 
-static module_id add_twin(struct renaming *renaming, const struct module *module, struct survey survey)
+static module_id add_kernel_module(struct renaming *renaming, struct wanted_file file, struct mapping range)
 {
+    if (!renaming->fresh.kernel || renaming->has_other_kernels)
+        return NO_MODULE;
+    if (range.start == HIDDEN_START) {
+        range.start = kernel_module_place(renaming->fresh.kernel, file.path);
+        range.end += range.start - HIDDEN_START;
+    }
+    return modules_intern(&renaming->fresh, SOURCE_KERNEL_MODULE, file, 0, range);
+}
+
+static bool may_gain(const struct module *module, struct survey survey)
+{
+    return survey.has_unnamed || (module->kind != MODULE_KERNEL && !survey.has_lines && module->build_id);
+}
+
+static module_id add_twin(struct renaming *renaming, module_id id, struct survey survey)
+{
+    const struct module *module = &renaming->profile->modules.items[id];
     const struct wanted_file file = {profile_text(renaming->profile, module->path),
                                      .build_id =
                                          build_id_parse(profile_text(renaming->profile, module->build_id))};
     const struct mapping range = {module->runtime_start - module->file_offset, module->runtime_end};
-    /* Its locations have no addresses. */
-    if (module->problem.code == FINDING_TEXT_WITHOUT_NAMES)
+    /* Text gives no addresses. */
+    if (!may_gain(module, survey) || module->problem.code == FINDING_TEXT_WITHOUT_NAMES)
         return NO_MODULE;
-    if (text_starts_with(file.path, KERNEL_PATH))
-        return survey.has_unnamed ? add_kernel(renaming, module, file.build_id, survey.last_offset)
-                                  : NO_MODULE;
+    /* To give the root of the recorded machine is to say that there was only one. */
+    if (module->may_mix_builds && !renaming->fresh.search->symfs) {
+        if (survey.has_unnamed)
+            profile_explain_module(renaming->profile, id,
+                                   (struct finding){file.path, .code = FINDING_BUILDS_MAY_BE_MIXED});
+        return NO_MODULE;
+    }
+    if (id == renaming->kernel)
+        return add_kernel(renaming, module, file.build_id, survey.last_offset);
     if (module->kind == MODULE_KERNEL)
-        return survey.has_unnamed && renaming->fresh.kernel
-                   ? modules_intern(&renaming->fresh, SOURCE_KERNEL_MODULE, file, 0, range)
-                   : NO_MODULE;
+        return add_kernel_module(renaming, file, range);
     if (module->kind == MODULE_JIT && text_ends_with(file.path, ".map"))
-        return survey.has_unnamed ? modules_intern(&renaming->fresh, SOURCE_PERF_MAP, file, 0, range)
-                                  : NO_MODULE;
-    const bool may_gain = survey.has_unnamed || (!survey.has_lines && file.build_id.size);
-    return may_gain && (file.path[0] == '/' || file.build_id.size) && !jitdump_is_path(file.path)
+        return modules_intern(&renaming->fresh, SOURCE_PERF_MAP, file, 0, range);
+    return (file.path[0] == '/' || file.build_id.size) && !jitdump_is_path(file.path)
                ? modules_intern(&renaming->fresh, SOURCE_ELF, file, 0, range)
                : NO_MODULE;
 }
@@ -74,11 +107,23 @@ static void add_twins(struct renaming *renaming)
     const struct profile *profile = renaming->profile;
     AUTO_FREE struct survey *surveys = survey_modules(profile);
     /* The kernel's modules are named from its list, so it goes first. */
-    for (int pass = 0; pass < 2; pass++)
-        for (module_id id = NO_MODULE + 1; id < profile->modules.count; id++)
-            if (text_starts_with(profile_text(profile, profile->modules.items[id].path), KERNEL_PATH) ==
-                (pass == 0))
-                renaming->twins[id] = add_twin(renaming, &profile->modules.items[id], surveys[id]);
+    if (renaming->kernel)
+        renaming->twins[renaming->kernel] = add_twin(renaming, renaming->kernel, surveys[renaming->kernel]);
+    for (module_id id = NO_MODULE + 1; renaming->names_the_rest && id < profile->modules.count; id++)
+        if (!module_is_kernel_proper(profile, id))
+            renaming->twins[id] = add_twin(renaming, id, surveys[id]);
+}
+
+/* NO_ID where there is nothing to look up. */
+static location_id locate_twin(struct renaming *renaming, const struct location *location)
+{
+    const module_id twin = renaming->twins[location->module];
+    const uint64_t bias = location->module == renaming->kernel
+                              ? kernel_bias(&renaming->profile->modules.items[location->module])
+                              : 0;
+    const bool is_stray = bias && location->offset >= FIRST_STRAY_OFFSET;
+    return twin && !is_stray ? modules_locate(&renaming->fresh, twin, location->offset + bias, location->kind)
+                             : NO_ID;
 }
 
 static bool is_better(const struct renaming *renaming, const struct location *fresh,
@@ -139,12 +184,8 @@ static void rename_locations(struct renaming *renaming)
 {
     struct profile *profile = renaming->profile;
     AUTO_FREE location_id *fresh_ids = memory_new(profile->locations.count, sizeof *fresh_ids);
-    for (location_id id = 0; id < profile->locations.count; id++) {
-        const struct location *location = &profile->locations.items[id];
-        const module_id twin = renaming->twins[location->module];
-        fresh_ids[id] =
-            twin ? modules_locate(&renaming->fresh, twin, location->offset, location->kind) : NO_ID;
-    }
+    for (location_id id = 0; id < profile->locations.count; id++)
+        fresh_ids[id] = locate_twin(renaming, &profile->locations.items[id]);
     symbolize(&renaming->fresh);
 
     AUTO_FREE bool *has_gained = memory_new(profile->modules.count, sizeof *has_gained);
@@ -167,21 +208,31 @@ bool resolve_later(struct profile *profile, const struct resolve_options *option
         return false;
     progress_stage(options->progress, "naming");
     search.is_for_archive = true;
-    AUTO_FREE module_id *twins = memory_new(profile->modules.count, sizeof *twins);
-    struct renaming renaming = {profile,
-                                {.profile = profile_new(),
-                                 .search = &search,
-                                 .detail = options->detail,
-                                 .unnamed = options->unnamed,
-                                 .workers = options->workers},
-                                twins};
-    modules_init(&renaming.fresh);
-    add_twins(&renaming);
-    rename_locations(&renaming);
+    id_vector kernels = {0};
+    for (module_id id = NO_MODULE + 1; id < profile->modules.count; id++)
+        if (module_is_kernel_proper(profile, id))
+            vector_push(&kernels, id);
+    for (size_t turn = 0; turn < MAX(kernels.count, 1); turn++) {
+        AUTO_FREE module_id *twins = memory_new(profile->modules.count, sizeof *twins);
+        struct renaming renaming = {profile,
+                                    {.profile = profile_new(),
+                                     .search = &search,
+                                     .detail = options->detail,
+                                     .unnamed = options->unnamed,
+                                     .workers = options->workers},
+                                    twins,
+                                    .kernel = kernels.count ? kernels.items[turn] : NO_MODULE,
+                                    .has_other_kernels = kernels.count > 1,
+                                    .names_the_rest = turn == 0};
+        modules_init(&renaming.fresh);
+        add_twins(&renaming);
+        rename_locations(&renaming);
+        modules_free(&renaming.fresh);
+        profile_free(renaming.fresh.profile);
+    }
+    vector_free(&kernels);
     vector_each (total, &profile->totals)
         if (total->marks & MARK_BROKEN_UNWINDING && search.binary_dirs.count)
             findings_add(&profile->findings, (struct finding){.code = FINDING_NOT_UNWOUND_AGAIN});
-    modules_free(&renaming.fresh);
-    profile_free(renaming.fresh.profile);
     return true;
 }

@@ -8,6 +8,7 @@
  * label. Those without it are what shrank in a delta profile, and are left out.
  */
 #include "converters/reader.h"
+#include "converters/pprof/read/old_merges.h"
 #include "converters/pprof/read/reading.h"
 #include "profile/clip.h"
 #include "profile/merge.h"
@@ -204,6 +205,8 @@ static void finish(struct pprof_reading *reading, struct reading *result)
 {
     struct profile *read = reading->profile;
     archived_findings_finish(&reading->facts.findings, read);
+    if (reading->facts.ours && !reading->facts.keeps_builds_apart)
+        old_merges_suspect(read);
     finish_selecting(reading);
     for (metric_id id = 0; id < reading->negative_sums.count; id++)
         if (reading->negative_sums.items[id])

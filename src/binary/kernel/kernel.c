@@ -11,6 +11,8 @@
 /* In order of preference. The kernel takes far longer to print its list than we take to read a copy. */
 enum origin { GIVEN, PACKED, CACHED, RUNNING, ORIGIN_COUNT };
 
+enum { SMALLEST_PAGE_BYTES = 4096 };
+
 struct source {
     bool tried;
     struct kallsyms *list; /* NULL if it is missing or refused */
@@ -195,7 +197,6 @@ static char *module_list_name(const struct kernel_module *module)
 static const struct kallsyms *list_for_module(struct kernel *kernel, const struct kernel_module *module,
                                               const char *name)
 {
-    enum { SMALLEST_PAGE_BYTES = 4096 };
     for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++) {
         const struct source *source = source_from(kernel, origin);
         const uint64_t start = source ? kallsyms_module_start(source->list, name) : 0;
@@ -203,6 +204,17 @@ static const struct kallsyms *list_for_module(struct kernel *kernel, const struc
             return source->list;
     }
     return NULL;
+}
+
+uint64_t kernel_module_place(struct kernel *kernel, const char *path)
+{
+    AUTO_FREE char *name = module_list_name(&(struct kernel_module){path});
+    for (enum origin origin = GIVEN; origin <= PACKED; origin++) {
+        const struct source *source = source_from(kernel, origin);
+        if (source)
+            return kallsyms_module_start(source->list, name) & -(uint64_t)SMALLEST_PAGE_BYTES;
+    }
+    return 0;
 }
 
 const char *kernel_module_symbol(struct kernel *kernel, const struct kernel_module *module,

@@ -34,6 +34,9 @@ const char *kernel_symbol(struct kernel *kernel, uint64_t runtime_addr);
 const char *kernel_module_symbol(struct kernel *kernel, const struct kernel_module *module,
                                  uint64_t runtime_addr);
 
+/* Where a list that the user passed has the module at this path; 0 if none has it. */
+uint64_t kernel_module_place(struct kernel *kernel, const char *path);
+
 /* Why there are no names, or FINDING_NONE. */
 struct finding kernel_problem(struct kernel *kernel);
 struct finding kernel_module_problem(struct kernel *kernel, const struct kernel_module *module);
