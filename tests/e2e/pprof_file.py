@@ -185,3 +185,11 @@ def of_addresses(path, start, addresses):
     for key, address in enumerate(addresses, 1):
         data += field(4, _message(key, 1, address)) + field(2, _message(key, 1))
     return data + b"".join(field(6, text.encode()) for text in ("", "samples", "count", path))
+
+
+def of_lines(name, file, samples):
+    """One function, with {line: samples}."""
+    data = field(1, _message(1, 2)) + field(5, _message(1, 3, 3, 4))
+    for line, count in samples.items():
+        data += field(4, _message(line) + field(4, _message(1, line))) + field(2, _message(line, count))
+    return data + b"".join(field(6, text.encode()) for text in ("", "samples", "count", name, file))
