@@ -31,9 +31,8 @@ static int64_t distance(uint32_t word, const struct pattern *pattern)
     return ((field ^ sign) - sign) * pattern->scale;
 }
 
-static bool decode(struct decoder *decoder, struct bytes code, struct instruction *instruction)
+static bool decode(struct bytes code, struct instruction *instruction)
 {
-    (void)decoder;
     /* Instructions are little-endian even where data is not. */
     struct cursor cursor = cursor_over(code, HOST_IS_BIG_ENDIAN);
     const uint32_t word = cursor_u32(&cursor);

@@ -23,19 +23,9 @@ struct instruction {
                          pointer */
 };
 
-/* Whatever decoding keeps between instructions. A zeroed one is ready. */
-struct decoder {
-    size_t capstone;
-    struct cs_insn *decoded;
-};
-
-void decoder_free(struct decoder *decoder);
-
 struct instruction_set {
     /* The first instruction of `code`. False if it is cut short or unknown. */
-    bool (*decode)(struct decoder *decoder, struct bytes code, struct instruction *instruction);
-    /* Where decoding is slow: false only if no INSTRUCTION_LINK can be among these bytes. */
-    bool (*may_link)(struct bytes code);
+    bool (*decode)(struct bytes code, struct instruction *instruction);
     uint8_t shortest_call, longest_call; /* equal where all instructions have one size */
 };
 

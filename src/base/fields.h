@@ -21,8 +21,10 @@ static inline char *skip_blanks(char *text)
 /* -1 for any other character. */
 static inline int hex_digit_value(char character)
 {
-    const unsigned decimal = (unsigned)character - '0', letter = ((unsigned)character | 0x20) - 'a';
-    return decimal < 10 ? (int)decimal : letter < 6 ? (int)letter + 10 : -1;
+    static const uint8_t values_plus_one[256] = {
+        ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+        12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+    return values_plus_one[(uint8_t)character] - 1;
 }
 
 /* Takes a hexadecimal number, with or without "0x", and the blanks that must follow it. Unlike strtoull it

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
 /* Other threads may be running short too, and exit must be called only once. */
 static _Noreturn void give_up(const char *message)
 {
@@ -48,12 +50,18 @@ void *memory_resize(void *block, size_t count, size_t item_size)
 
 void memory_expect_filling(void *start, size_t size)
 {
-    enum { HUGE_PAGE_BYTES = 2 << 20 };
     const size_t head = -(uintptr_t)start % HUGE_PAGE_BYTES;
     const int before = errno;
     if (size >= head + HUGE_PAGE_BYTES)
         madvise((char *)start + head, (size - head) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
     errno = before;
+}
+
+void *memory_new_scattered(size_t size)
+{
+    void *block = checked(aligned_alloc(HUGE_PAGE_BYTES, size));
+    memory_expect_filling(block, size);
+    return memset(block, 0, size);
 }
 
 char *string_copy(const char *text, size_t length)

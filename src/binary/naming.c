@@ -22,7 +22,7 @@ struct naming {
     TABLE(struct sighting) sightings;
     TABLE(struct distinct_function) functions; /* in step with those of the result */
     struct string_table strings;
-    go_frame_vector go_frames;
+    struct go_namer *go;
 };
 
 static uint32_t add_function(struct naming *naming, const struct sighting *seen)
@@ -108,9 +108,7 @@ static void add_chain(struct naming *naming, struct inline_chain chain, const st
 
 static void add_go_frames(struct naming *naming, uint64_t elf_vaddr, enum name_detail detail)
 {
-    go_frame_vector *frames = &naming->go_frames;
-    frames->count = 0;
-    go_table_frames(naming->sources.go, elf_vaddr, frames);
+    const go_frame_vector *frames = go_namer_frames(naming->go, elf_vaddr);
     vector_each (frame, frames)
         if (detail == NAMES_INLINES || frame == vector_last(frames))
             add_frame(naming, &(struct inline_frame){{frame->function, .start_line = frame->start_line},
@@ -121,7 +119,8 @@ static void add_go_frames(struct naming *naming, uint64_t elf_vaddr, enum name_d
 void name_addresses(struct name_sources sources, struct symbolize_request request,
                     struct symbolization *result)
 {
-    struct naming naming = {.sources = sources, .result = result};
+    struct naming naming = {
+        .sources = sources, .result = result, .go = sources.go ? go_namer_new(sources.go) : NULL};
     for (size_t i = 0; i < request.count; i++) {
         const uint32_t first_frame = (uint32_t)result->frames.count;
         const struct inline_chain chain =
@@ -136,5 +135,5 @@ void name_addresses(struct name_sources sources, struct symbolize_request reques
     table_free(&naming.sightings);
     table_free(&naming.functions);
     string_table_free(&naming.strings);
-    vector_free(&naming.go_frames);
+    go_namer_free(naming.go);
 }

@@ -112,6 +112,16 @@ void profile_add_passage(struct profile *profile, struct passage amount)
         profile->passages.items[id].count = weight_add(profile->passages.items[id].count, amount.count);
 }
 
+void profile_add_all(struct profile *profile, const struct total *amounts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        table_prefetch(&profile->totals, &amounts[i], KEY_THROUGH(struct total, marks));
+    for (size_t i = 0; i < count; i++)
+        table_prefetch_item(&profile->totals, &amounts[i], KEY_THROUGH(struct total, marks));
+    for (size_t i = 0; i < count; i++)
+        profile_add(profile, amounts[i]);
+}
+
 struct total profile_sum(const struct profile *profile, metric_id metric)
 {
     struct total sum = {.metric = metric};

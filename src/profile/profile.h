@@ -227,7 +227,6 @@ struct profile {
     TABLE(struct thread) threads;
     VECTOR(struct metric) metrics;
     VECTOR(struct frame) frames;
-    /* A thread of their own may fill these four, so they lie apart from what is read for every sample. */
     VECTOR(struct stack) stacks;
     TABLE(struct branch_start) branch_starts;
     TABLE(struct total) totals;
@@ -270,14 +269,8 @@ thread_id profile_thread(struct profile *profile, struct thread thread);
 /* Adds to the total with the same key. */
 total_id profile_add(struct profile *profile, struct total amount);
 
-/* Makes coming calls of profile_add faster. Each total should be given as `later` first, and some calls on as
- * `soon`. */
-static inline void profile_expect(const struct profile *profile, const struct total *later,
-                                  const struct total *soon)
-{
-    table_prefetch(&profile->totals, later, KEY_THROUGH(struct total, marks));
-    table_prefetch_item(&profile->totals, soon, KEY_THROUGH(struct total, marks));
-}
+/* The same for a few dozen, and faster. */
+void profile_add_all(struct profile *profile, const struct total *amounts, size_t count);
 
 /* Adds to the passage with the same key. */
 void profile_add_passage(struct profile *profile, struct passage amount);
@@ -293,12 +286,6 @@ void profile_explain_module(struct profile *profile, module_id module, struct fi
 
 /* Gives each module the build id that its file turned out to have. A key that is taken changes nothing. */
 void profile_identify_modules(struct profile *profile, const string_id *build_ids);
-
-/*
- * For locations that several threads have added, before any has frames: numbers them in the order in which
- * the stacks use them, and drops the rest.
- */
-void profile_order_locations(struct profile *profile);
 
 /* Frees what only serves to add stacks and totals. Adding more is slow at first. */
 void profile_shrink(struct profile *profile);

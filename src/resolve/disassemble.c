@@ -55,7 +55,7 @@ static uint8_t add_instruction(struct disassembler *disassembler, struct bytes b
     struct code_reader *reader = disassembler->reader;
     struct code_instruction added = {offset, NO_OFFSET, .flow = FLOW_UNKNOWN, .size = 1};
     struct instruction decoded;
-    if (reader->arch->instructions->decode(&reader->decoder, bytes, &decoded)) {
+    if (reader->arch->instructions->decode(bytes, &decoded)) {
         added.size = decoded.size;
         added.flow = flow_of(decoded.kind);
     }

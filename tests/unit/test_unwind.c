@@ -1,7 +1,8 @@
 #include <capstone/capstone.h>
+#include <ctype.h>
 #include <dwarf.h>
 
-#include "arch/x86_64_common.h"
+#include "arch/instruction.h"
 #include "resolve/unwind/expression.h"
 #include "support/unit.h"
 
@@ -104,19 +105,17 @@ struct example {
 
 static void check_examples(const struct instruction_set *set, const struct example *examples, size_t count)
 {
-    struct decoder decoder = {0};
     for (const struct example *example = examples; example < examples + count; example++) {
         struct bytes code = {(const uint8_t *)example->code, example->expected.size};
         struct instruction decoded;
-        assert_true(set->decode(&decoder, code, &decoded));
+        assert_true(set->decode(code, &decoded));
         assert_int_equal(decoded.kind, example->expected.kind);
         assert_int_equal(decoded.size, example->expected.size);
         if (example->expected.distance)
             assert_int_equal(decoded.distance, example->expected.distance);
         code.size--;
-        assert_false(set->decode(&decoder, code, &decoded));
+        assert_false(set->decode(code, &decoded));
     }
-    decoder_free(&decoder);
 }
 
 /* The expectations agree with llvm-mc --disassemble. */
@@ -137,44 +136,84 @@ TEST(x86_64_branches_and_frame_links_are_recognized)
     check_examples(&x86_64_instructions, examples, COUNT_OF(examples));
 }
 
-static void check_against_capstone(csh capstone, cs_insn *theirs, struct bytes code, struct instruction ours)
+static enum instruction_kind kind_by_capstone(const cs_insn *theirs)
 {
-    uint64_t address = 0;
-    assert_true(cs_disasm_iter(capstone, &code.data, &code.size, &address, theirs));
-    assert_int_equal(ours.size, theirs->size);
-    assert_int_equal(ours.kind, theirs->id == X86_INS_CALL   ? INSTRUCTION_CALL
-                                : theirs->id == X86_INS_JMP  ? INSTRUCTION_JUMP
-                                : theirs->mnemonic[0] == 'j' ? INSTRUCTION_CONDITIONAL
-                                                             : INSTRUCTION_OTHER);
-    assert_int_equal(ours.distance, ours.kind == INSTRUCTION_OTHER ? 0 : strtoull(theirs->op_str, NULL, 0));
-    assert_false(theirs->id == X86_INS_MOV && strcmp(theirs->op_str, "rbp, rsp") == 0);
-    assert_false(theirs->id == X86_INS_LEA && strncmp(theirs->op_str, "rbp", 3) == 0);
+    const char *name = strrchr(theirs->mnemonic, ' ') ? strrchr(theirs->mnemonic, ' ') + 1 : theirs->mnemonic;
+    const bool is_direct = strncmp(theirs->op_str, "0x", 2) == 0 || isdigit(theirs->op_str[0]);
+    if (theirs->id == X86_INS_CALL || theirs->id == X86_INS_LCALL)
+        return is_direct ? INSTRUCTION_CALL : INSTRUCTION_INDIRECT_CALL;
+    if (theirs->id == X86_INS_JMP || theirs->id == X86_INS_LJMP)
+        return is_direct ? INSTRUCTION_JUMP : INSTRUCTION_INDIRECT_JUMP;
+    if (name[0] == 'j' || strncmp(name, "loop", 4) == 0)
+        return INSTRUCTION_CONDITIONAL;
+    if (theirs->id == X86_INS_RET || theirs->id == X86_INS_INT3 || theirs->id == X86_INS_HLT ||
+        theirs->id == X86_INS_UD2)
+        return INSTRUCTION_RETURN;
+    const bool moves = theirs->id == X86_INS_MOV && strcmp(theirs->op_str, "rbp, rsp") == 0;
+    const bool adds = theirs->id == X86_INS_LEA && strncmp(theirs->op_str, "rbp, [rsp", 9) == 0 &&
+                      (!strchr(theirs->op_str + 9, 'r') || strstr(theirs->op_str, "riz"));
+    return moves || adds ? INSTRUCTION_LINK : INSTRUCTION_OTHER;
 }
 
-TEST(common_x86_64_forms_are_read_as_capstone_reads_them)
+TEST(x86_64_instructions_have_the_lengths_and_kinds_that_capstone_finds)
 {
+    enum { BARE_STARTS = 8 }; /* those after which a prefix may come */
+    static const char *const starts[] = {"",
+                                         "\x48",
+                                         "\x49",
+                                         "\x4c",
+                                         "\x66",
+                                         "\x66\x48",
+                                         "\x67",
+                                         "\xf3",
+                                         "\x0f",
+                                         "\x66\x0f",
+                                         "\xf2\x48\x0f",
+                                         "\x66\x0f\x38",
+                                         "\x66\x0f\x3a",
+                                         "\xc5\xf8",
+                                         "\xc5\xf9",
+                                         "\xc4\xe1\x79",
+                                         "\xc4\xe2\x79",
+                                         "\xc4\xe3\x79",
+                                         "\x62\xf1\x7d\x48",
+                                         "\x62\xf2\x7d\x48",
+                                         "\x62\xf3\x7d\x48"};
     csh capstone;
     assert_int_equal(cs_open(CS_ARCH_X86, CS_MODE_64, &capstone), CS_ERR_OK);
     cs_insn *theirs = cs_malloc(capstone);
-    uint64_t seed = 1, accepted = 0;
-    /* Every opcode with every ModRM byte, with and without the escape, bare and after each REX prefix. */
-    for (uint32_t form = 0; form < 17 << 17; form++) {
-        uint64_t words[] = {random_next(&seed), random_next(&seed)};
-        uint8_t *at = (uint8_t *)words;
-        if (form >> 17 < 16)
-            *at++ = (uint8_t)(0x40 | form >> 17);
-        if (form >> 16 & 1)
-            *at++ = 0x0f;
-        *at++ = (uint8_t)(form >> 8);
-        *at = (uint8_t)form;
-        const struct bytes code = {(const uint8_t *)words, sizeof words};
+    uint64_t seed = 1, known = 0, refused = 0;
+    /* After each start, every opcode with every ModRM byte. */
+    for (uint32_t form = 0; form < COUNT_OF(starts) << 16; form++) {
+        uint64_t words[] = {random_next(&seed), random_next(&seed)}, address = 0;
+        uint8_t *at = mempcpy(words, starts[form >> 16], strlen(starts[form >> 16]));
+        at[0] = (uint8_t)(form >> 8);
+        at[1] = (uint8_t)form;
+        struct bytes code = {(const uint8_t *)words, sizeof words};
         struct instruction ours;
-        if (x86_64_decode_common(code, &ours)) {
-            check_against_capstone(capstone, theirs, code, ours);
-            accepted++;
-        }
+        const bool is_accepted = x86_64_instructions.decode(code, &ours);
+        /* Capstone loses track of the operands' size where prefixes pile up. */
+        const bool is_prefix =
+            at[0] >> 4 == 4 || memchr("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", at[0], 11);
+        if ((is_prefix && form >> 16 < BARE_STARTS) ||
+            !cs_disasm_iter(capstone, &code.data, &code.size, &address, theirs))
+            continue;
+        known++;
+        refused += !is_accepted;
+        const enum instruction_kind kind = kind_by_capstone(theirs);
+        const bool is_direct =
+            kind == INSTRUCTION_CALL || kind == INSTRUCTION_JUMP || kind == INSTRUCTION_CONDITIONAL;
+        /* Intel and AMD disagree on a branch with short operands. */
+        if (!is_accepted || (kind != INSTRUCTION_OTHER && starts[form >> 16][0] == 0x66))
+            continue;
+        if (ours.size != theirs->size || ours.kind != kind ||
+            (is_direct && (uint64_t)ours.distance != strtoull(theirs->op_str, NULL, 0)))
+            fail_msg("form %x, %s %s, has size %d and kind %d", form, theirs->mnemonic, theirs->op_str,
+                     ours.size, ours.kind);
     }
-    assert_true(accepted > 100000);
+    /* Privileged moves, undefined opcodes and extensions that only old AMD processors had. */
+    assert_true(known > 500000);
+    assert_in_range(refused, 0, known / 50);
     cs_free(theirs, 1);
     cs_close(&capstone);
 }
@@ -207,7 +246,7 @@ int main(void)
         cmocka_unit_test(operands_have_their_size_and_sign),
         cmocka_unit_test(faulty_expressions_fail),
         cmocka_unit_test(x86_64_branches_and_frame_links_are_recognized),
-        cmocka_unit_test(common_x86_64_forms_are_read_as_capstone_reads_them),
+        cmocka_unit_test(x86_64_instructions_have_the_lengths_and_kinds_that_capstone_finds),
         cmocka_unit_test(arm64_branches_and_frame_links_are_recognized),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

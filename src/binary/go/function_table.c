@@ -16,9 +16,30 @@ struct go_table {
 struct go_function {
     uint64_t start;
     const char *name;
+    uint64_t end;
     uint32_t frame_sizes, files, lines, inlines;
     uint32_t first_file, start_line;
     uint64_t inlined_calls; /* their address, or 0 */
+};
+
+/* A table by address is pairs of a change in the value, zigzagged, and the length of code that it holds for.
+ */
+struct value_run {
+    uint64_t end;
+    uint32_t value;
+};
+
+/* One such table, as far as it has been read. */
+struct values {
+    struct cursor pairs;
+    VECTOR(struct value_run) runs; /* after an empty one at the function's start */
+};
+
+struct go_namer {
+    const struct go_table *table;
+    struct go_function function;
+    struct values files, lines, inlines;
+    go_frame_vector frames;
 };
 
 struct go_table *go_table_open(const struct elf_file *image, const segment_vector *segments)
@@ -75,7 +96,8 @@ static struct go_function read_function(const struct go_header *header, uint64_t
     struct cursor fields = at_offset(header->functions, listed(header, index, true));
     cursor_skip(&fields, entry_size(header));
     struct go_function function = {listed(header, index, false),
-                                   string_at(header->names, cursor_u32(&fields))};
+                                   string_at(header->names, cursor_u32(&fields)),
+                                   listed(header, index + 1, false)};
     cursor_skip(&fields,
                 2 * sizeof(uint32_t)); /* the size of the arguments, and where deferred calls return */
     function.frame_sizes = cursor_u32(&fields);
@@ -100,26 +122,32 @@ static bool find_function(const struct go_header *header, uint64_t elf_vaddr, st
         if (listed(header, low + count / 2, false) <= elf_vaddr)
             low += count / 2;
     *function = read_function(header, low);
-    return elf_vaddr >= function->start && elf_vaddr < listed(header, low + 1, false) && *function->name;
+    return elf_vaddr >= function->start && elf_vaddr < function->end && *function->name;
 }
 
-/* A table is pairs of a change in the value, zigzagged, and the length of code that it holds for. -1 if it
- * has none. */
-static int32_t value_at(const struct go_header *header, const struct go_function *function, uint32_t table,
-                        uint64_t elf_vaddr)
+static void start_values(struct values *values, const struct go_header *header, uint64_t start,
+                         uint32_t table)
 {
-    struct cursor pairs = at_offset(header->value_tables, table);
-    uint32_t value = UINT32_MAX;
-    for (uint64_t end = function->start; table && pairs.left;) {
-        const uint32_t change = (uint32_t)cursor_uleb128(&pairs);
-        if (!change && end != function->start)
-            break;
-        value += change & 1 ? ~(change >> 1) : change >> 1;
-        end += cursor_uleb128(&pairs) * header->instruction_size;
-        if (elf_vaddr < end)
-            return (int32_t)value;
+    values->pairs = table ? at_offset(header->value_tables, table) : (struct cursor){0};
+    values->runs.count = 0;
+    vector_push(&values->runs, (struct value_run){start, UINT32_MAX});
+}
+
+/* -1 if the table has none. */
+static int32_t value_at(struct values *values, const struct go_header *header, uint64_t elf_vaddr)
+{
+    for (struct value_run run = *vector_last(&values->runs); run.end <= elf_vaddr;) {
+        const uint32_t change = (uint32_t)cursor_uleb128(&values->pairs);
+        if (values->pairs.failed || (!change && run.end != values->runs.items[0].end)) {
+            cursor_fail(&values->pairs);
+            return -1;
+        }
+        run.value += change & 1 ? ~(change >> 1) : change >> 1;
+        run.end += cursor_uleb128(&values->pairs) * header->instruction_size;
+        vector_push(&values->runs, run);
     }
-    return -1;
+    const size_t rank = vector_rank(&values->runs, elf_vaddr);
+    return rank < values->runs.count ? (int32_t)values->runs.items[rank].value : -1;
 }
 
 void go_table_symbols(const struct go_table *table, symbol_vector *symbols)
@@ -127,20 +155,55 @@ void go_table_symbols(const struct go_table *table, symbol_vector *symbols)
     const struct go_header *header = &table->header;
     for (uint64_t index = 0, covered = 0; index < header->function_count; index++) {
         const struct go_function function = read_function(header, index);
-        const uint64_t end = listed(header, index + 1, false);
         /* The others mark the ends of the text, and may span code that is not Go's. */
-        if (*function.name && function.frame_sizes && function.start >= covered && end > function.start) {
-            vector_push(symbols, (struct symbol){function.start, end - function.start, function.name});
-            covered = end;
+        if (*function.name && function.frame_sizes && function.start >= covered &&
+            function.end > function.start) {
+            vector_push(symbols,
+                        (struct symbol){function.start, function.end - function.start, function.name});
+            covered = function.end;
         }
     }
 }
 
-static struct go_frame frame_at(const struct go_header *header, const struct go_function *function,
-                                uint64_t elf_vaddr)
+struct go_namer *go_namer_new(const struct go_table *table)
 {
-    const int32_t file = value_at(header, function, function->files, elf_vaddr),
-                  line = value_at(header, function, function->lines, elf_vaddr);
+    struct go_namer *namer = memory_new(1, sizeof *namer);
+    namer->table = table;
+    return namer;
+}
+
+void go_namer_free(struct go_namer *namer)
+{
+    if (!namer)
+        return;
+    vector_free(&namer->files.runs);
+    vector_free(&namer->lines.runs);
+    vector_free(&namer->inlines.runs);
+    vector_free(&namer->frames);
+    free(namer);
+}
+
+static bool enter_function(struct go_namer *namer, uint64_t elf_vaddr)
+{
+    const struct go_header *header = &namer->table->header;
+    struct go_function function = namer->function;
+    if (elf_vaddr >= function.start && elf_vaddr < function.end)
+        return true;
+    if (!find_function(header, elf_vaddr, &function) || !function.frame_sizes)
+        return false;
+    namer->function = function;
+    start_values(&namer->files, header, function.start, function.files);
+    start_values(&namer->lines, header, function.start, function.lines);
+    start_values(&namer->inlines, header, function.start, function.inlines);
+    return true;
+}
+
+static struct go_frame frame_at(struct go_namer *namer, uint64_t elf_vaddr)
+{
+    const struct go_header *header = &namer->table->header;
+    const struct go_function *function = &namer->function;
+    const int32_t file = value_at(&namer->files, header, elf_vaddr),
+                  line = value_at(&namer->lines, header, elf_vaddr);
     struct cursor entry =
         at_offset(header->units, ((uint64_t)function->first_file + (uint32_t)file) * sizeof(uint32_t));
     const uint32_t name = cursor_u32(&entry);
@@ -149,12 +212,12 @@ static struct go_frame frame_at(const struct go_header *header, const struct go_
 }
 
 /* Gives the frame the name of the call that was inlined at this address, and moves that to its call site. */
-static bool step_out(const struct go_table *table, const struct go_function *function, uint64_t *elf_vaddr,
-                     struct go_frame *frame)
+static bool step_out(struct go_namer *namer, uint64_t *elf_vaddr, struct go_frame *frame)
 {
+    const struct go_table *table = namer->table;
+    const struct go_function *function = &namer->function;
     const struct go_header *header = &table->header;
-    const int32_t index =
-        function->inlined_calls ? value_at(header, function, function->inlines, *elf_vaddr) : -1;
+    const int32_t index = function->inlined_calls ? value_at(&namer->inlines, header, *elf_vaddr) : -1;
     if (index < 0)
         return false;
     const bool is_old = header->format != GO_1_20;
@@ -171,30 +234,32 @@ static bool step_out(const struct go_table *table, const struct go_function *fun
     return true;
 }
 
-void go_table_frames(const struct go_table *table, uint64_t elf_vaddr, go_frame_vector *frames)
+const go_frame_vector *go_namer_frames(struct go_namer *namer, uint64_t elf_vaddr)
 {
-    struct go_function function;
-    if (!find_function(&table->header, elf_vaddr, &function) || !function.frame_sizes)
-        return;
-    const size_t first = frames->count;
-    for (bool is_inlined = true; is_inlined;) {
-        struct go_frame frame = frame_at(&table->header, &function, elf_vaddr);
-        is_inlined = step_out(table, &function, &elf_vaddr, &frame);
-        if (!*frame.function || frames->count - first == DEEPEST_INLINING) {
-            frames->count = first;
-            frame = (struct go_frame){function.name, ""};
-            is_inlined = false;
+    go_frame_vector *frames = &namer->frames;
+    frames->count = 0;
+    for (bool goes_on = enter_function(namer, elf_vaddr); goes_on;) {
+        struct go_frame frame = frame_at(namer, elf_vaddr);
+        goes_on = step_out(namer, &elf_vaddr, &frame);
+        if (!*frame.function || frames->count == DEEPEST_INLINING) {
+            frames->count = 0;
+            frame = (struct go_frame){namer->function.name, ""};
+            goes_on = false;
         }
         vector_push(frames, frame);
     }
+    return frames;
 }
 
 bool go_table_frame_size(const struct go_table *table, uint64_t elf_vaddr, int32_t *size)
 {
     enum { LARGEST_FRAME = 1 << 30 };
     struct go_function function;
-    *size = find_function(&table->header, elf_vaddr, &function)
-                ? value_at(&table->header, &function, function.frame_sizes, elf_vaddr)
-                : -1;
+    if (!find_function(&table->header, elf_vaddr, &function))
+        return false;
+    struct values sizes = {0};
+    start_values(&sizes, &table->header, function.start, function.frame_sizes);
+    *size = value_at(&sizes, &table->header, elf_vaddr);
+    vector_free(&sizes.runs);
     return *size >= 0 && *size < LARGEST_FRAME;
 }

@@ -24,8 +24,12 @@ struct go_frame {
 };
 typedef VECTOR(struct go_frame) go_frame_vector;
 
-/* Appends the frames at an address, innermost first. */
-void go_table_frames(const struct go_table *table, uint64_t elf_vaddr, go_frame_vector *frames);
+/* Keeps what it has read of the last function, so addresses should come in order. It is for one thread. */
+struct go_namer *go_namer_new(const struct go_table *table);
+void go_namer_free(struct go_namer *namer);
+
+/* The frames at an address, innermost first. Valid until the next call. */
+const go_frame_vector *go_namer_frames(struct go_namer *namer, uint64_t elf_vaddr);
 
 /* How far the function has moved the stack pointer before the instruction at that address. */
 MUST_CHECK bool go_table_frame_size(const struct go_table *table, uint64_t elf_vaddr, int32_t *size);

@@ -152,8 +152,10 @@ size_t kallsyms_first_bad_line(const struct kallsyms *list)
 
 uint64_t kallsyms_address_of(const struct kallsyms *list, const char *name)
 {
+    /* Most names differ in their first two bytes, which spares a call for each of 200,000. */
     vector_each (entry, &list->entries)
-        if (entry->module == NO_ID && text_equal(entry->name, name))
+        if (entry->module == NO_ID && *name && memcmp(entry->name, name, 2) == 0 &&
+            text_equal(entry->name, name))
             return entry->address;
     return 0;
 }

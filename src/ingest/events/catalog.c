@@ -81,6 +81,12 @@ static void note_settings(struct catalog *catalog, const struct attr *attr)
     const struct attr *first = &catalog->attrs.items[0];
     catalog->layouts_differ |=
         attr->sample_type != first->sample_type || attr->has_trailer != first->has_trailer;
+    const size_t time_at =
+        attr->sample_type & PERF_SAMPLE_TIME && attr->has_trailer && !catalog->swap
+            ? RECORD_HEADER_BYTES +
+                  attr_field_bytes(attr, PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID)
+            : 0;
+    catalog->sample_time_at = catalog->attrs.count == 1 || catalog->sample_time_at == time_at ? time_at : 0;
     catalog->writes_backward |= attr->writes_backward;
     catalog->info.has_switches |= attr->reports_switches;
     if (attr->uses_clock_id) {

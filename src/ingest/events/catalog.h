@@ -19,9 +19,10 @@ struct catalog {
     struct recording_info info;
     VECTOR(struct attr) attrs; /* parallel to info.events */
     TABLE(struct event_id) ids;
-    bool swap;            /* its byte order is not the host's */
-    bool layouts_differ;  /* so that a record's time cannot be found without its event */
-    bool writes_backward; /* --overwrite */
+    bool swap;             /* its byte order is not the host's */
+    bool layouts_differ;   /* so that a record's time cannot be found without its event */
+    size_t sample_time_at; /* where every sample has its time, in the host's byte order; or 0 */
+    bool writes_backward;  /* --overwrite */
     struct string_table paths;
     VECTOR(struct recorded_binary) binaries; /* the one with path id N is at N - 1 */
     struct string_table symbol_paths;

@@ -26,8 +26,11 @@ struct order {
     struct chunk *lent; /* under the last record taken */
 };
 
-/* `time_ns` is the record's own time, if it has one. */
+/* `time_ns` is the record's own time, if it has one, and never 0. */
 void order_add(struct order *order, const struct stored_record *record, uint64_t time_ns);
+
+/* Adds the samples that follow the last record, while they are whole and in order. Returns their size. */
+size_t order_add_samples(struct order *order, struct bytes following);
 
 /* Takes the earliest record unless it is later than `until_ns`. It is valid until the next one is taken. */
 bool order_take(struct order *order, uint64_t until_ns, struct stored_record *record);

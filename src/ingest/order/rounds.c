@@ -3,7 +3,7 @@
 #include "ingest/limits.h"
 #include "ingest/records/decode.h"
 
-enum { ONE_BUFFER_ROUND_BYTES = 1 << 18, PREFETCH_RECORDS = 8 };
+enum { ONE_BUFFER_ROUND_BYTES = 1 << 18 };
 
 /* The lane that holds the others back, or NULL when all have ended. */
 static struct lane *slowest_lane(const struct rounds *rounds)
@@ -42,8 +42,6 @@ static bool read_round(struct rounds *rounds, struct stored_record *record)
         lane->has_ended = !source_next(lane->source, record);
         if (lane->has_ended)
             break;
-        /* Reading only headers, we jump too far for the processor to see the next ones coming. */
-        __builtin_prefetch(record->bytes.data + PREFETCH_RECORDS * record->bytes.size);
         const uint32_t type = raw_record_at(record->bytes, rounds->order.catalog->swap).type;
         if (type == TYPE_FINISHED_ROUND)
             break;
@@ -55,8 +53,10 @@ static bool read_round(struct rounds *rounds, struct stored_record *record)
         if (!time_ns)
             return true;
         order_add(&rounds->order, record, time_ns);
-        lane->latest_ns = MAX(lane->latest_ns, time_ns);
-        lane->round_bytes += lane->is_one_buffer ? record->bytes.size : 0;
+        const size_t skipped = order_add_samples(&rounds->order, source_ahead(lane->source));
+        source_skip(lane->source, skipped);
+        lane->latest_ns = MAX(lane->latest_ns, rounds->order.growing_end_ns);
+        lane->round_bytes += lane->is_one_buffer ? record->bytes.size + skipped : 0;
         rounds->is_overfull = uses_more_than(rounds, LIMIT_WAITING_BYTES, LIMIT_WAITING_RUNS);
         if (rounds->is_overfull)
             return false;

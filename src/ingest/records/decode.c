@@ -82,15 +82,14 @@ ALWAYS_INLINE void take_thread(struct cursor *body, struct record *record)
 }
 
 /* The fields from TID to CPU, which samples and trailers have in the same order. */
-ALWAYS_INLINE void take_origin(struct cursor *body, const struct attr *attr, uint64_t unused_fields,
-                               struct record *record)
+ALWAYS_INLINE void take_origin(struct cursor *body, uint64_t fields, struct record *record)
 {
-    if (attr->sample_type & PERF_SAMPLE_TID)
+    if (fields & PERF_SAMPLE_TID)
         take_thread(body, record);
-    if (attr->sample_type & PERF_SAMPLE_TIME)
+    if (fields & PERF_SAMPLE_TIME)
         record->time_ns = known_time(cursor_u64(body));
-    cursor_skip(body, attr_field_bytes(attr, unused_fields));
-    if (attr->sample_type & PERF_SAMPLE_CPU) {
+    cursor_skip(body, bytes_of_fields(fields & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)));
+    if (fields & PERF_SAMPLE_CPU) {
         record->cpu = (int32_t)cursor_u32(body);
         cursor_skip(body, sizeof(uint32_t));
     }
@@ -105,7 +104,7 @@ void decode_trailer(const struct catalog *catalog, struct raw_record raw, struct
     const struct attr *attr = &catalog->attrs.items[record->event];
     cursor_skip(&raw.body, raw.body.left - attr_field_bytes(attr, TRAILER));
     if (attr->has_trailer && !raw.body.failed)
-        take_origin(&raw.body, attr, PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID, record);
+        take_origin(&raw.body, attr->sample_type & TRAILER, record);
 }
 
 static size_t format_bytes(const struct attr *attr, uint64_t fields)
@@ -202,26 +201,18 @@ static uint64_t take_cgroup(struct cursor *body, const struct attr *attr)
     return cursor_u64(body);
 }
 
-bool decode_sample(const struct catalog *catalog, struct bytes bytes, struct record *record,
-                   struct counter_values *counters)
+ALWAYS_INLINE bool take_sample(const struct catalog *catalog, struct cursor *body, uint64_t fields,
+                               struct record *record, struct counter_values *counters)
 {
-    struct raw_record raw = raw_record_at(bytes, catalog->swap);
-    start_record(record, raw);
-    record->type = RECORD_SAMPLE;
-    record->event = event_of_sample(catalog, raw.body);
-    if (record->event == NO_ID)
-        return false;
     const struct attr *attr = &catalog->attrs.items[record->event];
-    const uint64_t fields = attr->sample_type;
-    struct cursor *body = &raw.body;
     struct sample_record *sample = &record->sample;
     static const struct sample_record empty; /* copying it is faster than the loop that compilers zero with */
     *sample = empty;
 
-    cursor_skip(body, attr_field_bytes(attr, PERF_SAMPLE_IDENTIFIER));
+    cursor_skip(body, bytes_of_fields(fields & PERF_SAMPLE_IDENTIFIER));
     if (fields & PERF_SAMPLE_IP)
         sample->ip = cursor_u64(body);
-    take_origin(body, attr, PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID, record);
+    take_origin(body, fields, record);
     sample->period = fields & PERF_SAMPLE_PERIOD ? cursor_u64(body) : attr->period;
     if (fields & PERF_SAMPLE_READ)
         *counters = take_counters(body, attr);
@@ -232,7 +223,8 @@ bool decode_sample(const struct catalog *catalog, struct bytes bytes, struct rec
         raw_data = cursor_take(body, cursor_u32(body));
     if (fields & PERF_SAMPLE_BRANCH_STACK)
         take_branches(body, attr, sample);
-    take_user_state(body, attr, sample);
+    if (fields & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER))
+        take_user_state(body, attr, sample);
     if (fields & PERF_SAMPLE_CGROUP)
         sample->cgroup = take_cgroup(body, attr);
 
@@ -246,4 +238,25 @@ bool decode_sample(const struct catalog *catalog, struct bytes bytes, struct rec
             return false;
     }
     return !body->failed;
+}
+
+bool decode_sample(const struct catalog *catalog, struct bytes bytes, struct record *record,
+                   struct counter_values *counters)
+{
+    enum {
+        ALWAYS = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN,
+        OFTEN = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD,
+    };
+    struct raw_record raw = raw_record_at(bytes, catalog->swap);
+    start_record(record, raw);
+    record->type = RECORD_SAMPLE;
+    record->event = event_of_sample(catalog, raw.body);
+    if (record->event == NO_ID)
+        return false;
+    const uint64_t fields = catalog->attrs.items[record->event].sample_type;
+    /* The compiler makes a much shorter copy for the samples of a plain "perf record -g". */
+    if ((fields & ~(uint64_t)OFTEN) == ALWAYS && !catalog->swap)
+        return take_sample(catalog, &(struct cursor){raw.body.at, raw.body.left, .failed = raw.body.failed},
+                           ALWAYS | (fields & OFTEN), record, counters);
+    return take_sample(catalog, &raw.body, fields, record, counters);
 }

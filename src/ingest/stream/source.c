@@ -251,6 +251,16 @@ bool source_next(struct source *source, struct stored_record *record)
            (type_of(source, record->bytes) != TYPE_SPLIT || join_pieces(source, record));
 }
 
+struct bytes source_ahead(struct source *source)
+{
+    return source->is_unpacking ? source->unpacked.ready : source->file.ready;
+}
+
+void source_skip(struct source *source, size_t size)
+{
+    feed_consume(source->is_unpacking ? &source->unpacked : &source->file, size);
+}
+
 uint64_t source_offset(const struct source *source)
 {
     return source->file.position.offset;

@@ -32,5 +32,11 @@ void source_free(struct source *source);
  */
 bool source_next(struct source *source, struct stored_record *record);
 
+/* The bytes that follow the last record in its chunk, as yet unchecked. */
+struct bytes source_ahead(struct source *source);
+
+/* Passes whole records among those. */
+void source_skip(struct source *source, size_t size);
+
 /* How far into its file it has come. */
 uint64_t source_offset(const struct source *source);

@@ -1,7 +1,5 @@
 #include "resolve/leaf/function_code.h"
 
-#include "base/sort.h"
-
 enum {
     MAX_FUNCTION_BYTES = 1 << 20, /* a larger function is not read, and so proves nothing */
     MAX_FUNCTION_PARTS = 4,
@@ -26,7 +24,6 @@ void leaf_code_free(struct leaf_code *code)
         vector_free(&survey->exits);
     }
     table_free(&code->surveys);
-    table_free(&code->glances);
     code_reader_free(code->reader);
     free(code);
 }
@@ -127,13 +124,18 @@ static bool is_inside_frame(struct leaf_code *code, uint64_t elf_vaddr)
 static void survey_part(struct leaf_code *code, struct parts *parts, const struct symbol *part,
                         struct survey *survey)
 {
+    const struct bytes bytes = binary_code(code->reader->binary, part->elf_vaddr);
     struct instruction instruction;
     for (uint64_t done = 0; done < part->size; done += instruction.size) {
         const uint64_t at = part->elf_vaddr + done;
-        if (part->size > MAX_FUNCTION_BYTES || !code_reader_decode(code->reader, at, &instruction)) {
+        if (part->size > MAX_FUNCTION_BYTES || done >= bytes.size ||
+            !code->reader->arch->instructions->decode((struct bytes){bytes.data + done, bytes.size - done},
+                                                      &instruction)) {
             survey->may_leave_by_jump = true;
             return;
         }
+        if (instruction.kind == INSTRUCTION_OTHER)
+            continue;
         const struct branch branch = {at + (uint64_t)instruction.distance, at + instruction.size - 1};
         if (instruction.kind == INSTRUCTION_CALL)
             vector_push(&survey->calls, branch);
@@ -141,7 +143,7 @@ static void survey_part(struct leaf_code *code, struct parts *parts, const struc
             instruction.kind == INSTRUCTION_JUMP || instruction.kind == INSTRUCTION_CONDITIONAL;
         if (jumps && !stays_within(code, parts, branch.target))
             vector_push(&survey->exits, branch);
-        survey->links_frame |= instruction.kind == INSTRUCTION_LINK;
+        survey->links_frame |= instruction.kind == INSTRUCTION_LINK && part == parts->items[0];
         survey->calls_indirectly |= instruction.kind == INSTRUCTION_INDIRECT_CALL;
         survey->may_leave_by_jump |=
             instruction.kind == INSTRUCTION_INDIRECT_JUMP && !is_inside_frame(code, at);
@@ -150,6 +152,10 @@ static void survey_part(struct leaf_code *code, struct parts *parts, const struc
 
 const struct survey *leaf_code_survey(struct leaf_code *code, uint64_t elf_vaddr)
 {
+    /* Most are asked for by their start, as the target of a call. */
+    const uint32_t started = table_find(&code->surveys, &elf_vaddr, sizeof elf_vaddr);
+    if (started != NO_ID)
+        return &code->surveys.items[started];
     const struct symbol *function = binary_symbol_at(code->reader->binary, elf_vaddr);
     if (!function)
         return NULL;
@@ -163,31 +169,21 @@ const struct survey *leaf_code_survey(struct leaf_code *code, uint64_t elf_vaddr
     for (size_t i = 0; i < parts.count; i++)
         survey_part(code, &parts, parts.items[i], survey);
     survey->may_leave_by_jump |= survey->exits.count > 0;
-    vector_sort_by_key(&survey->calls);
     return survey;
 }
 
 bool leaf_code_links_frame(struct leaf_code *code, uint64_t elf_vaddr)
 {
-    const struct instruction_set *set = code->reader->arch->instructions;
-    const struct symbol *function = binary_symbol_at(code->reader->binary, elf_vaddr);
-    if (!function)
-        return false;
-    const size_t known = code->glances.count;
-    const uint32_t id = table_intern(&code->glances, &(struct glance){function->elf_vaddr}, sizeof(uint64_t));
-    if (id == known) {
-        struct bytes bytes = binary_code(code->reader->binary, function->elf_vaddr);
-        bytes.size = MIN(bytes.size, MIN(function->size, MAX_FUNCTION_BYTES));
-        code->glances.items[id].may_link = !set->may_link || set->may_link(bytes);
-    }
-    return code->glances.items[id].may_link && leaf_code_survey(code, elf_vaddr)->links_frame;
+    const struct survey *survey = leaf_code_survey(code, elf_vaddr);
+    return survey && survey->links_frame;
 }
 
 unsigned survey_calls_to(const struct survey *survey, uint64_t target, uint64_t *last_byte)
 {
-    const size_t end = vector_rank(&survey->calls, target);
     unsigned count = 0;
-    for (; count < MIN(end, 2) && survey->calls.items[end - 1 - count].target == target; count++)
-        *last_byte = survey->calls.items[end - 1].last_byte;
+    vector_each (call, &survey->calls) {
+        count += call->target == target;
+        *last_byte = call->target == target ? call->last_byte : *last_byte;
+    }
     return count;
 }

@@ -16,19 +16,12 @@ struct survey {
     bool links_frame;       /* somewhere it sets the frame pointer */
     bool may_leave_by_jump; /* it has a tail call, or code that could not be read */
     bool calls_indirectly;
-    VECTOR(struct branch) calls; /* sorted by target */
-    VECTOR(struct branch) exits;
-};
-
-struct glance {
-    uint64_t start; /* the key */
-    bool may_link;
+    VECTOR(struct branch) calls, exits;
 };
 
 struct leaf_code {
     struct code_reader *reader;
     TABLE(struct survey) surveys;
-    TABLE(struct glance) glances;
 };
 
 /* NULL for no binary, or one whose instructions cannot be read. */
@@ -52,8 +45,8 @@ enum frame_state leaf_code_frame_state(struct leaf_code *code, uint64_t elf_vadd
  * until the next call. */
 const struct survey *leaf_code_survey(struct leaf_code *code, uint64_t elf_vaddr);
 
-/* Whether that function links a frame. Most that do not are ruled out without a survey. */
+/* Whether that function links a frame. */
 bool leaf_code_links_frame(struct leaf_code *code, uint64_t elf_vaddr);
 
-/* How many direct calls a function has to `target`, counting no further than two, and the last of them. */
+/* How many direct calls a function has to `target`, and the last of them. */
 unsigned survey_calls_to(const struct survey *survey, uint64_t target, uint64_t *last_byte);

@@ -24,15 +24,13 @@ void code_reader_free(struct code_reader *reader)
 {
     if (!reader)
         return;
-    decoder_free(&reader->decoder);
     cfi_free(reader->cfi);
     free(reader);
 }
 
 bool code_reader_decode(struct code_reader *reader, uint64_t elf_vaddr, struct instruction *instruction)
 {
-    return reader->arch->instructions->decode(&reader->decoder, binary_code(reader->binary, elf_vaddr),
-                                              instruction);
+    return reader->arch->instructions->decode(binary_code(reader->binary, elf_vaddr), instruction);
 }
 
 enum instruction_kind code_reader_call_before(struct code_reader *reader, uint64_t return_vaddr,

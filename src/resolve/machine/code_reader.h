@@ -9,7 +9,6 @@ struct code_reader {
     struct binary *binary;
     const struct arch *arch;
     struct cfi *cfi;
-    struct decoder decoder;
 };
 
 /* What a binary was built for; NULL if that is unknown or there is no binary. */

@@ -5,14 +5,14 @@
 #include "resolve/stacks/builder.h"
 #include "resolve/stacks/depth_limits.h"
 
-enum { REMEMBERED_THREADS = 256, RECENT_BITS = 17 };
+enum { REMEMBERED_THREADS = 256, RECENT_BITS = 17, QUICKLY_HASHED_BYTES = 240 };
 
 struct step {
     location_id location;
     stack_id stack;
 };
 
-/* One half of a digest chooses the entry, and the other is kept in it. An unused one has no stack. */
+/* An unused one has no stack. The odds that a new chain has the digest of any of these are 1 in 10^14. */
 struct recent_stack {
     uint64_t digest;
     struct marked_stack found;
@@ -28,7 +28,7 @@ struct stack_finder {
     id_vector locations; /* of the sample in hand, leaf first */
     /* The threads' last stacks, root first: the next will mostly begin the same way. */
     VECTOR(struct step) last_stacks[REMEMBERED_THREADS];
-    struct recent_stack recent[1 << RECENT_BITS];
+    struct recent_stack *recent; /* by the leading bits of their digests */
 };
 
 struct stack_finder *stack_finder_new(struct machine *machine, bool injects_leaf_callers)
@@ -37,6 +37,7 @@ struct stack_finder *stack_finder_new(struct machine *machine, bool injects_leaf
     const struct recording_info *info = recording_info(modules->recording);
     struct stack_finder *finder = memory_new(1, sizeof *finder);
     finder->machine = machine;
+    finder->recent = memory_new_scattered(sizeof *finder->recent << RECENT_BITS);
     finder->arch = arch_by_name(info->arch);
     finder->options =
         (struct stack_options){modules, info, finder->arch, .injects_leaf_callers = injects_leaf_callers};
@@ -60,6 +61,7 @@ void stack_finder_close(struct stack_finder *finder)
     vector_free(&finder->locations);
     for (size_t i = 0; i < REMEMBERED_THREADS; i++)
         vector_free(&finder->last_stacks[i]);
+    free(finder->recent);
     free(finder);
     depth_judge(profile, deepest_chain);
 }
@@ -118,20 +120,25 @@ static struct marked_stack build(struct stack_finder *finder, const struct recor
     return (struct marked_stack){intern(finder, record->tid), marks};
 }
 
+ALWAYS_INLINE uint64_t digest_more(uint64_t digest, struct cursor bytes)
+{
+    while (bytes.left) {
+        const struct bytes piece = cursor_bytes(&bytes, MIN(bytes.left, QUICKLY_HASHED_BYTES));
+        digest = XXH3_64bits_withSeed(piece.data, piece.size, digest);
+    }
+    return digest;
+}
+
 /* Of all that the stack of a plain chain depends on. */
-static XXH128_hash_t digest_of(const struct stack_finder *finder, const struct record *record,
-                               const struct process *process)
+static uint64_t digest_of(const struct stack_finder *finder, const struct record *record,
+                          const struct process *process)
 {
     const struct sample_record *sample = &record->sample;
     const uint64_t kind = (uint64_t)record->event << 32 | record->mode << 8 | sample->regs_abi << 2 |
                           sample->was_deferred << 1 | sample->lacks_user_part;
     const uint64_t setting[] = {process->space.version << 32 ^ process->before_exec.version,
                                 finder->machine->kernel.version, kind, sample->ip};
-    uint64_t rest = XXH3_64bits(setting, sizeof setting);
-    if (sample->regs.left)
-        rest += XXH3_64bits(sample->regs.at, sample->regs.left);
-    const XXH128_hash_t chain = XXH3_128bits(sample->chain.at, sample->chain.left);
-    return (XXH128_hash_t){chain.low64 + rest, chain.high64 + rest};
+    return digest_more(digest_more(XXH3_64bits(setting, sizeof setting), sample->regs), sample->chain);
 }
 
 struct marked_stack stack_find(struct stack_finder *finder, const struct record *sample,
@@ -144,9 +151,9 @@ struct marked_stack stack_find(struct stack_finder *finder, const struct record 
         code_depends_on_time(&process->space) || code_depends_on_time(&process->before_exec))
         return build(finder, sample, process, mode);
 
-    const XXH128_hash_t digest = digest_of(finder, sample, process);
-    struct recent_stack *recent = &finder->recent[digest.high64 >> (64 - RECENT_BITS)];
-    if (recent->digest != digest.low64 || !recent->found.stack)
-        *recent = (struct recent_stack){digest.low64, build(finder, sample, process, mode)};
+    const uint64_t digest = digest_of(finder, sample, process);
+    struct recent_stack *recent = &finder->recent[digest >> (64 - RECENT_BITS)];
+    if (recent->digest != digest || !recent->found.stack)
+        *recent = (struct recent_stack){digest, build(finder, sample, process, mode)};
     return recent->found;
 }
