@@ -63,7 +63,7 @@ MAY_USE = {
                               "resolve/machine",
     "pipeline": "profile views compare binary resolve/later resolve/disassemble "
                 "converters/reader converters/writer",
-    "record": "",
+    "record": "arch ingest/format",
     "cli": "profile views compare pipeline record converters/writer",
 }
 

@@ -7,6 +7,7 @@
 #include "cli/message.h"
 #include "cli/progress_line.h"
 #include "cli/record_run.h"
+#include "cli/rescue.h"
 #include "cli/signals.h"
 #include "cli/summary.h"
 #include "cli/targets.h"
@@ -34,7 +35,7 @@ static bool reads_from_pipe(const struct job *job)
 static bool start_input(const struct options *options, struct live_recording *live, struct error *error)
 {
     if (options->records)
-        return live_recording_start(live, options, error);
+        return live_recording_check(options, error) && live_recording_start(live, options, error);
     signals_install(reads_from_pipe(&options->job));
     return check_reads_no_terminal(&options->job, error);
 }
@@ -78,7 +79,7 @@ static bool run_with_progress(const struct options *options, struct live_recordi
         options->quiet || options->record.command.count ? NULL : progress_line_start(progress);
     bool ok = prepare(job, &workshop, outcome, error);
     if (options->records)
-        ok = live_recording_finish(live, ok ? outcome : NULL, error);
+        ok = live_recording_finish(live, &workshop, ok, outcome, error);
     if (writes_to_terminal(job)) {
         progress_line_stop(line);
         line = NULL;
@@ -111,6 +112,11 @@ enum exit_status convert(const struct options *options)
     if (!ok) {
         message("%s", error.message);
         tell_program_failure(&live);
+        if (*live.result.left_running.message)
+            message("the command left %s running in the background%s", live.result.left_running.message,
+                    options->record.duration_ns ? "" : "; add --duration SECONDS to record that too");
+        if (options->records)
+            rescue_write(&outcome);
     }
     const bool gate_failed = outcome.failed_gates.count > 0;
     outcome_free(&outcome);

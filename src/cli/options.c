@@ -299,5 +299,8 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
         return false;
     if (!options->job.inputs.count)
         vector_push(&options->job.inputs, "perf.data");
-    return check_combination(&options->job, error) && targets_settle(&options->job, options->format, error);
+    if (!check_combination(&options->job, error) || !targets_settle(&options->job, options->format, error))
+        return false;
+    options->record.keeps_recording = options->job.recording_path;
+    return true;
 }

@@ -64,6 +64,18 @@ static const char *join(const string_vector *words, struct arena *arena)
     return joined;
 }
 
+static const char *cure_for_no_samples(const struct record_request *request)
+{
+    struct event_kinds kinds = {0};
+    event_list_survey(request->event ? request->event : "cpu-clock", &kinds);
+    if (plan_has_users_events(request) || request->all_cpus || request->wants_sleeps)
+        return NULL;
+    return !kinds.has_timed      ? "the event did not occur"
+           : request->pids.count ? "the process and its descendants were idle, so put it under load, or see "
+                                   "where it waits with -e wall"
+                                 : NULL;
+}
+
 bool record_settle(struct record_request *request, struct job *job, struct arena *arena, struct error *error)
 {
     if (!check_request(request, job, error))
@@ -74,6 +86,9 @@ bool record_settle(struct record_request *request, struct job *job, struct arena
     request->wants_sleeps = metric && (text_equal(metric, WALL_METRIC) || text_equal(metric, "off-cpu"));
     if (metric && !request->wants_sleeps)
         request->event = text_equal(metric, "cpu") ? "cpu-clock" : metric;
+    /* perf may record a list, or another event in its place, and the first with samples is then shown. */
+    if (request->event && !text_equal(metric, "cpu") && !plan_has_users_events(request))
+        job->event = NULL;
     /* As a filter it would drop the children that perf follows. */
     request->pids = job->filter.pids;
     job->filter.pids = (id_vector){0};
@@ -81,6 +96,7 @@ bool record_settle(struct record_request *request, struct job *job, struct arena
     job->piped.begins_held = request->command.count && !request->pids.count;
     if (record_follows_command(request))
         job->piped.command = join(&request->command, arena);
+    job->piped.cure_for_no_samples = cure_for_no_samples(request);
     job->piped.name = record_follows_command(request) ? request->command.items[0]
                       : request->all_cpus             ? "--all-cpus"
                                                       : "--pid";

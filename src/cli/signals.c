@@ -84,7 +84,7 @@ static void stop_recording(int number)
     uint64_t first_ns = 0;
     if (recorder && atomic_compare_exchange_strong(&first_stop_ns, &first_ns, now_ns))
         recorder_stop(recorder, number);
-    else if (now_ns > first_stop_ns + ECHO_NS)
+    else if (number != SIGHUP && now_ns > first_stop_ns + ECHO_NS)
         end_early(number);
     errno = saved_errno;
 }
@@ -96,6 +96,10 @@ void signals_divert(const struct recorder *recorder)
     const struct sigaction action = {.sa_handler = stop_recording, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    struct sigaction on_hangup;
+    if (sigaction(SIGHUP, NULL, &on_hangup) == 0 && on_hangup.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+    signal(SIGPIPE, SIG_IGN);
 }
 
 static void forget_files(void)

@@ -10,7 +10,10 @@
  */
 void signals_install(bool reads_from_recorder);
 
-/* Until a call with NULL, SIGINT and SIGTERM stop this recorder and not us, unless they are repeated. */
+/*
+ * Until a call with NULL, SIGINT, SIGTERM and SIGHUP stop this recorder and not us, unless one of the first
+ * two is repeated. From now on neither a hangup nor a closed pipe ends us, for there is a profile to be kept.
+ */
 void signals_divert(const struct recorder *recorder);
 
 /* The file is removed if the program ends before a call with NULL. The path is borrowed until then. */

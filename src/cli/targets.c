@@ -9,6 +9,7 @@
 #include "io/file.h"
 
 #define DEFAULT_FORMAT "report"
+#define RECORDING_SUFFIX ".data"
 
 enum { DEFAULT_COLUMNS = 80, DEFAULT_LINES = 24 };
 
@@ -164,17 +165,39 @@ static bool check_is_new(const struct job *job, size_t count, const char *path, 
     return check_spares_inputs(job, path, error);
 }
 
+/* Under --record, NAME.data is the recording itself, unless -f can only mean that output. */
+static bool take_recording_path(struct job *job, const char *format, struct error *error)
+{
+    if (!job_records(job) || (format && job->targets.count == 1))
+        return true;
+    vector_each (target, &job->targets) {
+        if (!text_ends_with(target->path, RECORDING_SUFFIX))
+            continue;
+        if (job->recording_path)
+            return FAIL(error, "%s: the recording is already kept in %s", target->path, job->recording_path);
+        job->recording_path = target->path;
+    }
+    vector_retain(target, &job->targets, target->path != job->recording_path);
+    return true;
+}
+
 bool targets_settle(struct job *job, const char *format, struct error *error)
 {
+    if (!take_recording_path(job, format, error))
+        return false;
     if (format && job->targets.count > 1)
         return FAIL(error, "-f names the format of one output; with several, their suffixes do");
-    if (!job->targets.count)
+    if (!job->targets.count && !job->recording_path)
         vector_push(&job->targets, (struct target){"-"});
     for (size_t i = 0; i < job->targets.count; i++) {
         struct target *target = &job->targets.items[i];
         if (!settle_format(job, format, target, error) || !check_is_new(job, i, target->path, error))
             return false;
     }
+    if (job->recording_path && !check_is_new(job, job->targets.count, job->recording_path, error))
+        return false;
+    if (job->recording_path && job->summary_path && lead_to_one_place(job->recording_path, job->summary_path))
+        return FAIL(error, "two outputs go to %s", job->summary_path);
     return !job->summary_path || check_is_new(job, job->targets.count, job->summary_path, error);
 }
 
@@ -195,5 +218,6 @@ bool targets_check_writable(const struct job *job, struct error *error)
     vector_each (target, &job->targets)
         if (!check_writable(target->path, error))
             return false;
-    return !job->summary_path || check_writable(job->summary_path, error);
+    return (!job->summary_path || check_writable(job->summary_path, error)) &&
+           (!job->recording_path || check_writable(job->recording_path, error));
 }

@@ -24,6 +24,7 @@ enum {
     TYPE_TIME_CONV = 79,
     TYPE_FEATURE = 80,
     TYPE_COMPRESSED = 81,
+    TYPE_FINISHED_INIT = 82,
     TYPE_COMPRESSED2 = 83,
     TYPE_LAST_OF_PERF = 84,
 
@@ -51,6 +52,7 @@ enum {
     FEATURE_EVENT_DESC = 12,
     FEATURE_GROUP_DESC = 17,
     FEATURE_STAT = 19,
+    FEATURE_SAMPLE_TIME = 21,
     FEATURE_DIRECTORY = 24,
     FEATURE_CPU_CAPS = 28,
     FEATURE_CLOCK_DATA = 29,
@@ -68,6 +70,11 @@ enum {
     BRANCH_HAS_COUNTERS = 1 << 19,
     FORMAT_LOST = 1 << 4,
 };
+
+enum { EVENT_UPDATE_NAME = 2 };
+
+/* perfconv's own event. A sample of it has the stack of a thread that was asleep as the recording began. */
+#define EVENT_ASLEEP_AT_START "asleep-at-start"
 
 /* Ends a chain, before a cookie that names the user part to come. */
 #define CHAIN_USER_DEFERRED ((uint64_t)-640)

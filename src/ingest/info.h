@@ -12,13 +12,14 @@ struct event {
     uint64_t config;
     uint32_t group; /* events with the same non-zero group were scheduled together */
 
-    bool is_clock;          /* cpu-clock or task-clock: periods are nanoseconds */
-    bool is_tracepoint;     /* or a probe */
-    bool is_dummy;          /* only carries maps and names */
-    bool is_off_cpu;        /* periods are nanoseconds asleep; a sample that has a time is taken on waking */
-    bool is_context_switch; /* each sample is its thread leaving the CPU: context-switches, sched_switch */
-    bool is_cpu_wide;       /* it is known to watch all tasks, as under -a */
-    bool is_hybrid;         /* counts on one kind of core only */
+    bool is_clock;           /* cpu-clock or task-clock: periods are nanoseconds */
+    bool is_tracepoint;      /* or a probe */
+    bool is_dummy;           /* only carries maps and names */
+    bool is_off_cpu;         /* periods are nanoseconds asleep; a sample that has a time is taken on waking */
+    bool is_context_switch;  /* each sample is its thread leaving the CPU: context-switches, sched_switch */
+    bool is_asleep_at_start; /* each sample is the stack of a thread that was, and counts for nothing */
+    bool is_cpu_wide;        /* it is known to watch all tasks, as under -a */
+    bool is_hybrid;          /* counts on one kind of core only */
 
     /* What its samples hold; for the members of a group read, what their leader's do. */
     bool has_ip, has_tid, has_time, has_cpu, has_chain, has_lbr_calls, has_user_stack;
@@ -47,6 +48,7 @@ struct recording_info {
     bool has_clock_id;         /* -k: times are on `clock_id` and not on perf's own clock */
     int32_t clock_id;
     uint64_t wall_ns, wall_reference_ns; /* since 1970, and the same moment in record time; 0: unknown */
+    uint64_t began_ns, ended_ns;         /* of the recording itself, in record time; 0: unknown */
     const char *directory;               /* of a recording that is one, which may hold kcore_dir */
 };
 

@@ -24,15 +24,17 @@ struct gates {
 struct job {
     string_vector inputs; /* "-" is standard input */
     struct {
-        const char *name;    /* for messages; NULL: "standard input" */
-        const char *command; /* what was recorded, if the recording knows only its pid */
-        bool begins_held;    /* the recorder kept its program asleep until it was recording */
+        const char *name;                /* for messages; NULL: "standard input" */
+        const char *command;             /* what was recorded, if the recording knows only its pid */
+        bool begins_held;                /* the recorder kept its program asleep until it was recording */
+        const char *cure_for_no_samples; /* NULL: the usual one */
     } piped;
     const char *base;              /* NULL: there is none, or if `has_base_time`, it is the inputs again */
     struct read_options base_time; /* only its time range counts */
     bool has_base_time, normalize;
     VECTOR(struct target) targets;
     const char *summary_path;
+    const char *recording_path; /* where the recorder keeps its stream, or NULL */
 
     struct read_options read; /* but for which times to keep, which follows from the targets */
     struct search_options search;
@@ -59,6 +61,12 @@ struct job {
 static inline bool job_compares(const struct job *job)
 {
     return job->base || job->has_base_time;
+}
+
+/* Its input is being recorded, and cannot be had again. */
+static inline bool job_records(const struct job *job)
+{
+    return job->piped.name;
 }
 
 /* What a job is run with. */

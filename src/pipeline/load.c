@@ -67,7 +67,20 @@ bool load_check_paths(const struct job *job, struct error *error)
            check_search_path("--vmlinux", search->vmlinux, false, error);
 }
 
-static bool fail_for_lack_of_samples(const struct profile *profile, struct error *error)
+struct job job_of_one_input(const struct job *job, const char *path)
+{
+    struct job alone = {.piped = job->piped,
+                        .search = job->search,
+                        .no_inline = job->no_inline,
+                        .no_leaf_caller = job->no_leaf_caller,
+                        .names = job->names,
+                        .unnamed = job->unnamed,
+                        .labels = job->labels};
+    vector_push(&alone.inputs, path);
+    return alone;
+}
+
+static bool fail_for_lack_of_samples(const struct profile *profile, const char *cure, struct error *error)
 {
     struct findings findings = {0};
     struct arena arena = {0};
@@ -76,6 +89,7 @@ static bool fail_for_lack_of_samples(const struct profile *profile, struct error
     findings_warnings(&findings, &causes, &arena);
     error_format(error, "the recording has no samples; %s",
                  causes.count ? causes.items[0]
+                 : cure       ? cure
                               : "let the program run for longer, or record with a higher -F");
     vector_free(&causes);
     arena_free(&arena);
@@ -106,7 +120,9 @@ static bool read_input(const struct loader *loader, const char *path, struct rea
         return FAIL(loader->error, "all its values are negative, as in a delta profile where nothing grew; "
                                    "compare the two profiles that it came from with --base");
     return reading->names != NAMED_AS_ASKED || reading->profile->totals.count ||
-           fail_for_lack_of_samples(reading->profile, loader->error);
+           fail_for_lack_of_samples(reading->profile,
+                                    text_equal(path, "-") ? loader->job->piped.cure_for_no_samples : NULL,
+                                    loader->error);
 }
 
 /* Among several inputs, damage has to say whose it is. */

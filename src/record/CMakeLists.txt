@@ -1,1 +1,1 @@
-perfconv_layer(record io findings)
+perfconv_layer(record io findings arch)

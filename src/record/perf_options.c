@@ -8,7 +8,11 @@
 enum {
     /* perf's own 8 kB cut off most stacks of interpreters. */
     STACK_BYTES = 32 << 10,
-    LARGEST_BUFFER_BYTES = 32 << 20,
+    SMALLEST_STACK_BYTES = 2 << 10,
+    /* Counted events may come faster than perf takes them, so a buffer should hold this many. */
+    BURST_SAMPLES = 8192,
+    TIMED_BUFFER_BYTES = 32 << 20,
+    LARGEST_BUFFER_BYTES = 128 << 20,
     SMALLEST_BUFFER_BYTES = 256 << 10,
     ALL_BUFFERS_BYTES = 512 << 20,
     /* A buffer must last this part of a second, for perf is not always given a CPU at once. */
@@ -51,13 +55,44 @@ static uint64_t buffer_within(uint64_t limit_bytes)
     return bytes;
 }
 
+/* The list of events that this word is or ends with, or NULL. */
+static const char *event_list_in(const string_vector *words, size_t at)
+{
+    const char *word = words->items[at], *before = at ? words->items[at - 1] : "";
+    if (text_equal(before, "-e") || text_equal(before, "--event"))
+        return word;
+    if (text_starts_with(word, "--event="))
+        return word + strlen("--event=");
+    return text_starts_with(word, "-e") && word[2] ? word + 2 : NULL;
+}
+
+bool plan_has_users_events(const struct record_request *request)
+{
+    return users_word(request, 'e', "--event");
+}
+
+static struct event_kinds survey_events(const struct record_request *request)
+{
+    struct event_kinds kinds = {0};
+    for (size_t at = 0; at < request->perf_words.count; at++)
+        if (event_list_in(&request->perf_words, at))
+            event_list_survey(event_list_in(&request->perf_words, at), &kinds);
+    if (request->event && !plan_has_users_events(request))
+        event_list_survey(request->event, &kinds);
+    return kinds;
+}
+
 struct plan plan_make(const struct record_request *request, const char *perf_help)
 {
-    const struct kernel_abilities kernel = kernel_abilities();
-    const uint64_t share_bytes = ALL_BUFFERS_BYTES / kernel.online_cpus + getpagesize();
-    return (struct plan){
-        request, kernel, perf_help,
-        buffer_within(kernel.is_root ? share_bytes : MIN(share_bytes, kernel.lockable_bytes))};
+    struct plan plan = {request, kernel_abilities(), perf_help, survey_events(request)};
+    const uint64_t page = (uint64_t)getpagesize(), memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * page;
+    const uint64_t share_bytes =
+        MIN(MIN(ALL_BUFFERS_BYTES, memory_bytes / 8) / plan.kernel.online_cpus,
+            plan.kinds.has_counted || request->wants_sleeps ? LARGEST_BUFFER_BYTES : TIMED_BUFFER_BYTES) +
+        page;
+    plan.buffer_bytes =
+        buffer_within(plan.kernel.is_root ? share_bytes : MIN(share_bytes, plan.kernel.lockable_bytes));
+    return plan;
 }
 
 bool plan_shrink_buffer(struct plan *plan)
@@ -74,12 +109,18 @@ bool plan_has_control(const struct plan *plan)
     return strstr(plan->perf_help, "--control") && strstr(plan->perf_help, "--buildid-mmap");
 }
 
+static unsigned stack_bytes(const struct plan *plan)
+{
+    return plan->kinds.has_counted ? (unsigned)MAX(plan->buffer_bytes / BURST_SAMPLES, SMALLEST_STACK_BYTES)
+                                   : STACK_BYTES;
+}
+
 /* Every sample carries a stack, so the rate falls as CPUs are added. A command seldom keeps them all busy. */
 static unsigned rate_hz(const struct plan *plan)
 {
     const unsigned by_cpus = plan->request->all_cpus ? MAX(4000 / plan->kernel.online_cpus, 50)
                                                      : MAX(16000 / plan->kernel.our_cpus, 250);
-    const unsigned by_buffer = (unsigned)(plan->buffer_bytes / STACK_BYTES * BUFFERS_PER_SECOND);
+    const unsigned by_buffer = (unsigned)(plan->buffer_bytes / stack_bytes(plan) * BUFFERS_PER_SECOND);
     const unsigned rate = MIN(MIN(by_cpus, by_buffer), HIGHEST_RATE_HZ);
     /* An odd rate does not keep step with the program's timers. */
     return rate - !(rate % 2);
@@ -91,13 +132,48 @@ static void add_pair(string_vector *words, const char *option, const char *value
     vector_push(words, value);
 }
 
-static void add_events(const struct plan *plan, string_vector *words)
+static bool sets_sampling(const struct record_request *request)
+{
+    return users_word(request, 'F', "--freq") || users_word(request, 'c', "--count");
+}
+
+/* Where -c 1 is for the counted events, each timed one needs a rate of its own. */
+static const char *events_to_record(const struct plan *plan, const char *list, struct arena *arena)
+{
+    return plan->kinds.has_counted && !sets_sampling(plan->request)
+               ? event_list_with_rate(list, rate_hz(plan), arena)
+               : list;
+}
+
+static void add_users_words(const struct plan *plan, string_vector *words, struct arena *arena)
+{
+    const string_vector *theirs = &plan->request->perf_words;
+    for (size_t at = 0; at < theirs->count; at++) {
+        const char *word = theirs->items[at], *list = event_list_in(theirs, at);
+        vector_push(words, list ? arena_format(arena, "%.*s%s", (int)(list - word), word,
+                                               events_to_record(plan, list, arena))
+                                : word);
+    }
+}
+
+/* Most of a stack's copy is unused room, which perf packs for less than it costs to pipe it along. */
+static bool compresses(const struct plan *plan)
+{
+    const struct record_request *request = plan->request;
+    bool copies_stacks = !users_word(request, 'g', "--call-graph");
+    vector_each (word, &request->perf_words)
+        copies_stacks |= strstr(*word, "dwarf") != NULL;
+    return copies_stacks && (plan->kinds.has_counted || request->wants_sleeps || request->copy_fd >= 0) &&
+           strstr(plan->perf_help, "--compression-level") && !users_word(request, 'z', "--compression-level");
+}
+
+static void add_events(const struct plan *plan, string_vector *words, struct arena *arena)
 {
     const struct record_request *request = plan->request;
     /* Only a clock can be added to time asleep. */
     const char *best = plan->kernel.has_cycles && !request->wants_sleeps ? "cycles" : "cpu-clock";
-    if (!users_word(request, 'e', "--event"))
-        add_pair(words, "-e", request->event ? request->event : best);
+    if (!plan_has_users_events(request))
+        add_pair(words, "-e", events_to_record(plan, request->event ? request->event : best, arena));
     if (!request->wants_sleeps)
         return;
     /* Threads are switched in the kernel. Denied that, perf would record nothing in silence; with k it fails.
@@ -110,10 +186,14 @@ static void add_events(const struct plan *plan, string_vector *words)
 static void add_sampling(const struct plan *plan, string_vector *words, struct arena *arena)
 {
     const struct record_request *request = plan->request;
-    if (!users_word(request, 'F', "--freq") && !users_word(request, 'c', "--count"))
+    if (!sets_sampling(request) && plan->kinds.has_counted)
+        add_pair(words, "-c", "1");
+    else if (!sets_sampling(request))
         add_pair(words, "-F", arena_format(arena, "%u", rate_hz(plan)));
     if (!users_word(request, 'g', "--call-graph"))
-        add_pair(words, "--call-graph", arena_format(arena, "dwarf,%d", STACK_BYTES));
+        add_pair(words, "--call-graph", arena_format(arena, "dwarf,%u", stack_bytes(plan)));
+    if (compresses(plan))
+        vector_push(words, "-z");
     /* Newer kernels refuse a user who so much as asks for their frames. */
     if (!plan->kernel.shows_itself && strstr(plan->perf_help, "--user-callchains"))
         vector_push(words, "--user-callchains");
@@ -151,9 +231,8 @@ void plan_words(const struct plan *plan, int32_t program_pid, string_vector *wor
 {
     add_pair(words, plan->request->perf, "record");
     /* The user's come first, so that an event of theirs is the one shown. */
-    vector_each (word, &plan->request->perf_words)
-        vector_push(words, *word);
-    add_events(plan, words);
+    add_users_words(plan, words, arena);
+    add_events(plan, words, arena);
     add_sampling(plan, words, arena);
     add_target(plan->request, program_pid, words, arena);
     add_pair(words, "-o", "-");

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "base/arena.h"
+#include "record/event_list.h"
 #include "record/kernel_settings.h"
 
 struct plan {
     const struct record_request *request;
     struct kernel_abilities kernel;
-    const char *perf_help; /* what `perf record -h` prints; borrowed */
-    uint64_t buffer_bytes; /* for each CPU */
+    const char *perf_help;    /* what `perf record -h` prints; borrowed */
+    struct event_kinds kinds; /* of the events asked for */
+    uint64_t buffer_bytes;    /* for each CPU */
 };
 
 struct plan plan_make(const struct record_request *request, const char *perf_help);
@@ -21,6 +23,9 @@ bool plan_has_control(const struct plan *plan);
 
 /* Appends perf's whole command line, but for that descriptor. `program_pid` is that of the command. */
 void plan_words(const struct plan *plan, int32_t program_pid, string_vector *words, struct arena *arena);
+
+/* Whether the user's words name events, which then take the place of ours. */
+bool plan_has_users_events(const struct record_request *request);
 
 /* The first of the user's words that would keep perf from writing one stream to us, or NULL. */
 const char *plan_conflict(const struct record_request *request);

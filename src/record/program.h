@@ -19,6 +19,3 @@ MUST_CHECK bool program_hold(struct program *program, const string_vector *comma
 
 /* Lets it run. Gives the errno of its exec, or 0. */
 int program_release(struct program *program);
-
-/* Sends a signal to all our descendants, but for one process and its own. Without /proc, to none. */
-void descendants_signal(int number, pid_t spared);

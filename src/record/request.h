@@ -15,6 +15,9 @@ struct record_request {
     bool wants_sleeps, wants_cpu_numbers;
     string_vector perf_words; /* the user's own, which overrule ours */
 
+    int copy_fd;          /* gets a copy of the stream; -1: none */
+    bool keeps_recording; /* that copy is for the user, who will need the files that name its code */
+
     void (*tell)(const char *line); /* gets perf's command line and messages. May be NULL */
 };
 
@@ -23,6 +26,10 @@ struct record_result {
     struct error refusal;         /* why nothing was recorded */
     struct error program_failure; /* such as "exited with status 2" */
     struct error perf_failure;    /* why the recording ended early */
+    struct error unrecorded;      /* names the descendants of `pids` that were forbidden to us */
+    struct error left_running;    /* names what the command left in the background */
+    int copy_errno;               /* why the copy is not whole, or 0 */
+    uint64_t span_ns, perf_cpu_ns;
 };
 
 static inline bool record_follows_command(const struct record_request *request)

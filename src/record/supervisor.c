@@ -7,12 +7,16 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "record/attach.h"
+#include "record/family.h"
 #include "record/watch.h"
 
 enum {
     PING_MS = 10,
     /* A perf that cannot be asked is taken to be recording this long after its first bytes. */
     SETTLING_MS = 200,
+    MOST_ATTACHINGS = 3,
+    PERF_GRACE_MS = 1000,
     INTERRUPT_GRACE_MS = 2000,
     TERMINATE_GRACE_MS = 5000,
     KILL_GRACE_MS = 100,
@@ -70,8 +74,42 @@ static bool start_perf(struct watch *watch, struct plan *plan, struct error *err
     return false;
 }
 
-static bool set_up(struct watch *watch, const struct record_request *request, struct error *error)
+static void drop_perf(struct watch *watch)
 {
+    if (watch->perf.pid)
+        kill(-watch->perf.pid, SIGKILL);
+    while (watch->perf.pid)
+        watch_turn(watch);
+    perf_free(&watch->perf);
+    relay_clear(&watch->relay);
+}
+
+/* perf takes a while to start. A process that ends meanwhile may fail it, and one that is born is missed. */
+static bool attach(struct watch *watch, const struct record_request *request, const char *perf_help,
+                   struct record_result *result)
+{
+    struct record_request widened = *request;
+    widened.pids = attach_pids(request, &result->unrecorded);
+    for (int tries = 1;; tries++) {
+        struct plan plan = plan_make(&widened, perf_help);
+        const bool ok = start_perf(watch, &plan, &result->refusal);
+        id_vector before = widened.pids;
+        widened.pids = attach_pids(request, &result->unrecorded);
+        const bool is_stale =
+            ok ? attach_has_more(&widened.pids, &before) : attach_has_more(&before, &widened.pids);
+        vector_free(&before);
+        if (!is_stale || tries == MOST_ATTACHINGS || watch_is_abandoned(watch)) {
+            watch->recorded_pids = widened.pids;
+            return ok;
+        }
+        drop_perf(watch);
+        *result->refusal.message = '\0';
+    }
+}
+
+static bool set_up(struct watch *watch, const struct record_request *request, struct record_result *result)
+{
+    struct error *error = &result->refusal;
     vector_each (pid, &request->pids)
         if (!*pid || (kill((pid_t)*pid, 0) != 0 && errno == ESRCH))
             return FAIL(error, "--pid: there is no process %u", *pid);
@@ -80,25 +118,31 @@ static bool set_up(struct watch *watch, const struct record_request *request, st
     bool ok =
         watch_signals(watch, &inherited, error) && perf_read_help(request->perf, &help, error) &&
         (!request->command.count || program_hold(&watch->program, &request->command, &inherited, error));
-    if (ok) {
-        struct plan plan = plan_make(request, help.items);
-        ok = start_perf(watch, &plan, error);
-    }
+    ok = ok && attach(watch, request, help.items, result);
     vector_free(&help);
     return ok;
 }
 
-/* Until the program ends, or without one perf does. True if we are the ones to end it. */
+/* perf ends by itself with the last process that it follows. */
+static bool goes_on(const struct watch *watch, const struct record_request *request)
+{
+    const bool follows_background =
+        record_follows_command(request) && request->duration_ns && !watch->program_status;
+    return watch->program.pid || ((!request->command.count || follows_background) && watch->perf.pid);
+}
+
+/* True if we are the ones to end the program. What it has put in the background is left alone. */
 static bool record(struct watch *watch, const struct record_request *request)
 {
     const uint64_t end_ms = request->duration_ns ? now_ms() + request->duration_ns / 1000000 : UINT64_MAX;
     for (uint64_t pinged_ms = 0; !watch->stop_signal && !watch_is_abandoned(watch); watch_turn(watch)) {
-        if (!(request->command.count ? watch->program.pid : watch->perf.pid))
+        if (!goes_on(watch, request))
             return false;
         if (now_ms() >= end_ms)
-            break;
+            return watch->program.pid;
         if (now_ms() >= pinged_ms + PING_MS) {
             perf_ping(&watch->perf);
+            span_meter_perf(&watch->span, &watch->perf);
             pinged_ms = now_ms();
         }
     }
@@ -109,7 +153,7 @@ static bool record(struct watch *watch, const struct record_request *request)
 static void signal_and_wait(struct watch *watch, int number, uint64_t grace_ms)
 {
     if (number && watch->has_children)
-        descendants_signal(number, watch->perf.pid);
+        family_signal(number, watch->perf.pid);
     const uint64_t end_ms = now_ms() + grace_ms;
     while (watch->has_children && now_ms() < end_ms && (number == SIGKILL || !watch_is_abandoned(watch)))
         watch_turn(watch);
@@ -130,14 +174,11 @@ static void end_program(struct watch *watch)
     }
 }
 
-static void note_perf_failure(const struct perf *perf, struct error *failure)
+/* It ends by raising the signal that stopped it, which a wrapper turns into a status. */
+static bool perf_ended_well(const struct perf *perf)
 {
-    /* It ends by raising the signal that stopped it, which a wrapper turns into a status. */
     const int status = perf->wait_status;
-    if (WIFSIGNALED(status) ? WTERMSIG(status) == SIGINT : !status || WEXITSTATUS(status) == 128 + SIGINT)
-        return;
-    error_format(failure, "perf %s, so the end of the recording is missing; -v shows what it said",
-                 child_fate(status).text);
+    return WIFSIGNALED(status) ? WTERMSIG(status) == SIGINT : !status || WEXITSTATUS(status) == 128 + SIGINT;
 }
 
 /* True if the program is to be ended. */
@@ -147,6 +188,7 @@ static bool run(struct watch *watch, const struct record_request *request, struc
         watch_turn(watch);
     if (watch_is_abandoned(watch))
         return true;
+    span_begin(&watch->span, &watch->perf, &watch->relay, &(id_vector){0});
     const int cause = request->command.count ? program_release(&watch->program) : 0;
     if (cause) {
         error_format(&result->refusal, "cannot run %s: %s", request->command.items[0], strerror(cause));
@@ -160,12 +202,38 @@ static bool run(struct watch *watch, const struct record_request *request, struc
 
 static void finish(struct watch *watch, bool ends_program)
 {
+    span_end(&watch->span);
     if (watch->perf.pid)
         kill(-watch->perf.pid, SIGINT);
+    /* Our signals would wake the program, and a hang would seem to have ended. */
+    for (const uint64_t end_ms = now_ms() + PERF_GRACE_MS;
+         watch->perf.pid && now_ms() < end_ms && !watch_is_abandoned(watch);)
+        watch_turn(watch);
     if (ends_program)
         end_program(watch);
-    while (!watch_is_abandoned(watch) && (!perf_is_over(&watch->perf) || watch->relay.queued_bytes))
+    while (!watch_is_abandoned(watch) && !perf_is_over(&watch->perf))
         watch_turn(watch);
+    if (perf_ended_well(&watch->perf))
+        span_append_end(&watch->span, &watch->relay);
+    while (!watch_is_abandoned(watch) && watch->relay.queued_bytes)
+        watch_turn(watch);
+}
+
+static void sum_up(const struct watch *watch, const struct record_request *request,
+                   struct record_result *result)
+{
+    if (!perf_ended_well(&watch->perf))
+        error_format(&result->perf_failure,
+                     "perf %s, so the end of the recording is missing; -v shows what it said",
+                     child_fate(watch->perf.wait_status).text);
+    if (record_follows_command(request) && watch->has_children) {
+        id_vector pids = family_of_ours(watch->perf.pid);
+        family_describe(&pids, &result->left_running);
+        vector_free(&pids);
+    }
+    result->copy_errno = watch->copy.first_errno;
+    result->span_ns = watch->span.ended_ns - watch->span.began_ns;
+    result->perf_cpu_ns = watch->span.perf_cpu_ns;
 }
 
 static void report(struct watch *watch, const struct record_result *result)
@@ -176,7 +244,7 @@ static void report(struct watch *watch, const struct record_result *result)
 
 void supervise(const struct record_request *request, int line_fd, int stream_fd)
 {
-    struct watch watch = {line_fd, stream_fd,
+    struct watch watch = {line_fd, stream_fd, .copy.fd = request->copy_fd,
                           .perf = {.records_fd = -1, .messages_fd = -1, .control_fd = -1, .answers_fd = -1}};
     struct record_result result = {0};
     /* The program's orphans then become ours, and can still be found. */
@@ -184,10 +252,10 @@ void supervise(const struct record_request *request, int line_fd, int stream_fd)
     signal(SIGCHLD, SIG_DFL);
     fcntl(stream_fd, F_SETFL, O_NONBLOCK);
 
-    const bool is_recording = set_up(&watch, request, &result.refusal);
+    const bool is_recording = set_up(&watch, request, &result);
     report(&watch, &result);
     finish(&watch, !is_recording || run(&watch, request, &result));
-    note_perf_failure(&watch.perf, &result.perf_failure);
+    sum_up(&watch, request, &result);
     tell_messages(request, &watch.perf);
     report(&watch, &result);
     _exit(0);

@@ -10,7 +10,7 @@ enum { TURN_MS = 10 };
 
 bool watch_signals(struct watch *watch, sigset_t *inherited, struct error *error)
 {
-    static const int numbers[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
+    static const int numbers[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ};
     sigset_t taken;
     sigemptyset(&taken);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -28,6 +28,7 @@ static void reap(struct watch *watch)
         if (pid == watch->perf.pid) {
             watch->perf.pid = 0;
             watch->perf.wait_status = status;
+            span_end(&watch->span);
         } else if (pid == watch->program.pid) {
             watch->program.pid = 0;
             watch->program_status = status;
@@ -36,10 +37,18 @@ static void reap(struct watch *watch)
     watch->has_children = pid == 0;
 }
 
+/* A signal that is blocked arrives even if it is ignored, as nohup has it. */
+static bool asks_to_stop(uint32_t number)
+{
+    struct sigaction action;
+    return number == SIGINT || number == SIGTERM ||
+           (number == SIGHUP && sigaction(SIGHUP, NULL, &action) == 0 && action.sa_handler != SIG_IGN);
+}
+
 static void take_signals(struct watch *watch)
 {
     for (struct signalfd_siginfo info; read(watch->signals_fd, &info, sizeof info) == sizeof info;) {
-        if (info.ssi_signo != SIGINT && info.ssi_signo != SIGTERM)
+        if (!asks_to_stop(info.ssi_signo))
             continue;
         watch->group_was_signalled = true;
         watch->stop_signal = watch->stop_signal ? watch->stop_signal : (int)info.ssi_signo;
@@ -74,7 +83,7 @@ void watch_turn(struct watch *watch)
         take_order(watch);
     if (fds[RECORDS].revents && !relay_fill(&watch->relay, perf->records_fd))
         descriptor_close(&perf->records_fd);
-    if (fds[STREAM].revents && !relay_drain(&watch->relay, watch->stream_fd))
+    if (fds[STREAM].revents && !relay_drain(&watch->relay, watch->stream_fd, &watch->copy))
         descriptor_close(&watch->line_fd);
     if (fds[MESSAGES].revents)
         perf_take_messages(perf);

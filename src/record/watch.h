@@ -3,13 +3,16 @@
 
 #include "record/perf.h"
 #include "record/program.h"
-#include "record/relay.h"
+#include "record/span.h"
 
 struct watch {
     int line_fd, stream_fd, signals_fd;
     struct perf perf;
     struct program program; /* its pid is 0 once it is reaped */
     struct relay relay;
+    struct relay_copy copy;
+    struct span span;
+    id_vector recorded_pids; /* those of the request, and their descendants as perf started */
 
     int program_status;
     bool has_children;

@@ -6,7 +6,7 @@
 #include "ingest/events/simpleperf.h"
 #include "ingest/record.h"
 
-enum { BUILD_ID_FIELD_BYTES = 24, EVENT_UPDATE_NAME = 2 };
+enum { BUILD_ID_FIELD_BYTES = 24 };
 
 /* A length, and that many bytes of which the first are a terminated string. */
 static const char *take_string(struct cursor *cursor)
@@ -76,6 +76,17 @@ static void read_groups(struct catalog *catalog, struct cursor *content)
             continue;
         catalog_group_events(catalog, leader, count);
         first_free = (uint64_t)leader + count;
+    }
+}
+
+/* In a file these are only the times of two samples. perf leaves them zero in a pipe, where we add our own.
+ */
+static void read_span(struct recording_info *info, struct cursor *content)
+{
+    const uint64_t began_ns = cursor_u64(content), ended_ns = cursor_u64(content);
+    if (info->is_pipe && began_ns && began_ns <= ended_ns && ended_ns <= INT64_MAX) {
+        info->began_ns = began_ns;
+        info->ended_ns = ended_ns;
     }
 }
 
@@ -154,6 +165,9 @@ bool metadata_read_feature(struct catalog *catalog, uint64_t feature, struct cur
         break;
     case FEATURE_GROUP_DESC:
         read_groups(catalog, &content);
+        break;
+    case FEATURE_SAMPLE_TIME:
+        read_span(info, &content);
         break;
     case FEATURE_CLOCK_DATA:
         read_clock(info, &content);

@@ -68,8 +68,8 @@ static void catch_up(struct metrics *metrics)
 {
     while (metrics->events.count < metrics->info->events.count) {
         const struct event *event = &metrics->info->events.items[metrics->events.count];
-        const bool only_carries =
-            event->is_dummy || (metrics->trace_pmu && event->type == metrics->trace_pmu);
+        const bool only_carries = event->is_dummy || event->is_asleep_at_start ||
+                                  (metrics->trace_pmu && event->type == metrics->trace_pmu);
         const struct event_sum sum = {.metric = only_carries ? NO_ID : metric_for(metrics, event)};
         vector_push(&metrics->events, sum);
     }

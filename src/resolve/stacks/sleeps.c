@@ -26,14 +26,23 @@ static stack_id with_leaf(struct sleeps *sleeps, stack_id stack, enum location_k
     return profile_stack(sleeps->sampler->profile, stack, leaf);
 }
 
-static void add_sleep(struct sleeps *sleeps, struct taken_sample sleep, uint32_t marks)
+static metric_id sleep_metric(struct sleeps *sleeps)
 {
-    struct profile *profile = sleeps->sampler->profile;
     if (!sleeps->has_metric)
         sleeps->metric = metrics_add(
-            profile, "off-cpu", "nanoseconds",
+            sleeps->sampler->profile, "off-cpu", "nanoseconds",
             (struct metric){.kind = METRIC_OFF_CPU, .counts_samples = true, .stacks = sleeps->stacks});
     sleeps->has_metric = true;
+    return sleeps->metric;
+}
+
+static const struct recording_info *info_of(const struct sleeps *sleeps)
+{
+    return recording_info(sleeps->sampler->machine->modules->recording);
+}
+
+static void add_sleep(struct sleeps *sleeps, struct taken_sample sleep, uint32_t marks)
+{
     /* Not every switch is sampled unless the period is 1, and an earlier sleep's stack would be a guess. */
     sleep.stack =
         sleep.thread->sleep.has_stack
@@ -42,7 +51,7 @@ static void add_sleep(struct sleeps *sleeps, struct taken_sample sleep, uint32_t
     sleep.stack.marks |= marks;
     if (sleep.thread->sleep.is_preempted)
         sleep.stack.stack = with_leaf(sleeps, sleep.stack.stack, LOCATION_PREEMPTED);
-    sleep.metric = sleeps->metric;
+    sleep.metric = sleep_metric(sleeps);
     sleep.shown_as = thread_in_state(sleeps, sleep.thread);
     sampler_add(sleeps->sampler, &sleep);
 }
@@ -68,9 +77,20 @@ void sleeps_note_stack(struct sleeps *sleeps, const struct taken_sample *sample)
     sampler_stop(sleeps->sampler, thread, sample->time_ns);
 }
 
+void sleeps_note_sleeper(struct sleeps *sleeps, struct machine_thread *thread, struct marked_stack stack)
+{
+    sleeps->stacks = sleeps->switches_are_sampled ? sleeps->stacks : STACKS_DWARF;
+    sleeps->switches_are_sampled = sleeps->switches_are_timed = true;
+    thread->has_run = thread->sleep.has_stack = true;
+    thread->sleep.stack = stack;
+    thread->sleep.since_ns = info_of(sleeps)->began_ns;
+    thread->sleep.cpu = NOT_RECORDED;
+}
+
 static void wake(struct sleeps *sleeps, struct machine_thread *thread, uint64_t time_ns)
 {
-    sleeps->asleep_at_start += !thread->has_run && !thread->is_newborn && thread_is_real(thread);
+    sleeps->asleep_at_start += !thread->has_run && !thread->is_newborn && thread_is_real(thread) &&
+                               time_ns >= info_of(sleeps)->began_ns;
     thread->has_run = sleeps->switches_are_timed = true;
     end_sleep(sleeps, thread, time_ns, 0);
 }
@@ -132,12 +152,15 @@ void sleeps_finish(struct sleeps *sleeps, uint64_t end_ns)
             end_sleep(sleeps, thread, MAX(end_ns, thread->sleep.since_ns + 1),
                       thread->sleep.is_preempted ? 0 : MARK_STILL_ASLEEP);
     }
+    /* A program that never left its CPU has wall time too. */
+    if (info_of(sleeps)->began_ns && info_of(sleeps)->has_switches)
+        sleep_metric(sleeps);
     struct findings *findings = &machine->modules->profile->findings;
     if (sleeps->asleep_at_start && sleeps->switches_are_sampled)
         findings_add(findings,
                      (struct finding){.code = FINDING_ASLEEP_AT_START, .count = sleeps->asleep_at_start});
-    if (never_ran && (sleeps->switches_are_timed ? sleeps->switches_are_sampled
-                                                 : recording_info(machine->modules->recording)->has_switches))
+    if (never_ran &&
+        (sleeps->switches_are_timed ? sleeps->switches_are_sampled : info_of(sleeps)->has_switches))
         findings_add(findings, (struct finding){.code = FINDING_NEVER_SWITCHED, .count = never_ran});
     table_free(&sleeps->sleepers);
     table_free(&sleeps->labels);

@@ -33,6 +33,9 @@ struct sleeps {
 /* The thread was sampled as it left its CPU. */
 void sleeps_note_stack(struct sleeps *sleeps, const struct taken_sample *sample);
 
+/* The thread was asleep as the recording began, with this stack. */
+void sleeps_note_sleeper(struct sleeps *sleeps, struct machine_thread *thread, struct marked_stack stack);
+
 void sleeps_apply_switch(struct sleeps *sleeps, const struct record *record);
 
 /* For a sample of sched_switch that stands in for the switch records of both its threads. */

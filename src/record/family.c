@@ -1,0 +1,122 @@
+#include "record/family.h"
+
+#include <dirent.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/table.h"
+#include "io/file.h"
+
+enum { MOST_DESCRIBED = 3 };
+
+struct kinship {
+    pid_t pid, parent;
+    bool has_exited;
+    struct short_text name;
+};
+typedef VECTOR(struct kinship) kinship_vector;
+
+void proc_list_ids(const char *folder, id_vector *ids)
+{
+    DIR *directory = opendir(folder);
+    if (!directory)
+        return;
+    for (const struct dirent *entry; (entry = readdir(directory));) {
+        const long id = strtol(entry->d_name, NULL, 10);
+        if (id > 0)
+            vector_push(ids, (uint32_t)id);
+    }
+    closedir(directory);
+}
+
+static struct kinship read_kinship(uint32_t pid)
+{
+    enum { STATE = 3, PARENT = 4, THREADS = 20 };
+    AUTO_FREE char *path = string_format("/proc/%u/stat", pid);
+    struct kinship process = {(pid_t)pid};
+    char_vector text = {0};
+    /* "PID (NAME) STATE PARENT ...", where the name may hold anything. */
+    const char *name = file_read_text(path, &text) && text.count ? strchr(text.items, '(') : NULL;
+    const char *field = name ? strrchr(name, ')') : NULL;
+    if (field)
+        snprintf(process.name.text, sizeof process.name.text, "%.*s", (int)(field - name - 1), name + 1);
+    for (int number = STATE; field && (field = strchr(field, ' ')) && number <= THREADS; number++) {
+        field++;
+        if (number == STATE)
+            process.has_exited = *field == 'Z' || *field == 'X';
+        else if (number == PARENT)
+            process.parent = (pid_t)strtol(field, NULL, 10);
+        else if (number == THREADS) /* the state is only the first thread's */
+            process.has_exited &= strtol(field, NULL, 10) <= 1;
+    }
+    vector_free(&text);
+    return process;
+}
+
+static kinship_vector list_processes(void)
+{
+    /* The /proc of another pid namespace would have us signal or record strangers. */
+    char self[32] = "";
+    id_vector pids = {0};
+    if (readlink("/proc/self", self, sizeof self - 1) > 0 && strtol(self, NULL, 10) == getpid())
+        proc_list_ids("/proc", &pids);
+    kinship_vector processes = {0};
+    vector_each (pid, &pids)
+        vector_push(&processes, read_kinship(*pid));
+    vector_free(&pids);
+    return processes;
+}
+
+void family_extend(id_vector *pids, pid_t spared)
+{
+    kinship_vector processes = list_processes();
+    TABLE(uint32_t) members = {0};
+    vector_each (pid, pids)
+        table_intern(&members, pid, sizeof *pid);
+    /* A child is listed after its parent, unless the pids have wrapped around. */
+    for (size_t known = 0; known < pids->count;) {
+        known = pids->count;
+        vector_each (process, &processes) {
+            const uint32_t pid = (uint32_t)process->pid, parent = (uint32_t)process->parent;
+            if (process->pid == spared || process->has_exited ||
+                table_find(&members, &parent, sizeof parent) == NO_ID ||
+                table_find(&members, &pid, sizeof pid) != NO_ID)
+                continue;
+            table_intern(&members, &pid, sizeof pid);
+            vector_push(pids, pid);
+        }
+    }
+    table_free(&members);
+    vector_free(&processes);
+}
+
+id_vector family_of_ours(pid_t spared)
+{
+    const uint32_t self = (uint32_t)getpid();
+    id_vector pids = {0};
+    vector_push(&pids, self);
+    family_extend(&pids, spared);
+    vector_retain(pid, &pids, *pid != self);
+    return pids;
+}
+
+void family_signal(int number, pid_t spared)
+{
+    id_vector pids = family_of_ours(spared);
+    vector_each (pid, &pids)
+        kill((pid_t)*pid, number);
+    vector_free(&pids);
+}
+
+void family_describe(const id_vector *pids, struct error *names)
+{
+    char_vector text = {0};
+    for (size_t i = 0; i < MIN(pids->count, MOST_DESCRIBED); i++)
+        text_append(&text, "%s%s (pid %u)", i ? ", " : "", read_kinship(pids->items[i]).name.text,
+                    pids->items[i]);
+    if (pids->count > MOST_DESCRIBED)
+        text_append(&text, " and %zu more", pids->count - MOST_DESCRIBED);
+    error_format(names, "%s", text.count ? text.items : "");
+    vector_free(&text);
+}
