@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/build_id.h"
-#include "compare/growth.h"
+#include "compare/comparison.h"
 #include "io/output.h"
 #include "profile/machine_code.h"
 #include "views/costs/breakdown.h"
@@ -25,18 +25,6 @@ struct terminal {
     bool colour;
 };
 
-/* What is known of a comparison beyond its two profiles. */
-struct comparison {
-    struct {
-        const char *name; /* of its file, without folders; NULL if it came with the input */
-        double scale;     /* what --normalize multiplied the view's metric by; 0: it was not scaled */
-    } base;
-    struct findings differences; /* in how they were recorded */
-    bool has_gate;
-    double gate_percent;
-    struct growths growths; /* that the gate found */
-};
-
 /* The binary that the user wants a compiler's profile for. */
 struct named_program {
     const char *path;         /* NULL: none was named */
@@ -49,9 +37,11 @@ struct write_request {
     /* The metric that the view's is compared with. Its profile may have others and lack this one. */
     struct series base;
     const struct lens *lens; /* on the profile; only the terminal has one, for the report's tables */
-    /* Of what is shown; both only for a writer that `shows_findings`. */
+    uint32_t runs;           /* that the profile is the sum of; a base is scaled to as many */
+    /* Of what is shown; these three only for a writer that `shows_findings`. */
     const struct findings *findings;
     const struct coverage *coverage;
+    const string_vector *cautions; /* a sentence for each finding that changes the meaning of the figures */
     struct report_options report;
     uint64_t resolution_ns;
     bool timestamps; /* pprof keeps each sample's time */

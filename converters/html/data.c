@@ -10,7 +10,6 @@
 #include "profile/activity.h"
 #include "profile/labels.h"
 #include "views/costs/ipc.h"
-#include "views/quality/digest.h"
 #include "views/tree/flame_style.h"
 
 static void write_heading(const struct write_request *request, struct json *json)
@@ -28,13 +27,8 @@ static void write_warnings(const struct write_request *request, const struct fin
 {
     struct arena arena = {0};
     string_vector warnings = {0};
-    struct findings digest = {0};
-    digest_findings((struct digest_request){request_series(request), request->coverage, request->findings},
-                    &digest, &arena);
-    findings_warnings(&digest, &warnings, &arena);
-    findings_free(&digest);
-    vector_each (difference, &request->comparison->differences)
-        vector_push(&warnings, finding_sentence(difference, &arena));
+    vector_each (caution, request->cautions)
+        vector_push(&warnings, *caution);
     vector_each (note, notes)
         vector_push(&warnings, finding_sentence(note, &arena));
     json_array(json, "warnings", sentence, &warnings, json_string(json, NULL, *sentence));
@@ -47,8 +41,39 @@ static void write_comparison(const struct write_request *request, struct json *j
     const struct comparison *comparison = request->comparison;
     json_string(json, "baseName", comparison->base.name ? comparison->base.name : "");
     json_format(json, "baseScale", "%.17g", comparison->base.scale);
-    json_array(json, "culprits", sentence, &comparison->growths.sentences,
-               json_string(json, NULL, *sentence));
+    json_array(json, "culprits", culprit, &comparison->growths.culprits,
+               json_string(json, NULL, culprit->sentence));
+    json_array(json, "remarks", remark, &comparison->growths.remarks, json_string(json, NULL, *remark));
+    struct arena arena = {0};
+    json_string(json, "verdict", request_base(request) ? comparison_verdict(comparison, &arena) : "");
+    arena_free(&arena);
+    json_number(json, "runs", request->runs);
+    json_number(json, "baseRuns", comparison->noise.sides[BEFORE].runs);
+}
+
+/* Of the opening metric, for all of the profile: no selection on the page has them. */
+static void write_margins(const struct write_request *request, struct json *json)
+{
+    const struct noise *noise = &request->comparison->noise;
+    if (!noise_has_runs(noise))
+        return;
+    struct costs *costs = costs_new(request->profile, &request->view,
+                                    (struct costs_options){&request->view.metric, 1, request->base.profile});
+    AUTO_FREE struct margin *margins = noise_by_row(noise, costs);
+    json_format(json, "wholeMargin", "%.0f", noise_of_whole(noise));
+    json_open(json, "margins", '[');
+    vector_each (caption, &costs->tree->captions) {
+        const struct margin *margin = &margins[caption - costs->tree->captions.items];
+        json_open(json, NULL, '[');
+        json_string(json, NULL, caption->module);
+        json_string(json, NULL, caption->text);
+        json_string(json, NULL, caption->qualifier);
+        json_format(json, NULL, "%.1f", margin->self);
+        json_format(json, NULL, "%.1f", margin->total);
+        json_close(json, ']');
+    }
+    json_close(json, ']');
+    costs_free(costs);
 }
 
 static void write_times(const struct activity *activity, const struct weights *weights,
@@ -159,6 +184,7 @@ void html_write_data(const struct write_request *request, struct output *output)
     json_open(json, NULL, '{');
     write_heading(request, json);
     write_comparison(request, json);
+    write_margins(request, json);
     write_colours(json);
     write_opening_view(request, &weights, json);
     write_metrics(frames.sites, &weights, json);

@@ -44,8 +44,9 @@ bool sheet_init(struct sheet *sheet, const struct write_request *request, bool i
     *sheet = (struct sheet){0};
     const bool is_glance = request->terminal.columns && asks_for_nothing(request);
     sheet_add_heading(sheet, request, is_glance);
-    if (is_for_a_person && request_base(request))
+    if (request_base(request))
         sheet_add_verdict(sheet, request);
+    sheet_add_cautions(sheet, request);
     if (request->terminal.columns)
         sheet_add_strip(sheet, request);
     if (is_glance) {
@@ -65,6 +66,7 @@ void sheet_deinit(struct sheet *sheet)
     vector_free(&sheet->tables);
     vector_free(&sheet->culprits);
     vector_free(&sheet->notes);
+    vector_free(&sheet->cautions);
     vector_free(&sheet->chains);
     arena_free(&sheet->arena);
 }

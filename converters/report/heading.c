@@ -7,64 +7,89 @@
 #include "views/costs/costs.h"
 #include "views/costs/ipc.h"
 
-enum { OTHER_METRICS_NAMED = 8, NOTABLE_GROWTH_PERCENT = 1 };
+enum { OTHER_METRICS_NAMED = 8 };
+
+static const char *describe_weight(struct sheet *sheet, const char *unit, struct short_text weight)
+{
+    const bool speaks_for_itself = text_equal(unit, "nanoseconds") || text_equal(unit, "count") || !*unit;
+    return arena_format(&sheet->arena, "%s%s%s", weight.text, speaks_for_itself ? "" : " ",
+                        speaks_for_itself ? "" : unit);
+}
+
+/* Such as " in 1500 samples". */
+static const char *describe_samples(struct sheet *sheet, const struct view *view, struct series series,
+                                    uint64_t samples)
+{
+    const struct metric *metric = &series.profile->metrics.items[series.metric];
+    if (metric->unscaled_samples)
+        return arena_format(&sheet->arena, ", normalized from %" PRIu64 " samples", metric->unscaled_samples);
+    return metric->counts_samples && view->weight != WEIGHT_SAMPLES
+               ? arena_format(&sheet->arena, " in %" PRIu64 " sample%s", samples, samples == 1 ? "" : "s")
+               : "";
+}
 
 /* Such as "1.50 s in 1500 samples". */
 static const char *describe_whole(struct sheet *sheet, const struct write_request *request,
                                   struct series series)
 {
-    const struct metric *metric = &series.profile->metrics.items[series.metric];
-    const char *unit = view_unit(&request->view, series.profile, series.metric);
-    const bool speaks_for_itself = text_equal(unit, "nanoseconds") || text_equal(unit, "count") || !*unit;
-    const char *text = arena_format(&sheet->arena, "%s%s%s",
-                                    weight_text(unit, series_whole(series, request->view.weight)).text,
-                                    speaks_for_itself ? "" : " ", speaks_for_itself ? "" : unit);
-    if (metric->unscaled_samples)
-        return arena_format(&sheet->arena, "%s, normalized from %" PRIu64 " samples", text,
-                            metric->unscaled_samples);
-    if (!metric->counts_samples || request->view.weight == WEIGHT_SAMPLES)
-        return text;
-    const uint64_t samples = series_whole(series, WEIGHT_SAMPLES);
-    return arena_format(&sheet->arena, "%s in %" PRIu64 " sample%s", text, samples, samples == 1 ? "" : "s");
+    const struct view *view = &request->view;
+    const char *unit = view_unit(view, series.profile, series.metric);
+    return arena_format(&sheet->arena, "%s%s%s",
+                        describe_weight(sheet, unit, weight_text(unit, series_whole(series, view->weight))),
+                        describe_samples(sheet, view, series, series_whole(series, WEIGHT_SAMPLES)),
+                        request->runs > 1 ? arena_format(&sheet->arena, ", the sum of %u runs", request->runs)
+                                          : "");
+}
+
+/* The sides of a comparison need not have as many runs, so it shows their means. */
+static const char *describe_side(struct sheet *sheet, const struct write_request *request, enum side side)
+{
+    const struct view *view = &request->view;
+    const struct observations *seen = &request->comparison->noise.sides[side];
+    if (!noise_has_runs(&request->comparison->noise))
+        return describe_whole(sheet, request, seen->series);
+    const char *unit = view_unit(view, seen->series.profile, seen->series.metric);
+    const double sum = (double)series_whole(seen->series, view->weight);
+    return arena_format(
+        &sheet->arena, "%s, %s%s", describe_weight(sheet, unit, mean_weight_text(unit, sum, request->runs)),
+        seen->runs > 1 ? arena_format(&sheet->arena, "the mean of %u runs", seen->runs) : "one run",
+        seen->samples > 0 ? describe_samples(sheet, view, seen->series, (uint64_t)seen->samples) : "");
 }
 
 static void add_comparison(struct sheet *sheet, const struct write_request *request)
 {
-    const struct view *view = &request->view;
-    const double before = (double)series_whole(request->base, view->weight);
-    const double after = (double)series_whole(request_series(request), view->weight);
-    const char *base = describe_whole(sheet, request, request->base);
+    const struct noise *noise = &request->comparison->noise;
+    const double before = (double)series_whole(request->base, request->view.weight);
+    const double after = (double)series_whole(request_series(request), request->view.weight);
+    const char *base = describe_side(sheet, request, BEFORE);
     SHEET_NOTE(sheet, "Base: %s", base);
-    if (before > 0)
-        SHEET_NOTE(sheet, "Change: %+.2f%%; every change is a share of the whole base",
-                   100 * (after - before) / before);
-    vector_each (difference, &request->comparison->differences)
-        SHEET_NOTE(sheet, "Caution: %s", finding_sentence(difference, &sheet->arena));
+    if (before == 0)
+        return;
+    const char *margin = noise_has_runs(noise) && !noise->of_shares
+                             ? arena_format(&sheet->arena, " ± %.2f%%", 100 * noise_of_whole(noise) / before)
+                             : "";
+    SHEET_NOTE(sheet, "Change: %+.2f%%%s; every change is a share of the whole base",
+               100 * (after - before) / before, margin);
 }
 
 void sheet_add_verdict(struct sheet *sheet, const struct write_request *request)
 {
-    const struct comparison *comparison = request->comparison;
-    const double percent = comparison->has_gate ? comparison->gate_percent : NOTABLE_GROWTH_PERCENT;
-    struct growths own = {0};
-    if (!comparison->has_gate)
-        own = growths_find(request_series(request), request->base, request->view.weight, percent);
-    const struct growths *growths = comparison->has_gate ? &comparison->growths : &own;
-    const bool grew = growths->sentences.count > 0;
-    const char *start = !comparison->has_gate ? grew ? "A" : "No"
-                        : grew                ? "The gate failed: a"
-                                              : "The gate passed: no";
-    sheet->verdict = arena_format(&sheet->arena, "%s function grew by more than %g%% of the base%s", start,
-                                  percent, grew ? "" : ", sampling noise aside");
-    vector_each (sentence, &growths->sentences)
-        vector_push(&sheet->culprits, arena_string(&sheet->arena, *sentence));
-    if (grew)
-        vector_push(&sheet->culprits, arena_format(&sheet->arena, "Its path: %s", growths->path));
-    if (request->base.profile->metrics.items[request->base.metric].unscaled_samples)
+    sheet->verdict = comparison_verdict(request->comparison, &sheet->arena);
+    comparison_grounds(request->comparison, &sheet->culprits, &sheet->arena);
+    if (request->comparison->noise.of_shares)
         SHEET_NOTE(
             sheet,
             "The base was scaled to the same total, so shares are compared: what grew makes all else shrink");
-    growths_free(&own);
+}
+
+void sheet_add_cautions(struct sheet *sheet, const struct write_request *request)
+{
+    /* On a terminal the summary follows at once, with all the rest. */
+    if (request->terminal.columns)
+        findings_warnings(&request->comparison->differences, &sheet->cautions, &sheet->arena);
+    else
+        vector_each (caution, request->cautions)
+            vector_push(&sheet->cautions, *caution);
 }
 
 static void add_states(struct sheet *sheet, const struct write_request *request)
@@ -143,7 +168,8 @@ void sheet_add_heading(struct sheet *sheet, const struct write_request *request,
     const metric_id metric = request->view.metric;
     sheet->title =
         arena_format(&sheet->arena, "%s: %s", profile_text(profile, profile->metrics.items[metric].name),
-                     describe_whole(sheet, request, request_series(request)));
+                     request_base(request) ? describe_side(sheet, request, AFTER)
+                                           : describe_whole(sheet, request, request_series(request)));
     if (request_base(request))
         add_comparison(sheet, request);
     else if (series_has_sleep(request_series(request)))

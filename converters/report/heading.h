@@ -8,3 +8,5 @@ void sheet_add_heading(struct sheet *sheet, const struct write_request *request,
 
 /* For a comparison: whether anything grew, and what explains it. */
 void sheet_add_verdict(struct sheet *sheet, const struct write_request *request);
+
+void sheet_add_cautions(struct sheet *sheet, const struct write_request *request);

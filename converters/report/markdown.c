@@ -62,6 +62,11 @@ static void put_sheet(struct output *output, const struct sheet *sheet)
         put_escaped(output, culprit == sheet->culprits.items ? "\n> " : ">\n> ", *culprit, "\n");
     vector_each (note, &sheet->notes)
         put_escaped(output, note == sheet->notes.items ? "\n- " : "- ", *note, "\n");
+    vector_each (caution, &sheet->cautions)
+        put_escaped(output,
+                    sheet->notes.count || caution != sheet->cautions.items ? "- **Caution:** "
+                                                                           : "\n- **Caution:** ",
+                    *caution, "\n");
     vector_each (table, &sheet->tables)
         put_table(output, sheet, table);
     if (sheet->hint)
@@ -85,5 +90,6 @@ const struct writer markdown_writer = {
     .suffixes = {{".md"}},
     .one_metric = true,
     .compares = true,
+    .shows_findings = true,
     .write = write_markdown,
 };

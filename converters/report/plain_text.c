@@ -76,7 +76,7 @@ static void put_name(struct page *page, const char *name, const char *style)
 
 static void put_right(struct page *page, const char *text, size_t end, const char *style)
 {
-    move_to(page, end - MIN(end, strlen(text)));
+    move_to(page, end - MIN(end, text_columns(text)));
     put(page, text, SIZE_MAX, style);
 }
 
@@ -151,8 +151,10 @@ static void put_row(struct page *page, const struct sheet_table *table, const st
 }
 
 /* Breaks lines between words, and indents all but the first. */
-static void put_paragraph(struct page *page, const char *text)
+static void put_paragraph(struct page *page, const char *text, const char *style)
 {
+    if (style && page->colour)
+        output_text(page->output, style);
     while (*text) {
         const size_t length = strcspn(text, " ");
         AUTO_FREE char *word = string_copy(text, length);
@@ -166,6 +168,8 @@ static void put_paragraph(struct page *page, const char *text)
         put_name(page, word, NULL);
         text += length + (text[length] == ' ');
     }
+    if (style && page->colour)
+        output_text(page->output, RESET);
     end_line(page);
 }
 
@@ -197,17 +201,21 @@ static void put_sheet(struct page *page, const struct sheet *sheet)
     put_line(page, sheet->title, BOLD);
     vector_each (note, &sheet->notes)
         put_line(page, *note, NULL);
+    vector_each (caution, &sheet->cautions) {
+        AUTO_FREE char *text = string_format("Caution: %s", *caution);
+        put_paragraph(page, text, NULL);
+    }
     if (sheet->verdict) {
         end_line(page);
-        put_line(page, sheet->verdict, BOLD);
+        put_paragraph(page, sheet->verdict, BOLD);
     }
     vector_each (culprit, &sheet->culprits)
-        put_paragraph(page, *culprit);
+        put_paragraph(page, *culprit, NULL);
     vector_each (table, &sheet->tables)
         put_table(page, sheet, table);
     if (sheet->closing) {
         end_line(page);
-        put_paragraph(page, sheet->closing);
+        put_paragraph(page, sheet->closing, NULL);
     }
     if (sheet->hint)
         put_line(page, sheet->hint, FAINT);
@@ -237,5 +245,6 @@ const struct writer report_writer = {
     .uses_activity = ACTIVITY_ON_TERMINAL,
     .one_metric = true,
     .compares = true,
+    .shows_findings = true,
     .write = write_report,
 };

@@ -1,6 +1,7 @@
 #include "converters/report/ranking.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "converters/report/callers.h"
 #include "views/costs/ipc.h"
@@ -19,6 +20,7 @@ struct builder {
     struct sheet_table *table;
     bool by_self;
     struct cost *costs_of[SOURCE_COUNT]; /* by row; NULL for what the profile lacks */
+    struct margin *margins;              /* by row; NULL unless several runs are compared */
     uint64_t whole;                      /* what shares are of */
     const char *unit;
     struct sheet_row row; /* in the making */
@@ -70,6 +72,8 @@ static void measure(struct builder *builder)
             builder->costs_of[source] =
                 costs_by_row(builder->costs, series, source <= SOURCE_BASE ? view->weight : WEIGHT_PERIOD);
     }
+    if (request_base(request) && noise_has_runs(&request->comparison->noise))
+        builder->margins = noise_by_row(&request->comparison->noise, builder->costs);
     builder->whole =
         series_whole(request_base(request) ? request->base : request_series(request), view->weight);
     builder->unit = view_unit(view, request->profile, view->metric);
@@ -123,6 +127,33 @@ static bool only_passes_change_on(const struct builder *builder, uint32_t row)
            !costs->tree->captions.items[frame].is_own_code && change.self < change.total / 100;
 }
 
+static bool is_row_of(const struct builder *builder, uint32_t row, const struct growth *culprit)
+{
+    const caption_id frame = builder->costs->rows.items[row].frame;
+    const struct caption *caption = frame == NO_ID ? NULL : &builder->costs->tree->captions.items[frame];
+    return caption && text_equal(caption->text, culprit->function) &&
+           text_equal(caption->module, culprit->module) && text_equal(caption->qualifier, culprit->qualifier);
+}
+
+/* Without a gate, a little growth is not put before a far larger gain. */
+static void lead_with_culprits(const struct builder *builder, id_vector *rows)
+{
+    const struct comparison *comparison = builder->request->comparison;
+    const double least =
+        comparison->has_gate || !rows->count ? 0 : (double)prominence(builder, rows->items[0]).self / 2;
+    size_t placed = 0;
+    vector_each (culprit, &comparison->growths.culprits) {
+        size_t at = placed;
+        while (at < rows->count && !is_row_of(builder, rows->items[at], culprit))
+            at++;
+        if (at == rows->count || culprit->weight < least)
+            continue;
+        const uint32_t row = rows->items[at];
+        memmove(rows->items + placed + 1, rows->items + placed, (at - placed) * sizeof row);
+        rows->items[placed++] = row;
+    }
+}
+
 /* The first row's cells define the columns. */
 static void add_cell(struct builder *builder, const char *title, enum column_role role, struct cell cell)
 {
@@ -133,7 +164,10 @@ static void add_cell(struct builder *builder, const char *title, enum column_rol
 
 static void add_weight(struct builder *builder, const char *title, uint64_t weight)
 {
-    const char *text = arena_string(&builder->sheet->arena, weight_text(builder->unit, weight).text);
+    const struct short_text amount =
+        builder->margins ? mean_weight_text(builder->unit, (double)weight, builder->request->runs)
+                         : weight_text(builder->unit, weight);
+    const char *text = arena_string(&builder->sheet->arena, amount.text);
     add_cell(builder, title, COLUMN_DETAIL, (struct cell){text});
 }
 
@@ -144,16 +178,22 @@ static void add_cost(struct builder *builder, const char *title, uint64_t weight
     add_weight(builder, "Weight", weight);
 }
 
-static void add_change(struct builder *builder, const char *title, uint64_t before, uint64_t after)
+static void add_change(struct builder *builder, const char *title, uint64_t before, uint64_t after,
+                       double margin)
 {
-    const double share = builder->whole ? ((double)after - (double)before) / (double)builder->whole : 0;
-    const struct cell cell = {
-        after && !builder->whole ? "new" : arena_format(&builder->sheet->arena, "%+.2f%%", 100 * share),
-        share >= NOTABLE_CHANGE    ? TONE_HOT
-        : share <= -NOTABLE_CHANGE ? TONE_GOOD
-                                   : TONE_PLAIN,
-    };
-    add_cell(builder, title, COLUMN_SHARE, cell);
+    const double whole = (double)builder->whole, change = (double)after - (double)before;
+    const double share = builder->whole ? change / whole : 0;
+    const bool is_notable = fabs(share) >= NOTABLE_CHANGE && fabs(change) > margin;
+    struct arena *arena = &builder->sheet->arena;
+    add_cell(builder, title, COLUMN_SHARE,
+             (struct cell){after && !builder->whole ? "new" : arena_format(arena, "%+.2f%%", 100 * share),
+                           !is_notable ? TONE_PLAIN
+                           : share > 0 ? TONE_HOT
+                                       : TONE_GOOD});
+    if (builder->margins)
+        add_cell(builder, "Noise", COLUMN_FIGURE,
+                 (struct cell){builder->whole ? arena_format(arena, "±%.2f%%", 100 * margin / whole) : "-",
+                               TONE_FAINT});
     add_weight(builder, "Base", before);
     add_weight(builder, "Now", after);
 }
@@ -214,8 +254,9 @@ static void add_row(struct builder *builder, uint32_t row)
     const struct cost now = costs_of[SOURCE_NOW][row];
     builder->cell_count = 0;
     if (costs_of[SOURCE_BASE]) {
-        add_change(builder, "Total", costs_of[SOURCE_BASE][row].total, now.total);
-        add_change(builder, "Self", costs_of[SOURCE_BASE][row].self, now.self);
+        const struct margin margin = builder->margins ? builder->margins[row] : (struct margin){0};
+        add_change(builder, "Total", costs_of[SOURCE_BASE][row].total, now.total, margin.total);
+        add_change(builder, "Self", costs_of[SOURCE_BASE][row].self, now.self, margin.self);
     } else {
         add_cost(builder, "Total", now.total, TONE_PLAIN);
         add_cost(builder, "Self", now.self,
@@ -238,17 +279,22 @@ static void add_row(struct builder *builder, uint32_t row)
 void sheet_add_ranking(struct sheet *sheet, const struct write_request *request, const struct costs *costs,
                        size_t most_rows)
 {
-    const bool by_self = request->report.sort == SORT_AS_SUITS
-                             ? series_has_sleep(request_series(request)) && !costs->options.parent
-                             : request->report.sort == SORT_SELF;
+    const bool by_self =
+        request->report.sort == SORT_AS_SUITS
+            ? (request_base(request) || series_has_sleep(request_series(request))) && !costs->options.parent
+            : request->report.sort == SORT_SELF;
     struct builder builder = {sheet, request, costs, sheet_add_table(sheet, NULL), by_self};
     measure(&builder);
     id_vector rows = rank_rows(&builder);
     if (rows.count == 0)
         builder.table->footer = request_base(request) ? "No function changed." : "There is nothing to show.";
     const size_t count = rows.count;
-    if (sheet->verdict && !request->report.top && request->report.sort == SORT_AS_SUITS)
-        vector_retain(row, &rows, !only_passes_change_on(&builder, *row));
+    if (request_base(request) && request->report.sort == SORT_AS_SUITS) {
+        if (most_rows != SIZE_MAX && !request->report.top)
+            vector_retain(row, &rows, !only_passes_change_on(&builder, *row));
+        if (breakdown_is_default(&costs->options.breakdown) && !costs->options.parent)
+            lead_with_culprits(&builder, &rows);
+    }
     rows.count = MIN(rows.count, most_rows);
     if (rows.count < count)
         builder.table->footer =
@@ -256,7 +302,10 @@ void sheet_add_ranking(struct sheet *sheet, const struct write_request *request,
     vector_each (row, &rows)
         add_row(&builder, *row);
     if (request->report.callers && breakdown_has_frames(&costs->options.breakdown))
-        sheet_add_callers(sheet, request, costs, &rows, by_self);
+        sheet_add_callers(sheet, request, costs, &rows,
+                          by_self && (!request_base(request) || request->report.sort == SORT_SELF ||
+                                      series_has_sleep(request_series(request))));
+    free(builder.margins);
     vector_free(&rows);
     for (enum source source = 0; source < SOURCE_COUNT; source++)
         free(builder.costs_of[source]);

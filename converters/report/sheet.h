@@ -49,6 +49,7 @@ struct sheet {
     const char *verdict;    /* on a comparison, or NULL */
     string_vector culprits; /* its grounds */
     string_vector notes;
+    string_vector cautions; /* what changes the meaning of the figures */
     VECTOR(struct sheet_table) tables;
     VECTOR(struct chain) chains;
     const char *closing; /* a paragraph, or NULL */

@@ -40,18 +40,21 @@ static struct amounts self_of(const struct inquiry *inquiry, node_id node)
     return self;
 }
 
-static void measure(struct inquiry *inquiry, int side)
+static void measure(struct inquiry *inquiry, enum side side)
 {
     const struct call_tree *tree = inquiry->tree;
-    const struct series series = inquiry->evidence->series[side];
-    const double worth = inquiry->evidence->sample_worth[side];
-    AUTO_FREE uint64_t *weights = call_tree_self_weights(tree, series, tree->view.weight);
-    AUTO_FREE uint64_t *samples = call_tree_self_weights(tree, series, WEIGHT_SAMPLES);
+    const struct observations *seen = &inquiry->evidence->noise->sides[side];
+    const node_id *ends = call_tree_ends(tree, seen->series.profile);
+    AUTO_FREE uint64_t *weights = call_tree_self_weights(tree, seen->series, tree->view.weight);
+    AUTO_FREE uint64_t *samples = memory_new(tree->nodes.count, sizeof *samples);
+    vector_each (one, &seen->all)
+        samples[ends[one->total]] =
+            weight_add(samples[ends[one->total]], seen->samples > 0 ? one->samples : one->weight);
     call_tree_accumulate(tree, weights);
     call_tree_accumulate(tree, samples);
     for (node_id id = 0; id < tree->nodes.count; id++) {
         inquiry->totals[id].weight[side] = (double)weights[id];
-        inquiry->totals[id].samples[side] = worth > 0 ? (double)samples[id] * worth : (double)weights[id];
+        inquiry->totals[id].samples[side] = (double)samples[id];
     }
 }
 

@@ -7,14 +7,13 @@
  */
 #pragma once
 
-#include "views/costs/costs.h"
+#include "compare/noise.h"
 
 struct evidence {
     const struct costs *costs; /* by function */
     const bool *has_grown;     /* by caption */
     double allowance;          /* growth that is too little to mention, unless there is no more */
-    struct series series[SIDES];
-    double sample_worth[SIDES]; /* how many real samples one stands for; 0: its weights are exact */
+    const struct noise *noise;
 };
 
 struct culprit {

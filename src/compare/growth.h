@@ -1,16 +1,24 @@
 /* Whether any function grew from a base profile to another, and which ones explain that. */
 #pragma once
 
-#include "views/view.h"
+#include "compare/noise.h"
 
-/* A zeroed one is empty, and so is one that found no growth. */
+/* A function that explains some growth. The three names are those of its caption. */
+struct growth {
+    const char *function, *module, *qualifier;
+    double weight; /* that it explains */
+    const char *sentence;
+};
+
+/* A zeroed one is empty. */
 struct growths {
-    string_vector sentences; /* one for each function that explains some growth, the worst first */
-    const char *path;        /* by which the first came by most of it */
+    VECTOR(struct growth) culprits; /* the worst first; none if nothing grew */
+    const char *path;               /* by which the first came by most of it */
+    string_vector remarks;          /* what else a reader needs to judge the result */
     struct arena arena;
 };
 
 /* Growth counts if a function's self or total weight grew by more than `percent` of the whole base, and by
- * more than sampling noise. */
-struct growths growths_find(struct series now, struct series base, enum weight_kind weight, double percent);
+ * more than its margin. */
+struct growths growths_find(const struct noise *noise, double percent);
 void growths_free(struct growths *growths);

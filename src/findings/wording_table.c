@@ -77,6 +77,8 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
          "{input}frames that cannot be read, or belong to no sample, were left out: {count}, the first at "
          "line {size}{cause}; run perf script again, and keep its errors out of the text"},
     [FINDING_INCOMPLETE] = {"incomplete", ABOUT_DAMAGE, "{input}{detail}"},
+    [FINDING_INTERRUPTED] = {"interrupted", ABOUT_OTHER,
+                             "{subject} was interrupted, so the profile covers only the start of its work"},
     [FINDING_LOST] = {"lost", ABOUT_LOSS,
                       "samples or other records lost while recording: {count}; give perf record a "
                       "larger buffer (-m) or a lower rate (-F)"},
@@ -397,5 +399,6 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
         {"counts_ambiguous", ABOUT_OTHER,
          "{count} lines of the folded stacks end in two numbers but line {size} does not, so the first of "
          "each two was read as part of a name; a comparison needs two counts on every line"},
+    [FINDING_GATE_REMARK] = {"gate_remark", ABOUT_OTHER, "{detail}"},
     [FINDING_NO_GROWTH] = {"no_growth", ABOUT_OTHER, "no function grew by more than {detail}% of the base"},
 };

@@ -16,17 +16,22 @@ static void check_whole(struct outcome *outcome, const struct profile *profile, 
 
 static void check_growth(struct outcome *outcome)
 {
-    const struct growths *growths = &outcome->comparison.growths;
-    vector_each (sentence, &growths->sentences)
-        vector_push(&outcome->failed_gates, *sentence);
-    if (growths->sentences.count)
-        FAIL_GATE(outcome, "%s path: %s", growths->sentences.count > 1 ? "the first one's" : "its",
+    const struct comparison *comparison = &outcome->comparison;
+    const struct growths *growths = &comparison->growths;
+    const char *flaw = comparison_flaw(comparison, &outcome->arena);
+    vector_each (culprit, &growths->culprits)
+        vector_push(&outcome->failed_gates, culprit->sentence);
+    if (growths->culprits.count)
+        FAIL_GATE(outcome, "%s path: %s", growths->culprits.count > 1 ? "the first one's" : "its",
                   growths->path);
-    else
+    if (flaw)
+        FAIL_GATE(outcome, "--fail-above: %s, so a part of its cost may be missing; record it again", flaw);
+    else if (!growths->culprits.count)
         findings_add(&outcome->notes,
-                     (struct finding){
-                         .code = FINDING_NO_GROWTH,
-                         .detail = arena_format(&outcome->arena, "%g", outcome->comparison.gate_percent)});
+                     (struct finding){.code = FINDING_NO_GROWTH,
+                                      .detail = arena_format(&outcome->arena, "%g", comparison->percent)});
+    vector_each (remark, &growths->remarks)
+        findings_add(&outcome->notes, (struct finding){.code = FINDING_GATE_REMARK, .detail = *remark});
 }
 
 void gates_check(const struct gates *gates, struct outcome *outcome)

@@ -21,8 +21,7 @@ void outcome_free(struct outcome *outcome)
     findings_free(&outcome->findings);
     findings_free(&outcome->base_findings);
     findings_free(&outcome->notes);
-    findings_free(&outcome->comparison.differences);
-    growths_free(&outcome->comparison.growths);
+    comparison_free(&outcome->comparison);
     coverage_free(&outcome->coverage);
     vector_free(&outcome->failed_gates);
     arena_free(&outcome->arena);

@@ -9,6 +9,7 @@ struct outcome {
     struct profile *profile;
     struct profile *base; /* NULL unless there is a comparison */
     bool has_archive;     /* some input was not a recording */
+    uint32_t runs[SIDES];
     struct view view;
     struct comparison comparison;
     struct findings base_findings;

@@ -7,34 +7,46 @@
 #include "profile/scale.h"
 #include "views/quality/shown_findings.h"
 
+/* Without a gate, growth is told from this share of the base. */
+enum { NOTABLE_GROWTH_PERCENT = 1 };
+
+/* A base that came with its input was scaled when that was written. */
+static void scale_base(const struct job *job, struct outcome *outcome, struct series base)
+{
+    const uint32_t *runs = outcome->runs;
+    if (job->normalize) {
+        const double before = (double)series_whole(base, outcome->view.weight) / runs[BEFORE];
+        const double now = (double)series_whole(outcome_series(outcome), outcome->view.weight) / runs[AFTER];
+        outcome->comparison.base.scale = before > 0 ? now / before : 0;
+        profile_scale_to(outcome->base, outcome->profile);
+    } else if (job_compares(job) && runs[BEFORE] != runs[AFTER]) {
+        profile_scale_by(outcome->base, (double)runs[AFTER] / runs[BEFORE]);
+    }
+    job_validate(job, NULL, outcome->base);
+}
+
 static bool compare(const struct job *job, struct outcome *outcome, struct error *error)
 {
-    const struct series base = series_in(outcome->base, outcome_series(outcome));
-    if (job_compares(job) && !series_exists(base))
-        return FAIL(
-            error, "%s has no metric %s to compare with; choose another with -e",
-            job->base ? job->base : "the base",
-            profile_text(outcome->profile, outcome->profile->metrics.items[outcome->view.metric].name));
-    /* Before scaling, while its counts are still of real samples. */
-    if (series_exists(base))
-        findings_shown(base, true, &outcome->base_findings);
+    const struct series now = outcome_series(outcome), base = series_in(outcome->base, now);
+    if (!series_exists(base))
+        return !job_compares(job) ||
+               FAIL(error, "%s has no metric %s to compare with; choose another with -e",
+                    job->base ? job->base : "the base",
+                    profile_text(now.profile, now.profile->metrics.items[now.metric].name));
+    /* All this before scaling, while the base's counts are still of real samples. */
+    findings_shown(base, true, &outcome->base_findings);
     struct comparison *comparison = &outcome->comparison;
     if (job->base)
-        likeness_check(outcome_series(outcome), base, &comparison->differences);
+        likeness_check(now, base, &comparison->differences);
     findings_add_all(&outcome->notes, &comparison->differences);
     comparison->base.name = job->base ? path_base_name(job->base) : NULL;
-    if (job->normalize) {
-        const uint64_t before = series_exists(base) ? series_whole(base, outcome->view.weight) : 0;
-        const uint64_t now = series_whole(outcome_series(outcome), outcome->view.weight);
-        comparison->base.scale = before ? (double)now / (double)before : 0;
-        profile_scale_to(outcome->base, outcome->profile);
-        job_validate(job, NULL, outcome->base);
-    }
-    comparison->gate_percent = job->gates.fail_above_percent;
-    comparison->has_gate = comparison->gate_percent >= 0;
-    if (comparison->has_gate)
-        comparison->growths =
-            growths_find(outcome_series(outcome), base, outcome->view.weight, comparison->gate_percent);
+    comparison->noise = (struct noise){.weight = outcome->view.weight, .of_shares = job->normalize};
+    noise_observe(&comparison->noise, BEFORE, base, outcome->runs[BEFORE]);
+    noise_observe(&comparison->noise, AFTER, now, outcome->runs[AFTER]);
+    scale_base(job, outcome, base);
+    comparison->has_gate = job->gates.fail_above_percent >= 0;
+    comparison->percent = comparison->has_gate ? job->gates.fail_above_percent : NOTABLE_GROWTH_PERCENT;
+    comparison->growths = growths_find(&comparison->noise, comparison->percent);
     return true;
 }
 

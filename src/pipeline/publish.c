@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "findings/wording.h"
 #include "io/file.h"
 #include "pipeline/gates.h"
 #include "pipeline/module_code.h"
@@ -17,6 +18,7 @@ struct publisher {
     const struct workshop *workshop;
     draft_vector *drafts;
     struct task measuring; /* beside the writers that need not wait for it */
+    size_t early_notes;    /* those that are of the profile, and of no one output */
     struct error *error;
 };
 
@@ -56,17 +58,33 @@ static int64_t inputs_written_ns(const struct job *job)
     return earliest_ns == INT64_MAX ? 0 : earliest_ns;
 }
 
+/* Whoever is sent an output does not see what the conversion printed. */
+static void list_cautions(struct publisher *publisher, string_vector *cautions)
+{
+    struct outcome *outcome = publisher->outcome;
+    struct findings digest = {0};
+    digest_findings((struct digest_request){outcome_series(outcome), &outcome->coverage, &outcome->findings},
+                    &digest, &outcome->arena);
+    for (size_t note = 0; note < publisher->early_notes; note++)
+        findings_add(&digest, outcome->notes.items[note]);
+    findings_warnings(&digest, cautions, &outcome->arena);
+    findings_free(&digest);
+}
+
 static bool write_target(struct publisher *publisher, const struct target *target)
 {
     const struct job *job = publisher->job;
     const struct module_code code =
         module_code_of(job, publisher->workshop->workers, publisher->outcome->has_archive);
+    string_vector cautions = {0};
     const struct write_request request = {
         .profile = publisher->outcome->profile,
         .view = publisher->outcome->view,
         .base = series_in(publisher->outcome->base, outcome_series(publisher->outcome)),
         .findings = target->writer->shows_findings ? &publisher->outcome->findings : NULL,
         .coverage = target->writer->shows_findings ? &publisher->outcome->coverage : NULL,
+        .cautions = &cautions,
+        .runs = publisher->outcome->runs[AFTER],
         .report = job->report,
         .resolution_ns = job->resolution_ns,
         .timestamps = job->timestamps,
@@ -79,13 +97,17 @@ static bool write_target(struct publisher *publisher, const struct target *targe
         .workers = publisher->workshop->workers,
         .notes = &publisher->outcome->notes,
     };
-    if (request.findings)
+    if (request.findings) {
         task_wait(request.workers, &publisher->measuring);
+        list_cautions(publisher, &cautions);
+    }
     if (target->writer->one_metric && !publisher->job->event)
         note_metrics_left_out(publisher->outcome, target->writer);
     struct output *output = open_output(publisher, target);
-    return output && target->writer->write(&request, output, publisher->error) &&
-           output_finish(output, publisher->error);
+    const bool ok = output && target->writer->write(&request, output, publisher->error) &&
+                    output_finish(output, publisher->error);
+    vector_free(&cautions);
+    return ok;
 }
 
 static bool write_summary(struct publisher *publisher, const char *path)
@@ -111,7 +133,8 @@ bool publish_drafts(const struct job *job, const struct workshop *workshop, stru
                     draft_vector *drafts, struct error *error)
 {
     struct workers *workers = workshop->workers;
-    struct publisher publisher = {job, outcome, workshop, drafts, .error = error};
+    struct publisher publisher = {
+        job, outcome, workshop, drafts, .early_notes = outcome->notes.count, .error = error};
     task_start(workers, &publisher.measuring, measure, outcome);
     bool ok = true;
     vector_each (target, &job->targets)

@@ -1,6 +1,7 @@
 #include "pipeline/select.h"
 
 #include "base/text.h"
+#include "profile/runs.h"
 #include "profile/wall.h"
 #include "views/metric_choice.h"
 
@@ -48,6 +49,34 @@ static void hide_frames(const struct hiding *hiding, struct profile **profile, s
     profile_free(whole);
 }
 
+static void count_runs(struct outcome *outcome)
+{
+    outcome->runs[BEFORE] = outcome->base ? profile_runs(outcome->base).count : 0;
+    outcome->runs[AFTER] = profile_runs(outcome->profile).count;
+}
+
+/* Any other filter may leave nothing of a run, which is a run all the same. */
+static bool selects_runs(const struct filter *filter)
+{
+    vector_each (label, &filter->labels)
+        if (text_equal(label->key, RUN_LABEL))
+            return true;
+    return false;
+}
+
+/* A metric that has fallen to nothing is still the one that the base was about. */
+static bool choose_metric(const struct job *job, struct outcome *outcome, struct error *error)
+{
+    struct series base = {outcome->base};
+    if (job_compares(job) && metric_choose(base.profile, job->event, &base.metric, &(struct error){0})) {
+        const struct series now = series_in(outcome->profile, base);
+        outcome->view.metric = now.metric;
+        if (series_exists(now) && !series_whole(now, WEIGHT_PERIOD))
+            return true;
+    }
+    return metric_choose(outcome->profile, job->event, &outcome->view.metric, error);
+}
+
 bool select_samples(const struct job *job, struct outcome *outcome, struct error *error)
 {
     outcome->view = job->view;
@@ -56,11 +85,15 @@ bool select_samples(const struct job *job, struct outcome *outcome, struct error
         if (outcome->base)
             profile_add_wall(outcome->base);
     }
+    count_runs(outcome);
     if (!breakdown_check(&job->report.breakdown, outcome->profile, error) ||
-        !filter_profile(&job->filter, outcome, error) ||
-        !metric_choose(outcome->profile, job->event, &outcome->view.metric, error))
+        !filter_profile(&job->filter, outcome, error))
         return false;
     filter_base(job, outcome);
+    if (selects_runs(&job->filter))
+        count_runs(outcome);
+    if (!choose_metric(job, outcome, error))
+        return false;
     hide_frames(&job->hiding, &outcome->profile, &outcome->notes);
     hide_frames(&job->hiding, &outcome->base, NULL);
     const struct metric *metric = &outcome->profile->metrics.items[outcome->view.metric];

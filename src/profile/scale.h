@@ -5,3 +5,6 @@
 
 /* Gives each metric the sums of its namesake in `model`. The profile must have no times. */
 void profile_scale_to(struct profile *profile, const struct profile *model);
+
+/* The same for a factor. */
+void profile_scale_by(struct profile *profile, double factor);

@@ -14,7 +14,7 @@ def parse_report(text):
     titles, rows, share = [], {}, ""
     for title in re.split(" {2,}", lines[start].strip()):
         share = title if title in ("Total", "Self") else share
-        titles.append(f"{share} {title}" if title in ("Weight", "Base", "Now") else title)
+        titles.append(f"{share} {title}" if title in ("Weight", "Base", "Now", "Noise") else title)
     for line in lines[start + 1:]:
         cells = re.split(" {2,}", line.strip(), maxsplit=len(titles) - 1)
         if len(cells) == len(titles):

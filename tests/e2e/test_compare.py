@@ -99,8 +99,8 @@ class Comparing(ProfilesCase):
     def test_the_report_ranks_what_grew_and_shrank(self):
         rows = parse_report(self.perfconv("now", "--base", "base").stdout)
         self.assertEqual([(name, row["Total"], row["Self"]) for name, row in rows.items()], [
-            ("main", "+100.00%", "+0.00%"), ("parse", "+80.00%", "+80.00%"), ("fresh", "+30.00%", "+30.00%"),
-            ("idle", "-10.00%", "-10.00%")])
+            ("parse", "+80.00%", "+80.00%"), ("fresh", "+30.00%", "+30.00%"), ("idle", "-10.00%", "-10.00%"),
+            ("main", "+100.00%", "+0.00%")])
         self.assertEqual((rows["parse"]["Self Base"], rows["parse"]["Self Now"]), ("400.00 ms", "1.20 s"))
 
     def test_normalize_scales_the_base_to_the_same_total(self):

@@ -1,13 +1,19 @@
 /*
- * The weight that a JIT compiler's inlining can move to or from a function.
+ * Tells growth in generated code from cost that a JIT compiler's inlining has moved.
  *
  * It inlines differently from run to run, and perf sees only the outer function. So cost wanders between a
  * function and the generated code above and below it, but stays within the stacks that have no other
- * generated code.
+ * generated code. Those stacks are the function's family.
  */
 #pragma once
 
-#include "views/tree/call_tree.h"
+#include "compare/noise.h"
 
-/* By node: whether the stacks that end there are such. The caller frees it. */
-bool *jit_family_stacks(const struct call_tree *tree, caption_id function);
+struct jit_suspect {
+    caption_id function;
+    double growth, limit; /* its own, and what its family's must pass as well */
+};
+typedef VECTOR(struct jit_suspect) jit_suspects;
+
+/* Removes those whose family has not grown. */
+void jit_family_acquit(const struct call_tree *tree, const struct noise *noise, jit_suspects *suspects);

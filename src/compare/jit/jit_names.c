@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "compare/jit/line_up.h"
-#include "io/file.h"
+#include "views/identity/pairing.h"
 
 /* Of one script's functions. Each input is lined up with all of them, so a script that is new each time must
  * not pile up. */
@@ -64,27 +64,72 @@ static int compare_positions(const void *left, const void *right)
     return order ? order : COMPARE(a->kind, b->kind);
 }
 
-/* Checkouts move, so a new script takes the place of the only earlier one of its base name that this input
- * lacks. */
-static struct known_script *find_script(struct jit_names *names, string_id path)
+/* A script of the input in hand. */
+struct script_seen {
+    const struct sighting *first, *end;
+    uint32_t known; /* or NO_ID */
+};
+typedef VECTOR(struct script_seen) script_vector;
+
+static uint32_t *last_namesake(struct jit_names *names, string_id path)
 {
-    const string_id base_name =
-        string_intern(&names->strings, path_base_name(string_text(&names->strings, path)));
+    const string_id base_name = path_tail(&names->strings, path, 1);
     vector_extend(&names->last_of_base_name, (size_t)base_name + 1);
-    uint32_t *last = &names->last_of_base_name.items[base_name];
-    uint32_t id = table_find(&names->scripts, &path, sizeof path), alike = 0;
-    const bool seeks = id == NO_ID && names->inputs > 1;
-    for (uint32_t other = *last - 1; seeks && other != NO_ID && alike < 2;
-         other = names->scripts.items[other].namesake)
-        if (names->scripts.items[other].last_input < names->inputs)
-            id = alike++ ? NO_ID : other;
-    if (id == NO_ID) {
-        id =
-            table_intern(&names->scripts, (&(struct known_script){path, .namesake = *last - 1}), sizeof path);
-        *last = id + 1;
+    return &names->last_of_base_name.items[base_name];
+}
+
+/* The earlier scripts that this input lacks, of the base names that its new ones have. */
+static id_vector find_missing(struct jit_names *names, const script_vector *scripts)
+{
+    id_vector missing = {0};
+    TABLE(uint32_t) searched = {0};
+    vector_each (script, scripts) {
+        const uint32_t last = script->known == NO_ID ? *last_namesake(names, script->first->name.path) : 0;
+        const size_t count = searched.count;
+        if (!last || table_intern(&searched, &last, sizeof last) < count)
+            continue;
+        for (uint32_t id = last - 1; id != NO_ID; id = names->scripts.items[id].namesake)
+            if (names->scripts.items[id].last_input < names->inputs)
+                vector_push(&missing, id);
     }
-    names->scripts.items[id].last_input = names->inputs;
-    return &names->scripts.items[id];
+    table_free(&searched);
+    return missing;
+}
+
+/* Checkouts move, so a new script takes the place of the missing one whose path ends most like its own. */
+static void follow_moves(struct jit_names *names, script_vector *scripts)
+{
+    id_vector missing = find_missing(names, scripts);
+    for (unsigned parts = LONGEST_TAIL; parts > 0 && missing.count; parts--) {
+        pairing round = {0};
+        vector_each (id, &missing)
+            pairing_offer(
+                &round,
+                (struct pairing_key){{path_tail(&names->strings, names->scripts.items[*id].path, parts)}},
+                BEFORE, *id);
+        vector_each (script, scripts)
+            if (script->known == NO_ID)
+                pairing_offer(
+                    &round,
+                    (struct pairing_key){{path_tail(&names->strings, script->first->name.path, parts)}},
+                    AFTER, (uint32_t)(script - scripts->items));
+        pairing_settle(&round);
+        vector_each (pair, &round) {
+            scripts->items[pair->ids[AFTER]].known = pair->ids[BEFORE];
+            names->scripts.items[pair->ids[BEFORE]].last_input = names->inputs;
+        }
+        vector_retain(id, &missing, names->scripts.items[*id].last_input < names->inputs);
+        table_free(&round);
+    }
+    vector_free(&missing);
+}
+
+static uint32_t learn_script(struct jit_names *names, string_id path)
+{
+    uint32_t *last = last_namesake(names, path);
+    const struct known_script script = {path, .last_input = names->inputs, .namesake = *last - 1};
+    *last = table_intern(&names->scripts, &script, sizeof path) + 1;
+    return *last - 1;
 }
 
 static void rename_sighting(struct jit_names *names, string_id from, struct v8_name name, string_id path)
@@ -98,9 +143,11 @@ static void rename_sighting(struct jit_names *names, string_id from, struct v8_n
     vector_free(&text);
 }
 
-static void rename_script(struct jit_names *names, const struct sighting *first, const struct sighting *end)
+static void rename_script(struct jit_names *names, struct script_seen seen_now)
 {
-    struct known_script *script = find_script(names, first->name.path);
+    const struct sighting *first = seen_now.first, *end = seen_now.end;
+    const uint32_t id = seen_now.known == NO_ID ? learn_script(names, first->name.path) : seen_now.known;
+    struct known_script *script = &names->scripts.items[id];
     v8_name_vector now = {0};
     for (const struct sighting *seen = first; seen < end; seen++)
         if (!now.count || compare_positions(vector_last(&now), seen) != 0)
@@ -137,16 +184,20 @@ void jit_names_turn_to(struct jit_names *names, const struct profile *input)
             rename_other(names, text);
     }
     vector_sort(&sightings, compare_positions);
+    script_vector scripts = {0};
     vector_each (seen, &sightings) {
-        const uint32_t id = table_find(&names->scripts, &seen->name.path, sizeof seen->name.path);
-        if (id != NO_ID)
-            names->scripts.items[id].last_input = names->inputs;
+        if (seen == sightings.items || seen[-1].name.path != seen->name.path) {
+            const uint32_t id = table_find(&names->scripts, &seen->name.path, sizeof seen->name.path);
+            if (id != NO_ID)
+                names->scripts.items[id].last_input = names->inputs;
+            vector_push(&scripts, (struct script_seen){seen, .known = id});
+        }
+        vector_last(&scripts)->end = seen + 1;
     }
-    for (size_t first = 0, end = 0; first < sightings.count; first = end) {
-        while (end < sightings.count && sightings.items[end].name.path == sightings.items[first].name.path)
-            end++;
-        rename_script(names, sightings.items + first, sightings.items + end);
-    }
+    follow_moves(names, &scripts);
+    vector_each (script, &scripts)
+        rename_script(names, *script);
+    vector_free(&scripts);
     vector_free(&sightings);
 }
 

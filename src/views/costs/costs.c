@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 /* Code with no file or no module stands for itself, as "[libc.so.6]" or "[unknown]". */
@@ -136,12 +137,11 @@ static void bill_sleeps(const struct call_tree *tree, struct series series, stru
     }
 }
 
-struct cost *costs_by_node(const struct costs *costs, struct series series, enum weight_kind weight)
+static struct cost *spread_weights(const struct costs *costs, struct series series, const uint64_t *weights)
 {
     const struct call_tree *tree = costs->tree;
     const bool by_parent = costs->options.parent != NULL;
     struct cost *nodes = memory_new(tree->nodes.count, sizeof *nodes);
-    AUTO_FREE uint64_t *weights = call_tree_self_weights(tree, series, weight);
     for (node_id id = 0; id < tree->nodes.count; id++)
         nodes[id] = (struct cost){weights[id], weights[id]};
     for (node_id id = (node_id)tree->nodes.count - 1; id > ROOT_NODE; id--) {
@@ -157,9 +157,21 @@ struct cost *costs_by_node(const struct costs *costs, struct series series, enum
     return nodes;
 }
 
+struct cost *costs_by_node(const struct costs *costs, struct series series, enum weight_kind weight)
+{
+    AUTO_FREE uint64_t *weights = call_tree_self_weights(costs->tree, series, weight);
+    return spread_weights(costs, series, weights);
+}
+
 struct cost *costs_by_row(const struct costs *costs, struct series series, enum weight_kind weight)
 {
-    AUTO_FREE struct cost *nodes = costs_by_node(costs, series, weight);
+    AUTO_FREE uint64_t *weights = call_tree_self_weights(costs->tree, series, weight);
+    return costs_of_weights(costs, series, weights);
+}
+
+struct cost *costs_of_weights(const struct costs *costs, struct series series, const uint64_t *weights)
+{
+    AUTO_FREE struct cost *nodes = spread_weights(costs, series, weights);
     struct cost *rows = memory_new(costs->rows.count, sizeof *rows);
     for (node_id id = 0; id < costs->tree->nodes.count; id++) {
         struct cost *row = &rows[costs->row_of_node[id]];
@@ -174,5 +186,15 @@ struct short_text weight_text(const char *unit, uint64_t weight)
         return text_duration((double)weight);
     struct short_text number;
     snprintf(number.text, sizeof number.text, "%" PRIu64, weight);
+    return number;
+}
+
+struct short_text mean_weight_text(const char *unit, double sum, uint32_t runs)
+{
+    const double mean = sum / runs;
+    if (mean > 0 && text_equal(unit, "nanoseconds"))
+        return text_duration(mean);
+    struct short_text number;
+    snprintf(number.text, sizeof number.text, "%.*f", mean < 100 && mean != round(mean), mean);
     return number;
 }

@@ -48,5 +48,10 @@ void costs_free(struct costs *costs);
 struct cost *costs_by_node(const struct costs *costs, struct series series, enum weight_kind weight);
 struct cost *costs_by_row(const struct costs *costs, struct series series, enum weight_kind weight);
 
+/* The sum for each row of some part of a series, given as self weights by node. The caller frees it. */
+struct cost *costs_of_weights(const struct costs *costs, struct series series, const uint64_t *weights);
+
 /* Such as "1.50 ms" for nanoseconds; any other unit gives the bare number. */
 struct short_text weight_text(const char *unit, uint64_t weight);
+/* The same for the mean of a sum over runs. */
+struct short_text mean_weight_text(const char *unit, double sum, uint32_t runs);

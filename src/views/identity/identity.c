@@ -31,7 +31,7 @@ static void qualify_namesakes(struct roster *roster)
         pairing round = {0};
         vector_each (id, &alike) {
             struct member *member = &roster->members.items[*id];
-            member->qualifier = parts ? roster_tail(roster, member->file, parts) : 0;
+            member->qualifier = parts ? path_tail(&roster->strings, member->file, parts) : 0;
             pairing_offer(&round,
                           (struct pairing_key){
                               {member->name, roster_successor(roster, member->module), member->qualifier}},

@@ -66,7 +66,7 @@ static void match_round(struct roster *roster, bool heeds_modules, unsigned path
             continue;
         struct pairing_key key = {{name_to_match(roster, member)}};
         key.parts[1] = heeds_modules ? roster_successor(roster, member->module) : 0;
-        key.parts[2] = path_parts ? roster_tail(roster, member->file, path_parts) : 0;
+        key.parts[2] = path_parts ? path_tail(&roster->strings, member->file, path_parts) : 0;
         pairing_offer(&round, key, member->side, (uint32_t)(member - roster->members.items));
     }
     pairing_settle(&round);
@@ -110,7 +110,7 @@ static void follow_files(struct roster *roster)
         const string_id file = roster->members.items[member->partner].file;
         string_id *successor = &roster->places.items[member->file].successor;
         if (!is_on_both_sides(roster, file) &&
-            roster_tail(roster, member->file, 1) == roster_tail(roster, file, 1) &&
+            path_tail(&roster->strings, member->file, 1) == path_tail(&roster->strings, file, 1) &&
             (!*successor || strcmp(roster_text(roster, file), roster_text(roster, *successor)) < 0))
             *successor = file;
     }

@@ -32,3 +32,9 @@ static inline void pairing_settle(pairing *round)
 {
     vector_retain(meeting, round, meeting->counts[BEFORE] == 1 && meeting->counts[AFTER] == 1);
 }
+
+/* Paths that agree in this many of their last parts are told apart by the whole. */
+enum { LONGEST_TAIL = 8 };
+
+/* A looser key for a path: its last parts, or all of it past LONGEST_TAIL. */
+string_id path_tail(struct string_table *strings, string_id path, unsigned parts);

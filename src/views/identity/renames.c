@@ -33,7 +33,7 @@ static void add_calls(struct inquest *inquest, enum side side, metric_id metric)
     vector_each (total, &profile->totals) {
         if (total->metric == metric) {
             below[total->stack].weight += (double)total->weight;
-            below[total->stack].samples += is_exact ? FEWEST_SAMPLES : (double)total->samples;
+            below[total->stack].samples += (double)(is_exact ? total->weight : total->samples);
         }
     }
     for (stack_id id = (stack_id)profile->stacks.count - 1; id > EMPTY_STACK; id--) {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "io/file.h"
+#include "views/identity/lasting_names.h"
 
 /* Pieces that share a key, and what they have in common. */
 struct gathering {
@@ -21,16 +22,6 @@ static struct gathering *gather(gathering_table *table, struct gathering entry)
 const char *module_shown_name(const struct profile *profile, module_id module)
 {
     return profile->modules.items[module].kind == MODULE_JIT ? "[jit]" : module_name(profile, module);
-}
-
-string_id roster_tail(struct roster *roster, string_id path, unsigned parts)
-{
-    if (parts > LONGEST_TAIL)
-        return path;
-    const char *start = roster_text(roster, path), *tail = strchr(start, '\0');
-    while (tail > start && (parts -= tail[-1] == '/') > 0)
-        tail--;
-    return string_intern(&roster->strings, tail);
 }
 
 /* One header is reached as "src/../include/a.h" and as "lib/../include/a.h". */
@@ -68,6 +59,7 @@ static void add_pieces(struct roster *roster, enum side side)
             const uint32_t id = table_intern(&roster->pieces, &piece, KEY_THROUGH(struct piece, function));
             const uint32_t depth = frame->line - profile->functions.items[frame->function].start_line;
             roster->pieces.items[id].depth = MIN(roster->pieces.items[id].depth, depth);
+            roster->pieces.items[id].has_addresses |= location->offset && frame->line;
         }
     }
 }
@@ -108,6 +100,7 @@ static struct gathering by_symbol(const struct draft *draft, uint32_t piece)
 /*
  * A frame's file is that of its line, so a function with a grammar's actions or an #include in its body has
  * several. Two static functions can share their name and their first line too, but lie in files of one kind.
+ * Where addresses were named without first lines, as by perf script, the file says nothing of the function.
  */
 static void join_included_lines(const struct draft *draft)
 {
@@ -121,7 +114,9 @@ static void join_included_lines(const struct draft *draft)
     }
     for (uint32_t piece = 0; piece < draft->count && symbols.count < draft->count; piece++) {
         const struct gathering *symbol = gather(&symbols, by_symbol(draft, piece));
-        if (is_unique_in_a_program(profile_text(draft->profile, symbol->key[2])) ||
+        const struct function *function = &draft->profile->functions.items[draft->pieces[piece].function];
+        if (is_unique_in_a_program(profile_text(draft->profile, function->system_name)) ||
+            (!function->start_line && draft->pieces[piece].has_addresses) ||
             !text_equal(suffix_of(file_of(draft, piece)), suffix_of(file_of(draft, symbol->first))))
             draft->members[piece].file = draft->members[symbol->first].file;
     }
@@ -132,7 +127,7 @@ static struct gathering by_base_name(const struct draft *draft, uint32_t piece, 
 {
     const struct member *member = &draft->members[piece];
     return (struct gathering){
-        {member->name, member->module, roster_tail(draft->roster, member->file, 1), build}, piece};
+        {member->name, member->module, path_tail(&draft->roster->strings, member->file, 1), build}, piece};
 }
 
 /* Merged builds may come from different folders. Only one build can show that two such files are not one. */
@@ -174,6 +169,12 @@ static void join_fileless(const struct draft *draft)
     table_free(&names);
 }
 
+static string_id intern_name(struct roster *roster, const char *name)
+{
+    AUTO_FREE char *lasting = roster->profiles[BEFORE] ? name_without_numbering(name) : NULL;
+    return string_intern(&roster->strings, lasting ? lasting : *name ? name : "[unknown]");
+}
+
 void roster_enrol(struct roster *roster, enum side side)
 {
     const struct profile *profile = roster->profiles[side];
@@ -187,8 +188,7 @@ void roster_enrol(struct roster *roster, enum side side)
         struct member *member = &members[piece];
         *member = (struct member){side, .partner = NO_ID,
                                   .is_placeholder = function_is_placeholder(profile, function)};
-        member->name = string_intern(&roster->strings,
-                                     function->name ? profile_text(profile, function->name) : "[unknown]");
+        member->name = intern_name(roster, profile_text(profile, function->name));
         member->module =
             string_intern(&roster->strings, module_shown_name(profile, draft.pieces[piece].module));
         member->file = intern_path(roster, profile_text(profile, function->file));

@@ -2,10 +2,7 @@
  */
 #pragma once
 
-#include "views/view.h"
-
-/* Paths that agree in this many of their last parts are told apart by the whole. */
-enum { LONGEST_TAIL = 8 };
+#include "views/identity/pairing.h"
 
 /* One of a profile's functions in one of its modules. Several of these may be one function to the user. */
 struct piece {
@@ -14,6 +11,7 @@ struct piece {
     function_id function; /* the key ends here */
     uint32_t depth;       /* how far its nearest line is below the function's first */
     uint32_t member;
+    bool has_addresses; /* of machine code, with their lines */
 };
 
 /* A function of one side. */
@@ -45,9 +43,6 @@ void roster_free(struct roster *roster);
 
 /* A location of that side must have the frame. */
 uint32_t roster_member(const struct roster *roster, enum side side, module_id module, function_id function);
-
-/* The last parts of a path, or all of it past LONGEST_TAIL. */
-string_id roster_tail(struct roster *roster, string_id path, unsigned parts);
 
 /* A module's base name, or "[jit]". */
 const char *module_shown_name(const struct profile *profile, module_id module);
