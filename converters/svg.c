@@ -198,18 +198,17 @@ struct point {
 
 static void write_caption(struct picture *picture, node_id node, const char *name, struct point corner)
 {
-    const double width = node_width(picture, node), room = (width - 2 * TEXT_INSET) / CHARACTER_WIDTH;
+    const double room = (node_width(picture, node) - 2 * TEXT_INSET) / CHARACTER_WIDTH;
     if (room < 3)
         return;
     const size_t columns = (size_t)room;
     const bool has_share = columns >= MIN(text_columns(name), NAME_COLUMNS_KEPT) + SHARE_COLUMNS;
-    const uint32_t y = corner.y + ROW_HEIGHT - 5;
-    output_format(picture->output, "<text x=\"%.1f\" y=\"%u\">", corner.x + TEXT_INSET, y);
+    output_format(picture->output, "<text x=\"%.1f\" y=\"%u\">", corner.x + TEXT_INSET,
+                  corner.y + ROW_HEIGHT - 5);
     write_name(picture, name, has_share ? columns - SHARE_COLUMNS : columns);
-    output_text(picture->output, "</text>");
     if (has_share)
-        output_format(picture->output, "<text x=\"%.1f\" y=\"%u\" text-anchor=\"end\">%.1f%%</text>",
-                      corner.x + width - TEXT_INSET, y, node_percent(picture, node));
+        output_format(picture->output, "<tspan opacity=\".75\"> %.1f%%</tspan>", node_percent(picture, node));
+    output_text(picture->output, "</text>");
 }
 
 /* It lies over the rows above its frame, since all else is drawn later and would cover it. */

@@ -110,7 +110,7 @@ class Figures(InBrowser):
         self.assertEqual(lanes, [entry["Name"] for entry in threads])
 
     def test_a_comparison_has_the_reports_changes_and_says_when_the_base_was_scaled(self):
-        Shop(2, [*SHOP_STACKS[1:], "main serve cache"]).write(self.dir / "main.data")
+        Shop(2, [*SHOP_STACKS[1:], "main log cache"]).write(self.dir / "main.data")
         Shop(1, [*SHOP_STACKS, "main serve parse", "main serve check"]).write(self.dir / "perf.data")
         options = ("-e", "cycles", "--base", self.dir / "main.data")
         self.perfconv(*options, "--normalize", "-o", "scaled.html")

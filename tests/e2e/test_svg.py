@@ -65,7 +65,7 @@ class Svg(Case):
     def test_any_name_stays_text(self):
         write_stacks(self.dir / "perf.data", {(name,): 1 for name in HOSTILE_NAMES})
         self.assertEqual({element.tag.removeprefix(SVG) for element in self.picture().iter()},
-                         {"svg", "style", "g", "title", "rect", "text"})
+                         {"svg", "style", "g", "title", "rect", "text", "tspan"})
         boxes = self.boxes()
         self.assertEqual(len(boxes), len(HOSTILE_NAMES) + 2)
         self.assertLessEqual({"]]>&amp;", "</script><script>alert(1)</script>", "two\\x0alines"}, set(boxes))
