@@ -55,7 +55,7 @@ static void other_names_stay_whole(void **state)
 static void less_room_loses_arguments_then_scopes_then_the_end(void **state)
 {
     (void)state;
-    const char *const forms[] = {"void java.text.Format.apply(long, Locale)",
+    const char *const forms[] = {"void java.text.Format.apply(long, java.util.Locale)",
                                  "void java.text.Format.apply(...)",
                                  "...Format.apply(...)",
                                  "apply(...)",
