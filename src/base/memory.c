@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
@@ -23,10 +25,28 @@ void memory_exhausted(void)
     give_up(OUT_OF_MEMORY);
 }
 
+/*
+ * Where something lies above the heap, as under valgrind, malloc fails to extend it, succeeds with mmap, and
+ * leaves ENOMEM behind. That is so if there is memory to be had, but not at the end of the heap.
+ */
+static bool is_heap_only_walled_in(void)
+{
+    enum { TRIAL_BYTES = 64 << 20 };
+    char *end = sbrk(0), *above = end + -(uintptr_t)end % (uintptr_t)sysconf(_SC_PAGESIZE);
+    void *trial = mmap(above, TRIAL_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (trial == MAP_FAILED)
+        return false;
+    munmap(trial, TRIAL_BYTES);
+    return trial != above && sbrk(0) == end;
+}
+
 void shortage_check(void)
 {
-    if (errno == ENOMEM)
-        memory_exhausted();
+    if (errno == ENOMEM) {
+        if (!is_heap_only_walled_in())
+            memory_exhausted();
+        errno = 0;
+    }
     if (errno == EMFILE || errno == ENFILE)
         give_up("perfconv: out of file descriptors (too many open files); raise the limit with ulimit -n\n");
 }

@@ -14,6 +14,7 @@ _Noreturn void memory_exhausted(void);
 /*
  * Ends the program if errno tells of a lack of memory or of descriptors. Libraries and searches would take
  * that for a damaged or a missing file, so call it after each, and before anything else can set errno.
+ * It is not fooled by the ENOMEM that a successful malloc may leave.
  */
 void shortage_check(void);
 

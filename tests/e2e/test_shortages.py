@@ -62,3 +62,9 @@ class Shortages(GraphCase):
                      for value in values]
             self.assertEqual([outputs for outputs in found if outputs not in (None, self.expected)], [])
             self.assertEqual(found[-1], self.expected)
+
+    def test_a_heap_that_cannot_grow_in_place_is_no_shortage(self):
+        self.command("gcc", "-shared", "-fPIC", FIXTURES / "shortage/wall.c", "-o", "wall.so")
+        for jobs in (1, 2):
+            found = self.convert(jobs, env={**self.env, "LD_PRELOAD": str(self.dir / "wall.so")})
+            self.assertTrue(found == self.expected, self.result.stderr)
