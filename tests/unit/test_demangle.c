@@ -26,6 +26,18 @@ TEST(cxx_names_have_parameters_only_when_full)
     expect(NAMES_DEFAULT, "_ZN2ns3runEv@plt", "ns::run@plt");
 }
 
+TEST(a_lambda_keeps_its_own_parameters_and_not_those_around_it)
+{
+    const char *symbol = "_ZZNK4Shop5tallyEPFvcElENKUliE_clEi";
+    expect(NAMES_DEFAULT, symbol, "Shop::tally::{lambda(int)#1}::operator()");
+    expect(NAMES_FULL, symbol,
+           "Shop::tally(void (*)(char), long) const::{lambda(int)#1}::operator()(int) const");
+    expect(NAMES_DEFAULT, "_ZZZ1flENKUliE_clEiENKUlcE_clEc",
+           "f::{lambda(int)#1}::operator()::{lambda(char)#1}::operator()");
+    expect(NAMES_DEFAULT, "_Z4sortIZ1flEUliE_EvT_", "sort<f::{lambda(int)#1}>");
+    expect(NAMES_DEFAULT, "_ZZN12_GLOBAL__N_11fElEN5Local3runEv", "(anonymous namespace)::f::Local::run");
+}
+
 TEST(rust_names_lose_their_hashes)
 {
     expect(NAMES_DEFAULT, "_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write");
@@ -152,6 +164,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cxx_names_have_parameters_only_when_full),
+        cmocka_unit_test(a_lambda_keeps_its_own_parameters_and_not_those_around_it),
         cmocka_unit_test(rust_names_lose_their_hashes),
         cmocka_unit_test(d_names_follow_the_same_styles),
         cmocka_unit_test(ocaml_names_have_their_modules_and_operators),

@@ -173,8 +173,19 @@ static bool demangle_any(const char *symbol, int options, char_vector *text)
     if (demangle_ocaml(symbol, text))
         return true;
     /* Rust comes first, because its older mangling is valid C++ too. */
-    return symbol[0] == '_' && (run_demangler(rust_demangle_callback, symbol, 0, text, NULL) ||
-                                demangle_cxx(symbol, options, text));
+    if (symbol[0] != '_')
+        return false;
+    if (run_demangler(rust_demangle_callback, symbol, 0, text, NULL))
+        return true;
+    if (!demangle_cxx(symbol, options, text))
+        return false;
+    /* libiberty always prints the parameters of the function around a lambda or a local class. */
+    if (!(options & DMGL_PARAMS)) {
+        vector_push(text, '\0');
+        name_drop_outer_parameters(text->items);
+        text->count = strlen(text->items);
+    }
+    return true;
 }
 
 /* The source function's name. A symbol that is not mangled gives `otherwise`, unless that is NULL. */

@@ -12,7 +12,7 @@ enum symbol_dialect {
 };
 
 /*
- * The default name, as perf shows it: demangled, with no parameters. The compiler's clones (.cold, .part.0,
+ * The default name: demangled, with no parameters but a lambda's own. The compiler's clones (.cold, .part.0,
  * .isra.0, .constprop.0, .lto_priv.0, .llvm.123) take the name of their source function. "@plt" stays.
  */
 char *demangle(const char *symbol, enum symbol_dialect dialect);

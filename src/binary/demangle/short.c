@@ -96,3 +96,39 @@ char *name_without_templates(const char *name, bool has_turbofish)
     }
     return result;
 }
+
+/* What follows the qualifiers of a function that is the scope of a name, as in " const::x"; else NULL. */
+static const char *scope_after_parameters(const char *at)
+{
+    static const char *const qualifiers[] = {" const", " volatile", " restrict", " &&", " &"};
+    for (size_t i = 0; i < COUNT_OF(qualifiers); i++)
+        at += text_starts_with(at, qualifiers[i]) ? strlen(qualifiers[i]) : 0;
+    return text_starts_with(at, "::") ? at : NULL;
+}
+
+void name_drop_outer_parameters(char *name)
+{
+    if (!strchr(name, '('))
+        return;
+    VECTOR(char *) openings = {0}; /* NULL for one that follows no name, as in "(anonymous namespace)" */
+    char *out = name;
+    bool follows_name = false;
+    for (const char *at = name; *at;) {
+        const size_t length = word_length(at);
+        char *opening = *at == ')' && openings.count ? openings.items[--openings.count] : NULL;
+        const char *scope = opening ? scope_after_parameters(at + 1) : NULL;
+        if (scope) {
+            out = opening;
+            at = scope;
+            continue;
+        }
+        if (*at == '(')
+            vector_push(&openings, follows_name ? out : NULL);
+        follows_name = length || *at == '>' || *at == ']';
+        memmove(out, at, MAX(length, 1));
+        out += MAX(length, 1);
+        at += MAX(length, 1);
+    }
+    *out = '\0';
+    vector_free(&openings);
+}

@@ -10,3 +10,6 @@
  * `has_turbofish` says that "f::<T>" gives arguments to f, as it does in Rust but not in "py::<module>".
  */
 char *name_without_templates(const char *name, bool has_turbofish);
+
+/* Turns "f(int) const::{lambda(char)#1}" into "f::{lambda(char)#1}", in place and at any depth. */
+void name_drop_outer_parameters(char *name);
