@@ -3,6 +3,7 @@
 import random
 import re
 import shutil
+import struct
 
 from graph import TRUTH
 from harness import FIXTURES, needs
@@ -120,6 +121,27 @@ class Go(SymbolCase, ProductionCase):
             self.assertTrue({("runtime.main", *caller, "main.churn", "main.twice_[i]")
                              for caller in [["main.main"], *[[]] * (call_graph == FP)]} & set(stacks), stacks)
             self.assertNotRegex(self.perfconv("-v").stderr, r"stripped|\bapp \(.*-fno-omit")
+
+    def test_inlined_calls_are_found_wherever_a_release_puts_their_address(self):
+        """Go 1.27 put three more words before it, under the same magic number."""
+        self.build_go("app", "-ldflags=-w")
+        symbols = {name: int(address, 16) for address, name in re.findall(
+            r"(?m)^(\w+) . (runtime.firstmoduledata|go.func.\*)$", self.command("nm", "app").stdout)}
+        data = struct.pack("Q", symbols.get("go.func.*") or symbols["go:func.*"])
+        addresses = random.Random(1).sample(self.code_addresses("app"), 300)
+
+        def names():
+            return [[frame.function.name for frame in chain] for chain in self.chains("app", addresses)]
+
+        expected, whole = names(), (self.dir / "app").read_bytes()
+        self.assertGreater(max(map(len, expected)), 1)
+        module = symbols["runtime.firstmoduledata"]
+        at = whole.index(data, next(module - address + offset for address, offset, size in
+                                    self.sections("app").values() if address <= module < address + size))
+        (self.dir / "app").write_bytes(whole[:at] + bytes(24) + data + whole[at + 32:])
+        self.assertEqual(names(), expected)
+        (self.dir / "app").write_bytes(whole[:at] + bytes(8) + whole[at + 8:])
+        self.assertEqual(names(), [chain[-1:] for chain in expected])
 
     def test_a_damaged_table_costs_no_sample(self):
         self.build_go("app", "-ldflags=-s -w")

@@ -6,10 +6,14 @@
 enum { TABLE_OF_INLINES = 2, DATA_OF_INLINES = 3 };
 enum { DEEPEST_INLINING = 1000 };
 
+#define NO_DATA UINT64_MAX
+
 struct go_table {
     struct go_header header;
     const struct elf_file *image;
     const segment_vector *segments;
+    uint64_t data_vaddr; /* what references to data count from; 0 in the oldest format */
+    bool lacks_inlines;
 };
 
 /* The tables are offsets among the header's `value_tables`, or 0. */
@@ -19,7 +23,7 @@ struct go_function {
     uint64_t end;
     uint32_t frame_sizes, files, lines, inlines;
     uint32_t first_file, start_line;
-    uint64_t inlined_calls; /* their address, or 0 */
+    uint64_t inlined_calls; /* a reference to data, or NO_DATA */
 };
 
 /* A table by address is pairs of a change in the value, zigzagged, and the length of code that it holds for.
@@ -41,19 +45,6 @@ struct go_namer {
     struct values files, lines, inlines;
     go_frame_vector frames;
 };
-
-struct go_table *go_table_open(const struct elf_file *image, const segment_vector *segments)
-{
-    struct go_table table = {.image = image, .segments = segments};
-    return go_header_find(&table.header, image, segments)
-               ? memcpy(memory_new(1, sizeof table), &table, sizeof table)
-               : NULL;
-}
-
-void go_table_free(struct go_table *table)
-{
-    free(table);
-}
 
 static struct cursor at_offset(struct cursor part, uint64_t offset)
 {
@@ -84,11 +75,12 @@ static uint64_t take_inlined_calls(const struct go_header *header, struct cursor
     if (header->format == GO_1_16) {
         cursor_skip(&references, -(uint64_t)(header->functions.left - references.left) % header->word_size);
         cursor_skip(&references, DATA_OF_INLINES * header->word_size);
-        return cursor_word(&references, header->word_size);
+        const uint64_t elf_vaddr = cursor_word(&references, header->word_size);
+        return elf_vaddr ? elf_vaddr : NO_DATA;
     }
     cursor_skip(&references, DATA_OF_INLINES * sizeof(uint32_t));
     const uint32_t offset = cursor_u32(&references);
-    return header->data_vaddr && offset != UINT32_MAX ? header->data_vaddr + offset : 0;
+    return offset == UINT32_MAX ? NO_DATA : offset;
 }
 
 static struct go_function read_function(const struct go_header *header, uint64_t index)
@@ -111,7 +103,7 @@ static struct go_function read_function(const struct go_header *header, uint64_t
     struct cursor tables =
         at_offset(cursor_array(&fields, table_count, sizeof(uint32_t)), TABLE_OF_INLINES * sizeof(uint32_t));
     function.inlines = cursor_u32(&tables);
-    function.inlined_calls = reference_count > DATA_OF_INLINES ? take_inlined_calls(header, fields) : 0;
+    function.inlined_calls = reference_count > DATA_OF_INLINES ? take_inlined_calls(header, fields) : NO_DATA;
     return function;
 }
 
@@ -123,6 +115,75 @@ static bool find_function(const struct go_header *header, uint64_t elf_vaddr, st
             low += count / 2;
     *function = read_function(header, low);
     return elf_vaddr >= function->start && elf_vaddr < function->end && *function->name;
+}
+
+struct inlined_call {
+    const char *name; /* empty if the entry makes no sense */
+    uint64_t site_vaddr;
+    uint32_t start_line;
+};
+
+static struct inlined_call read_call(const struct go_table *table, const struct go_function *function,
+                                     uint32_t index)
+{
+    const struct go_header *header = &table->header;
+    const bool is_old = header->format != GO_1_20;
+    const uint64_t elf_vaddr =
+        table->data_vaddr + function->inlined_calls + (uint64_t)index * (is_old ? 20 : 16);
+    struct cursor fields =
+        elf_file_cursor(table->image, segments_bytes(table->segments, table->image, elf_vaddr));
+    cursor_skip(&fields, is_old ? 12 : 4);
+    const uint32_t name = cursor_u32(&fields);
+    struct inlined_call call = {"", function->start + cursor_u32(&fields)};
+    call.start_line = is_old ? 0 : cursor_u32(&fields);
+    if (!fields.failed && name && !*string_at(header->names, name - 1) && call.site_vaddr < function->end)
+        call.name = string_at(header->names, name);
+    return call;
+}
+
+/*
+ * One word of the module's description, gofunc, says where the data begins. Go moves it without a change of
+ * format: it is word 38 in 1.18, 40 in 1.20 and 43 in 1.27. So it is known by leading to inlined calls.
+ */
+static bool find_data(struct go_table *table)
+{
+    enum { WITNESSES = 16, MOST_WORDS = 64 };
+    const struct go_header *header = &table->header;
+    struct go_function witnesses[WITNESSES];
+    size_t count = 0;
+    for (uint64_t index = 0; index < header->function_count && count < WITNESSES; index++) {
+        witnesses[count] = read_function(header, index);
+        count += witnesses[count].inlines && witnesses[count].inlined_calls != NO_DATA;
+    }
+    struct cursor words = header->module;
+    for (unsigned word = 0; word < MOST_WORDS; word++) {
+        table->data_vaddr = cursor_word(&words, header->word_size);
+        size_t agreeing = 0;
+        while (agreeing < count && *read_call(table, &witnesses[agreeing], 0).name)
+            agreeing++;
+        if (agreeing == count)
+            return true;
+    }
+    return false;
+}
+
+struct go_table *go_table_open(const struct elf_file *image, const segment_vector *segments)
+{
+    struct go_table table = {.image = image, .segments = segments};
+    if (!go_header_find(&table.header, image, segments))
+        return NULL;
+    table.lacks_inlines = table.header.format != GO_1_16 && !find_data(&table);
+    return memcpy(memory_new(1, sizeof table), &table, sizeof table);
+}
+
+void go_table_free(struct go_table *table)
+{
+    free(table);
+}
+
+bool go_table_lacks_inlines(const struct go_table *table)
+{
+    return table->lacks_inlines;
 }
 
 static void start_values(struct values *values, const struct go_header *header, uint64_t start,
@@ -215,22 +276,14 @@ static struct go_frame frame_at(struct go_namer *namer, uint64_t elf_vaddr)
 static bool step_out(struct go_namer *namer, uint64_t *elf_vaddr, struct go_frame *frame)
 {
     const struct go_table *table = namer->table;
-    const struct go_function *function = &namer->function;
-    const struct go_header *header = &table->header;
-    const int32_t index = function->inlined_calls ? value_at(&namer->inlines, header, *elf_vaddr) : -1;
+    const int32_t index =
+        namer->function.inlined_calls == NO_DATA ? -1 : value_at(&namer->inlines, &table->header, *elf_vaddr);
     if (index < 0)
         return false;
-    const bool is_old = header->format != GO_1_20;
-    const uint64_t call_vaddr = function->inlined_calls + (uint64_t)index * (is_old ? 20 : 16);
-    struct cursor call =
-        elf_file_cursor(table->image, segments_bytes(table->segments, table->image, call_vaddr));
-    cursor_skip(&call, is_old ? 12 : 4);
-    const uint32_t name = cursor_u32(&call);
-    *elf_vaddr = function->start + cursor_u32(&call);
-    frame->start_line = is_old ? 0 : cursor_u32(&call);
-    /* Should a later Go move its data, the offset would hardly be that of a name's start. */
-    const bool is_sound = !call.failed && name && !*string_at(header->names, name - 1);
-    frame->function = is_sound ? string_at(header->names, name) : "";
+    const struct inlined_call call = read_call(table, &namer->function, (uint32_t)index);
+    *elf_vaddr = call.site_vaddr;
+    frame->start_line = call.start_line;
+    frame->function = table->lacks_inlines ? "" : call.name;
     return true;
 }
 

@@ -15,6 +15,9 @@ struct go_table;
 struct go_table *go_table_open(const struct elf_file *image, const segment_vector *segments);
 void go_table_free(struct go_table *table);
 
+/* Whether its inlined calls were not found. Their code is then its function's, with no line. */
+bool go_table_lacks_inlines(const struct go_table *table);
+
 /* Appends every function, by address. */
 void go_table_symbols(const struct go_table *table, symbol_vector *symbols);
 

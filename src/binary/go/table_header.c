@@ -4,7 +4,7 @@
 
 /* In words, from the start of the runtime's description of a module, which begins with the table's address.
  */
-enum { MODULE_NAMES = 1, MODULE_TEXT = 22, MODULE_DATA_1_18 = 38, MODULE_DATA_1_20 = 40 };
+enum { MODULE_NAMES = 1, MODULE_LOWEST_CODE = 20, MODULE_TEXT = 22 };
 
 static bool parse(struct go_header *header, struct cursor table)
 {
@@ -47,9 +47,12 @@ static void read_module(struct go_header *header, const struct elf_file *image,
         for (cursor_skip(&words, -segment->elf_vaddr % word); segment->is_writable && words.left >= word;
              cursor_skip(&words, word)) {
             if (word_at(words, 0, word) == table_vaddr && word_at(words, MODULE_NAMES, word) == names_vaddr) {
-                header->text_vaddr = word_at(words, MODULE_TEXT, word);
-                header->data_vaddr =
-                    word_at(words, header->format == GO_1_18 ? MODULE_DATA_1_18 : MODULE_DATA_1_20, word);
+                /* The first function's offset, from the table, must lead from the one word to the other. */
+                const uint64_t text = word_at(words, MODULE_TEXT, word);
+                const bool is_sound = text + word_at(header->functions, 0, sizeof(uint32_t)) ==
+                                      word_at(words, MODULE_LOWEST_CODE, word);
+                header->text_vaddr = is_sound ? text : header->text_vaddr;
+                header->module = words;
                 return;
             }
         }

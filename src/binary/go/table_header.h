@@ -10,9 +10,8 @@ struct go_header {
     enum go_format format;
     uint8_t instruction_size, word_size;
     uint64_t function_count;
-    uint64_t text_vaddr; /* what the functions' addresses count from */
-    uint64_t
-        data_vaddr; /* what their references to data count from; 0 if unknown, and in the oldest format */
+    uint64_t text_vaddr;  /* what the functions' addresses count from */
+    struct cursor module; /* the runtime's description of it; empty if not found, and in the oldest format */
     /* Each from its start to the end of the table. */
     struct cursor names, units, files, value_tables, functions;
 };
