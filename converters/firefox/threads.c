@@ -131,13 +131,14 @@ static void write_samples(const struct thread_writer *writer)
     struct json *json = writer->json;
     const struct view *view = &writer->timeline->tree->view;
     const char *unit = view_unit(view, writer->profile, view->metric);
-    const bool is_time = text_equal(unit, "nanoseconds");
+    const uint64_t unit_ns = writer->timeline->unit_ns;
     open_table(json, "samples", writer->samples.count);
-    json_string(json, "weightType", is_time ? "tracing-ms" : text_equal(unit, "bytes") ? "bytes" : "samples");
+    json_string(json, "weightType", unit_ns ? "tracing-ms" : text_equal(unit, "bytes") ? "bytes" : "samples");
     json_array(json, "stack", row, &writer->samples, write_index(json, row->stack));
     json_array(json, "timeDeltas", row, &writer->samples, write_milliseconds(json, NULL, row->delta_ns));
-    json_array(json, "weight", row, &writer->samples,
-               (is_time ? write_milliseconds : json_number)(json, NULL, row->weight));
+    json_array(
+        json, "weight", row, &writer->samples,
+        (unit_ns ? write_milliseconds : json_number)(json, NULL, weight_times(row->weight, MAX(unit_ns, 1))));
     if (shows_cpu_use(writer->timeline))
         json_array(json, "threadCPUDelta", row, &writer->samples, json_number(json, NULL, row->cpu_ns));
     json_close(json, '}');

@@ -7,3 +7,8 @@ static inline uint64_t weight_add(uint64_t a, uint64_t b)
 {
     return a > INT64_MAX || b > INT64_MAX - a ? INT64_MAX : a + b;
 }
+
+static inline uint64_t weight_times(uint64_t weight, uint64_t factor)
+{
+    return factor && weight > INT64_MAX / factor ? INT64_MAX : weight * factor;
+}

@@ -8,6 +8,7 @@ import unittest
 from collections import Counter, namedtuple
 from itertools import accumulate
 
+import pprof_file
 from harness import FIXTURES, ROOT, SANITIZED, Case
 from named_stacks import HOSTILE_NAMES, write_stacks
 from perf_data import SOFTWARE, TRACEPOINT, Event
@@ -103,6 +104,13 @@ class Tables(FirefoxCase):
                          [(0, "main a", MS), (MS, "main b", MS), (2 * MS, "", 0),
                           (10 * MS + 1, "main a", MS), (11 * MS + 1, "", 0)])
         self.assertEqual(document.threads[0]["samples"]["threadCPUDelta"], [0, MS, MS, 0, MS])
+
+    def test_another_tools_times_are_times_in_any_unit(self):
+        for unit, value in (("microseconds", 2_000_000), ("milliseconds", 2000), ("seconds", 2)):
+            (self.dir / "in.pb").write_bytes(pprof_file.build({"main": [value]}, types=[("wall", unit)]))
+            samples = self.convert("in.pb").threads[0]["samples"]
+            self.assertEqual((samples["weightType"], sum(samples["weight"]), sum(samples["timeDeltas"])),
+                             ("tracing-ms", 2000, 2000))
 
     def test_tracepoints_and_losses_are_markers(self):
         self.record_events()

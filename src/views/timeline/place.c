@@ -62,10 +62,12 @@ static void place_spans(struct timeline *timeline, struct track *track, uint64_t
     const struct profile *profile = timeline->tree->profile;
     const struct metric *metric = &profile->metrics.items[track->metric];
     const bool is_clock = text_equal(profile_text(profile, metric->unit), "nanoseconds");
+    const uint64_t untimed_scale = MAX(timeline->unit_ns, 1);
     uint64_t clock_ns = 0;
     vector_each (span, &track->spans) {
         const uint64_t start_ns = span->samples ? MAX(span->start_ns, clock_ns) : clock_ns;
-        uint64_t end_ns = weight_add(start_ns, span->weight);
+        uint64_t end_ns =
+            weight_add(start_ns, span->samples ? span->weight : weight_times(span->weight, untimed_scale));
         if (span->samples && metric->kind == METRIC_OFF_CPU) {
             /* A sleep keeps its whole length. Being a little late is only the clocks' disagreement. */
             if (start_ns - span->start_ns > span->weight / 2)

@@ -1,6 +1,7 @@
 /* Deals samples and calls out to their tracks. */
 #include "views/timeline/timeline.h"
 
+#include "base/text.h"
 #include "views/timeline/place.h"
 
 struct builder {
@@ -157,6 +158,16 @@ static bool is_sleep(const struct profile *profile, const struct view *view)
     return profile->metrics.items[view->metric].kind == METRIC_OFF_CPU;
 }
 
+static uint64_t length_of_unit_ns(const char *unit)
+{
+    static const char *const units[] = {"nanoseconds", "microseconds", "milliseconds", "seconds"};
+    uint64_t length_ns = 1;
+    for (size_t i = 0; i < COUNT_OF(units); i++, length_ns *= 1000)
+        if (text_equal(unit, units[i]))
+            return length_ns;
+    return 0;
+}
+
 struct timeline *timeline_new(const struct profile *profile, const struct view *view,
                               struct timeline_options options)
 {
@@ -166,6 +177,7 @@ struct timeline *timeline_new(const struct profile *profile, const struct view *
     struct view weighed = *view;
     if (options.shows_times && is_sleep(profile, view))
         weighed.weight = WEIGHT_PERIOD; /* a sleep with no time is as long as it is heavy */
+    timeline->unit_ns = length_of_unit_ns(view_unit(&weighed, profile, view->metric));
     struct builder builder = {timeline, profile, &weighed, thread_weights, timed_weights};
     vector_each (total, &profile->totals)
         if (total->metric == view->metric)

@@ -44,6 +44,7 @@ struct timeline {
     VECTOR(struct loss) losses;  /* in order */
     uint64_t origin_ns;          /* on the recording's clock */
     uint64_t end_ns;             /* of the last span or call */
+    uint64_t unit_ns;            /* the length of one unit of the view's weights; 0 if they are not times */
     uint64_t untimed_weight;     /* of the view's metric */
     uint64_t displaced_sleep_ns; /* overlapped another sleep of its thread, and was put after it */
     bool has_times;              /* some of the view's metric has a time */
