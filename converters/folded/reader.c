@@ -6,8 +6,11 @@
  */
 #include "converters/reader.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 #include "converters/folded/survey.h"
+#include "converters/folded/titles.h"
 #include "profile/import.h"
 #include "views/tree/captions.h"
 
@@ -27,24 +30,37 @@ struct unfolding {
     id_vector chain;                   /* the texts of the next location, outermost first */
 };
 
+/* Such as "byte[]" and "java.lang.String". No symbol of the kernel looks so. */
+static bool is_java_class(const char *name, size_t length)
+{
+    const char *dot = memrchr(name, '.', length);
+    return (length > 2 && text_starts_with(name + length - 2, "[]")) ||
+           (dot && dot > name && isupper((unsigned char)dot[1]));
+}
+
+/* async-profiler gives _[k] to a class whose object was allocated outside the thread's own buffer. */
 static enum frame_kind cut_mark(char *name)
 {
     static const char *const marks[] = {
         [FRAME_KERNEL] = "_[k]", [FRAME_INLINED] = "_[i]", [FRAME_JIT] = "_[j]"};
     for (enum frame_kind kind = FRAME_KERNEL; kind <= FRAME_JIT; kind++) {
         const char *mark = marks[kind];
-        if (text_ends_with(name, mark) && !text_equal(name, mark)) {
-            name[strlen(name) - strlen(mark)] = '\0';
-            return kind;
-        }
+        if (!text_ends_with(name, mark) || text_equal(name, mark))
+            continue;
+        const size_t length = strlen(name) - strlen(mark);
+        if (kind == FRAME_KERNEL && is_java_class(name, length))
+            break;
+        name[length] = '\0';
+        return kind;
     }
     return FRAME_USER;
 }
 
 static function_id function_named(struct profile *profile, const char *name)
 {
-    /* "[libfoo.so]" and "[unknown]" stand for code without a name, whoever wrote them. */
-    const bool is_placeholder = !*name || (name[0] == '[' && text_ends_with(name, "]") && !strchr(name, ' '));
+    /* "[libfoo.so]", "[unknown]" and bcc's "[Missed User Stack]" stand for code without a name. */
+    const bool is_placeholder = !*name || (name[0] == '[' && text_ends_with(name, "]") &&
+                                           (!strchr(name, ' ') || text_starts_with(name, "[Missed ")));
     const string_id text = profile_string(profile, *name ? name : "[unknown]");
     return profile_function(profile, (struct function){text, is_placeholder ? 0 : text});
 }
@@ -126,12 +142,10 @@ static void describe(struct profile *profile, uint64_t scale)
     profile_count_event(profile, (struct event_count){metric.event, sum.samples, sum.weight});
 }
 
-static void read_side(struct bytes content, struct folded_survey survey, bool is_base,
-                      struct profile *profile)
+static void read_side(struct lines lines, struct folded_survey survey, bool is_base, struct profile *profile)
 {
     struct unfolding unfolding = {.importer.profile = profile};
     const thread_id thread = profile_thread(profile, (struct thread){.pid = -1, .tid = -1});
-    struct lines lines = {content};
     struct count sum = {0};
     for (struct bytes line; lines_next(&lines, &line);) {
         struct count current = {0}, base = {0};
@@ -170,14 +184,15 @@ static bool read_folded(const struct read_request *request, struct input *input,
         return false;
     if (input_failure(input))
         return FAIL(error, "%s", input_failure(input));
+    const struct lines lines = folded_without_titles(content, &reading->profile->findings);
     struct folded_survey survey;
-    if (!folded_survey(content, &survey, &reading->profile->findings, error))
+    if (!folded_survey(lines, &survey, &reading->profile->findings, error))
         return false;
     if (request->options->has_time_range || request->options->cpus.count)
         return FAIL(error, "folded stacks have no times and no CPUs, so --time and --cpu cannot apply");
-    read_side(content, survey, false, reading->profile);
+    read_side(lines, survey, false, reading->profile);
     if (survey.is_comparison)
-        read_side(content, survey, true, reading->base = profile_new());
+        read_side(lines, survey, true, reading->base = profile_new());
     reading->names = NAMED_EARLIER;
     return true;
 }

@@ -36,11 +36,10 @@ static bool fail_for_lack_of_count(struct bytes line, size_t number, bool is_fir
                 is_first ? UNKNOWN_INPUT ": " : "", number, skipped ? "..." : "", quoted);
 }
 
-bool folded_survey(struct bytes content, struct folded_survey *survey, struct findings *findings,
+bool folded_survey(struct lines lines, struct folded_survey *survey, struct findings *findings,
                    struct error *error)
 {
     struct column current = {0}, base = {0};
-    struct lines lines = {content};
     size_t first_with_one_count = 0;
     for (struct bytes line; lines_next(&lines, &line);) {
         if (memchr(line.data, '\0', line.size))

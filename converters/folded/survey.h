@@ -11,7 +11,7 @@ struct folded_survey {
     uint64_t scale; /* by which counts become weights, which are whole numbers */
 };
 
-MUST_CHECK bool folded_survey(struct bytes content, struct folded_survey *survey, struct findings *findings,
+MUST_CHECK bool folded_survey(struct lines lines, struct folded_survey *survey, struct findings *findings,
                               struct error *error);
 
 static inline struct count count_add(struct count a, struct count b)

@@ -84,6 +84,15 @@ class Meaning(FoldedCase):
                           "read": ("[kernel]", "5")})
         self.assertEqual(self.folded("in.folded", "--no-kernel", "--no-inline"), {("main", "run_[j]"): 7})
 
+    def test_the_class_in_an_allocation_profile_is_not_the_kernel(self):
+        self.write(b"A.run;byte[]_[k] 1\nA.run;java.lang.String_[k] 2\nA.run;PageHuge_[k];f.isra.0_[k] 4\n")
+        self.assertEqual(self.folded("in.folded", "--no-kernel"),
+                         {("A.run", "byte[]_[k]"): 1, ("A.run", "java.lang.String_[k]"): 2, ("A.run",): 4})
+
+    def test_a_stack_that_bcc_missed_has_no_name(self):
+        self.write(b"app;[Missed User Stack] 3\n[worker tid=7] 1\n")
+        self.assertIn("25.0% named", self.perfconv("in.folded", "-o", "out.svg").stderr)
+
     def test_two_numbers_are_two_counts_only_if_every_line_has_them(self):
         self.assertEqual(self.refolded(b"a 1 2\nb 3 4\n"), b"a 1 2\nb 3 4\n")
         self.assertEqual(self.refolded(b"a 1 2\nb 3 4\nc 5\n"), b"a_1 2\nb_3 4\nc 5\n")
@@ -116,6 +125,24 @@ class AsPeopleSaveThem(FoldedCase):
             with self.subTest(name):
                 self.assertEqual(self.refolded(data), CLEAN)
         self.assertEqual(self.perfconv("-", "-f", "folded", input=CLEAN, binary=True).stdout, CLEAN)
+
+    def test_titles_and_totals_are_left_out_and_named(self):
+        for above, below, numbers in ((b"Profile of pid 47\n", b"Total 321\n", [1, 5]),
+                                      (b"# by hand\r\nFlame Graph 2024\r\nThreads: 2\r\n", b"", [2, 3]),
+                                      (b"", b"\n  total 321\nLost samples 2\n\n# end\n", [5, 6])):
+            self.assertEqual(self.refolded(above + CLEAN + below), CLEAN)
+            self.assertCountEqual([(found["code"], found["size"]) for found in
+                                   self.summary("in.folded")["findings"]],
+                                  [("line_not_a_stack", number) for number in numbers])
+        self.assertEqual(self.refolded(b"Profile of pid 47\na;b 1 2\n"), b"a;b 1 2\n")
+
+    def test_a_stack_of_one_frame_is_no_title(self):
+        for line in (b"main 321", b"<module> (a.py:1) 999", b"run (a.py:1) 999", b"JS:*run a.js:3 999",
+                     b"VM Thread 9", b"operator new 9", b"total 9", b"Profile of pid; 47",
+                     b"Signal dispatcher 9\nSignal dispatcher;wait 1"):
+            for data in (line + b"\n" + CLEAN, CLEAN + line):
+                self.assertEqual(self.refolded(data).count(b"\n"), 4 + line.count(b"\n"), line)
+        self.assertEqual(self.refolded(b"Idle time 3\n"), b"Idle time 3\n")
 
     def test_a_fault_is_named(self):
         for data, cause in (
