@@ -15,7 +15,7 @@ struct report_options {
     enum { SORT_AS_SUITS, SORT_TOTAL, SORT_SELF } sort;
     size_t top; /* 0: the format's default */
     bool callers, tree;
-    const char *parent, *source; /* valid extended regular expressions, or NULL */
+    const char *parent, *source, *disassemble; /* valid extended regular expressions, or NULL */
     struct breakdown breakdown;
 };
 

@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "converters/report/glance.h"
 #include "converters/report/heading.h"
+#include "converters/report/instructions.h"
 #include "converters/report/listing.h"
 #include "converters/report/ranking.h"
 #include "converters/report/strip.h"
@@ -14,13 +15,16 @@ static bool asks_for_nothing(const struct write_request *request)
 {
     const struct report_options *options = &request->report;
     return options->sort == SORT_AS_SUITS && !options->top && !options->callers && !options->parent &&
-           !options->source && breakdown_is_default(&options->breakdown) && !request_base(request);
+           !options->source && !options->disassemble && breakdown_is_default(&options->breakdown) &&
+           !request_base(request);
 }
 
 static bool add_tables(struct sheet *sheet, const struct write_request *request, size_t most,
                        struct error *error)
 {
     const struct report_options *options = &request->report;
+    if (options->disassemble)
+        return sheet_add_disassembly(sheet, request, most, error);
     const char *pattern = options->source ? options->source : options->parent;
     regex_t expression;
     if (pattern && !pattern_compile(&expression, pattern, error))

@@ -8,5 +8,6 @@
 struct speller *speller_new(const struct arch *arch);
 void speller_free(struct speller *speller);
 
-/* The first instruction of `code`, valid until the next call. NULL if Capstone does not know it. */
+/* `code` is one whole instruction. One that Capstone does not know is given as data. Valid until the next
+ * call. */
 const char *speller_spell(struct speller *speller, struct bytes code, uint64_t elf_vaddr);

@@ -81,6 +81,8 @@ const struct option_entry option_table[OPTION_COUNT] = {
     [OPTION_SOURCE] = {0, "source", "REGEX",
                        "list the source of matching functions with each line's cost, like pprof -list",
                        "Source"},
+    [OPTION_DISASSEMBLE] = {0, "disassemble", "REGEX",
+                            "list their instructions with each one's cost, like perf annotate"},
     [OPTION_SOURCE_DIR] = {0, "source-dir", "DIR", "look for source files under DIR; repeatable"},
     [OPTION_EMBED_SOURCE] = {0, "embed-source", NULL, "put the source of hot functions into the HTML page"},
 

@@ -80,6 +80,7 @@ static const char **text_field(struct options *options, enum option_id id)
         [OPTION_SHOW] = &options->job.hiding.show,
         [OPTION_SHOW_FROM] = &options->job.hiding.show_from,
         [OPTION_SOURCE] = &options->job.report.source,
+        [OPTION_DISASSEMBLE] = &options->job.report.disassemble,
         [OPTION_SYMFS] = &options->job.search.symfs,
         [OPTION_KALLSYMS] = &options->job.search.kallsyms,
         [OPTION_VMLINUX] = &options->job.search.vmlinux,
@@ -276,10 +277,12 @@ static bool check_combination(const struct job *job, struct error *error)
     const struct report_options *report = &job->report;
     if (!job_compares(job) && (job->normalize || job->gates.fail_above_percent >= 0))
         return FAIL(error, "%s needs --base", job->normalize ? "--normalize" : "--fail-above");
-    if (report->source &&
+    if (report->source && report->disassemble)
+        return FAIL(error, "--disassemble shows the source too; leave out --source");
+    if ((report->source || report->disassemble) &&
         (job_compares(job) || report->parent || report->callers || !breakdown_is_default(&report->breakdown)))
-        return FAIL(
-            error, "--source lists the lines of one profile; leave out --base, --by, --parent and --callers");
+        return FAIL(error, "%s of one profile; leave out --base, --by, --parent and --callers",
+                    report->source ? "--source lists the lines" : "--disassemble lists the instructions");
     if (report->parent && !breakdown_has_frames(&report->breakdown))
         return FAIL(error, "--parent needs rows of functions; add function to --by");
     size_t piped = job->base && text_equal(job->base, "-");

@@ -2,7 +2,10 @@
 
 #include "base/text.h"
 #include "binary/find/directory_index.h"
+#include "binary/find/plain_file.h"
+#include "binary/vmlinux.h"
 #include "io/file.h"
+#include "profile/kernel_addresses.h"
 #include "resolve/disassemble.h"
 
 #define PASS_IT "pass the build that ran with --binary-dir"
@@ -76,34 +79,111 @@ static bool check_fits_names(const struct machine_code *code, const struct code_
     return true;
 }
 
+/* One request, as it is being met. */
+struct fetch {
+    const struct module_code *from;
+    const struct code_request *request;
+    const char *path;
+    struct build_id build_id;
+    struct search_options search;
+    struct machine_code *code;
+    struct error *error;
+};
+
+static bool fail_for_processor(const struct fetch *fetch)
+{
+    return FAIL(fetch->error,
+                "%s is for a processor whose code perfconv cannot read; it reads that of x86-64 and arm64",
+                fetch->path);
+}
+
+static bool read_image(const struct fetch *fetch, struct code_image image)
+{
+    return check_has_code(image.binary, fetch->path, fetch->error) &&
+           check_is_more_than_names(image.binary, fetch->path, fetch->error) &&
+           (disassemble(image, fetch->request, fetch->from->workers, fetch->code) ||
+            fail_for_processor(fetch));
+}
+
+static bool read_program(const struct fetch *fetch)
+{
+    const struct job *job = fetch->from->job;
+    struct wanted_file wanted = {fetch->path, &fetch->search, .build_id = fetch->build_id};
+    wanted.is_named_by_user = is_named_program(job, &wanted);
+    wanted.path = wanted.is_named_by_user ? job->program : fetch->path;
+    struct binary *binary = binary_new(wanted);
+    const bool ok = read_image(fetch, (struct code_image){binary});
+    binary_free(binary);
+    return ok;
+}
+
+static bool read_kernel(const struct fetch *fetch)
+{
+    const struct kernel_identity identity = {fetch->build_id, "", "_text", .reference_addr = HIDDEN_START};
+    const struct vmlinux found = vmlinux_find(&fetch->search, &identity);
+    const char *given = fetch->search.vmlinux;
+    if (!found.binary)
+        return given ? FAIL(fetch->error, "%s is not the kernel that ran, or has no symbols", given)
+                     : FAIL(fetch->error, "the kernel's code is needed; pass its image with --vmlinux");
+    const bool ok = read_image(fetch, (struct code_image){found.binary, HIDDEN_START - found.slide});
+    binary_free(found.binary);
+    return ok;
+}
+
+static bool read_jitdump(const struct fetch *fetch)
+{
+    if (!jitdump_is_path(fetch->path))
+        return FAIL(fetch->error,
+                    "%s has only names; have the runtime write a jitdump, as node does with --perf-prof",
+                    fetch->path);
+    AUTO_FREE char *path = plain_file_find(fetch->path, &(struct recorded_process){0}, &fetch->search).path;
+    struct jitdump *dump = path ? jitdump_open(path) : NULL;
+    if (!dump)
+        return FAIL(fetch->error,
+                    "the code in %s is needed, but the file was not found; pass its folder with "
+                    "--binary-dir",
+                    fetch->path);
+    const bool ok = jitdump_machine(dump)
+                        ? disassemble_jitdump(dump, fetch->request, fetch->code) || fail_for_processor(fetch)
+                        : FAIL(fetch->error, "%s is not a jitdump that says which processor it is for", path);
+    jitdump_free(dump);
+    return ok;
+}
+
+static bool read_file(const struct fetch *fetch, const struct module *module)
+{
+    if (module->may_mix_builds && !fetch->search.symfs)
+        return FAIL(fetch->error, "the samples of %s may be of several builds; give one input at a time",
+                    fetch->path);
+    if (module->kind == MODULE_USER)
+        return read_program(fetch);
+    if (module->kind == MODULE_JIT)
+        return read_jitdump(fetch);
+    if (module_is_kernel_proper(fetch->request->profile, fetch->request->module))
+        return read_kernel(fetch);
+    return FAIL(fetch->error, "%s was loaded into the kernel, and perfconv cannot read such code",
+                fetch->path);
+}
+
 static bool read_code(const struct code_source *source, const struct code_request *request,
                       struct machine_code *code, struct error *error)
 {
     const struct module_code *self = (const struct module_code *)source;
     const struct module *module = &request->profile->modules.items[request->module];
-    const char *path = profile_text(request->profile, module->path);
-    if (module->kind != MODULE_USER)
-        return FAIL(error, "%s is not a program or a library, so its code cannot be read", path);
-
-    struct search_options search = self->job->search;
+    struct fetch fetch = {self,
+                          request,
+                          profile_text(request->profile, module->path),
+                          build_id_parse(profile_text(request->profile, module->build_id)),
+                          self->job->search,
+                          code,
+                          error};
     /* Whatever made the reader refuse a file without a build id, it would not be seen here. */
-    search.is_for_archive = self->is_of_archive || module->problem.code == FINDING_FILE_REFUSED;
-    if (!(search.directory_index = directory_index_new(&search.binary_dirs, error)))
+    fetch.search.is_for_archive = self->is_of_archive || module->problem.code == FINDING_FILE_REFUSED;
+    if (!(fetch.search.directory_index = directory_index_new(&fetch.search.binary_dirs, error)))
         return false;
-    struct wanted_file wanted = {
-        path, &search, .build_id = build_id_parse(profile_text(request->profile, module->build_id))};
-    wanted.is_named_by_user = is_named_program(self->job, &wanted);
-    wanted.path = wanted.is_named_by_user ? self->job->program : path;
-    struct binary *binary = binary_new(wanted);
-    const bool ok = check_has_code(binary, path, error) && check_is_more_than_names(binary, path, error) &&
-                    (disassemble(binary, request, self->workers, code) ||
-                     FAIL(error,
-                          "%s is for a processor whose code perfconv cannot read; it reads that of "
-                          "x86-64 and arm64",
-                          path)) &&
-                    (wanted.build_id.size || check_fits_names(code, request, path, error));
-    binary_free(binary);
-    directory_index_free(search.directory_index);
+    const bool ok = read_file(&fetch, module) &&
+                    (fetch.build_id.size || check_fits_names(code, request, fetch.path, error));
+    directory_index_free(fetch.search.directory_index);
     return ok;
 }
 

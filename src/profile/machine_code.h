@@ -31,9 +31,10 @@ struct code_frame {
 
 struct code_instruction {
     uint64_t offset;
-    uint64_t target;                   /* of a direct call, branch or jump; else NO_OFFSET */
-    string_id target_symbol;           /* if a function starts there, as the linker spells it */
-    string_id text;                    /* as an assembler takes it; empty unless it was asked for */
+    uint64_t target;         /* of a direct call, branch or jump; else NO_OFFSET */
+    string_id target_symbol; /* if a function starts there, as the linker spells it */
+    string_id target_name;   /* for display, unless it is a jump within the routine; only with text */
+    string_id text;          /* as an assembler takes it; empty unless it was asked for */
     uint32_t first_frame, frame_count; /* innermost first; none where the code has no name */
     enum code_flow flow;
     uint8_t size;
@@ -42,7 +43,7 @@ struct code_instruction {
 /* A function's code, or a part that the compiler set aside under a symbol of its own. */
 struct code_routine {
     uint64_t offset, size;
-    uint64_t elf_vaddr;
+    uint64_t elf_vaddr; /* for generated code, where it was loaded */
     size_t first_byte;
     uint32_t first_instruction, instruction_count;
     string_id symbol; /* empty where only the unwind tables delimit it */
@@ -56,6 +57,7 @@ struct machine_code {
     VECTOR(struct code_frame) frames;
     VECTOR(struct function) functions;
     byte_vector bytes;
+    bool is_carried; /* by an archive, which has no bytes and only the hot routines */
 };
 
 void machine_code_free(struct machine_code *code);
@@ -69,11 +71,30 @@ static inline const char *machine_code_text(const struct machine_code *code, str
 uint32_t machine_code_routine_at(const struct machine_code *code, uint64_t offset);
 uint32_t machine_code_instruction_at(const struct machine_code *code, uint64_t offset);
 
+/* The instruction that a jump or a branch leads to, if that is one of its own routine; else NO_ID. */
+uint32_t machine_code_jump_target(const struct machine_code *code, const struct code_instruction *jump);
+
+#define routine_each_instruction(index, routine)                                                             \
+    for (uint32_t index = (routine)->first_instruction;                                                      \
+         (index) < (routine)->first_instruction + (routine)->instruction_count; (index)++)
+
+static inline uint64_t routine_address(const struct code_routine *routine,
+                                       const struct code_instruction *instruction)
+{
+    return routine->elf_vaddr + (instruction->offset - routine->offset);
+}
+
+/* What to put after a function's name, which does not tell the part that the compiler set aside. */
+static inline const char *routine_part(const char *symbol)
+{
+    return strstr(symbol, ".cold") ? ".cold" : "";
+}
+
 struct code_request {
     const struct profile *profile;
     module_id module;
     u64_vector offsets; /* ascending. The functions that hold them are read; one in none is passed over */
-    bool wants_text;
+    bool wants_text;    /* it is for a listing, so what an archive carries will do */
 };
 
 struct code_source {

@@ -27,6 +27,7 @@ enum { VACATED = 0 };
 
 struct code {
     uint64_t file_offset, size;
+    uint64_t runtime_addr, time; /* of its loading */
     const char *name;
     struct jit_line_run lines;
     struct bytes eh_frame;
@@ -40,6 +41,8 @@ struct numbered_code {
 
 struct jitdump {
     struct input *input;
+    const uint8_t *file_start;
+    uint32_t machine;
     VECTOR(struct code) codes; /* in the order of the file */
     struct jit_lines lines;
     struct jit_history history; /* a range's value is the file offset of its code */
@@ -49,7 +52,6 @@ struct jitdump {
 
 struct parser {
     struct jitdump *dump;
-    const uint8_t *file_start;
     TABLE(struct numbered_code) numbered;
     struct bytes eh_frame; /* of the next code to be loaded */
     size_t repeat_searches;
@@ -61,9 +63,9 @@ static bool read_load(struct parser *parser, struct cursor *body, uint64_t time)
     cursor_skip(body, 16); /* pid, tid and the address of the mapping */
     const uint64_t start = cursor_u64(body), size = cursor_u64(body);
     const uint64_t number = cursor_u64(body);
-    struct code code = {.size = size, .name = cursor_string(body), .eh_frame = parser->eh_frame};
+    struct code code = {0, size, start, time, cursor_string(body), .eh_frame = parser->eh_frame};
     parser->eh_frame = (struct bytes){0};
-    code.file_offset = (uint64_t)(body->at - parser->file_start);
+    code.file_offset = (uint64_t)(body->at - dump->file_start);
     cursor_skip(body, size);
     if (body->failed ||
         !jit_history_add(&dump->history, (struct jit_range){time, start, start + size, code.file_offset}))
@@ -133,7 +135,8 @@ static bool skip_repeat(struct parser *parser, struct cursor *file)
     if ((type <= UNWINDING_INFO && size >= RECORD_HEADER_BYTES && size <= file->left) ||
         parser->repeat_searches++ >= MOST_REPEAT_SEARCHES)
         return false;
-    for (size_t length = MIN(MIN(file->left, (size_t)(file->at - parser->file_start)), LARGEST_BUFFER_BYTES);
+    for (size_t length =
+             MIN(MIN(file->left, (size_t)(file->at - parser->dump->file_start)), LARGEST_BUFFER_BYTES);
          length >= RECORD_HEADER_BYTES; length--) {
         if (memcmp(file->at - length, file->at, length) == 0) {
             cursor_skip(file, length);
@@ -148,7 +151,7 @@ static bool read_header(struct jitdump *dump, struct cursor *file)
     const uint32_t magic = cursor_u32(file);
     file->swap = magic != JITDUMP_MAGIC;
     const uint32_t version = cursor_u32(file), size = cursor_u32(file);
-    cursor_u32(file); /* the machine */
+    dump->machine = cursor_u32(file);
     dump->lines.is_by_v8 = cursor_u32(file) == V8_PADDING;
     cursor_skip(file, 12); /* pid and time */
     const uint64_t flags = cursor_u64(file);
@@ -169,7 +172,8 @@ struct jitdump *jitdump_parse(struct bytes content)
         dump->problem = (struct finding){.code = FINDING_JITDUMP_WITHOUT_HEADER, .size = JITDUMP_VERSION};
         return dump;
     }
-    struct parser parser = {.dump = dump, .file_start = content.data};
+    dump->file_start = content.data;
+    struct parser parser = {dump};
     while (file.left) {
         const size_t offset = content.size - file.left;
         if (skip_repeat(&parser, &file))
@@ -248,6 +252,22 @@ bool jitdump_source(const struct jitdump *dump, uint64_t file_offset, struct jit
     *source = (struct jit_source){.name = code->name, .file = ""};
     jit_lines_find(&dump->lines, code->lines, file_offset - code->file_offset, source);
     return true;
+}
+
+bool jitdump_code(const struct jitdump *dump, uint64_t file_offset, struct jit_code *loaded)
+{
+    const struct code *code = code_at(dump, file_offset);
+    if (code)
+        *loaded = (struct jit_code){code->file_offset,
+                                    code->runtime_addr,
+                                    code->time,
+                                    {dump->file_start + code->file_offset, code->size}};
+    return code;
+}
+
+unsigned jitdump_machine(const struct jitdump *dump)
+{
+    return dump->machine;
 }
 
 bool jitdump_unwind_row(const struct jitdump *dump, uint64_t file_offset, uint8_t word_size,

@@ -38,6 +38,17 @@ bool jitdump_locate(const struct jitdump *dump, uint64_t runtime_addr, uint64_t 
 /* Describes an offset that jitdump_locate gave. */
 bool jitdump_source(const struct jitdump *dump, uint64_t file_offset, struct jit_source *source);
 
+/* A piece of code as it was loaded. Its bytes live as long as the dump. */
+struct jit_code {
+    uint64_t file_offset, runtime_addr, time;
+    struct bytes bytes;
+};
+
+MUST_CHECK bool jitdump_code(const struct jitdump *dump, uint64_t file_offset, struct jit_code *loaded);
+
+/* As ELF numbers them. */
+unsigned jitdump_machine(const struct jitdump *dump);
+
 /* From the unwind table that came with the code at such an offset, if one did. */
 MUST_CHECK bool jitdump_unwind_row(const struct jitdump *dump, uint64_t file_offset, uint8_t word_size,
                                    unsigned register_count, struct cfi_row *row);

@@ -1,0 +1,64 @@
+#include "views/code/code_choice.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "views/identity/roster.h"
+
+bool *code_choose_matching(const struct profile *profile, const regex_t *functions)
+{
+    AUTO_FREE bool *matches = memory_new(profile->functions.count, sizeof *matches);
+    for (function_id id = 0; id < profile->functions.count; id++)
+        matches[id] = pattern_matches(functions, profile_text(profile, profile->functions.items[id].name));
+    bool *chosen = memory_new(profile->frames.count, sizeof *chosen);
+    for (size_t i = 0; i < profile->frames.count; i++)
+        chosen[i] = matches[profile->frames.items[i].function];
+    return chosen;
+}
+
+bool *code_choose_function(const struct profile *profile, const struct caption *function)
+{
+    const string_id name = string_find(&profile->strings, function->function);
+    bool *chosen = memory_new(profile->frames.count, sizeof *chosen);
+    vector_each (location, &profile->locations) {
+        for (uint32_t i = location->first_frame; i < location->first_frame + location->frame_count; i++) {
+            const struct function *own = &profile->functions.items[profile->frames.items[i].function];
+            chosen[i] = own->name == name &&
+                        text_equal(module_shown_name(profile, location->module), function->module) &&
+                        text_ends_with(profile_text(profile, own->file), function->qualifier);
+        }
+    }
+    return chosen;
+}
+
+static uint32_t outermost_frame(const struct location *location)
+{
+    return location->first_frame + location->frame_count - 1;
+}
+
+static string_id outermost_name(const struct profile *profile, const struct location *location)
+{
+    return profile->functions.items[profile->frames.items[outermost_frame(location)].function].name;
+}
+
+/* Namesakes and the levels of a recursion are added up, which only errs towards choosing too many. */
+bool *code_choose_costly(struct series series, enum weight_kind weight, uint64_t least)
+{
+    const struct profile *profile = series.profile;
+    AUTO_FREE uint64_t *of_stack = memory_new(profile->stacks.count, sizeof *of_stack);
+    AUTO_FREE uint64_t *of_name = memory_new(string_count(&profile->strings), sizeof *of_name);
+    for (total_id id = 0; id < profile->totals.count; id++) {
+        const struct total *total = &profile->totals.items[id];
+        if (series_has_total(series, id))
+            of_stack[total->stack] = weight_add(of_stack[total->stack], total_weight(total, weight));
+    }
+    for (size_t id = profile->stacks.count; id-- > EMPTY_STACK + 1;) {
+        const struct stack stack = profile->stacks.items[id];
+        const string_id name = outermost_name(profile, &profile->locations.items[stack.location]);
+        of_name[name] = weight_add(of_name[name], of_stack[id]);
+        of_stack[stack.parent] = weight_add(of_stack[stack.parent], of_stack[id]);
+    }
+    bool *chosen = memory_new(profile->frames.count, sizeof *chosen);
+    vector_each (location, &profile->locations)
+        chosen[outermost_frame(location)] = of_name[outermost_name(profile, location)] >= least;
+    return chosen;
+}
