@@ -29,8 +29,8 @@ void rescue_read_copy(const struct job *job, const struct workshop *workshop, in
     struct error ignored;
     if (lseek(copy_fd, 0, SEEK_SET) == 0 && dup2(copy_fd, STDIN_FILENO) >= 0 &&
         load(&whole, workshop, &again, &ignored)) {
-        profile_free(outcome->profile);
-        outcome->profile = again.profile;
+        profile_free(outcome->unfiltered);
+        outcome->unfiltered = again.profile;
         again.profile = NULL;
     }
     outcome_free(&again);
@@ -74,7 +74,7 @@ static bool keep_in(const char *folder, struct profile *profile, struct error *e
 
 void rescue_write(const struct outcome *outcome)
 {
-    struct profile *profile = outcome->profile;
+    struct profile *profile = outcome->unfiltered ? outcome->unfiltered : outcome->profile;
     if (!profile || !profile->totals.count)
         return;
     /* This folder comes first, since after a hangup nobody reads where the archive went. */

@@ -18,6 +18,7 @@ void outcome_free(struct outcome *outcome)
 {
     profile_free(outcome->profile);
     profile_free(outcome->base);
+    profile_free(outcome->unfiltered);
     findings_free(&outcome->findings);
     findings_free(&outcome->base_findings);
     findings_free(&outcome->notes);

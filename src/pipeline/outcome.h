@@ -7,8 +7,9 @@
 
 struct outcome {
     struct profile *profile;
-    struct profile *base; /* NULL unless there is a comparison */
-    bool has_archive;     /* some input was not a recording */
+    struct profile *base;       /* NULL unless there is a comparison */
+    struct profile *unfiltered; /* of a job that records, once a filter has replaced it; else NULL */
+    bool has_archive;           /* some input was not a recording */
     uint32_t runs[SIDES];
     struct view view;
     struct comparison comparison;

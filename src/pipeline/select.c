@@ -5,15 +5,25 @@
 #include "profile/wall.h"
 #include "views/metric_choice.h"
 
-static bool filter_profile(const struct filter *filter, struct outcome *outcome, struct error *error)
+/* What was recorded cannot be had again, so it outlasts all that may yet fail. */
+static void retire(const struct job *job, struct outcome *outcome, struct profile *whole)
 {
+    if (job_records(job) && !outcome->unfiltered)
+        outcome->unfiltered = whole;
+    else
+        profile_free(whole);
+}
+
+static bool filter_profile(const struct job *job, struct outcome *outcome, struct error *error)
+{
+    const struct filter *filter = &job->filter;
     if (filter_keeps_all(filter) || !outcome->profile->totals.count)
         return true;
     struct profile *whole = outcome->profile;
     outcome->profile = profile_filter(whole, filter);
     if (!outcome->profile->totals.count)
         filter_explain(whole, filter, error);
-    profile_free(whole);
+    retire(job, outcome, whole);
     return outcome->profile->totals.count;
 }
 
@@ -40,13 +50,15 @@ static void filter_base(const struct job *job, struct outcome *outcome)
     profile_free(whole);
 }
 
-static void hide_frames(const struct hiding *hiding, struct profile **profile, struct findings *notes)
+static void hide_frames(const struct job *job, struct outcome *outcome)
 {
-    if (!*profile || hiding_keeps_all(hiding))
+    if (hiding_keeps_all(&job->hiding))
         return;
-    struct profile *whole = *profile;
-    *profile = profile_hide(whole, hiding, notes);
-    profile_free(whole);
+    struct profile *whole = outcome->profile, *base = outcome->base;
+    outcome->profile = profile_hide(whole, &job->hiding, &outcome->notes);
+    retire(job, outcome, whole);
+    outcome->base = base ? profile_hide(base, &job->hiding, NULL) : NULL;
+    profile_free(base);
 }
 
 static void count_runs(struct outcome *outcome)
@@ -87,15 +99,14 @@ bool select_samples(const struct job *job, struct outcome *outcome, struct error
     }
     count_runs(outcome);
     if (!breakdown_check(&job->report.breakdown, outcome->profile, error) ||
-        !filter_profile(&job->filter, outcome, error))
+        !filter_profile(job, outcome, error))
         return false;
     filter_base(job, outcome);
     if (selects_runs(&job->filter))
         count_runs(outcome);
     if (!choose_metric(job, outcome, error))
         return false;
-    hide_frames(&job->hiding, &outcome->profile, &outcome->notes);
-    hide_frames(&job->hiding, &outcome->base, NULL);
+    hide_frames(job, outcome);
     const struct metric *metric = &outcome->profile->metrics.items[outcome->view.metric];
     return outcome->view.weight != WEIGHT_SAMPLES || metric->counts_samples ||
            FAIL(error, "--weight samples: %s has no count of samples",

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ingest/events/event_name.h"
+#include "ingest/format.h"
 #include "ingest/limits.h"
 
 void catalog_init(struct catalog *catalog, bool is_big_endian)
@@ -135,6 +136,7 @@ void catalog_name_event(struct catalog *catalog, uint32_t index, const char *nam
     event->is_hybrid = event_is_hybrid(attr, name);
     event->is_off_cpu = text_starts_with(name, "offcpu-time");
     event->has_chain |= event->is_off_cpu;
+    event->is_asleep_at_start = text_equal(name, EVENT_ASLEEP_AT_START);
     event->is_context_switch =
         is_software(attr, PERF_COUNT_SW_CONTEXT_SWITCHES) || text_starts_with(name, "sched:sched_switch");
 }
