@@ -101,8 +101,18 @@ static void add_loss(struct resolver *resolver, const struct record *record)
     vector_push(&resolver->profile->losses, loss);
 }
 
+/* Lines must be in place before a sample needs them, and before a fork or an exec passes them on or away. */
+static bool awaits_timed_lines(struct resolver *resolver, const struct record *record)
+{
+    if (record->type == RECORD_SAMPLE)
+        return machine_thread(&resolver->machine, record->pid, record->tid)->process->space.perf_map;
+    return record->time_ns && (record->type == RECORD_FORK || record->type == RECORD_COMM);
+}
+
 static void apply(struct resolver *resolver, const struct record *record)
 {
+    if (resolver->search.code_journal_fd && awaits_timed_lines(resolver, record))
+        timed_lines_advance(&resolver->machine, record->time_ns);
     resolver->end_ns = MAX(resolver->end_ns, record->time_ns);
     switch (record->type) {
     case RECORD_SAMPLE:
@@ -183,6 +193,7 @@ static void resolver_init(struct resolver *resolver, struct recording *recording
     resolver->search = search_for(options->search, resolver->info);
     resolver->copy_budget = COPY_BUDGET_BYTES;
     resolver->search.copy_budget = resolver->search.recording_modified_ns ? NULL : &resolver->copy_budget;
+    resolver->search.code_journal_fd = resolver->search.copy_budget ? options->search.code_journal_fd : 0;
 
     resolver->modules = (struct modules){.profile = profile,
                                          .recording = recording,
@@ -219,6 +230,7 @@ bool resolve_recording(struct recording *recording, const struct read_options *r
     profile_shrink(profile);
     if (ok) {
         progress_stage(options->progress, "naming");
+        resolver.modules.first_sample_ns = resolver.selection.first_ns;
         resolver.modules.last_record_ns = resolver.end_ns;
         symbolize(&resolver.modules);
     }

@@ -22,4 +22,5 @@ struct search_options {
     /* NULL unless the recording may still be under way: how many more bytes of files may be copied to memory.
      */
     _Atomic int64_t *copy_budget;
+    int code_journal_fd; /* of the recorder that makes such a recording (io/code_journal.h), or 0 */
 };

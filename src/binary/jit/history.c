@@ -90,6 +90,7 @@ void jit_history_free(struct jit_history *history)
     vector_free(&history->cuts);
     vector_free(&history->list_ends);
     vector_free(&history->lists);
+    vector_free(&history->first_changes);
 }
 
 /* Where the ranges that came after `time` begin, in the part of `lists` from `low` to `high`. */
@@ -123,4 +124,30 @@ struct jit_match jit_history_find(const struct jit_history *history, uint64_t ad
     }
     match.latest = latest ? &history->ranges.items[*latest] : NULL;
     return match;
+}
+
+static uint64_t value_listed(const struct jit_history *history, size_t at)
+{
+    return history->ranges.items[history->lists.items[at]].value;
+}
+
+const struct jit_range *jit_history_first_unlike(struct jit_history *history, uint64_t address,
+                                                 uint64_t value)
+{
+    vector_extend(&history->first_changes, history->list_ends.count);
+    const uint32_t *oldest = NULL;
+    for (size_t node = leaf_at(history, address); node > 0; node /= 2) {
+        size_t at = history->list_ends.items[node - 1];
+        const size_t end = history->list_ends.items[node];
+        if (at < end && value_listed(history, at) == value) {
+            at = MAX(at, history->first_changes.items[node]);
+            while (at < end && value_listed(history, at) == value)
+                at++;
+            history->first_changes.items[node] = at;
+        }
+        if (at < end &&
+            (!oldest || compare_age(&history->lists.items[at], oldest, history->ranges.items) < 0))
+            oldest = &history->lists.items[at];
+    }
+    return oldest ? &history->ranges.items[*oldest] : NULL;
 }

@@ -20,6 +20,7 @@ struct jit_history {
     u64_vector cuts;
     u64_vector list_ends; /* per node, into `lists` */
     id_vector lists;
+    u64_vector first_changes; /* per node, where its list first has another value; 0 until it is asked */
 };
 
 /* Of ranges with the same time, the one added later wins. False for one that wraps around. */
@@ -33,3 +34,7 @@ struct jit_match {
 };
 
 struct jit_match jit_history_find(const struct jit_history *history, uint64_t address, uint64_t time);
+
+/* The oldest range over the address that has another value, or NULL. Some range must cover the address. */
+const struct jit_range *jit_history_first_unlike(struct jit_history *history, uint64_t address,
+                                                 uint64_t value);

@@ -90,33 +90,60 @@ static struct mapping_node *prepend(struct mapping mapping, struct mapping_node 
     return mapping.module == NO_MODULE ? above : join(node_new(mapping), above);
 }
 
-void address_space_map(struct address_space *space, struct mapping mapping)
+static struct mapping_node *overlay(struct mapping_node *root, struct mapping mapping)
 {
     if (mapping.start >= mapping.end)
-        return;
+        return root;
     struct mapping tail = {0}, covered = {0};
-    const struct halves at_end = split(space->root, mapping.end, &tail);
+    const struct halves at_end = split(root, mapping.end, &tail);
     const struct halves at_start = split(at_end.below, mapping.start, &covered);
     release(at_start.above);
-    space->root = join(at_start.below, prepend(mapping, prepend(tail, at_end.above)));
+    return join(at_start.below, prepend(mapping, prepend(tail, at_end.above)));
+}
+
+/* Any one that holds an address from `first` through `last`. */
+ALWAYS_INLINE const struct mapping *find(const struct mapping_node *node, uint64_t first, uint64_t last)
+{
+    while (node && (last < node->mapping.start || first >= node->mapping.end))
+        node = last < node->mapping.start ? node->left : node->right;
+    return node ? &node->mapping : NULL;
+}
+
+void address_space_map(struct address_space *space, struct mapping mapping)
+{
+    space->root = overlay(space->root, mapping);
 }
 
 const struct mapping *address_space_find(const struct address_space *space, uint64_t runtime_addr)
 {
-    const struct mapping_node *node = space->root;
-    while (node && (runtime_addr < node->mapping.start || runtime_addr >= node->mapping.end))
-        node = runtime_addr < node->mapping.start ? node->left : node->right;
-    return node ? &node->mapping : NULL;
+    return find(space->root, runtime_addr, runtime_addr);
+}
+
+void address_space_lay_line(struct address_space *space, struct mapping line)
+{
+    space->lines = overlay(space->lines, line);
+}
+
+const struct mapping *address_space_find_line(const struct address_space *space, uint64_t runtime_addr)
+{
+    return find(space->lines, runtime_addr, runtime_addr);
+}
+
+bool address_space_has_lines_in(const struct address_space *space, struct mapping range)
+{
+    return find(space->lines, range.start, range.end - 1);
 }
 
 struct address_space address_space_copy(const struct address_space *space)
 {
     share(space->root);
+    share(space->lines);
     return *space;
 }
 
 void address_space_clear(struct address_space *space)
 {
     release(space->root);
+    release(space->lines);
     *space = (struct address_space){0};
 }

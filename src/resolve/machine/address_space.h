@@ -17,7 +17,8 @@ struct mapping {
 /* A zeroed one is empty. */
 struct address_space {
     struct mapping_node *root;
-    uint64_t version; /* for caches: whoever changes a space gives it a number that no other has */
+    struct mapping_node *lines; /* over its generated code, and lasting when that is mapped anew */
+    uint64_t version;           /* for caches: whoever changes a space gives it a number that no other has */
 
     /* The first file that was mapped, which is never unloaded. */
     module_id program;
@@ -35,6 +36,11 @@ void address_space_map(struct address_space *space, struct mapping mapping);
 
 /* NULL if unmapped. Valid until the space changes. */
 const struct mapping *address_space_find(const struct address_space *space, uint64_t runtime_addr);
+
+/* The same for the lines of timed_lines.h. */
+void address_space_lay_line(struct address_space *space, struct mapping line);
+const struct mapping *address_space_find_line(const struct address_space *space, uint64_t runtime_addr);
+bool address_space_has_lines_in(const struct address_space *space, struct mapping range);
 
 /* Takes constant time. */
 struct address_space address_space_copy(const struct address_space *space);

@@ -74,10 +74,15 @@ struct code_address code_find(struct code_map *map, uint64_t runtime_addr)
     struct code_address mapped = {.offset = runtime_addr, .module = NO_MODULE};
     if (mapping)
         mapped = code_in_mapping(mapping, runtime_addr);
-    if (may_be_in_own_perf_map(map, mapped.module)) {
+    const bool may_have_line =
+        map->space->lines && modules_source(map->modules, mapped.module)->kind == SOURCE_PERF_MAP;
+    const struct mapping *line = may_have_line ? address_space_find_line(map->space, runtime_addr) : NULL;
+    if (line) {
+        mapped = code_in_mapping(line, runtime_addr);
+    } else if (may_be_in_own_perf_map(map, mapped.module)) {
         const struct perf_map *own = jit_files_map(map->modules, map->space->perf_map);
         mapped.module = own && perf_map_name(own, mapped.offset) ? map->space->perf_map : mapped.module;
-    } else if (mapping && !code_depends_on_time(map->space)) {
+    } else if (mapping && !may_have_line && !code_depends_on_time(map->space)) {
         map->last = *mapping;
     }
     return map->space->jitdump ? consult_jitdumps(map, runtime_addr, mapped) : mapped;
@@ -91,4 +96,14 @@ struct binary *code_binary(struct code_map *map, module_id module)
 const struct jitdump *code_jitdump(struct code_map *map, module_id module)
 {
     return map->modules->sources.items[module]->jitdump;
+}
+
+struct perf_map_line code_perf_map_line(struct code_map *map, struct code_address address)
+{
+    const enum source_kind kind = modules_source(map->modules, address.module)->kind;
+    if (kind == SOURCE_TIMED_LINES)
+        return timed_lines_at(&map->modules->timed_lines, address.offset);
+    const struct perf_map *whole =
+        kind == SOURCE_PERF_MAP ? jit_files_map(map->modules, address.module) : NULL;
+    return whole ? perf_map_last_line(whole, address.offset) : (struct perf_map_line){0};
 }

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "binary/jit/perf_map.h"
 #include "resolve/machine/address_space.h"
 
 struct binary;
@@ -55,3 +56,7 @@ struct binary *code_binary(struct code_map *map, module_id module);
 
 /* NULL unless the module is a jitdump. */
 const struct jitdump *code_jitdump(struct code_map *map, module_id module);
+
+/* The line of a perf map that covers the address, with its start as an offset; without a name if none does.
+ */
+struct perf_map_line code_perf_map_line(struct code_map *map, struct code_address address);

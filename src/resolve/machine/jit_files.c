@@ -1,6 +1,7 @@
 #include "resolve/machine/jit_files.h"
 
 #include "base/text.h"
+#include "io/code_journal.h"
 #include "io/file.h"
 #include "resolve/machine/wall_clock.h"
 
@@ -10,12 +11,16 @@ module_id jit_files_perf_map_of(struct modules *modules, const struct address_sp
                                 struct mapping mapping)
 {
     AUTO_FREE char *path = string_format(PERF_MAP_PATH, pid);
+    const size_t known = modules->sources.count;
     const module_id module =
         modules_intern(modules, SOURCE_PERF_MAP,
                        (struct wanted_file){path, .mappers = {{process_of_space(space, pid)}}}, 0, mapping);
     /* Of the processes that have had this pid, the map is the last one's at best. */
     struct module_source *source = modules_source(modules, module);
     source->started_ns = MAX(source->started_ns, space->started_ns);
+    source->program = space->program;
+    if (module >= known)
+        code_journal_append(modules->search->code_journal_fd, (struct journal_entry){.pid = pid}, "");
     return module;
 }
 
@@ -83,11 +88,24 @@ struct perf_map *jit_files_map(struct modules *modules, module_id module)
     return read_once(modules, module)->perf_map;
 }
 
-void jit_files_forget_absence(struct modules *modules, module_id module)
+void jit_files_refresh_map(struct modules *modules, module_id module)
 {
     struct module_source *source = modules_source(modules, module);
     if (!source->jit_file.path)
-        source->jit_file_was_sought = source->jit_file_was_read = false;
+        source->jit_file_was_sought = false;
+    if (!source->jit_file.path || modules->search->copy_budget) {
+        perf_map_free(source->perf_map);
+        source->perf_map = NULL;
+        source->jit_file_was_read = false;
+    }
+}
+
+bool jit_files_predate_samples(const struct modules *modules, module_id module)
+{
+    struct stat status;
+    return modules->first_sample_ns && !modules->search->other_host &&
+           stat(modules_source(modules, module)->jit_file.path, &status) == 0 &&
+           file_time_ns(status.st_mtim) < wall_clock_earliest(modules, modules->first_sample_ns);
 }
 
 /* The earliest that the process can have started, since 1970; 0 if nothing tells. */

@@ -26,6 +26,8 @@ static inline struct recorded_process process_of_space(const struct address_spac
     return (struct recorded_process){pid, space->program_addr, space->program_inode};
 }
 
-/* A runtime may write its map only as it exits, after a recording that was read as it ran first looked for
- * it. */
-void jit_files_forget_absence(struct modules *modules, module_id module);
+/* A recording that is read as it runs may have looked at a map before the runtime was done with it. */
+void jit_files_refresh_map(struct modules *modules, module_id module);
+
+/* Whether a file that was found was last written before the first sample was taken. */
+bool jit_files_predate_samples(const struct modules *modules, module_id module);

@@ -16,8 +16,8 @@ static enum module_kind module_kind_of(enum source_kind kind, const char *path)
     if (kind == SOURCE_KERNEL || kind == SOURCE_KERNEL_MODULE || kind == SOURCE_KERNEL_GENERATED)
         return MODULE_KERNEL;
 
-    return kind == SOURCE_PERF_MAP || kind == SOURCE_JITDUMP || kind == SOURCE_RECORDED_JIT ||
-                   jitdump_is_injected_path(path)
+    return kind == SOURCE_PERF_MAP || kind == SOURCE_TIMED_LINES || kind == SOURCE_JITDUMP ||
+                   kind == SOURCE_RECORDED_JIT || jitdump_is_injected_path(path)
                ? MODULE_JIT
                : MODULE_USER;
 }
@@ -77,6 +77,7 @@ void modules_free(struct modules *modules)
         close(*fd);
     vector_free(&modules->held_files);
     table_free(&modules->inodes);
+    timed_lines_free(&modules->timed_lines);
     vector_free(&modules->warming);
 }
 

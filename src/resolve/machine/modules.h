@@ -11,7 +11,7 @@
 #include "binary/kernel/kernel.h"
 #include "binary/vmlinux.h"
 #include "ingest/recording.h"
-#include "resolve/machine/address_space.h"
+#include "resolve/machine/timed_lines.h"
 
 enum source_kind {
     SOURCE_NONE, /* NO_MODULE, and the code of guests and hypervisors */
@@ -20,6 +20,7 @@ enum source_kind {
     SOURCE_KERNEL_MODULE,
     SOURCE_KERNEL_GENERATED, /* a BPF program or a trampoline: one function, named like the module */
     SOURCE_PERF_MAP,
+    SOURCE_TIMED_LINES, /* those of a perf map that came with their times */
     SOURCE_JITDUMP,
     SOURCE_RECORDED_SYMBOLS, /* nothing could tie a file to it, but the recording has names for it */
     SOURCE_RECORDED_JIT,     /* the same of generated code, by run-time address */
@@ -41,6 +42,7 @@ struct module_source {
     struct jitdump *jitdump;
     struct perf_map *perf_map;
     struct plain_file jit_file;
+    module_id program; /* of the process whose perf map it is */
     uint32_t jit_file_tries;
     bool jit_file_is_held;
     atomic_bool jit_file_was_sought, jit_file_was_read;
@@ -96,7 +98,8 @@ struct modules {
     struct task kernel_warm_up;
     struct arena arena;
     struct time_conv_record time_conv; /* zero until the recording gives it */
-    uint64_t last_record_ns;
+    uint64_t first_sample_ns, last_record_ns;
+    struct timed_lines timed_lines;
 };
 
 /* The first six fields must be set, and the rest zero. */

@@ -11,19 +11,45 @@ static void add_jit_source(struct profile *profile, location_id location, struct
             source.line);
 }
 
+/* It counts as unnamed, but shows what is known. */
+static void add_rivals(struct profile *profile, location_id location, struct perf_map_rivals rivals,
+                       const char *last)
+{
+    AUTO_FREE char *name =
+        string_format(rivals.may_be_more ? "[%s, %s or another]" : "[%s or %s]", rivals.first, last);
+    sites_add_frame(profile, location,
+                    profile_function(profile, (struct function){.name = profile_string(profile, name)}), 0);
+}
+
+/* The cure depends on the program. */
+static struct finding absence_of_map(const struct modules *modules, const struct module_source *source)
+{
+    return (struct finding){module_name(modules->profile, source->program), .code = FINDING_PERF_MAP_ABSENT};
+}
+
 struct finding name_from_perf_map(struct modules *modules, struct sites *sites)
 {
     struct module_source *source = modules_source(modules, sites->module);
-    jit_files_forget_absence(modules, sites->module);
-    const struct perf_map *map = jit_files_map(modules, sites->module);
+    jit_files_refresh_map(modules, sites->module);
+    struct perf_map *map = jit_files_map(modules, sites->module);
     if (!map)
-        return (struct finding){.code = FINDING_PERF_MAP_ABSENT};
-    bool gave_names = false;
+        return absence_of_map(modules, source);
+    const bool last_line_holds = jit_files_predate_samples(modules, sites->module);
+    bool gave_names = false, has_rivals = false;
     vector_each (site, &sites->all) {
         const char *name = perf_map_name(map, site->offset);
-        add_jit_source(modules->profile, site->location, (struct jit_source){name, ""});
+        const struct perf_map_rivals rivals =
+            last_line_holds ? (struct perf_map_rivals){0} : perf_map_rivals(map, site->offset);
+        if (!rivals.first)
+            add_jit_source(modules->profile, site->location, (struct jit_source){name, ""});
+        else if (modules->unnamed == UNNAMED_AS_FOUND || modules->unnamed == UNNAMED_BY_FUNCTION)
+            add_rivals(modules->profile, site->location, rivals, name);
         gave_names |= name != NULL;
+        has_rivals |= rivals.first != NULL;
     }
+    if (has_rivals)
+        profile_explain_module(modules->profile, sites->module,
+                               (struct finding){.code = FINDING_PERF_MAP_GAP});
     const enum finding_code doubt = jit_files_doubt(modules, sites->module);
     if (gave_names)
         findings_add(&modules->profile->findings,
@@ -32,8 +58,15 @@ struct finding name_from_perf_map(struct modules *modules, struct sites *sites)
     perf_map_free(source->perf_map);
     source->perf_map = NULL;
     if (doubt == FINDING_PERF_MAP_STALE && !gave_names)
-        return (struct finding){.code = FINDING_PERF_MAP_ABSENT};
+        return absence_of_map(modules, source);
     return problem.code ? problem : (struct finding){.code = FINDING_PERF_MAP_GAP};
+}
+
+void name_from_timed_lines(struct modules *modules, struct sites *sites)
+{
+    vector_each (site, &sites->all)
+        add_jit_source(modules->profile, site->location,
+                       (struct jit_source){timed_lines_at(&modules->timed_lines, site->offset).name, ""});
 }
 
 static struct finding problem_of(const struct module_source *source)

@@ -120,6 +120,9 @@ static struct finding name_sites(struct modules *modules, struct sites *sites, s
         return name_generated_kernel_code(modules, sites);
     case SOURCE_PERF_MAP:
         return name_from_perf_map(modules, sites);
+    case SOURCE_TIMED_LINES:
+        name_from_timed_lines(modules, sites);
+        return (struct finding){0};
     case SOURCE_JITDUMP:
         return name_from_jitdump(modules, sites);
     case SOURCE_RECORDED_SYMBOLS:

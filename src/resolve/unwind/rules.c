@@ -192,6 +192,25 @@ static struct module_code *find_code(struct unwind_rules *rules, struct code_map
                : NULL;
 }
 
+/*
+ * On x86-64, CPython 3.12 and 3.13 call each function through "sub $8,%rsp; call *%rcx; add $8,%rsp; ret",
+ * perhaps after an endbr64. Elsewhere and later those instructions link a frame.
+ */
+static struct unwind_rule rule_of_generated_code(const struct arch *arch, struct code_map *code,
+                                                 struct code_address address)
+{
+    enum { TRAMPOLINE_BYTES = 11, ENDBR_BYTES = 4 };
+    const struct perf_map_line line = code_perf_map_line(code, address);
+    if (arch->machine != EM_X86_64 || !perf_map_line_is_python(line) ||
+        (line.size != TRAMPOLINE_BYTES && line.size != ENDBR_BYTES + TRAMPOLINE_BYTES))
+        return frame_pointer_rule(arch);
+    struct unwind_rule rule = unwind_entry_rule(arch);
+    const uint64_t bytes_left = line.start + line.size - address.offset;
+    if (bytes_left > 1 && bytes_left < TRAMPOLINE_BYTES)
+        rule.row.cfa.offset += arch->word_size;
+    return rule;
+}
+
 static struct unwind_rule compile_rule(struct unwind_rules *rules, const struct arch *arch,
                                        struct code_map *code, struct code_address address)
 {
@@ -203,7 +222,7 @@ static struct unwind_rule compile_rule(struct unwind_rules *rules, const struct 
     struct unwind_rule rule = {.origin = RULE_FROM_CFI};
     return dump && jitdump_unwind_row(dump, address.offset, arch->word_size, arch->register_count, &rule.row)
                ? rule
-               : frame_pointer_rule(arch);
+               : rule_of_generated_code(arch, code, address);
 }
 
 static bool is_stub_of(const struct symbol *stub, const struct symbol *function)
