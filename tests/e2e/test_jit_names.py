@@ -1,5 +1,6 @@
 """Names of generated code, from perf maps and jitdump files."""
 
+import os
 import random
 import struct
 import time
@@ -63,10 +64,12 @@ class JitCase(Case):
 
 
 class BuiltRecordings(JitCase):
-    def names(self, samples, *options, dump=None, monotonic=True, ticks_per_ns=None):
+    def names(self, samples, *options, dump=None, monotonic=True, ticks_per_ns=None, host=None):
         """The leaf of each sample, which is (time, address)."""
         flags = ("sample_id_all", "use_clockid") if monotonic else ("sample_id_all",)
         recording = Recording(Event(flags=flags, clock_id=time.CLOCK_MONOTONIC))
+        if host:
+            recording.features[3] = recording.string(host)
         if ticks_per_ns:
             recording.add(79, recording.words([10, 1024 // ticks_per_ns, 0]))
         recording.mmap(CODE, 0x10000, "//anon", pid=PID, time=1)
@@ -93,10 +96,18 @@ class BuiltRecordings(JitCase):
         dump.load(4 * SECOND, CODE, b"new", index=3)
         return dump
 
-    def test_the_later_line_of_a_map_wins(self):
-        self.write_map(f"{CODE:x} 100 old\n{CODE:x} 80 new one\n")
-        self.assertEqual(self.names([(SECOND, CODE + offset) for offset in (0, 0x80, 0x100)], "--annotate"),
-                         ["new one_[j]", "old_[j]", UNNAMED + "_[j]"])
+    def test_no_name_is_picked_where_the_lines_of_a_map_disagree(self):
+        self.write_map(f"{CODE:x} 100 old\n{CODE:x} 80 new one\n{CODE:x} 10 newest\n"
+                       f"{CODE + 0xc0:x} 10 old\n")
+        samples = [(SECOND, CODE + offset) for offset in (0, 0x10, 0x80, 0xc0, 0x100)]
+        self.assertEqual(self.names(samples),
+                         ["[old, newest or another]", "[old or new one]", "old", "old", UNNAMED])
+        self.assertIn(f"{100 * (4 + 8) / 31:.1f}% named", self.warnings())
+
+    def test_the_last_line_holds_in_a_map_that_was_complete_before_the_first_sample(self):
+        self.write_map(f"{CODE:x} 100 old\n{CODE:x} 80 new\n")
+        os.utime(self.dir / f"perf-{PID}.map", (1, 1))
+        self.assertEqual(self.names([(SECOND, CODE)], "--annotate", host=os.uname().nodename), ["new_[j]"])
 
     def test_a_missing_or_damaged_map_is_explained(self):
         self.assertEqual(self.names([(SECOND, CODE)]), [UNNAMED])

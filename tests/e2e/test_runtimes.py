@@ -1,23 +1,17 @@
 """Real runtimes, recorded as the manual says, and their functions across processes and runs."""
 
 import re
-import subprocess
 import unittest
 
 import pprof_file
 from harness import needs
 from perf_data import USER, Recording
-from production import DWARF, SOURCES, ProductionCase
+from production import SOURCES, ProductionCase
+from pythons import python_from
 
 JAVA = ("java", "-XX:+PreserveFramePointer", "-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit",
         "-Xmx32m")
-PYTHON = "/usr/bin/python3"
-
-
-def has_perf_jit():
-    probe = subprocess.run([PYTHON, "-c", "import sys; assert sys.version_info >= (3, 13)"],
-                           capture_output=True)
-    return probe.returncode == 0
+PYTHON = python_from(13)
 
 
 class LastingNames(ProductionCase):
@@ -147,7 +141,7 @@ class Java(GateCase):
         self.assertLess(share("broken_in_jit"), broken)
 
 
-@unittest.skipUnless(has_perf_jit(), "it needs Debian 13, for Python 3.13")
+@unittest.skipUnless(PYTHON, "it needs Debian 13, for Python 3.13")
 class CPython(ProductionCase):
     def python_stacks(self, *options):
         return {tuple(re.findall(r"py::(\w+|<module>):[^;]*workers\.py", ";".join(stack)))
@@ -170,10 +164,9 @@ class CPython(ProductionCase):
         self.assertFalse(self.codes("injected.data") & {"file_doubtful", "file_rewritten"})
 
     def test_forked_workers_are_named_from_their_own_perf_maps(self):
-        self.record_runtime(*DWARF, PYTHON, "-X", "perf", SOURCES / "workers.py")
-        self.assertIn("count", {stack[-1] for stack in self.python_stacks() if stack})
-        self.assertNotIn("perf_map_gap", self.codes())
-        self.assertIn("broken_in_jit", self.codes())
+        self.record_runtime("--call-graph", "dwarf,16384", PYTHON, "-X", "perf", SOURCES / "workers.py")
+        self.assert_whole_stacks()
+        self.assertFalse(self.codes() & {"perf_map_gap", "broken_in_jit"})
 
 
 @needs("clang", "lli")

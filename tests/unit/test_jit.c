@@ -40,6 +40,34 @@ TEST(a_history_agrees_with_a_search_of_every_range)
     }
 }
 
+TEST(the_first_rival_is_that_which_a_search_of_every_line_finds)
+{
+    uint64_t seed = 1;
+    for (size_t count = 1; count < 60; count++) {
+        struct jit_range ranges[60];
+        struct jit_history history = {0};
+        for (size_t i = 0; i < count; i++) {
+            ranges[i] = (struct jit_range){.start = random_next(&seed) % 100};
+            ranges[i].end = ranges[i].start + random_next(&seed) % 40;
+            ranges[i].value = random_next(&seed) % 3;
+            assert_true(jit_history_add(&history, ranges[i]));
+        }
+        jit_history_seal(&history);
+        for (uint64_t query = 0; query < UINT64_C(150) * 3; query++) {
+            const uint64_t address = query / 3, value = query % 3;
+            if (!jit_history_find(&history, address, 0).count)
+                continue;
+            size_t first = 0;
+            while (first < count && (address < ranges[first].start || address >= ranges[first].end ||
+                                     ranges[first].value == value))
+                first++;
+            const struct jit_range *found = jit_history_first_unlike(&history, address, value);
+            assert_int_equal(found ? found->value : 3, first < count ? ranges[first].value : 3);
+        }
+        jit_history_free(&history);
+    }
+}
+
 TEST(a_later_line_wins_only_where_it_overlaps)
 {
     struct perf_map *map = map_of("1000 100 old\n1040 10 new\n");
@@ -77,6 +105,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_history_agrees_with_a_search_of_every_range),
+        cmocka_unit_test(the_first_rival_is_that_which_a_search_of_every_line_finds),
         cmocka_unit_test(a_later_line_wins_only_where_it_overlaps),
         cmocka_unit_test(map_lines_are_read_as_runtimes_write_them),
         cmocka_unit_test(bad_map_lines_are_counted_and_name_nothing),
