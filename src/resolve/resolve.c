@@ -3,6 +3,7 @@
 #include <sys/utsname.h>
 
 #include "base/text.h"
+#include "resolve/machine/journal_replay.h"
 #include "resolve/machine/metrics.h"
 #include "resolve/stacks/finder.h"
 #include "resolve/stacks/passages.h"
@@ -112,7 +113,7 @@ static bool awaits_timed_lines(struct resolver *resolver, const struct record *r
 static void apply(struct resolver *resolver, const struct record *record)
 {
     if (resolver->search.code_journal_fd && awaits_timed_lines(resolver, record))
-        timed_lines_advance(&resolver->machine, record->time_ns);
+        journal_replay(&resolver->machine, record->time_ns);
     resolver->end_ns = MAX(resolver->end_ns, record->time_ns);
     switch (record->type) {
     case RECORD_SAMPLE:

@@ -11,6 +11,7 @@
 #include "binary/kernel/kernel.h"
 #include "binary/vmlinux.h"
 #include "ingest/recording.h"
+#include "resolve/machine/address_space.h"
 #include "resolve/machine/timed_lines.h"
 
 enum source_kind {

@@ -1,6 +1,5 @@
 /*
- * The lines of perf maps that came with their times (io/code_journal.h), laid over the memory of their
- * processes as the recording reaches those times.
+ * The lines of perf maps that came with their times (io/code_journal.h).
  *
  * An address holds one function after another, so a frame in such code is not known by its address. It is a
  * place in a file that does not exist, where the code of all lines lies end to end.
@@ -9,9 +8,6 @@
 
 #include "base/arena.h"
 #include "binary/jit/perf_map.h"
-#include "resolve/machine/address_space.h"
-
-struct machine;
 
 struct timed_line {
     uint64_t offset; /* in that file */
@@ -28,9 +24,6 @@ struct timed_lines {
     char_vector text;
     struct arena names;
 };
-
-/* Brings the processes up to this time. Only for a recording that has a journal. */
-void timed_lines_advance(struct machine *machine, uint64_t time_ns);
 
 /* The line that holds an offset of a SOURCE_TIMED_LINES module, with its start as an offset too. */
 struct perf_map_line timed_lines_at(const struct timed_lines *lines, uint64_t offset);
