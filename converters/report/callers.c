@@ -45,11 +45,11 @@ static const char *describe_callers(struct sheet *sheet, const struct call_tree 
 }
 
 static void add_chains(struct sheet *sheet, const struct call_tree *tree, const struct site *sites,
-                       size_t count, uint64_t whole)
+                       size_t count, size_t most, uint64_t whole)
 {
     struct sheet_row *row = &vector_last(&sheet->tables)->rows.items[sites->row];
     row->first_chain = sheet->chains.count;
-    const size_t listed = count == CHAINS_PER_ROW + 1 ? count : MIN(count, CHAINS_PER_ROW);
+    const size_t listed = count == most + 1 ? count : MIN(count, most);
     for (size_t i = 0; i < listed; i++)
         vector_push(&sheet->chains, (struct chain){sheet_share(sheet, sites[i].weight, whole),
                                                    describe_callers(sheet, tree, sites[i].node)});
@@ -82,10 +82,12 @@ void sheet_add_callers(struct sheet *sheet, const struct write_request *request,
     vector_sort(&sites, compare_sites);
 
     const uint64_t whole = series_whole(request_series(request), view->weight);
+    const size_t most =
+        request->terminal.columns && !request->report.top ? CHAIN_LINES_ON_A_SCREEN - 1 : CHAINS_PER_ROW;
     for (size_t start = 0, end = 0; start < sites.count; start = end) {
         while (end < sites.count && sites.items[end].row == sites.items[start].row)
             end++;
-        add_chains(sheet, costs->tree, sites.items + start, end - start, whole);
+        add_chains(sheet, costs->tree, sites.items + start, end - start, most, whole);
     }
     vector_free(&sites);
 }

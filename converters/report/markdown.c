@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "converters/report/fill.h"
 
+enum { DEEPEST_INDENT = 100 };
+
 static void put_escaped(struct output *output, const char *before, const char *text, const char *after)
 {
     AUTO_FREE char *escaped = text_escape(text, TEXT_MARKDOWN);
@@ -25,6 +27,9 @@ static void put_row(struct output *output, const struct sheet *sheet, const stru
         const char *text = row->cells[i].text;
         const bool stands_out = row->cells[i].tone == TONE_HOT;
         output_text(output, "| ");
+        for (uint32_t depth = 1; i + 1 == table->columns.count && depth < MIN(row->depth, DEEPEST_INDENT);
+             depth++)
+            output_text(output, "&nbsp;&nbsp;");
         for (; table->columns.items[i].role == COLUMN_SOURCE && *text == ' '; text++)
             output_text(output, "&nbsp;");
         put_escaped(output, stands_out ? "**" : "", text, stands_out ? "** " : " ");

@@ -1,30 +1,21 @@
 #include "converters/report/ranking.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "converters/report/callers.h"
+#include "converters/report/figures.h"
 #include "views/costs/ipc.h"
-
-/* Shares from here up stand out in colour. */
-#define NOTABLE_SELF 0.05
-#define NOTABLE_CHANGE 0.01
 
 /* The metrics that a report draws on. */
 enum source { SOURCE_NOW, SOURCE_BASE, SOURCE_CALLS, SOURCE_CYCLES, SOURCE_INSTRUCTIONS, SOURCE_COUNT };
 
 struct builder {
-    struct sheet *sheet;
+    struct row_maker maker;
     const struct write_request *request;
     const struct costs *costs;
-    struct sheet_table *table;
     bool by_self;
     struct cost *costs_of[SOURCE_COUNT]; /* by row; NULL for what the profile lacks */
     struct margin *margins;              /* by row; NULL unless several runs are compared */
-    uint64_t whole;                      /* what shares are of */
-    const char *unit;
-    struct sheet_row row; /* in the making */
-    size_t cell_count;
 };
 
 static metric_id find_calls(const struct profile *profile)
@@ -66,17 +57,15 @@ static void measure(struct builder *builder)
     metric_id metrics[SOURCE_COUNT];
     choose_metrics(request, metrics);
     for (enum source source = 0; source < SOURCE_COUNT; source++) {
-        const struct series series =
-            source == SOURCE_BASE ? request->base : (struct series){request->profile, metrics[source]};
+        const struct series series = source == SOURCE_BASE
+                                         ? request->base
+                                         : (struct series){request->profile, metrics[source], request->lens};
         if (series_exists(series))
             builder->costs_of[source] =
                 costs_by_row(builder->costs, series, source <= SOURCE_BASE ? view->weight : WEIGHT_PERIOD);
     }
     if (request_base(request) && noise_has_runs(&request->comparison->noise))
         builder->margins = noise_by_row(&request->comparison->noise, builder->costs);
-    builder->whole =
-        series_whole(request_base(request) ? request->base : request_series(request), view->weight);
-    builder->unit = view_unit(view, request->profile, view->metric);
 }
 
 static uint64_t distance(uint64_t a, uint64_t b)
@@ -154,60 +143,12 @@ static void lead_with_culprits(const struct builder *builder, id_vector *rows)
     }
 }
 
-/* The first row's cells define the columns. */
-static void add_cell(struct builder *builder, const char *title, enum column_role role, struct cell cell)
-{
-    if (builder->table->rows.count == 0)
-        vector_push(&builder->table->columns, (struct sheet_column){title, role});
-    builder->row.cells[builder->cell_count++] = cell;
-}
-
-static void add_weight(struct builder *builder, const char *title, uint64_t weight)
-{
-    const struct short_text amount =
-        builder->margins ? mean_weight_text(builder->unit, (double)weight, builder->request->runs)
-                         : weight_text(builder->unit, weight);
-    const char *text = arena_string(&builder->sheet->arena, amount.text);
-    add_cell(builder, title, COLUMN_DETAIL, (struct cell){text});
-}
-
-static void add_cost(struct builder *builder, const char *title, uint64_t weight, enum tone tone)
-{
-    add_cell(builder, title, COLUMN_SHARE,
-             (struct cell){sheet_share(builder->sheet, weight, builder->whole), tone});
-    add_weight(builder, "Weight", weight);
-}
-
-static void add_change(struct builder *builder, const char *title, uint64_t before, uint64_t after,
-                       double margin)
-{
-    const double whole = (double)builder->whole, change = (double)after - (double)before;
-    const double share = builder->whole ? change / whole : 0;
-    const bool is_notable = fabs(share) >= NOTABLE_CHANGE && fabs(change) > margin;
-    struct arena *arena = &builder->sheet->arena;
-    add_cell(builder, title, COLUMN_SHARE,
-             (struct cell){after && !builder->whole ? "new" : arena_format(arena, "%+.2f%%", 100 * share),
-                           !is_notable ? TONE_PLAIN
-                           : share > 0 ? TONE_HOT
-                                       : TONE_GOOD});
-    if (builder->margins)
-        add_cell(builder, "Noise", COLUMN_FIGURE,
-                 (struct cell){builder->whole ? arena_format(arena, "±%.2f%%", 100 * margin / whole) : "-",
-                               TONE_FAINT});
-    add_weight(builder, "Base", before);
-    add_weight(builder, "Now", after);
-}
-
 static void add_ipc(struct builder *builder, const char *title, uint64_t instructions, uint64_t cycles)
 {
     const char *text =
-        cycles ? arena_format(&builder->sheet->arena, "%.2f", (double)instructions / (double)cycles) : "-";
-    add_cell(builder, title, COLUMN_FIGURE, (struct cell){text});
-}
-
-static void add_name(struct builder *builder, const char *title, enum column_role role, const char *text)
-{
-    add_cell(builder, title, role, (struct cell){arena_string(&builder->sheet->arena, text)});
+        cycles ? arena_format(&builder->maker.sheet->arena, "%.2f", (double)instructions / (double)cycles)
+               : "-";
+    add_cell(&builder->maker, title, COLUMN_FIGURE, (struct cell){text});
 }
 
 static void add_thread_values(struct builder *builder, const char *values)
@@ -218,8 +159,8 @@ static void add_thread_values(struct builder *builder, const char *values)
                             : text_equal(*key, "process") ? "Process"
                             : text_equal(*key, "thread")  ? "Thread"
                                                           : *key;
-        add_cell(builder, title, COLUMN_NAME,
-                 (struct cell){arena_copy(&builder->sheet->arena, values, length)});
+        add_cell(&builder->maker, title, COLUMN_NAME,
+                 (struct cell){arena_copy(&builder->maker.sheet->arena, values, length)});
         values += length + (values[length] != '\0');
     }
 }
@@ -236,36 +177,37 @@ static void add_names(struct builder *builder, uint32_t id)
                          : has_names ? captions[row->frame].module
                                      : string_text(&costs->strings, row->module);
     if (has_names || by->by_module)
-        add_name(builder, "Module", has_names ? COLUMN_MODULE : COLUMN_NAME,
+        add_name(&builder->maker, "Module", has_names ? COLUMN_MODULE : COLUMN_NAME,
                  *module     ? module
                  : has_names ? "-"
                              : "[other]");
     if (by->by_file)
-        add_name(builder, "File", COLUMN_NAME,
+        add_name(&builder->maker, "File", COLUMN_NAME,
                  has_frame ? string_text(&costs->strings, row->file) : "[other]");
     if (has_names)
-        add_name(builder, costs->options.parent ? "Parent" : "Function", COLUMN_NAME,
-                 has_frame ? caption_full_text(&captions[row->frame], &builder->sheet->arena) : "[other]");
+        add_name(&builder->maker, costs->options.parent ? "Parent" : "Function", COLUMN_NAME,
+                 has_frame ? caption_full_text(&captions[row->frame], &builder->maker.sheet->arena)
+                 : builder->request->lens ? "[hidden]"
+                                          : "[other]");
 }
 
 static void add_row(struct builder *builder, uint32_t row)
 {
     struct cost *const *costs_of = builder->costs_of;
     const struct cost now = costs_of[SOURCE_NOW][row];
-    builder->cell_count = 0;
     if (costs_of[SOURCE_BASE]) {
-        const struct margin margin = builder->margins ? builder->margins[row] : (struct margin){0};
-        add_change(builder, "Total", costs_of[SOURCE_BASE][row].total, now.total, margin.total);
-        add_change(builder, "Self", costs_of[SOURCE_BASE][row].self, now.self, margin.self);
+        const struct margin *margin = builder->margins ? &builder->margins[row] : NULL;
+        const struct cost base = costs_of[SOURCE_BASE][row];
+        add_change(&builder->maker, "Total", base.total, now.total, margin ? &margin->total : NULL);
+        add_change(&builder->maker, "Self", base.self, now.self, margin ? &margin->self : NULL);
     } else {
-        add_cost(builder, "Total", now.total, TONE_PLAIN);
-        add_cost(builder, "Self", now.self,
-                 (double)now.self >= NOTABLE_SELF * (double)builder->whole ? TONE_HOT : TONE_PLAIN);
+        add_cost(&builder->maker, "Total", now.total, false);
+        add_cost(&builder->maker, "Self", now.self, true);
     }
     if (costs_of[SOURCE_CALLS])
-        add_cell(builder, "Calls", COLUMN_FIGURE,
-                 (struct cell){
-                     arena_format(&builder->sheet->arena, "%" PRIu64, costs_of[SOURCE_CALLS][row].self)});
+        add_cell(&builder->maker, "Calls", COLUMN_FIGURE,
+                 (struct cell){arena_format(&builder->maker.sheet->arena, "%" PRIu64,
+                                            costs_of[SOURCE_CALLS][row].self)});
     if (costs_of[SOURCE_CYCLES]) {
         add_ipc(builder, "Total IPC", costs_of[SOURCE_INSTRUCTIONS][row].total,
                 costs_of[SOURCE_CYCLES][row].total);
@@ -273,21 +215,24 @@ static void add_row(struct builder *builder, uint32_t row)
                 costs_of[SOURCE_CYCLES][row].self);
     }
     add_names(builder, row);
-    vector_push(&builder->table->rows, builder->row);
+    builder->maker.row.id = row;
+    end_row(&builder->maker);
 }
 
 void sheet_add_ranking(struct sheet *sheet, const struct write_request *request, const struct costs *costs,
                        size_t most_rows)
 {
-    const bool by_self =
-        request->report.sort == SORT_AS_SUITS
-            ? (request_base(request) || series_has_sleep(request_series(request))) && !costs->options.parent
-            : request->report.sort == SORT_SELF;
-    struct builder builder = {sheet, request, costs, sheet_add_table(sheet, NULL), by_self};
+    const bool by_self = request->report.sort == SORT_AS_SUITS
+                             ? (request_base(request) || series_has_sleep(request_series(request)) ||
+                                request->report.callers) &&
+                                   !costs->options.parent
+                             : request->report.sort == SORT_SELF;
+    struct builder builder = {row_maker_start(sheet, request, NULL), request, costs, by_self};
     measure(&builder);
     id_vector rows = rank_rows(&builder);
     if (rows.count == 0)
-        builder.table->footer = request_base(request) ? "No function changed." : "There is nothing to show.";
+        builder.maker.table->footer =
+            request_base(request) ? "No function changed." : "There is nothing to show.";
     const size_t count = rows.count;
     if (request_base(request) && request->report.sort == SORT_AS_SUITS) {
         if (most_rows != SIZE_MAX && !request->report.top)
@@ -297,7 +242,7 @@ void sheet_add_ranking(struct sheet *sheet, const struct write_request *request,
     }
     rows.count = MIN(rows.count, most_rows);
     if (rows.count < count)
-        builder.table->footer =
+        builder.maker.table->footer =
             arena_format(&sheet->arena, "%zu more; --top %zu shows all.", count - rows.count, count);
     vector_each (row, &rows)
         add_row(&builder, *row);

@@ -20,7 +20,7 @@ struct sheet_column {
     enum column_role role;
 };
 
-enum tone { TONE_PLAIN, TONE_HOT, TONE_GOOD, TONE_FAINT };
+enum tone { TONE_PLAIN, TONE_HOT, TONE_GOOD, TONE_FAINT, TONE_STRONG };
 
 struct cell {
     const char *text;
@@ -35,12 +35,16 @@ struct chain {
 struct sheet_row {
     struct cell cells[SHEET_MAX_COLUMNS];
     size_t first_chain, chain_count;
+    uint32_t id;      /* of what it stands for, in the view that the table was made from */
+    uint32_t depth;   /* in a tree */
+    const char *mark; /* between the indent and the name; may be NULL */
 };
 
 struct sheet_table {
     const char *heading, *footer; /* either may be NULL */
     VECTOR(struct sheet_column) columns;
     VECTOR(struct sheet_row) rows;
+    bool is_tree;
 };
 
 /* In the order in which it is set. */

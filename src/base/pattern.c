@@ -1,6 +1,6 @@
 #include "base/pattern.h"
 
-#include "base/memory.h"
+#include "base/text.h"
 
 bool pattern_compile(regex_t *pattern, const char *text, struct error *error)
 {
@@ -16,4 +16,15 @@ bool pattern_matches(const regex_t *pattern, const char *text)
     const int status = regexec(pattern, text, 0, NULL, 0);
     shortage_check();
     return status == 0;
+}
+
+const char *pattern_of_name(const char *name, struct arena *arena)
+{
+    char_vector text = {0};
+    text_append(&text, "^");
+    for (; *name; name++)
+        text_append(&text, "%s%c", strchr(".[\\()*+?{|^$", *name) ? "\\" : "", *name);
+    const char *pattern = arena_format(arena, "%s$", text.items);
+    vector_free(&text);
+    return pattern;
 }

@@ -56,7 +56,7 @@ void noise_observe(struct noise *noise, enum side side, struct series series, ui
     struct observations *seen = &noise->sides[side];
     *seen = (struct observations){series, runs};
     vector_each (total, &profile->totals)
-        if (total->metric == series.metric)
+        if (series_has_total(series, (total_id)(total - profile->totals.items)))
             vector_push(&seen->all, (struct observation){runs > 1 ? total_run(profile, total) : 0,
                                                          (total_id)(total - profile->totals.items),
                                                          total_weight(total, noise->weight),

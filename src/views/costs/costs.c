@@ -118,17 +118,19 @@ static int nearness_to_user(const struct caption *caption)
 }
 
 /* Every sleep ends in the scheduler, which says nothing of whose it is. */
-static void bill_sleeps(const struct call_tree *tree, struct series series, struct cost *nodes)
+static void bill_sleeps(const struct call_tree *tree, struct series series, const bool *is_hidden,
+                        struct cost *nodes)
 {
     const bool all_are_sleeps = series.profile->metrics.items[series.metric].kind == METRIC_OFF_CPU;
     AUTO_FREE node_id *payers = memory_new(tree->nodes.count, sizeof *payers);
     for (node_id id = ROOT_NODE + 1; id < tree->nodes.count; id++) {
         const struct caption *caption = call_tree_caption(tree, id);
         const node_id above = payers[tree->nodes.items[id].parent];
-        payers[id] =
-            above != ROOT_NODE && nearness_to_user(call_tree_caption(tree, above)) > nearness_to_user(caption)
-                ? above
-                : id;
+        payers[id] = is_hidden[tree->nodes.items[id].caption] ? above
+                     : above != ROOT_NODE &&
+                             nearness_to_user(call_tree_caption(tree, above)) > nearness_to_user(caption)
+                         ? above
+                         : id;
         if (payers[id] != id &&
             (all_are_sleeps || location_kind_named(caption->function) >= LOCATION_PREEMPTED)) {
             nodes[above].self = weight_add(nodes[above].self, nodes[id].self);
@@ -144,16 +146,23 @@ static struct cost *spread_weights(const struct costs *costs, struct series seri
     struct cost *nodes = memory_new(tree->nodes.count, sizeof *nodes);
     for (node_id id = 0; id < tree->nodes.count; id++)
         nodes[id] = (struct cost){weights[id], weights[id]};
+    AUTO_FREE bool *is_hidden = call_tree_hidden_captions(tree, series);
     for (node_id id = (node_id)tree->nodes.count - 1; id > ROOT_NODE; id--) {
         struct cost *above = &nodes[tree->nodes.items[id].parent];
         if (!(by_parent && costs->takes_total[id]))
             above->total = weight_add(above->total, nodes[id].total);
+        if (is_hidden[tree->nodes.items[id].caption]) {
+            above->self = weight_add(above->self, nodes[id].self);
+            nodes[id] = (struct cost){0};
+        }
     }
     for (node_id id = 0; id < tree->nodes.count; id++)
         if (!costs->takes_total[id])
             nodes[id] = (struct cost){.self = by_parent ? 0 : nodes[id].self};
+    /* What is left at the root are the stacks of which every frame is hidden. */
+    nodes[ROOT_NODE].total = MAX(nodes[ROOT_NODE].total, nodes[ROOT_NODE].self);
     if (costs->options.bills_sleep_to_own_code && !by_parent && series_has_sleep(series))
-        bill_sleeps(tree, series, nodes);
+        bill_sleeps(tree, series, is_hidden, nodes);
     return nodes;
 }
 

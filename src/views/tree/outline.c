@@ -197,3 +197,70 @@ id_vector outline_rows(struct outline *outline)
     vector_free(&pending);
     return rows;
 }
+
+struct lead {
+    branch_id branch;
+    uint64_t weight; /* of the matches at and beyond it */
+};
+
+/* By node. Going down, the weight of the outermost matches in its subtree; going up, whether it has any
+ * above. */
+static uint64_t *weigh_matches(const struct outline *outline, const bool *matches)
+{
+    const struct call_node *nodes = outline->tree->nodes.items;
+    const size_t count = outline->tree->nodes.count;
+    uint64_t *beyond = memory_new(count, sizeof *beyond);
+    for (size_t step = 1; step < count; step++) {
+        const size_t id = outline->goes_up ? step : count - step;
+        const bool is_match = matches[nodes[id].caption] && !outline->is_skipped[nodes[id].caption];
+        if (outline->goes_up) {
+            beyond[id] = is_match || beyond[nodes[id].parent];
+            continue;
+        }
+        if (is_match)
+            beyond[id] =
+                MAX(outline->weights[AFTER][id], outline->weights[BEFORE] ? outline->weights[BEFORE][id] : 0);
+        beyond[nodes[id].parent] = weight_add(beyond[nodes[id].parent], beyond[id]);
+    }
+    return beyond;
+}
+
+static struct lead lead_of(const struct outline *outline, branch_id id, const uint64_t *beyond)
+{
+    const struct branch *branch = &outline->branches.items[id];
+    struct lead lead = {id};
+    for (uint32_t i = 0; i < branch->member_count; i++) {
+        const struct member *member = &outline->members.items[branch->first_member + i];
+        const uint64_t own = MAX(member->weight[BEFORE], member->weight[AFTER]);
+        lead.weight =
+            weight_add(lead.weight, outline->goes_up ? own * beyond[member->node] : beyond[member->node]);
+    }
+    return lead;
+}
+
+id_vector outline_find(struct outline *outline, const bool *matches, size_t most)
+{
+    AUTO_FREE uint64_t *beyond = weigh_matches(outline, matches);
+    id_vector found = {0};
+    VECTOR(struct lead) leads = {0};
+    vector_push(&leads, (struct lead){ROOT_BRANCH});
+    while (leads.count && found.count < most) {
+        struct lead *best = leads.items;
+        vector_each (lead, &leads)
+            best = lead->weight > best->weight ? lead : best;
+        const branch_id id = best->branch;
+        *best = leads.items[--leads.count];
+        if (id != ROOT_BRANCH && matches[outline->branches.items[id].caption]) {
+            vector_push(&found, id);
+            continue;
+        }
+        const struct branch branch = *outline_grow(outline, id);
+        for (uint32_t i = 0; i < branch.child_count; i++) {
+            const struct lead lead = lead_of(outline, branch.first_child + i, beyond);
+            if (lead.weight)
+                vector_push(&leads, lead);
+        }
+    }
+    vector_free(&leads);
+    return found;
+}

@@ -62,6 +62,9 @@ void outline_open_heaviest(struct outline *outline, size_t most, double least_sh
 /* The branches on show, each before its children, and all grown. */
 id_vector outline_rows(struct outline *outline);
 
+/* The heaviest branches whose captions match, but for those beyond another. It grows what leads to them. */
+id_vector outline_find(struct outline *outline, const bool *matches, size_t most);
+
 /* What orders branches. In a comparison it is the larger side, so that what vanished has a place. */
 static inline uint64_t branch_weight(const struct branch *branch)
 {
