@@ -63,8 +63,9 @@ MAY_USE = {
                               "resolve/machine",
     "pipeline": "profile views compare binary resolve/later resolve/disassemble "
                 "converters/reader converters/writer",
+    "terminal": "profile views compare converters/writer converters/report",
     "record": "arch ingest/format",
-    "cli": "profile views compare pipeline record converters/writer",
+    "cli": "profile views compare pipeline record terminal converters/writer",
 }
 
 
