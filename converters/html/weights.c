@@ -23,7 +23,7 @@ static struct named_thread named_thread(const struct profile *profile, const str
                                  profile_text(profile, thread->process_name),
                                  thread->pid,
                                  thread->tid,
-                                 thread->labels};
+                                 total->labels};
 }
 
 static int compare_labels(const struct named_thread *a, const struct named_thread *b)

@@ -10,7 +10,7 @@ struct copying {
     const struct profile *from;
     const struct copy_rules *rules;
     /* Each by an id of `from`: the id in `into`, or NO_ID. */
-    uint32_t *metrics, *modules, *functions, *locations, *stacks, *threads, *totals;
+    uint32_t *metrics, *modules, *functions, *locations, *stacks, *threads, *totals, *label_sets;
     process_table strangers; /* by pid: what is added to its count of reuse */
 };
 
@@ -147,6 +147,8 @@ static bool is_replaced(const struct copying *copying, const struct label *label
 
 static label_set copy_labels(struct copying *copying, label_set source)
 {
+    if (copying->label_sets[source] != NO_ID)
+        return copying->label_sets[source];
     label_vector labels = {0};
     labels_each (label, copying->from, source)
         if (!is_replaced(copying, label))
@@ -157,9 +159,9 @@ static label_set copy_labels(struct copying *copying, label_set source)
         if (pair->value)
             vector_push(&labels, (struct label){.key = profile_string(copying->into, pair->key),
                                                 .text = profile_string(copying->into, pair->value)});
-    const label_set set = labels_intern(copying->into, &labels);
+    copying->label_sets[source] = labels_intern(copying->into, &labels);
     vector_free(&labels);
-    return set;
+    return copying->label_sets[source];
 }
 
 /* On a timeline, an input's process is an earlier input's of that pid only if they share a name. */
@@ -209,20 +211,26 @@ static thread_id copy_thread(struct copying *copying, thread_id source)
     struct thread thread = copying->from->threads.items[source];
     thread.comm = copy_string(copying, thread.comm);
     thread.process_name = copy_string(copying, thread.process_name);
-    thread.labels = copy_labels(copying, thread.labels);
     thread.pid_reuse = settle_pid_reuse(copying, thread);
     return copying->threads[source] = profile_thread(copying->into, thread);
 }
 
-static bool keeps_pair(const struct copying *copying, thread_id thread, stack_id stack)
+static bool keeps_owner(const struct copying *copying, thread_id thread, label_set labels)
 {
-    return keeps(copying->rules->keeps_thread, thread) && keeps(copying->rules->keeps_stack, stack);
+    const struct copy_rules *rules = copying->rules;
+    return !rules->keeps_owner || rules->keeps_owner(rules->context, (struct owner){thread, labels});
+}
+
+static bool keeps_call(const struct copying *copying, const struct call *call)
+{
+    return keeps(copying->rules->keeps_stack, call->stack) &&
+           keeps_owner(copying, call->thread, call->labels);
 }
 
 static bool keeps_total(const struct copying *copying, const struct total *total)
 {
-    return keeps_pair(copying, total->thread, total->stack) && copying->metrics[total->metric] != NO_ID &&
-           (total->samples || total->weight);
+    return keeps(copying->rules->keeps_stack, total->stack) && copying->metrics[total->metric] != NO_ID &&
+           (total->samples || total->weight) && keeps_owner(copying, total->thread, total->labels);
 }
 
 static void copy_stacks(struct copying *copying)
@@ -232,7 +240,7 @@ static void copy_stacks(struct copying *copying)
     vector_each (total, &from->totals)
         is_reached[total->stack] |= keeps_total(copying, total);
     vector_each (call, &from->calls)
-        is_reached[call->stack] |= keeps_pair(copying, call->thread, call->stack);
+        is_reached[call->stack] |= keeps_call(copying, call);
     for (stack_id id = (stack_id)from->stacks.count - 1; id > EMPTY_STACK; id--)
         is_reached[from->stacks.items[id].parent] |= is_reached[id];
 
@@ -263,6 +271,7 @@ static void copy_totals(struct copying *copying)
         if (!keeps_total(copying, &total))
             continue;
         total.thread = copy_thread(copying, total.thread);
+        total.labels = copy_labels(copying, total.labels);
         total.stack = copying->stacks[total.stack] == EMPTY_STACK && total.stack != EMPTY_STACK
                           ? hidden_stack(copying)
                           : copying->stacks[total.stack];
@@ -282,18 +291,20 @@ static void copy_times(struct copying *copying)
         }
     }
     vector_each (call, &copying->from->calls) {
-        if (keeps_pair(copying, call->thread, call->stack) &&
+        if (keeps_call(copying, call) &&
             copying->stacks[call->stack] !=
                 copying->stacks[copying->from->stacks.items[call->stack].parent]) {
             vector_push(&into->calls, *call);
             vector_last(&into->calls)->thread = copy_thread(copying, call->thread);
+            vector_last(&into->calls)->labels = copy_labels(copying, call->labels);
             vector_last(&into->calls)->stack = copying->stacks[call->stack];
         }
     }
     vector_each (loss, &copying->from->losses) {
-        if (keeps(copying->rules->keeps_thread, loss->thread)) {
+        if (keeps_owner(copying, loss->thread, loss->labels)) {
             vector_push(&into->losses, *loss);
             vector_last(&into->losses)->thread = copy_thread(copying, loss->thread);
+            vector_last(&into->losses)->labels = copy_labels(copying, loss->labels);
         }
     }
 }
@@ -308,10 +319,11 @@ static void copy_passages(struct copying *copying)
     vector_each (source, &from->passages) {
         struct passage passage = *source;
         passage.metric = copying->metrics[source->metric];
-        if (passage.metric == NO_ID || !keeps(copying->rules->keeps_thread, source->thread))
+        if (passage.metric == NO_ID || !keeps_owner(copying, source->thread, source->labels))
             continue;
         passage.module = copying->modules[source->module];
         passage.thread = copy_thread(copying, source->thread);
+        passage.labels = copy_labels(copying, source->labels);
         profile_add_passage(copying->into, passage);
     }
 }
@@ -321,7 +333,7 @@ void copier_add(struct copier *copier, const struct profile *from, const struct 
     AUTO_FREE uint32_t *metrics = no_ids(from->metrics.count), *modules = no_ids(from->modules.count);
     AUTO_FREE uint32_t *functions = no_ids(from->functions.count), *locations = no_ids(from->locations.count);
     AUTO_FREE uint32_t *stacks = no_ids(from->stacks.count), *threads = no_ids(from->threads.count);
-    AUTO_FREE uint32_t *totals = no_ids(from->totals.count);
+    AUTO_FREE uint32_t *totals = no_ids(from->totals.count), *label_sets = no_ids(from->labels.count + 1);
     struct copying copying = {copier,
                               copier->importer.profile,
                               from,
@@ -332,7 +344,8 @@ void copier_add(struct copier *copier, const struct profile *from, const struct 
                               .locations = locations,
                               .stacks = stacks,
                               .threads = threads,
-                              .totals = totals};
+                              .totals = totals,
+                              .label_sets = label_sets};
     learn_aliases(copier);
     if (from->samples.count || from->calls.count)
         find_strangers(&copying);

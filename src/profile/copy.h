@@ -11,7 +11,8 @@
 
 /* Zeroed rules copy everything as it is. */
 struct copy_rules {
-    const bool *keeps_thread, *keeps_stack, *keeps_metric; /* by id; NULL: all */
+    bool (*keeps_owner)(const void *context, struct owner owner); /* NULL: all */
+    const bool *keeps_stack, *keeps_metric;                       /* by id; NULL: all */
     /*
      * By the index of a frame, and by location: what stays of each stack, and where it may begin. A sample
      * that is left with no frame gets LOCATION_HIDDEN.

@@ -60,9 +60,8 @@ static uint8_t *match_stacks(const struct profile *profile, const struct filter 
     return stacks;
 }
 
-/* The first key of the filter under which the thread has none of the wanted values, or NULL. */
-static const char *unmet_key(const struct profile *profile, const struct thread *thread,
-                             const label_pairs *wanted)
+/* The first key of the filter under which the owner has none of the wanted values, or NULL. */
+static const char *unmet_key(const struct profile *profile, struct owner owner, const label_pairs *wanted)
 {
     const char *unmet = NULL;
     struct arena arena = {0};
@@ -71,7 +70,7 @@ static const char *unmet_key(const struct profile *profile, const struct thread 
         const char *key = wanted->items[i].key;
         bool is_met = false;
         values.count = 0;
-        thread_values(profile, thread, key, &values, &arena);
+        owner_values(profile, owner, key, &values, &arena);
         vector_each (pair, wanted)
             vector_each (value, &values)
                 is_met |= text_equal(pair->key, key) && text_equal(pair->value, *value);
@@ -87,13 +86,13 @@ static const char *unmet_key(const struct profile *profile, const struct thread 
 
 /* These two give the first test that fails. */
 
-static enum test test_thread(const struct profile *profile, const struct filter *filter, thread_id id)
+static enum test test_owner(const struct profile *profile, const struct filter *filter, struct owner owner)
 {
-    const struct thread *thread = &profile->threads.items[id];
+    const struct thread *thread = &profile->threads.items[owner.thread];
     return !lists(&filter->pids, thread->pid)                                 ? TEST_PID
            : !lists(&filter->tids, thread->tid)                               ? TEST_TID
            : !lists_comm(&filter->comms, profile_text(profile, thread->comm)) ? TEST_COMM
-           : unmet_key(profile, thread, &filter->labels)                      ? TEST_LABELS
+           : unmet_key(profile, owner, &filter->labels)                       ? TEST_LABELS
                                                                               : PASSED;
 }
 
@@ -108,16 +107,38 @@ bool filter_keeps_all(const struct filter *filter)
            !filter->focus && !filter->ignore;
 }
 
+/* A thread's totals mostly have the labels of the one before, so its last verdict is remembered. */
+struct verdict {
+    label_set labels;
+    bool is_known, has_passed;
+};
+
+struct judge {
+    const struct profile *profile;
+    const struct filter *filter;
+    struct verdict *verdicts; /* by thread */
+};
+
+static bool owner_passes(const void *context, struct owner owner)
+{
+    const struct judge *judge = context;
+    struct verdict *last = &judge->verdicts[owner.thread];
+    if (!last->is_known || last->labels != owner.labels)
+        *last =
+            (struct verdict){owner.labels, true, test_owner(judge->profile, judge->filter, owner) == PASSED};
+    return last->has_passed;
+}
+
 bool *filter_totals(const struct profile *profile, const struct filter *filter)
 {
     AUTO_FREE uint8_t *matches = match_stacks(profile, filter);
-    AUTO_FREE bool *keeps_thread = memory_new(profile->threads.count, sizeof *keeps_thread);
-    for (thread_id id = 0; id < profile->threads.count; id++)
-        keeps_thread[id] = test_thread(profile, filter, id) == PASSED;
+    AUTO_FREE struct verdict *verdicts = memory_new(profile->threads.count, sizeof *verdicts);
+    const struct judge judge = {profile, filter, verdicts};
     bool *keeps = memory_new(profile->totals.count, sizeof *keeps);
     for (total_id id = 0; id < profile->totals.count; id++) {
         const struct total *total = &profile->totals.items[id];
-        keeps[id] = keeps_thread[total->thread] && test_stack(filter, matches[total->stack]) == PASSED;
+        keeps[id] =
+            test_stack(filter, matches[total->stack]) == PASSED && owner_passes(&judge, total_owner(total));
     }
     return keeps;
 }
@@ -126,15 +147,20 @@ struct profile *profile_filter(const struct profile *profile, const struct filte
 {
     AUTO_FREE uint8_t *matches = match_stacks(profile, filter);
     AUTO_FREE bool *keeps_stack = memory_new(profile->stacks.count, sizeof *keeps_stack);
-    AUTO_FREE bool *keeps_thread = memory_new(profile->threads.count, sizeof *keeps_thread);
     for (stack_id id = 0; id < profile->stacks.count; id++)
         keeps_stack[id] = test_stack(filter, matches[id]) == PASSED;
-    for (thread_id id = 0; id < profile->threads.count; id++)
-        keeps_thread[id] = test_thread(profile, filter, id) == PASSED;
-    struct profile *kept = profile_copy(profile, &(struct copy_rules){keeps_thread, keeps_stack});
+    AUTO_FREE struct verdict *verdicts = memory_new(profile->threads.count, sizeof *verdicts);
+    const struct judge judge = {profile, filter, verdicts};
+    struct profile *kept =
+        profile_copy(profile, &(struct copy_rules){owner_passes, keeps_stack, .context = &judge});
+
+    AUTO_FREE bool *keeps_thread = memory_new(profile->threads.count, sizeof *keeps_thread);
     bool drops_any = false;
-    vector_each (total, &profile->totals)
-        drops_any |= !keeps_thread[total->thread] || !keeps_stack[total->stack];
+    vector_each (total, &profile->totals) {
+        const bool passes = owner_passes(&judge, total_owner(total));
+        keeps_thread[total->thread] |= passes;
+        drops_any |= !passes || !keeps_stack[total->stack];
+    }
     if (drops_any) {
         narrow_findings(kept);
         narrow_command_line(kept, profile, keeps_thread);
@@ -171,14 +197,14 @@ PRINTF_LIKE(3) static void offer(struct choices *choices, uint64_t weight, const
 static void offer_labels(struct choices *choices, const struct profile *profile, const struct total *total,
                          const label_pairs *wanted)
 {
-    const struct thread *thread = &profile->threads.items[total->thread];
-    const char *key = unmet_key(profile, thread, wanted);
+    const struct owner owner = total_owner(total);
+    const char *key = unmet_key(profile, owner, wanted);
     struct arena arena = {0};
     string_vector values = {0};
-    thread_values(profile, thread, key, &values, &arena);
+    owner_values(profile, owner, key, &values, &arena);
     vector_each (value, &values)
         offer(choices, total->weight, "%s=%s", key, *value);
-    labels_each (label, profile, values.count ? NO_LABELS : thread->labels)
+    labels_each (label, profile, values.count ? NO_LABELS : owner.labels)
         offer(choices, total->weight, "%s=...", profile_text(profile, label->key));
     vector_free(&values);
     arena_free(&arena);
@@ -239,8 +265,8 @@ void filter_explain(const struct profile *profile, const struct filter *filter, 
     enum test furthest = TEST_PID;
     for (total_id id = 0; id < profile->totals.count; id++) {
         const struct total *total = &profile->totals.items[id];
-        const enum test by_thread = test_thread(profile, filter, total->thread);
-        failures[id] = by_thread == PASSED ? test_stack(filter, matches[total->stack]) : by_thread;
+        const enum test by_owner = test_owner(profile, filter, total_owner(total));
+        failures[id] = by_owner == PASSED ? test_stack(filter, matches[total->stack]) : by_owner;
         furthest = MAX(furthest, failures[id]);
     }
     struct choices choices = {0};

@@ -48,16 +48,17 @@ bool label_key_is_of_thread(const char *key)
            text_equal(key, "process");
 }
 
-void thread_values(const struct profile *profile, const struct thread *thread, const char *key,
-                   string_vector *values, struct arena *arena)
+void owner_values(const struct profile *profile, struct owner owner, const char *key, string_vector *values,
+                  struct arena *arena)
 {
+    const struct thread *thread = &profile->threads.items[owner.thread];
     const int32_t id = text_equal(key, "pid") ? thread->pid : text_equal(key, "tid") ? thread->tid : -1;
     const string_id name = text_equal(key, "comm")      ? thread->comm
                            : text_equal(key, "process") ? thread->process_name
                                                         : 0;
     if (id != -1 || name)
         vector_push(values, name ? profile_text(profile, name) : arena_format(arena, "%d", id));
-    labels_each (label, profile, thread->labels)
+    labels_each (label, profile, owner.labels)
         if (text_equal(profile_text(profile, label->key), key))
             vector_push(values, label->text ? profile_text(profile, label->text)
                                             : arena_format(arena, "%" PRId64, label->number));

@@ -35,6 +35,17 @@ static inline const struct label *labels_first(const struct profile *profile, la
 /* Whether a key is one of those under which a thread's own ids and names pass for labels. */
 bool label_key_is_of_thread(const char *key);
 
-/* Appends to `values` all that a thread has under a key, as text that lives in the profile or in `arena`. */
-void thread_values(const struct profile *profile, const struct thread *thread, const char *key,
-                   string_vector *values, struct arena *arena);
+/* Whose a total or a call is. */
+struct owner {
+    thread_id thread;
+    label_set labels;
+};
+
+static inline struct owner total_owner(const struct total *total)
+{
+    return (struct owner){total->thread, total->labels};
+}
+
+/* Appends to `values` all that an owner has under a key, as text that lives in the profile or in `arena`. */
+void owner_values(const struct profile *profile, struct owner owner, const char *key, string_vector *values,
+                  struct arena *arena);

@@ -96,8 +96,8 @@ thread_id profile_thread(struct profile *profile, struct thread thread)
 
 total_id profile_add(struct profile *profile, struct total amount)
 {
-    const struct total empty = {amount.thread, amount.stack, amount.metric, amount.marks};
-    const total_id id = table_intern(&profile->totals, &empty, KEY_THROUGH(struct total, marks));
+    const struct total empty = {amount.thread, amount.stack, amount.metric, amount.marks, amount.labels};
+    const total_id id = table_intern(&profile->totals, &empty, KEY_THROUGH(struct total, labels));
     struct total *total = &profile->totals.items[id];
     total->samples = weight_add(total->samples, amount.samples);
     total->weight = weight_add(total->weight, amount.weight);
@@ -115,9 +115,9 @@ void profile_add_passage(struct profile *profile, struct passage amount)
 void profile_add_all(struct profile *profile, const struct total *amounts, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        table_prefetch(&profile->totals, &amounts[i], KEY_THROUGH(struct total, marks));
+        table_prefetch(&profile->totals, &amounts[i], KEY_THROUGH(struct total, labels));
     for (size_t i = 0; i < count; i++)
-        table_prefetch_item(&profile->totals, &amounts[i], KEY_THROUGH(struct total, marks));
+        table_prefetch_item(&profile->totals, &amounts[i], KEY_THROUGH(struct total, labels));
     for (size_t i = 0; i < count; i++)
         profile_add(profile, amounts[i]);
 }

@@ -81,11 +81,10 @@ struct label {
     label_set rest;
 };
 
-/* A thread under one name and one set of labels: a change in either starts another. */
+/* A thread under one name: a change of name starts another. */
 struct thread {
     int32_t pid, tid; /* -1: not recorded */
     string_id comm, process_name;
-    label_set labels;
     uint32_t pid_reuse; /* how many unrelated processes had its pid before */
 };
 
@@ -142,7 +141,8 @@ struct total {
     thread_id thread;
     stack_id stack;
     metric_id metric;
-    uint32_t marks; /* the key ends here */
+    uint32_t marks;
+    label_set labels; /* the key ends here */
     uint64_t samples, weight;
 };
 
@@ -178,6 +178,7 @@ struct call {
     uint64_t counts[CALL_SLOTS]; /* with all that it called; the metrics say of what */
     thread_id thread;
     stack_id stack; /* its leaf is the function's LOCATION_FUNCTION */
+    label_set labels;
 };
 
 /* A moment at which the recording lost `count` records. */
@@ -185,6 +186,7 @@ struct loss {
     uint64_t time_ns, count;
     thread_id thread;
     int32_t cpu;
+    label_set labels;
 };
 
 enum passage_kind {
@@ -197,6 +199,7 @@ struct passage {
     uint64_t from, to; /* offsets in its file; a branch from another module comes from UINT64_MAX */
     module_id module;
     thread_id thread;
+    label_set labels;
     metric_id metric;
     enum passage_kind kind; /* the key ends here */
     uint64_t count;

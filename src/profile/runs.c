@@ -11,7 +11,7 @@ bool label_is_run(const struct profile *profile, const struct label *label)
 
 uint32_t total_run(const struct profile *profile, const struct total *total)
 {
-    labels_each (label, profile, profile->threads.items[total->thread].labels)
+    labels_each (label, profile, total->labels)
         if (label_is_run(profile, label))
             return (uint32_t)label->number;
     return 0;

@@ -99,10 +99,8 @@ static const char *check_threads(const struct profile *profile)
         REQUIRE(!label->rest || labels_compare(profile, label, labels_first(profile, label->rest)) <= 0);
     }
     REQUIRE(HAS_SOUND_KEYS(&profile->threads, sizeof(struct thread)));
-    vector_each (thread, &profile->threads) {
+    vector_each (thread, &profile->threads)
         REQUIRE(is_string(profile, thread->comm) && is_string(profile, thread->process_name));
-        REQUIRE(thread->labels <= profile->labels.count);
-    }
     return NULL;
 }
 
@@ -115,10 +113,10 @@ static const char *check_totals(const struct profile *profile)
         REQUIRE(profile_find_metric(profile, profile_text(profile, metric->name)) == id);
         REQUIRE(metric->call_slot <= CALL_SLOTS);
     }
-    REQUIRE(HAS_SOUND_KEYS(&profile->totals, KEY_THROUGH(struct total, marks)));
+    REQUIRE(HAS_SOUND_KEYS(&profile->totals, KEY_THROUGH(struct total, labels)));
     vector_each (total, &profile->totals) {
         REQUIRE(total->thread < profile->threads.count && total->stack < profile->stacks.count &&
-                total->metric < profile->metrics.count);
+                total->metric < profile->metrics.count && total->labels <= profile->labels.count);
         REQUIRE(total->samples <= INT64_MAX && total->weight <= INT64_MAX);
     }
     return NULL;
@@ -140,16 +138,16 @@ static const char *check_times(const struct profile *profile)
     }
     AUTO_FREE uint64_t *latest_ns = memory_new(profile->threads.count, sizeof *latest_ns);
     vector_each (call, &profile->calls) {
-        REQUIRE(call->thread < profile->threads.count);
+        REQUIRE(call->thread < profile->threads.count && call->labels <= profile->labels.count);
         REQUIRE(call->stack != EMPTY_STACK && call->stack < profile->stacks.count);
         REQUIRE(call->start_ns >= latest_ns[call->thread] && call->end_ns >= call->start_ns);
         latest_ns[call->thread] = call->start_ns;
     }
     vector_each (loss, &profile->losses)
-        REQUIRE(loss->thread < profile->threads.count);
+        REQUIRE(loss->thread < profile->threads.count && loss->labels <= profile->labels.count);
     vector_each (passage, &profile->passages) {
         REQUIRE(passage->thread < profile->threads.count && passage->metric < profile->metrics.count);
-        REQUIRE(passage->module < profile->modules.count);
+        REQUIRE(passage->module < profile->modules.count && passage->labels <= profile->labels.count);
         REQUIRE(passage->kind != PASSAGE_RUN || passage->from <= passage->to);
     }
     return NULL;

@@ -36,10 +36,8 @@ static total_id add_total(struct profile *profile, struct total total, bool is_a
     const bool is_preempted =
         total.stack != EMPTY_STACK &&
         profile->locations.items[profile->stacks.items[total.stack].location].kind == LOCATION_PREEMPTED;
-    struct thread thread = profile->threads.items[total.thread];
     const char *state = !is_asleep ? "running" : is_preempted ? "preempted" : "blocked";
-    thread.labels = labels_with(profile, thread.labels, (struct label_pair){STATE_LABEL, state});
-    total.thread = profile_thread(profile, thread);
+    total.labels = labels_with(profile, total.labels, (struct label_pair){STATE_LABEL, state});
     total.metric = (metric_id)profile->metrics.count - 1;
     total.marks |= is_asleep ? MARK_ASLEEP : 0;
     if (is_asleep && !is_preempted)

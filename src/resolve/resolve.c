@@ -59,6 +59,7 @@ static void add_sample(struct resolver *resolver, const struct record *record, c
     sample.stack = resolver->group_stack;
     if (is_selected) {
         sample.shown_as = machine_profile_thread(&resolver->machine, sample.thread);
+        sample.labels = sample.thread->labels;
         sampler_add(&resolver->sampler, &sample);
         if (record->sample.branches.left && resolver->selection.options->keep_branches)
             passages_add(&resolver->modules, &sample, record);
@@ -98,7 +99,8 @@ static void add_loss(struct resolver *resolver, const struct record *record)
         return;
     struct machine_thread *thread = machine_thread(&resolver->machine, record->pid, record->tid);
     const struct loss loss = {record->time_ns, record->lost.count,
-                              machine_profile_thread(&resolver->machine, thread), record->cpu};
+                              machine_profile_thread(&resolver->machine, thread), record->cpu,
+                              thread->labels};
     vector_push(&resolver->profile->losses, loss);
 }
 

@@ -66,7 +66,7 @@ TEST(the_view_shapes_names_and_order)
         profile_stack(profile, stack, add_location(profile, add_module(profile, "/jit", MODULE_JIT), 0, "j"));
     stack = profile_stack(profile, stack,
                           add_location(profile, add_module(profile, "[kernel]", MODULE_KERNEL), 30, "k"));
-    profile_add(profile, (struct total){add_thread(profile, "t", 7, 8), stack, 0, 0, 1, 1});
+    profile_add(profile, (struct total){add_thread(profile, "t", 7, 8), stack, 0, .samples = 1, .weight = 1});
 
     assert_first_path(profile, PLAIN, "m;i;j;k");
     assert_first_path(profile, (struct view){.group = GROUP_COMM}, "t;m;i;j;k");
@@ -81,7 +81,8 @@ TEST(the_view_shapes_names_and_order)
 TEST(an_empty_stack_of_an_unknown_thread_keeps_a_frame)
 {
     struct profile *profile = profile_with_metrics();
-    profile_add(profile, (struct total){add_thread(profile, "", -1, -1), EMPTY_STACK, 0, 0, 1, 1});
+    profile_add(profile,
+                (struct total){add_thread(profile, "", -1, -1), EMPTY_STACK, 0, .samples = 1, .weight = 1});
     assert_first_path(profile, (struct view){.group = GROUP_COMM}, "[unknown]");
     profile_free(profile);
 }
@@ -95,7 +96,7 @@ TEST(identity_decides_which_frames_merge)
                           add_location(profile, add_module(profile, "/b/one.so", MODULE_USER), 1, "f"));
     stack = profile_stack(profile, stack,
                           add_location(profile, add_module(profile, "/two.so", MODULE_USER), 1, "f"));
-    profile_add(profile, (struct total){add_thread(profile, "t", 1, 1), stack, 0, 0, 1, 1});
+    profile_add(profile, (struct total){add_thread(profile, "t", 1, 1), stack, 0, .samples = 1, .weight = 1});
 
     const size_t counts[] = {
         [CAPTION_BY_TEXT] = 1, [CAPTION_BY_TEXT_AND_MODULE] = 2, [CAPTION_BY_TEXT_MODULE_KIND] = 3};
@@ -117,8 +118,8 @@ TEST(only_chosen_metrics_and_calls_get_nodes)
     for (uint32_t index = 0; index < 3; index++)
         stacks[index] =
             profile_stack(profile, EMPTY_STACK, add_location(profile, NO_MODULE, index, &"abc"[index]));
-    profile_add(profile, (struct total){thread, stacks[0], 0, 0, 1, 1});
-    profile_add(profile, (struct total){thread, stacks[1], 1, 0, 1, 1});
+    profile_add(profile, (struct total){thread, stacks[0], 0, .samples = 1, .weight = 1});
+    profile_add(profile, (struct total){thread, stacks[1], 1, .samples = 1, .weight = 1});
     vector_push(&profile->calls, (struct call){.thread = thread, .stack = stacks[2]});
 
     const metric_id metrics[] = {1, NO_ID};
@@ -141,7 +142,7 @@ TEST(a_very_deep_stack_is_no_trouble_and_sums_saturate)
     stack_id stack = EMPTY_STACK;
     for (int depth = 0; depth < DEPTH; depth++) {
         stack = profile_stack(profile, stack, location);
-        profile_add(profile, (struct total){thread, stack, 0, 0, 1, INT64_MAX / 2});
+        profile_add(profile, (struct total){thread, stack, 0, .samples = 1, .weight = INT64_MAX / 2});
     }
     struct call_tree *tree = call_tree_new(profile, &PLAIN, BY_KIND);
     AUTO_FREE uint64_t *weights = call_tree_self_weights(tree, (struct series){profile, 0}, WEIGHT_PERIOD);
@@ -173,8 +174,8 @@ static struct profile *random_profile(uint32_t stride, char_vector paths[static 
             stack = profile_stack(profile, stack, add_location(profile, NO_MODULE, chain, chains[chain]));
             text_append(&path, ";%s", texts[chain]);
         }
-        const total_id total =
-            profile_add(profile, (struct total){add_thread(profile, comms[tid], 1, tid), stack, 0, 0, 1, 1});
+        const total_id total = profile_add(profile, (struct total){add_thread(profile, comms[tid], 1, tid),
+                                                                   stack, 0, .samples = 1, .weight = 1});
         vector_free(&paths[total]);
         paths[total] = path;
     }

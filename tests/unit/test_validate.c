@@ -19,10 +19,10 @@ static struct profile *sound_profile(void)
         stack =
             profile_stack(profile, stack, import_location(&importer, (struct location){.module = module}));
         vector_push(&labels, (struct label){.key = name, .text = name});
-        const thread_id thread =
-            profile_thread(profile, (struct thread){.labels = labels_intern(profile, &labels)});
+        const thread_id thread = profile_thread(profile, (struct thread){.comm = name});
         const total_id total =
-            profile_add(profile, (struct total){thread, stack, i, .samples = 1, .weight = 10});
+            profile_add(profile, (struct total){thread, stack, i, .labels = labels_intern(profile, &labels),
+                                                .samples = 1, .weight = 10});
         vector_push(&profile->samples, (struct sample){.weight = 10, .total = total});
         vector_push(&profile->calls, (struct call){10 + i, 20, .stack = stack});
     }

@@ -72,7 +72,6 @@ static thread_id read_thread(struct pprof_reading *reading, const struct known_l
         .tid = known->has[LABEL_TID] ? (int32_t)known->numbers[LABEL_TID] : -1,
         .comm = known->texts[LABEL_COMM],
         .process_name = known->texts[known->has[LABEL_PROCESS] ? LABEL_PROCESS : LABEL_COMM],
-        .labels = labels_intern(reading->profile, &reading->labels),
         .pid_reuse = (uint32_t)known->numbers[LABEL_PID_REUSE],
     };
     return profile_thread(reading->profile, thread);
@@ -170,14 +169,14 @@ static bool add_call_or_loss(struct pprof_reading *reading, const struct known_l
     const uint64_t *numbers = known->numbers;
     const bool keeps_times = reading->selection.options->keep_times;
     if (known->has[LABEL_LOST] && keeps_times)
-        vector_push(&reading->profile->losses,
-                    (struct loss){numbers[LABEL_TIME], numbers[LABEL_LOST], key.thread, known->cpu});
+        vector_push(&reading->profile->losses, (struct loss){numbers[LABEL_TIME], numbers[LABEL_LOST],
+                                                             key.thread, known->cpu, key.labels});
     if (!known->has[LABEL_CALL_END] || !(keeps_times || reading->clips_trace))
         return true;
     if (numbers[LABEL_CALL_END] < numbers[LABEL_TIME] || key.stack == EMPTY_STACK)
         return DAMAGED(error, "a call has no stack, or ends before it starts");
     struct call call = {numbers[LABEL_TIME], numbers[LABEL_CALL_END], .thread = key.thread,
-                        .stack = key.stack};
+                        .stack = key.stack, .labels = key.labels};
     memcpy(call.counts, &numbers[LABEL_CALL_END + 1], sizeof call.counts);
     vector_push(&reading->profile->calls, call);
     return true;
@@ -250,7 +249,8 @@ static bool add_sample(struct pprof_reading *reading, Pprof__Sample *sample, str
     if (!is_selected(reading, sample, &known))
         return true;
 
-    struct total key = {.thread = read_thread(reading, &known)};
+    struct total key = {.thread = read_thread(reading, &known),
+                        .labels = labels_intern(reading->profile, &reading->labels)};
     if (!read_stack(reading, sample, &key.stack, error))
         return false;
     add_values(reading, sample, &known, key);

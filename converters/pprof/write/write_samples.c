@@ -20,6 +20,12 @@ struct amount {
     uint64_t samples, weight;
 };
 
+/* The first label of a set lies in `set_bytes`, from the end of the set before it. */
+struct packed_set {
+    size_t end;
+    bool is_of_base;
+};
+
 struct sample_writer {
     const struct write_request *request;
     const struct profile *profile;
@@ -27,13 +33,14 @@ struct sample_writer {
     struct meter *meter;
     string_id keys[LABEL_KEY_COUNT];
     byte_vector *thread_labels; /* by thread */
-    bool *is_of_base;           /* likewise */
-    struct amount *timed;       /* by total: the part already written with its times; NULL if there is none */
+    struct packed_set *sets;    /* by label set */
+    byte_vector set_bytes;
+    struct amount *timed; /* by total: the part already written with its times; NULL if there is none */
 
     /* The sample in the making. */
     struct packed_stack stack;
     int64_t *values;
-    byte_vector labels, packed; /* the former holds any fields that follow the thread's labels */
+    byte_vector labels, packed; /* the former holds any fields that follow the owner's labels */
 };
 
 static void pack_stack(struct sample_writer *writer, stack_id stack)
@@ -87,14 +94,20 @@ static void add_number(struct sample_writer *writer, enum label_key key, uint64_
 static void add_amount(struct sample_writer *writer, const struct total *total, struct amount amount)
 {
     const uint32_t column = writer->plan->weight_columns.items[total->metric];
-    const int64_t sign = writer->is_of_base[total->thread] ? -1 : 1;
+    const int64_t sign = writer->sets[total->labels].is_of_base ? -1 : 1;
     writer->values[column] = sign * (int64_t)MIN(amount.weight, INT64_MAX);
     if (writer->profile->metrics.items[total->metric].counts_samples)
         writer->values[column - 1] = sign * (int64_t)MIN(amount.samples, INT64_MAX);
 }
 
+static byte_vector first_label(const struct sample_writer *writer, label_set set)
+{
+    const size_t start = writer->sets[set - 1].end;
+    return (byte_vector){writer->set_bytes.items + start, writer->sets[set].end - start};
+}
+
 /* Writes the values and labels that have been added, and clears them. */
-static void write_sample(struct sample_writer *writer, thread_id thread, stack_id stack)
+static void write_sample(struct sample_writer *writer, struct owner owner, stack_id stack)
 {
     if (vector_last(&writer->stack.frames)->stack != stack)
         pack_stack(writer, stack);
@@ -102,9 +115,12 @@ static void write_sample(struct sample_writer *writer, thread_id thread, stack_i
     size_t values_size = 0;
     for (size_t column = 0; column < columns; column++)
         values_size += varint_size((uint64_t)writer->values[column]);
-    const byte_vector *locations = &writer->stack.bytes, *thread_labels = &writer->thread_labels[thread];
-    const size_t size = nested_size(locations->count) + nested_size(values_size) + thread_labels->count +
-                        writer->labels.count;
+    const byte_vector *locations = &writer->stack.bytes,
+                      *thread_labels = &writer->thread_labels[owner.thread];
+    size_t size = nested_size(locations->count) + nested_size(values_size) + thread_labels->count +
+                  writer->labels.count;
+    for (label_set set = owner.labels; set; set = labels_first(writer->profile, set)->rest)
+        size += first_label(writer, set).count;
 
     vector_reserve(&writer->packed, nested_size(size));
     uint8_t *at = header_put(writer->packed.items, FIELD_SAMPLE, size);
@@ -114,7 +130,12 @@ static void write_sample(struct sample_writer *writer, thread_id thread, stack_i
         at = varint_put(at, (uint64_t)writer->values[column]);
         writer->values[column] = 0;
     }
-    fields_put(fields_put(at, thread_labels), &writer->labels);
+    at = fields_put(at, thread_labels);
+    for (label_set set = owner.labels; set; set = labels_first(writer->profile, set)->rest) {
+        const byte_vector label = first_label(writer, set);
+        at = fields_put(at, &label);
+    }
+    fields_put(at, &writer->labels);
     meter_write_sample(writer->meter, writer->packed.items, nested_size(size));
     writer->labels.count = 0;
 }
@@ -134,7 +155,7 @@ static void write_timed_samples(struct sample_writer *writer)
         if (sample->stop_ns)
             add_number(writer, LABEL_STOP, sample->stop_ns);
         number_append(&writer->labels, SAMPLE_FIELD_MARKS, total->marks);
-        write_sample(writer, total->thread, total->stack);
+        write_sample(writer, total_owner(total), total->stack);
     }
 }
 
@@ -145,27 +166,25 @@ static void write_calls_and_losses(struct sample_writer *writer)
         add_number(writer, LABEL_CALL_END, call->end_ns);
         for (unsigned slot = 0; slot < CALL_SLOTS; slot++)
             add_number(writer, LABEL_CALL_END + 1 + slot, call->counts[slot]);
-        write_sample(writer, call->thread, call->stack);
+        write_sample(writer, (struct owner){call->thread, call->labels}, call->stack);
     }
     vector_each (loss, &writer->profile->losses) {
         add_number(writer, LABEL_TIME, loss->time_ns);
         add_number(writer, LABEL_LOST, loss->count);
         if (loss->cpu >= 0)
             add_number(writer, LABEL_CPU, (uint64_t)loss->cpu);
-        write_sample(writer, loss->thread, EMPTY_STACK);
+        write_sample(writer, (struct owner){loss->thread, loss->labels}, EMPTY_STACK);
     }
 }
 
 /* Totals with the same key, and the same stack, share a sample. */
-static uint64_t sample_key(const struct profile *profile, total_id id)
+static int compare_sample_keys(const void *left, const void *right, void *profile)
 {
-    const struct total *total = &profile->totals.items[id];
-    return (uint64_t)total->thread << 32 | total->marks;
-}
-
-static int compare_sample_keys(const void *a, const void *b, void *profile)
-{
-    return COMPARE(sample_key(profile, *(const total_id *)a), sample_key(profile, *(const total_id *)b));
+    const struct total *totals = ((const struct profile *)profile)->totals.items;
+    const struct total *a = &totals[*(const total_id *)left], *b = &totals[*(const total_id *)right];
+    int order = COMPARE(a->thread, b->thread);
+    order = order ? order : COMPARE(a->labels, b->labels);
+    return order ? order : COMPARE(a->marks, b->marks);
 }
 
 static struct amount untimed_amount(const struct sample_writer *writer, total_id id)
@@ -187,11 +206,11 @@ static void write_stack_totals(struct sample_writer *writer, total_id *ids, size
         const struct amount amount = untimed_amount(writer, ids[i]);
         add_amount(writer, total, amount);
         has_value |= amount.samples || amount.weight;
-        if (!has_value || (i + 1 < count && sample_key(profile, ids[i + 1]) == sample_key(profile, ids[i])))
+        if (!has_value || (i + 1 < count && compare_sample_keys(&ids[i + 1], &ids[i], (void *)profile) == 0))
             continue;
 
         number_append(&writer->labels, SAMPLE_FIELD_MARKS, total->marks);
-        write_sample(writer, total->thread, total->stack);
+        write_sample(writer, total_owner(total), total->stack);
         has_value = false;
     }
 }
@@ -242,14 +261,18 @@ static void pack_thread_labels(struct sample_writer *writer, thread_id id, struc
         append_label(out, (Pprof__Label){.key = writer->keys[LABEL_COMM], .str = comm});
     if (process != comm)
         append_label(out, (Pprof__Label){.key = writer->keys[LABEL_PROCESS], .str = process});
-    labels_each (label, writer->profile, thread->labels) {
-        const char *key = profile_text(writer->profile, label->key);
-        Pprof__Label packed = {.key = string_intern(strings, key), .num = label->number};
-        packed.str = string_intern(strings, profile_text(writer->profile, label->text));
-        packed.num_unit = string_intern(strings, profile_text(writer->profile, label->unit));
-        append_label(out, packed);
-        writer->is_of_base[id] |= text_equal(key, BASE_LABEL);
-    }
+}
+
+static void pack_first_label(struct sample_writer *writer, label_set set, struct string_table *strings)
+{
+    const struct label *label = labels_first(writer->profile, set);
+    const char *key = profile_text(writer->profile, label->key);
+    Pprof__Label packed = {.key = string_intern(strings, key), .num = label->number};
+    packed.str = string_intern(strings, profile_text(writer->profile, label->text));
+    packed.num_unit = string_intern(strings, profile_text(writer->profile, label->unit));
+    append_label(&writer->set_bytes, packed);
+    writer->sets[set] = (struct packed_set){
+        writer->set_bytes.count, text_equal(key, BASE_LABEL) || writer->sets[label->rest].is_of_base};
 }
 
 struct sample_writer *sample_writer_new(const struct write_request *request, struct pprof_plan *plan,
@@ -262,7 +285,7 @@ struct sample_writer *sample_writer_new(const struct write_request *request, str
         .profile = profile,
         .plan = plan,
         .thread_labels = memory_new(profile->threads.count, sizeof *writer->thread_labels),
-        .is_of_base = memory_new(profile->threads.count, sizeof *writer->is_of_base),
+        .sets = memory_new(profile->labels.count + 1, sizeof *writer->sets),
         .values = memory_new(plan->columns.count, sizeof *writer->values),
     };
     vector_push(&writer->stack.frames, (struct packed_frame){EMPTY_STACK, 0});
@@ -270,6 +293,8 @@ struct sample_writer *sample_writer_new(const struct write_request *request, str
         writer->keys[key] = string_intern(strings, label_key_text(key));
     for (thread_id thread = 0; thread < profile->threads.count; thread++)
         pack_thread_labels(writer, thread, strings);
+    for (label_set set = 1; set <= profile->labels.count; set++)
+        pack_first_label(writer, set, strings);
     return writer;
 }
 
@@ -280,7 +305,8 @@ void sample_writer_free(struct sample_writer *writer)
     for (thread_id thread = 0; thread < writer->profile->threads.count; thread++)
         vector_free(&writer->thread_labels[thread]);
     free(writer->thread_labels);
-    free(writer->is_of_base);
+    free(writer->sets);
+    vector_free(&writer->set_bytes);
     vector_free(&writer->packed);
     free(writer->timed);
     vector_free(&writer->stack.bytes);

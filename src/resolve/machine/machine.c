@@ -47,9 +47,9 @@ thread_id machine_profile_thread(struct machine *machine, struct machine_thread 
 {
     struct profile *profile = machine->modules->profile;
     const string_id comm = thread->comm ? thread->comm : default_name(profile, thread->tid);
-    const struct thread named = {thread->pid,    thread->tid,
-                                 comm,           thread->process->name ? thread->process->name : comm,
-                                 thread->labels, thread->process->pid_reuse};
+    const struct thread named = {thread->pid, thread->tid, comm,
+                                 thread->process->name ? thread->process->name : comm,
+                                 thread->process->pid_reuse};
     thread->process->was_shown = thread->process->was_sampled_lately = true;
     if (thread->profile_id == NO_ID ||
         memcmp(&profile->threads.items[thread->profile_id], &named, sizeof named) != 0)

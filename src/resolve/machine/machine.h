@@ -95,5 +95,5 @@ struct machine_thread *machine_thread(struct machine *machine, int32_t pid, int3
 /* The labels of a sample that was taken in this cgroup. */
 label_set machine_cgroup_labels(struct machine *machine, uint64_t id);
 
-/* The profile's thread for this one under its current name and labels. */
+/* The profile's thread for this one under its current name. */
 thread_id machine_profile_thread(struct machine *machine, struct machine_thread *thread);

@@ -21,6 +21,7 @@ void passages_add(struct modules *modules, const struct taken_sample *sample, co
                                       to.offset,
                                       to.module,
                                       sample->shown_as,
+                                      sample->labels,
                                       sample->metric,
                                       PASSAGE_BRANCH,
                                       1};

@@ -30,6 +30,7 @@ void sampler_add(struct sampler *sampler, const struct taken_sample *sample)
                                                                .stack = sample->stack.stack,
                                                                .metric = sample->metric,
                                                                .marks = sample->stack.marks,
+                                                               .labels = sample->labels,
                                                                .samples = 1,
                                                                .weight = sample->weight});
     if (!(options->keep_activity || options->keep_times) || !sample->time_ns)

@@ -13,6 +13,7 @@ struct sampler {
 struct taken_sample {
     struct machine_thread *thread;
     thread_id shown_as;
+    label_set labels;
     struct marked_stack stack;
     metric_id metric;
     int32_t cpu;

@@ -4,20 +4,17 @@
 #include "profile/labels.h"
 #include "resolve/machine/metrics.h"
 
-static thread_id thread_in_state(struct sleeps *sleeps, struct machine_thread *thread)
+static label_set labels_with_state(struct sleeps *sleeps, const struct machine_thread *thread)
 {
     struct profile *profile = sleeps->sampler->profile;
-    const thread_id running = machine_profile_thread(sleeps->sampler->machine, thread);
-    struct thread shown = profile->threads.items[running];
-    const struct labels_in_state key = {shown.labels, thread->sleep.is_preempted};
+    const struct labels_in_state key = {thread->labels, thread->sleep.is_preempted};
     const uint32_t at =
         table_intern(&sleeps->labels, &key, KEY_THROUGH(struct labels_in_state, is_preempted));
     label_set *labels = &sleeps->labels.items[at].with_state;
     if (*labels == NO_LABELS)
-        *labels = labels_with(profile, shown.labels,
+        *labels = labels_with(profile, thread->labels,
                               (struct label_pair){STATE_LABEL, key.is_preempted ? "preempted" : "blocked"});
-    shown.labels = *labels;
-    return profile_thread(profile, shown);
+    return *labels;
 }
 
 static stack_id with_leaf(struct sleeps *sleeps, stack_id stack, enum location_kind kind)
@@ -52,7 +49,8 @@ static void add_sleep(struct sleeps *sleeps, struct taken_sample sleep, uint32_t
     if (sleep.thread->sleep.is_preempted)
         sleep.stack.stack = with_leaf(sleeps, sleep.stack.stack, LOCATION_PREEMPTED);
     sleep.metric = sleep_metric(sleeps);
-    sleep.shown_as = thread_in_state(sleeps, sleep.thread);
+    sleep.shown_as = machine_profile_thread(sleeps->sampler->machine, sleep.thread);
+    sleep.labels = labels_with_state(sleeps, sleep.thread);
     sampler_add(sleeps->sampler, &sleep);
 }
 

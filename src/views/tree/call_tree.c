@@ -22,9 +22,16 @@ struct trie {
 
 /* A total or a call that needs a node. */
 struct request {
-    thread_id thread;
+    node_id top; /* from which it hangs: its group's, or the root */
     stack_id stack;
     node_id *node;
+};
+
+/* A thread's totals mostly have the labels of the one before, and so its group. */
+struct last_group {
+    label_set labels;
+    node_id top;
+    bool is_known;
 };
 
 /* Where a stack ends when it hangs from `top`. A zeroed one says nothing, as no stack ends at the root. */
@@ -35,13 +42,13 @@ struct memo {
 struct builder {
     struct call_tree *tree;
     const struct profile *profile; /* whose stacks are being added */
-    enum side side;
     struct captioner *captioner;
     struct trie trie;
     VECTOR(struct request) requests;
     size_t requests_met;
-    struct memo *memos; /* by stack */
-    id_vector pending;  /* the stacks between a leaf and its nearest known ancestor */
+    struct last_group *last_groups; /* by thread */
+    struct memo *memos;             /* by stack */
+    id_vector pending;              /* the stacks between a leaf and its nearest known ancestor */
 };
 
 static struct trie trie_new(void)
@@ -82,6 +89,26 @@ static uint32_t *ids_by_key(const uint32_t *keys, size_t count, size_t key_count
     return ids;
 }
 
+static void turn_to(struct builder *builder, const struct profile *profile, enum side side)
+{
+    builder->profile = profile;
+    captioner_turn_to(builder->captioner, profile, side);
+    free(builder->last_groups);
+    builder->last_groups = memory_new(profile->threads.count, sizeof *builder->last_groups);
+}
+
+static node_id top_of(struct builder *builder, struct owner owner)
+{
+    struct last_group *last = &builder->last_groups[owner.thread];
+    if (!last->is_known || (last->labels != owner.labels && builder->tree->view.group_keys.count)) {
+        const caption_id caption = captioner_group(builder->captioner, owner);
+        *last = (struct last_group){
+            owner.labels, caption == NO_ID ? ROOT_NODE : trie_child(&builder->trie, ROOT_NODE, caption),
+            true};
+    }
+    return last->top;
+}
+
 /* Returns where the node of each total will be. */
 static node_id *request_totals(struct builder *builder, const struct call_tree_options *options)
 {
@@ -99,7 +126,8 @@ static node_id *request_totals(struct builder *builder, const struct call_tree_o
         const struct total *total = &profile->totals.items[id];
         nodes[id] = NO_ID;
         if (wanted[total->metric])
-            vector_push(&builder->requests, (struct request){total->thread, total->stack, &nodes[id]});
+            vector_push(&builder->requests,
+                        (struct request){top_of(builder, total_owner(total)), total->stack, &nodes[id]});
     }
     return nodes;
 }
@@ -109,29 +137,10 @@ static node_id *request_calls(struct builder *builder)
     node_id *nodes = memory_new(builder->profile->calls.count, sizeof *nodes);
     for (size_t id = 0; id < builder->profile->calls.count; id++) {
         const struct call *call = &builder->profile->calls.items[id];
-        vector_push(&builder->requests, (struct request){call->thread, call->stack, &nodes[id]});
+        const node_id top = top_of(builder, (struct owner){call->thread, call->labels});
+        vector_push(&builder->requests, (struct request){top, call->stack, &nodes[id]});
     }
     return nodes;
-}
-
-/* The node from which each request hangs: its group's, or the root. */
-static node_id *add_groups(struct builder *builder, const struct request *requests, size_t count)
-{
-    const size_t thread_count = builder->profile->threads.count;
-    AUTO_FREE node_id *top_of_thread = memory_new(thread_count, sizeof *top_of_thread);
-    memset(top_of_thread, 0xff, thread_count * sizeof *top_of_thread);
-
-    node_id *tops = memory_new(count, sizeof *tops);
-    for (size_t index = 0; index < count; index++) {
-        const thread_id thread = requests[index].thread;
-        if (top_of_thread[thread] == NO_ID) {
-            const caption_id caption = captioner_group(builder->captioner, thread);
-            top_of_thread[thread] =
-                caption == NO_ID ? ROOT_NODE : trie_child(&builder->trie, ROOT_NODE, caption);
-        }
-        tops[index] = top_of_thread[thread];
-    }
-    return tops;
 }
 
 static node_id add_stack(struct builder *builder, node_id top, stack_id stack)
@@ -167,8 +176,9 @@ static void add_stacks(struct builder *builder)
     if (!count)
         return;
     const struct request *requests = builder->requests.items + builder->requests_met;
-    captioner_turn_to(builder->captioner, builder->profile, builder->side);
-    AUTO_FREE node_id *tops = add_groups(builder, requests, count);
+    AUTO_FREE node_id *tops = memory_new(count, sizeof *tops);
+    for (size_t index = 0; index < count; index++)
+        tops[index] = requests[index].top;
     AUTO_FREE uint32_t *order = ids_by_key(tops, count, builder->trie.nodes.count);
     builder->memos = memory_new(builder->profile->stacks.count, sizeof *builder->memos);
     for (size_t index = 0; index < count; index++)
@@ -254,20 +264,19 @@ struct call_tree *call_tree_new(const struct profile *profile, const struct view
             identities_new(now, options.base ? series_in(options.base, now) : (struct series){0});
     struct builder builder = {
         .tree = tree,
-        .profile = profile,
-        .side = AFTER,
         .captioner = captioner_new(view, options.identity, options.respell, &tree->captions),
         .trie = trie_new(),
     };
+    turn_to(&builder, profile, AFTER);
     tree->node_of_total = request_totals(&builder, &options);
     tree->node_of_call = options.with_calls ? request_calls(&builder) : NULL;
     add_stacks(&builder);
     if (options.base) {
-        builder.profile = options.base;
-        builder.side = BEFORE;
+        turn_to(&builder, options.base, BEFORE);
         tree->node_of_base_total = request_totals(&builder, &options);
         add_stacks(&builder);
     }
+    free(builder.last_groups);
     vector_free(&builder.pending);
     table_free(&builder.trie.forks);
     if (view->reverse)

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "io/file.h"
-#include "profile/labels.h"
 #include "views/identity/roster.h"
 #include "views/tree/own_code.h"
 
@@ -229,13 +228,14 @@ static void append_task_id(char_vector *text, char separator, int32_t id)
         text_append(text, "%c%d", separator, id);
 }
 
-static void append_values(struct captioner *captioner, const struct thread *thread, const char *key)
+static void append_values(struct captioner *captioner, struct owner owner, const char *key)
 {
+    const struct thread *thread = &captioner->profile->threads.items[owner.thread];
     const bool is_thread = text_equal(key, "thread");
     const int32_t id = is_thread ? thread->tid : text_equal(key, "process") ? thread->pid : -1;
     struct arena arena = {0};
     string_vector values = {0};
-    thread_values(captioner->profile, thread, is_thread ? "comm" : key, &values, &arena);
+    owner_values(captioner->profile, owner, is_thread ? "comm" : key, &values, &arena);
     if (!values.count)
         vector_push(&values, "[none]");
     vector_each (value, &values) {
@@ -248,15 +248,15 @@ static void append_values(struct captioner *captioner, const struct thread *thre
     arena_free(&arena);
 }
 
-caption_id captioner_group(struct captioner *captioner, thread_id id)
+caption_id captioner_group(struct captioner *captioner, struct owner owner)
 {
-    const struct thread *thread = &captioner->profile->threads.items[id];
+    const struct thread *thread = &captioner->profile->threads.items[owner.thread];
     const struct view *view = captioner->view;
     char_vector *text = &captioner->text;
     text->count = 0;
     vector_each (key, &view->group_keys) {
         text_append(text, "%s", key == view->group_keys.items ? "" : "\t");
-        append_values(captioner, thread, *key);
+        append_values(captioner, owner, *key);
     }
     if (!view->group_keys.count) {
         if (view->group == GROUP_NONE || (!thread->comm && thread->pid < 0 && thread->tid < 0))

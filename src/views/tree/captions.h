@@ -1,6 +1,7 @@
 /* What frames are called in a view, and which of them count as the same. The vocabulary of a call tree. */
 #pragma once
 
+#include "profile/labels.h"
 #include "views/identity/identity.h"
 
 typedef uint32_t caption_id;
@@ -65,7 +66,7 @@ void captioner_turn_to(struct captioner *captioner, const struct profile *profil
 const caption_id *captioner_location(struct captioner *captioner, location_id id);
 
 /* NO_ID if the thread has no group frame. */
-caption_id captioner_group(struct captioner *captioner, thread_id id);
+caption_id captioner_group(struct captioner *captioner, struct owner owner);
 
 /* The frame that stands for an empty stack. */
 caption_id captioner_unknown(struct captioner *captioner);
