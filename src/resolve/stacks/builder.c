@@ -23,7 +23,6 @@ struct stack_builder {
     struct unwinder *unwinder;
     struct leaf_finder *leaf_finder; /* NULL: leaf callers are not wanted */
     byte_vector fiber_starts;        /* by location: 0 until it is asked about, then 1 for no and 2 for yes */
-    code_address_vector unwound;
     struct locator locator;
     struct recent_leaf recent_leaves[1 << LEAF_BITS];
 };
@@ -46,7 +45,7 @@ struct stack_builder *stack_builder_new(const struct stack_options *options)
     struct stack_builder *builder = memory_new(1, sizeof *builder);
     builder->options = options;
     builder->modules = builder->locator.modules = options->modules;
-    builder->unwinder = unwinder_new();
+    builder->unwinder = unwinder_new(&builder->locator);
     builder->leaf_finder = options->injects_leaf_callers ? leaf_finder_new() : NULL;
     return builder;
 }
@@ -58,7 +57,6 @@ void stack_builder_free(struct stack_builder *builder)
     unwinder_free(builder->unwinder);
     leaf_finder_free(builder->leaf_finder);
     vector_free(&builder->fiber_starts);
-    vector_free(&builder->unwound);
     free(builder);
 }
 
@@ -245,12 +243,7 @@ static void add_unwound(struct stack_builder *builder, struct walk *walk, const 
     if (!user_register(&state, arch->perf_pc_index, &pc))
         return;
     enter_user(walk, pc);
-    builder->unwound.count = 0;
-    const uint32_t marks = unwind(builder->unwinder, arch, &walk->user, &state, &builder->unwound);
-    vector_each (address, &builder->unwound) {
-        const location_id location = locate(&builder->locator, *address);
-        vector_push(walk->locations, location);
-    }
+    const uint32_t marks = unwind(builder->unwinder, arch, &walk->user, &state, walk->locations);
     walk->result.marks = marks & MARKS_OF_TRUNCATION ? marks : marks | walk->result.marks;
     if (marks & MARK_TRUNCATED_COPY)
         walk->result.marks |= (uint32_t)walk->sample->stack_capacity << MARK_COPY_BYTES_SHIFT;

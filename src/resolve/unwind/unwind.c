@@ -10,17 +10,29 @@ enum { MAX_GUESSED_FRAME_BYTES = 1 << 20 };
 
 enum { MAX_COPY_BYTES = 1 << 16, WHOLE = 0 };
 
-enum { CACHE_BITS = 12 };
+enum { CACHE_BITS = 13, PREFETCH_BYTES = 2048, CACHE_LINE_BYTES = 64 };
+
+/*
+ * Nearly every rule finds the CFA from the stack or the frame pointer, and the return address and the
+ * caller's frame pointer just below it. The other registers that it restores are hardly ever needed.
+ */
+struct short_rule {
+    uint32_t cfa_offset : 24, cfa_base : 8;
+    uint16_t return_address_below; /* 0: the rule is not of this kind */
+    uint16_t frame_pointer_below;  /* 0: it is still in its register */
+};
 
 /* What lies at a run-time address. Version 0 is never looked up, so a zeroed one matches nothing. */
 struct place {
-    uint64_t runtime_addr, offset;
+    uint64_t runtime_addr;
     uint32_t version;
-    module_id module;
+    location_id location; /* NO_ID if it is unmapped */
+    struct short_rule in_short;
     const struct unwind_rule *rule;
 };
 
 struct unwinder {
+    struct locator *locator;
     struct unwind_rules *rules;
     const struct arch *arch; /* that the cache is of */
     struct place cache[1 << CACHE_BITS];
@@ -33,12 +45,16 @@ struct walk {
     bool stack_is_full;
     bool was_guessed;    /* the last step went by the frame pointer */
     bool changed_stacks; /* a signal frame has led to where no copy could reach */
+    bool takes_short_steps;
+    bool forgot_registers;  /* in one of those */
+    bool may_lack_register; /* it was not simply the end of the copy that stopped it */
     uint32_t marks;
 };
 
-struct unwinder *unwinder_new(void)
+struct unwinder *unwinder_new(struct locator *locator)
 {
     struct unwinder *unwinder = memory_new(1, sizeof *unwinder);
+    unwinder->locator = locator;
     unwinder->rules = unwind_rules_new();
     return unwinder;
 }
@@ -58,6 +74,7 @@ static bool stop(struct walk *walk, uint32_t mark)
 
 static bool stop_for_lack_of_data(struct walk *walk)
 {
+    walk->may_lack_register |= !walk->frame.ran_out;
     if (walk->changed_stacks)
         return stop(walk, MARK_TRUNCATED_SIGNAL);
     return stop(walk, walk->frame.ran_out ? MARK_TRUNCATED_COPY : MARK_BROKEN_UNWINDING);
@@ -148,11 +165,12 @@ static bool check_frame_pointer(struct walk *walk)
 }
 
 /* Turns the frame into its caller's. */
-ALWAYS_INLINE bool step(struct walk *walk, const struct unwind_rule *rule)
+static bool step(struct walk *walk, const struct unwind_rule *rule)
 {
     struct unwind_frame *frame = &walk->frame;
     const struct arch *arch = frame->arch;
     const struct cfi_row *row = &rule->row;
+    walk->may_lack_register |= frame->ran_out;
     if (rule->origin == RULE_NONE)
         return stop(walk, MARK_BROKEN_UNWINDING);
     walk->was_guessed = rule->origin == RULE_FRAME_POINTER || rule->origin == RULE_FRAMELESS;
@@ -182,6 +200,29 @@ ALWAYS_INLINE bool step(struct walk *walk, const struct unwind_rule *rule)
     walk->changed_stacks |= row->is_signal_frame && stack_pointer - frame->stack_start >= MAX_COPY_BYTES;
     frame->pc = return_address & arch->address_mask;
     return frame->pc != 0 || stop(walk, WHOLE);
+}
+
+static uint16_t bytes_below_cfa(const struct cfi_value *value)
+{
+    return value->kind == CFI_SAVED && value->offset <= -(int)sizeof(uint64_t) && value->offset >= -UINT16_MAX
+               ? (uint16_t)-value->offset
+               : 0;
+}
+
+static struct short_rule shorten(const struct arch *arch, const struct unwind_rule *rule)
+{
+    const struct cfi_row *row = &rule->row;
+    const struct cfi_value *frame_pointer = cfi_row_moved(row, arch->frame_pointer);
+    const struct short_rule in_short = {(uint32_t)row->cfa.offset, row->cfa.base,
+                                        bytes_below_cfa(&row->return_address),
+                                        frame_pointer ? bytes_below_cfa(frame_pointer) : 0};
+    const bool is_plain = (rule->origin == RULE_FROM_CFI || rule->origin == RULE_FROM_CODE) &&
+                          !rule->loses_stack && !rule->ends_no_call && !row->is_signal_frame;
+    const bool fits = row->cfa.kind == CFI_REGISTER && in_short.cfa_offset == row->cfa.offset &&
+                      (row->cfa.base == arch->stack_pointer || row->cfa.base == arch->frame_pointer) &&
+                      (!frame_pointer || in_short.frame_pointer_below) &&
+                      !cfi_row_moved(row, arch->stack_pointer);
+    return is_plain && fits ? in_short : (struct short_rule){0};
 }
 
 static bool start(struct walk *walk, const struct user_state *state)
@@ -241,41 +282,108 @@ __attribute__((noinline)) static struct place look_up(struct unwinder *unwinder,
                                                       uint32_t version)
 {
     const struct code_address address = code_find(code, runtime_addr);
-    return (struct place){runtime_addr, address.offset, version, address.module,
-                          unwind_rule_at(unwinder->rules, arch, code,
-                                         address.module == NO_MODULE ? (struct code_address){0} : address)};
+    const bool is_mapped = address.module != NO_MODULE;
+    const struct unwind_rule *rule =
+        unwind_rule_at(unwinder->rules, arch, code, is_mapped ? address : (struct code_address){0});
+    return (struct place){runtime_addr, version, is_mapped ? locate(unwinder->locator, address) : NO_ID,
+                          shorten(arch, rule), rule};
+}
+
+ALWAYS_INLINE const struct place *place_at(struct unwinder *unwinder, const struct arch *arch,
+                                           struct code_map *code, uint64_t runtime_addr, uint32_t version)
+{
+    struct place *place = &unwinder->cache[cache_slot(runtime_addr + version, CACHE_BITS)];
+    if (!version || place->runtime_addr != runtime_addr || place->version != version)
+        *place = look_up(unwinder, arch, code, runtime_addr, version);
+    return place;
+}
+
+/* Steps with three registers for as long as nothing is unusual, and returns the place where something is. */
+static const struct place *take_short_steps(struct unwinder *unwinder, struct walk *walk,
+                                            struct code_map *code, uint32_t version, id_vector *frames)
+{
+    struct unwind_frame *frame = &walk->frame;
+    const struct arch *arch = frame->arch;
+    const struct place *place = place_at(unwinder, arch, code, frame->pc - !walk->interrupted, version);
+    uint64_t stack_pointer, frame_pointer, pc = 0;
+    if (!walk->takes_short_steps || !frame_register(frame, arch->stack_pointer, &stack_pointer) ||
+        !frame_register(frame, arch->frame_pointer, &frame_pointer) || stack_pointer < frame->stack_start)
+        return place;
+    for (struct short_rule rule; (rule = place->in_short).return_address_below;) {
+        const uint64_t cfa =
+            (rule.cfa_base == arch->stack_pointer ? stack_pointer : frame_pointer) + rule.cfa_offset;
+        const uint64_t top = cfa - frame->stack_start;
+        if (top > frame->stack.left || cfa < stack_pointer ||
+            cfa - stack_pointer < MAX(rule.return_address_below, rule.frame_pointer_below))
+            break;
+        uint64_t return_address;
+        memcpy(&return_address, frame->stack.at + top - rule.return_address_below, sizeof return_address);
+        if (!(return_address & arch->address_mask))
+            break;
+        if (rule.frame_pointer_below)
+            memcpy(&frame_pointer, frame->stack.at + top - rule.frame_pointer_below, sizeof frame_pointer);
+        vector_push(frames, place->location);
+        stack_pointer = cfa;
+        pc = return_address & arch->address_mask;
+        place = place_at(unwinder, arch, code, pc - 1, version);
+    }
+    if (pc) {
+        frame->pc = pc;
+        frame->registers.values[arch->stack_pointer] = walk->floor = stack_pointer;
+        frame->registers.values[arch->frame_pointer] = frame_pointer;
+        frame->registers.known = 1U << arch->stack_pointer | 1U << arch->frame_pointer;
+        walk->interrupted = walk->was_guessed = false;
+        walk->forgot_registers = true;
+    }
+    return place;
+}
+
+static void follow(struct unwinder *unwinder, struct walk *walk, struct code_map *code, id_vector *frames)
+{
+    const struct arch *arch = walk->frame.arch;
+    /* Callers keep their return addresses on the stack, so only faulty rules could yield more frames. */
+    const size_t first = frames->count, most_frames = walk->frame.stack.left / arch->word_size + 4;
+    const uint32_t version = version_for_cache(unwinder, arch, code);
+    while (frames->count - first < most_frames) {
+        const struct place *place = take_short_steps(unwinder, walk, code, version, frames);
+        if (place->location == NO_ID && frames->count > first)
+            break;
+        struct code_address address = place->location == NO_ID
+                                          ? (struct code_address){.offset = place->runtime_addr}
+                                          : located_at(unwinder->locator, place->location);
+        const struct unwind_rule *rule = place->rule;
+        /* No call precedes the function that a fiber or a signal handler returns to. */
+        const bool is_bottom = rule->ends_no_call && !walk->interrupted && !walk->was_guessed;
+        address.offset += is_bottom || (rule->row.is_signal_frame && !walk->interrupted);
+        vector_push(frames, locate(unwinder->locator, address));
+        if (is_bottom ||
+            !(rule->origin == RULE_FRAMELESS ? step_from_frameless(unwinder, walk, code, address, rule)
+                                             : step(walk, rule)))
+            return;
+    }
+    walk->marks |= MARK_BROKEN_UNWINDING;
 }
 
 uint32_t unwind(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
-                const struct user_state *state, code_address_vector *frames)
+                const struct user_state *state, id_vector *frames)
 {
-    struct walk walk = {.frame.arch = arch, .interrupted = true, .stack_is_full = state->stack_is_full};
-    if (!start(&walk, state))
-        return MARK_BROKEN_UNWINDING;
-
-    /* Callers keep their return addresses on the stack, so only faulty rules could yield more frames. */
-    const size_t most_frames = state->stack.left / arch->word_size + 4;
-    const uint32_t version = version_for_cache(unwinder, arch, code);
-    for (size_t depth = 0; depth < most_frames; depth++) {
-        const uint64_t runtime_addr = walk.frame.pc - !walk.interrupted;
-        struct place *place =
-            &unwinder->cache[(runtime_addr + version) * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
-        if (!version || place->runtime_addr != runtime_addr || place->version != version)
-            *place = look_up(unwinder, arch, code, runtime_addr, version);
-        if (place->module == NO_MODULE && depth > 0)
-            break;
-        struct code_address address = {.offset = place->offset, .module = place->module};
-        const struct unwind_rule *rule = place->rule;
-        /* No call precedes the function that a fiber or a signal handler returns to. */
-        const bool is_bottom = rule->ends_no_call && !walk.interrupted && !walk.was_guessed;
-        address.offset += is_bottom || (rule->row.is_signal_frame && !walk.interrupted);
-        vector_push(frames, address);
-        if (is_bottom ||
-            !(rule->origin == RULE_FRAMELESS ? step_from_frameless(unwinder, &walk, code, address, rule)
-                                             : step(&walk, rule)))
+    /* Each step says where the next one reads, so the processor would fetch the copy a line at a time. */
+    for (size_t offset = 0; offset < MIN(state->stack.left, PREFETCH_BYTES); offset += CACHE_LINE_BYTES)
+        __builtin_prefetch(state->stack.at + offset);
+    const size_t first = frames->count;
+    for (bool is_short = arch->word_size == sizeof(uint64_t) && !arch->cfa_above_stack && !state->stack.swap;;
+         is_short = false) {
+        struct walk walk = {.frame.arch = arch,
+                            .interrupted = true,
+                            .stack_is_full = state->stack_is_full,
+                            .takes_short_steps = is_short};
+        if (!start(&walk, state))
+            return MARK_BROKEN_UNWINDING;
+        follow(unwinder, &walk, code, frames);
+        if (!walk.may_lack_register || !walk.forgot_registers)
             return walk.marks;
+        frames->count = first;
     }
-    return walk.marks | MARK_BROKEN_UNWINDING;
 }
 
 /* A broken chain may hold any function's address, so the name is checked where there is one. */
