@@ -4,8 +4,10 @@
 
 #include "base/text.h"
 #include "cli/values.h"
+#include "io/code_journal.h"
 #include "profile/wall.h"
 #include "record/perf_options.h"
+#include "record/perf_words.h"
 
 bool record_set_duration(struct record_request *request, const char *text, struct error *error)
 {
@@ -31,13 +33,10 @@ bool record_add_words(struct record_request *request, const char *text, struct a
             else
                 word[length++] = *text;
         }
-        vector_push(&request->perf_words, arena_copy(arena, word, length));
+        word[length] = '\0';
+        perf_words_add(&request->perf_words, word, arena);
     }
-    if (quote)
-        return FAIL(error, "a quote is not closed");
-    const char *conflict = plan_conflict(request);
-    return !conflict ||
-           FAIL(error, "%s is for perfconv to choose; see its own -o, --pid and --all-cpus", conflict);
+    return !quote || FAIL(error, "a quote is not closed");
 }
 
 static bool check_request(const struct record_request *request, const struct job *job, struct error *error)
@@ -51,7 +50,10 @@ static bool check_request(const struct record_request *request, const struct job
     if (job->base ? text_equal(job->base, "-") : job->has_base_time)
         return FAIL(error, "with --record, the base must be a file; record to an archive with --timestamps, "
                            "and then compare");
-    return true;
+    if (perf_words_check(request, error))
+        return true;
+    error_prefix(error, "--perf-args");
+    return false;
 }
 
 static const char *join(const string_vector *words, struct arena *arena)
@@ -93,6 +95,7 @@ bool record_settle(struct record_request *request, struct job *job, struct arena
     request->pids = job->filter.pids;
     job->filter.pids = (id_vector){0};
     vector_push(&job->inputs, "-");
+    request->code_journal_fd = job->search.code_journal_fd = code_journal_create();
     job->piped.begins_held = request->command.count && !request->pids.count;
     if (record_follows_command(request))
         job->piped.command = join(&request->command, arena);
@@ -105,9 +108,10 @@ bool record_settle(struct record_request *request, struct job *job, struct arena
 
 bool record_check_unused(const struct record_request *request, struct error *error)
 {
-    const char *option = request->all_cpus           ? "--all-cpus"
-                         : request->duration_ns      ? "--duration"
-                         : request->perf_words.count ? "--perf-args"
-                                                     : NULL;
+    const char *option = request->all_cpus                ? "--all-cpus"
+                         : request->duration_ns           ? "--duration"
+                         : request->leaves_runtimes_alone ? "--no-runtime-flags"
+                         : request->perf_words.count      ? "--perf-args"
+                                                          : NULL;
     return !option || FAIL(error, "%s needs --record", option);
 }

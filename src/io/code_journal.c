@@ -16,6 +16,12 @@ int code_journal_create(void)
     return MAX(moved, 0);
 }
 
+void code_journal_clear(int fd)
+{
+    if (fd)
+        (void)!ftruncate(fd, 0);
+}
+
 void code_journal_append(int fd, struct journal_entry entry, const char *text)
 {
     /* One call, so that the entries of two writers do not mix. Without one, names only lose their times. */

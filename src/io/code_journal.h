@@ -19,6 +19,9 @@ struct journal_entry {
 /* A descriptor, or 0 if there can be no journal. The calls below then do nothing. */
 int code_journal_create(void);
 
+/* For another recording. */
+void code_journal_clear(int fd);
+
 void code_journal_append(int fd, struct journal_entry entry, const char *text);
 
 /* These are false until all of the entry at `offset` is there. The second moves on to the next one. */

@@ -51,8 +51,10 @@ static char *next_event(const char **rest, char_vector *between)
 void event_list_survey(const char *list, struct event_kinds *kinds)
 {
     char_vector between = {0};
-    for (char *event; (event = next_event(&list, &between)); free(event))
+    for (char *event; (event = next_event(&list, &between)); free(event)) {
         *(is_counted(event) ? &kinds->has_counted : &kinds->has_timed) = true;
+        kinds->has_trace |= text_starts_with(event, "intel_pt/") || text_starts_with(event, "cs_etm/");
+    }
     vector_free(&between);
 }
 

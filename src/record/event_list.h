@@ -12,6 +12,7 @@
 
 struct event_kinds {
     bool has_counted, has_timed;
+    bool has_trace; /* one of the timed is a hardware trace of branches */
 };
 
 /* Adds the kinds of this list's events. */

@@ -74,16 +74,27 @@ struct kernel_abilities kernel_abilities(void)
     };
 }
 
+static long paranoia(void)
+{
+    return setting("/proc/sys/kernel/perf_event_paranoid", DEFAULT_PARANOIA);
+}
+
+/* Levels above the default are Debian's and Ubuntu's own, and their test is older than CAP_PERFMON. */
+static bool ignores_perfmon(void)
+{
+    return paranoia() > DEFAULT_PARANOIA;
+}
+
 static bool fail_for_paranoia(const char *what, long needed, struct error *error)
 {
-    const long level = setting("/proc/sys/kernel/perf_event_paranoid", DEFAULT_PARANOIA);
+    const long level = paranoia();
     if (level <= needed)
         return FAIL(error, "a security module, such as SELinux, forbids recording %s; its audit log says why",
                     what);
     return FAIL(error,
-                "kernel.perf_event_paranoid is %ld, which forbids recording %s; run `sudo sysctl "
+                "kernel.perf_event_paranoid is %ld, which forbids recording %s without %s; run `sudo sysctl "
                 "kernel.perf_event_paranoid=%ld`, on the host if this is a container",
-                level, what, needed);
+                level, what, ignores_perfmon() ? "CAP_SYS_ADMIN" : "CAP_PERFMON", needed);
 }
 
 bool kernel_permits(const struct record_request *request, struct error *error)
@@ -91,8 +102,11 @@ bool kernel_permits(const struct record_request *request, struct error *error)
     /* The kernel's own checks answer EACCES. Filters of system calls answer one of these. */
     const int cause = try_event(user_clock, SELF);
     if (cause == EPERM)
-        return FAIL(error, "the system call perf_event_open is forbidden here, as in most containers; start "
-                           "the container with `--cap-add PERFMON`, or record from its host with --pid");
+        return FAIL(error,
+                    "the system call perf_event_open is forbidden here, as in most containers; start "
+                    "the container with %s, or record from its host with --pid",
+                    ignores_perfmon() ? "`--cap-add SYS_ADMIN`"
+                                      : "`--cap-add PERFMON` (before Docker 23, `--cap-add SYS_ADMIN`)");
     if (cause == ENOSYS)
         return FAIL(error, "there is no system call perf_event_open here; record outside this sandbox or "
                            "emulator, on a kernel with CONFIG_PERF_EVENTS");

@@ -11,6 +11,7 @@ struct kernel_abilities {
     unsigned online_cpus, our_cpus;
     uint64_t lockable_bytes; /* for the buffer of each CPU, without privilege */
     bool is_root;
+    bool perf_has_more_rights; /* than we have, so that our refusals explain nothing */
 };
 
 struct kernel_abilities kernel_abilities(void);

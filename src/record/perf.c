@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -59,20 +60,28 @@ static bool spawn(struct perf *perf, const string_vector *words, struct ends end
                           strerror(cause));
 }
 
+/* Runs it to its end. All that it prints becomes its messages. */
+static bool consult(struct perf *perf, const string_vector *words, struct error *error)
+{
+    struct channel text = {-1, -1};
+    bool ok = channel_open(&text, error);
+    *perf = (struct perf){.records_fd = -1, .messages_fd = text.read, .control_fd = -1, .answers_fd = -1};
+    text_append(&perf->messages, "%s", "");
+    const struct ends ends = {text.write, fcntl(text.write, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), -1, -1};
+    ok = ok && spawn(perf, words, ends, error);
+    while (ok && perf->messages_fd >= 0)
+        perf_take_messages(perf);
+    if (perf->pid)
+        waitpid(perf->pid, &perf->wait_status, 0);
+    return ok;
+}
+
 bool perf_read_help(const char *path, char_vector *help, struct error *error)
 {
-    struct channel text;
-    if (!channel_open(&text, error))
-        return false;
-    struct perf perf = {.records_fd = -1, .messages_fd = text.read, .control_fd = -1, .answers_fd = -1};
+    struct perf perf;
     const char *words[] = {path, "record", "-h"};
-    const struct ends ends = {text.write, fcntl(text.write, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), -1, -1};
-    bool ok = spawn(&perf, &(string_vector){words, COUNT_OF(words)}, ends, error);
-    while (ok && perf.messages_fd >= 0)
-        perf_take_messages(&perf);
-    if (perf.pid)
-        waitpid(perf.pid, &perf.wait_status, 0);
-    text_append(help, "%s", perf.messages.count ? perf.messages.items : "");
+    bool ok = consult(&perf, &(string_vector){words, COUNT_OF(words)}, error);
+    text_append(help, "%s", perf.messages.items);
     /* Some distributions install a script that only says which package has the real one. */
     if (ok && !strstr(help->items, "--call-graph")) {
         AUTO_FREE char *complaint = perf_complaint(&perf);
@@ -80,6 +89,28 @@ bool perf_read_help(const char *path, char_vector *help, struct error *error)
     }
     perf_free(&perf);
     return ok;
+}
+
+static bool can_count(const char *path, const char *event)
+{
+    struct perf perf;
+    struct error ignored;
+    const char *words[] = {path, "stat", "-x,", "-e", event, "true"};
+    const bool can = consult(&perf, &(string_vector){words, COUNT_OF(words)}, &ignored) &&
+                     !perf.wait_status && strstr(perf.messages.items, event) &&
+                     !strstr(perf.messages.items, "<not supported>");
+    perf_free(&perf);
+    return can;
+}
+
+struct kernel_abilities perf_abilities(const char *path)
+{
+    struct kernel_abilities kernel = kernel_abilities();
+    if (!kernel.shows_itself && can_count(path, "cpu-clock:k")) {
+        kernel.shows_itself = kernel.perf_has_more_rights = true;
+        kernel.has_cycles = kernel.has_cycles || can_count(path, "cycles:k");
+    }
+    return kernel;
 }
 
 /* As a shell would take it. */
@@ -129,6 +160,13 @@ void perf_ping(struct perf *perf)
         perf->owes_answer = write(perf->control_fd, ping, strlen(ping)) > 0;
 }
 
+void perf_enable(struct perf *perf)
+{
+    static const char enable[] = "enable\n";
+    if (perf->control_fd >= 0)
+        (void)!write(perf->control_fd, enable, strlen(enable));
+}
+
 void perf_take_answer(struct perf *perf)
 {
     char answer[16];
@@ -150,10 +188,36 @@ void perf_take_messages(struct perf *perf)
         text_append(&perf->messages, "%.*s", (int)size, text);
 }
 
+static bool has_said(const struct perf *perf, const char *text)
+{
+    return perf->messages.count && strstr(perf->messages.items, text);
+}
+
+bool perf_lacked_memory(const struct perf *perf)
+{
+    return has_said(perf, "mapping pages") || has_said(perf, "failed to mmap");
+}
+
+bool perf_dropped_event(struct perf *perf)
+{
+    while (poll(&(struct pollfd){perf->messages_fd, POLLIN}, 1, 0) > 0)
+        perf_take_messages(perf);
+    return has_said(perf, "which will be removed");
+}
+
+/* Warnings come first, and may be long. Some errors have a heading, but not all. */
+static const char *past_warnings(const char *messages)
+{
+    static const char end_of_warning[] = "vmlinux or kallsyms file.\n";
+    const char *error = strstr(messages, "Error:\n"), *end = strstr(messages, end_of_warning);
+    return error ? error : end ? end + strlen(end_of_warning) : messages;
+}
+
 char *perf_complaint(const struct perf *perf)
 {
-    const size_t size = perf->messages.count;
-    AUTO_FREE char *copy = string_copy(size ? perf->messages.items : "", size);
+    const char *messages = past_warnings(perf->messages.count ? perf->messages.items : "");
+    const size_t size = strlen(messages);
+    AUTO_FREE char *copy = string_copy(messages, size);
     char_vector gist = {0};
     char *rest = copy;
     unsigned count = 0;

@@ -19,15 +19,27 @@ struct perf {
 /* Appends what `perf record -h` prints. Fails, with the cure, if there is no perf that works. */
 MUST_CHECK bool perf_read_help(const char *path, char_vector *help, struct error *error);
 
+/* What the kernel allows perf, whose file may carry capabilities that we lack. */
+struct kernel_abilities perf_abilities(const char *path);
+
 MUST_CHECK bool perf_start(struct perf *perf, const struct plan *plan, pid_t program_pid,
                            struct error *error);
 
 /* perf answers once it is recording, and each time hands over what its buffers hold. */
 void perf_ping(struct perf *perf);
 
+/* Starts the events after plan_delay_ms. */
+void perf_enable(struct perf *perf);
+
 /* For when the descriptor is readable. */
 void perf_take_answer(struct perf *perf);
 void perf_take_messages(struct perf *perf);
+
+/* Whether it has said that its buffer was refused. */
+bool perf_lacked_memory(const struct perf *perf);
+
+/* Older releases fail on an event that they cannot open. Newer ones say so, and record the others. */
+bool perf_dropped_event(struct perf *perf);
 
 /* The gist of its messages as one line, or else its fate. The caller frees it. */
 char *perf_complaint(const struct perf *perf);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "record/perf_words.h"
 
 enum {
     /* perf's own 8 kB cut off most stacks of interpreters. */
@@ -20,30 +21,9 @@ enum {
     HIGHEST_RATE_HZ = 1000,
 };
 
-/* `letter` is 0 for an option that has none. */
 static const char *users_word(const struct record_request *request, char letter, const char *name)
 {
-    vector_each (word, &request->perf_words) {
-        const char *text = *word;
-        if (text[0] == '-' && letter && text[1] == letter)
-            return text;
-        if (text_starts_with(text, name) && (!text[strlen(name)] || text[strlen(name)] == '='))
-            return text;
-    }
-    return NULL;
-}
-
-const char *plan_conflict(const struct record_request *request)
-{
-    static const struct {
-        char letter;
-        const char *name;
-    } ours[] = {{'o', "--output"}, {'p', "--pid"},   {'a', "--all-cpus"},    {0, "--control"},
-                {0, "--"},         {0, "--threads"}, {0, "--switch-output"}, {0, "--dry-run"}};
-    const char *word = NULL;
-    for (size_t i = 0; !word && i < COUNT_OF(ours); i++)
-        word = users_word(request, ours[i].letter, ours[i].name);
-    return word;
+    return perf_words_find(&request->perf_words, letter, name);
 }
 
 static uint64_t buffer_within(uint64_t limit_bytes)
@@ -58,12 +38,7 @@ static uint64_t buffer_within(uint64_t limit_bytes)
 /* The list of events that this word is or ends with, or NULL. */
 static const char *event_list_in(const string_vector *words, size_t at)
 {
-    const char *word = words->items[at], *before = at ? words->items[at - 1] : "";
-    if (text_equal(before, "-e") || text_equal(before, "--event"))
-        return word;
-    if (text_starts_with(word, "--event="))
-        return word + strlen("--event=");
-    return text_starts_with(word, "-e") && word[2] ? word + 2 : NULL;
+    return perf_words_value_at(words, at, 'e', "--event");
 }
 
 bool plan_has_users_events(const struct record_request *request)
@@ -82,16 +57,18 @@ static struct event_kinds survey_events(const struct record_request *request)
     return kinds;
 }
 
-struct plan plan_make(const struct record_request *request, const char *perf_help)
+struct plan plan_make(const struct record_request *request, struct kernel_abilities kernel,
+                      const char *perf_help)
 {
-    struct plan plan = {request, kernel_abilities(), perf_help, survey_events(request)};
+    struct plan plan = {request, kernel, perf_help, survey_events(request)};
     const uint64_t page = (uint64_t)getpagesize(), memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * page;
     const uint64_t share_bytes =
         MIN(MIN(ALL_BUFFERS_BYTES, memory_bytes / 8) / plan.kernel.online_cpus,
             plan.kinds.has_counted || request->wants_sleeps ? LARGEST_BUFFER_BYTES : TIMED_BUFFER_BYTES) +
         page;
-    plan.buffer_bytes =
-        buffer_within(plan.kernel.is_root ? share_bytes : MIN(share_bytes, plan.kernel.lockable_bytes));
+    plan.buffer_bytes = buffer_within(kernel.is_root || kernel.perf_has_more_rights
+                                          ? share_bytes
+                                          : MIN(share_bytes, plan.kernel.lockable_bytes));
     return plan;
 }
 
@@ -107,6 +84,17 @@ bool plan_has_control(const struct plan *plan)
 {
     /* The help does not list "ping", which came in the same release as --buildid-mmap. */
     return strstr(plan->perf_help, "--control") && strstr(plan->perf_help, "--buildid-mmap");
+}
+
+uint64_t plan_delay_ms(const struct record_request *request)
+{
+    uint64_t delay_ms = 0;
+    for (size_t at = 0; at < request->perf_words.count; at++) {
+        const char *value = perf_words_value_at(&request->perf_words, at, 'D', "--delay");
+        if (value)
+            delay_ms = value[strspn(value, "0123456789")] ? 0 : strtoull(value, NULL, 10);
+    }
+    return record_follows_command(request) ? delay_ms : 0;
 }
 
 static unsigned stack_bytes(const struct plan *plan)
@@ -199,7 +187,9 @@ static void add_sampling(const struct plan *plan, string_vector *words, struct a
         vector_push(words, "--user-callchains");
     if (!users_word(request, 'm', "--mmap-pages"))
         add_pair(words, "-m", arena_format(arena, "%" PRIu64 "K", plan->buffer_bytes >> 10));
-    if (!users_word(request, 'k', "--clockid"))
+    /* A hardware trace has the processor's own clock, and perf refuses it any other. */
+    if (!users_word(request, 'k', "--clockid") && !users_word(request, 0, "--no-clockid") &&
+        !plan->kinds.has_trace)
         add_pair(words, "-k", "mono");
     if (request->wants_cpu_numbers)
         vector_push(words, "--sample-cpu");
@@ -232,6 +222,9 @@ void plan_words(const struct plan *plan, int32_t program_pid, string_vector *wor
     add_pair(words, plan->request->perf, "record");
     /* The user's come first, so that an event of theirs is the one shown. */
     add_users_words(plan, words, arena);
+    /* The last one counts. */
+    if (plan_delay_ms(plan->request) && plan_has_control(plan))
+        vector_push(words, "--delay=-1");
     add_events(plan, words, arena);
     add_sampling(plan, words, arena);
     add_target(plan->request, program_pid, words, arena);

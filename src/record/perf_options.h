@@ -13,7 +13,8 @@ struct plan {
     uint64_t buffer_bytes;    /* for each CPU */
 };
 
-struct plan plan_make(const struct record_request *request, const char *perf_help);
+struct plan plan_make(const struct record_request *request, struct kernel_abilities kernel,
+                      const char *perf_help);
 
 /* For another try, after the kernel refused the buffer. False if there is no smaller one. */
 bool plan_shrink_buffer(struct plan *plan);
@@ -27,5 +28,8 @@ void plan_words(const struct plan *plan, int32_t program_pid, string_vector *wor
 /* Whether the user's words name events, which then take the place of ours. */
 bool plan_has_users_events(const struct record_request *request);
 
-/* The first of the user's words that would keep perf from writing one stream to us, or NULL. */
-const char *plan_conflict(const struct record_request *request);
+/*
+ * How long the user's -D has the command run unrecorded, or 0. perf would sleep before it lets us start the
+ * command, so it is we who wait.
+ */
+uint64_t plan_delay_ms(const struct record_request *request);

@@ -4,9 +4,12 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-bool program_hold(struct program *program, const string_vector *command, const sigset_t *mask,
-                  struct error *error)
+#include "record/runtime_flags.h"
+
+static bool hold(struct program *program, const struct launch *launch, const sigset_t *mask,
+                 struct error *error)
 {
+    const string_vector *command = &launch->command;
     struct channel gate, report;
     if (!channel_open(&gate, error) || !channel_open(&report, error))
         return false;
@@ -18,6 +21,8 @@ bool program_hold(struct program *program, const string_vector *command, const s
         close(gate.write);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         sigprocmask(SIG_SETMASK, mask, NULL);
+        vector_each (setting, &launch->settings)
+            putenv((char *)*setting);
         if (read(gate.read, &go, 1) == 1)
             child_exec(command, report.write);
         _exit(1);
@@ -26,6 +31,21 @@ bool program_hold(struct program *program, const string_vector *command, const s
     close(report.write);
     *program = (struct program){pid, gate.write, report.read};
     return true;
+}
+
+bool program_hold(struct program *program, const struct record_request *request, const sigset_t *mask,
+                  struct error *error)
+{
+    struct arena arena = {0};
+    struct launch launch = runtime_flags_launch(request, &arena);
+    vector_each (setting, &launch.settings)
+        if (request->tell)
+            request->tell(arena_format(&arena, "setting %s", *setting));
+    const bool ok = hold(program, &launch, mask, error);
+    vector_free(&launch.command);
+    vector_free(&launch.settings);
+    arena_free(&arena);
+    return ok;
 }
 
 int program_release(struct program *program)

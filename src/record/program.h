@@ -7,6 +7,7 @@
 #include <signal.h>
 
 #include "record/child.h"
+#include "record/request.h"
 
 struct program {
     pid_t pid;
@@ -14,8 +15,8 @@ struct program {
 };
 
 /* `mask` is the signal mask that it is to run with. */
-MUST_CHECK bool program_hold(struct program *program, const string_vector *command, const sigset_t *mask,
-                             struct error *error);
+MUST_CHECK bool program_hold(struct program *program, const struct record_request *request,
+                             const sigset_t *mask, struct error *error);
 
 /* Lets it run. Gives the errno of its exec, or 0. */
 int program_release(struct program *program);

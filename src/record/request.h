@@ -15,6 +15,9 @@ struct record_request {
     bool wants_sleeps, wants_cpu_numbers;
     string_vector perf_words; /* the user's own, which overrule ours */
 
+    bool leaves_runtimes_alone;
+    int code_journal_fd; /* see io/code_journal.h */
+
     int copy_fd;          /* gets a copy of the stream; -1: none */
     bool keeps_recording; /* that copy is for the user, who will need the files that name its code */
 

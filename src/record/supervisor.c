@@ -57,23 +57,6 @@ static bool await_recording(struct watch *watch, const struct plan *plan)
     return perf_is_over(&watch->perf) && watch->perf.wait_status == 0 && watch->relay.queued_bytes;
 }
 
-static bool start_perf(struct watch *watch, struct plan *plan, struct error *error)
-{
-    while (perf_start(&watch->perf, plan, watch->program.pid, error)) {
-        if (await_recording(watch, plan))
-            return true;
-        AUTO_FREE char *complaint = perf_complaint(&watch->perf);
-        tell_messages(plan->request, &watch->perf);
-        perf_free(&watch->perf);
-        relay_clear(&watch->relay);
-        /* What may be locked also depends on capabilities, and on the user's other recordings. */
-        const bool lacks_memory = strstr(complaint, "mapping pages") || strstr(complaint, "failed to mmap");
-        if (watch_is_abandoned(watch) || !lacks_memory || !plan_shrink_buffer(plan))
-            return kernel_permits(plan->request, error) && FAIL(error, "perf cannot record: %s", complaint);
-    }
-    return false;
-}
-
 static void drop_perf(struct watch *watch)
 {
     if (watch->perf.pid)
@@ -84,14 +67,32 @@ static void drop_perf(struct watch *watch)
     relay_clear(&watch->relay);
 }
 
+static bool start_perf(struct watch *watch, struct plan *plan, struct error *error)
+{
+    while (perf_start(&watch->perf, plan, watch->program.pid, error)) {
+        if (await_recording(watch, plan) && !perf_dropped_event(&watch->perf))
+            return true;
+        AUTO_FREE char *complaint = perf_complaint(&watch->perf);
+        /* What may be locked also depends on capabilities, and on the user's other recordings. */
+        const bool lacks_memory = perf_lacked_memory(&watch->perf);
+        tell_messages(plan->request, &watch->perf);
+        drop_perf(watch);
+        if (watch_is_abandoned(watch) || !lacks_memory || !plan_shrink_buffer(plan))
+            return (plan->kernel.perf_has_more_rights || kernel_permits(plan->request, error)) &&
+                   FAIL(error, "perf cannot record: %s", complaint);
+    }
+    return false;
+}
+
 /* perf takes a while to start. A process that ends meanwhile may fail it, and one that is born is missed. */
 static bool attach(struct watch *watch, const struct record_request *request, const char *perf_help,
                    struct record_result *result)
 {
+    const struct kernel_abilities kernel = perf_abilities(request->perf);
     struct record_request widened = *request;
     widened.pids = attach_pids(request, &result->unrecorded);
     for (int tries = 1;; tries++) {
-        struct plan plan = plan_make(&widened, perf_help);
+        struct plan plan = plan_make(&widened, kernel, perf_help);
         const bool ok = start_perf(watch, &plan, &result->refusal);
         id_vector before = widened.pids;
         widened.pids = attach_pids(request, &result->unrecorded);
@@ -110,14 +111,19 @@ static bool attach(struct watch *watch, const struct record_request *request, co
 static bool set_up(struct watch *watch, const struct record_request *request, struct record_result *result)
 {
     struct error *error = &result->refusal;
+    generators_start(&watch->generators, request);
     vector_each (pid, &request->pids)
         if (!*pid || (kill((pid_t)*pid, 0) != 0 && errno == ESRCH))
             return FAIL(error, "--pid: there is no process %u", *pid);
     sigset_t inherited;
     char_vector help = {0};
-    bool ok =
-        watch_signals(watch, &inherited, error) && perf_read_help(request->perf, &help, error) &&
-        (!request->command.count || program_hold(&watch->program, &request->command, &inherited, error));
+    bool ok = watch_signals(watch, &inherited, error) && perf_read_help(request->perf, &help, error) &&
+              (!request->command.count || program_hold(&watch->program, request, &inherited, error));
+    if (ok) {
+        id_vector pids = attach_pids(request, &result->unrecorded);
+        generators_join(&watch->generators, &pids);
+        vector_free(&pids);
+    }
     ok = ok && attach(watch, request, help.items, result);
     vector_free(&help);
     return ok;
@@ -135,11 +141,17 @@ static bool goes_on(const struct watch *watch, const struct record_request *requ
 static bool record(struct watch *watch, const struct record_request *request)
 {
     const uint64_t end_ms = request->duration_ns ? now_ms() + request->duration_ns / 1000000 : UINT64_MAX;
+    const uint64_t delay_ms = plan_delay_ms(request), began_ms = now_ms();
+    bool is_delayed = delay_ms > 0;
     for (uint64_t pinged_ms = 0; !watch->stop_signal && !watch_is_abandoned(watch); watch_turn(watch)) {
         if (!goes_on(watch, request))
             return false;
         if (now_ms() >= end_ms)
             return watch->program.pid;
+        if (is_delayed && now_ms() >= began_ms + delay_ms) {
+            perf_enable(&watch->perf);
+            is_delayed = false;
+        }
         if (now_ms() >= pinged_ms + PING_MS) {
             perf_ping(&watch->perf);
             span_meter_perf(&watch->span, &watch->perf);
@@ -255,8 +267,15 @@ void supervise(const struct record_request *request, int line_fd, int stream_fd)
     const bool is_recording = set_up(&watch, request, &result);
     report(&watch, &result);
     finish(&watch, !is_recording || run(&watch, request, &result));
+    if (is_recording && !watch_is_abandoned(&watch))
+        generators_complete_maps(&watch.generators);
     sum_up(&watch, request, &result);
     tell_messages(request, &watch.perf);
     report(&watch, &result);
+    /* The converter now names generated code, and closes the line when it is done with the maps. */
+    descriptor_close(&watch.stream_fd);
+    while (!watch_is_abandoned(&watch))
+        watch_turn(&watch);
+    generators_clean_up(&watch.generators);
     _exit(0);
 }

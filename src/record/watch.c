@@ -68,7 +68,7 @@ static void take_order(struct watch *watch)
 
 void watch_turn(struct watch *watch)
 {
-    enum { LINE, SIGNALS, RECORDS, STREAM, MESSAGES, ANSWERS, COUNT };
+    enum { LINE, SIGNALS, RECORDS, STREAM, MESSAGES, ANSWERS, NEWS, COUNT };
     struct perf *perf = &watch->perf;
     struct pollfd fds[COUNT] = {
         [LINE] = {watch->line_fd, POLLIN},
@@ -77,12 +77,14 @@ void watch_turn(struct watch *watch)
         [STREAM] = {watch->may_begin && watch->relay.queued_bytes ? watch->stream_fd : -1, POLLOUT},
         [MESSAGES] = {perf->messages_fd, POLLIN},
         [ANSWERS] = {perf->answers_fd, POLLIN},
+        [NEWS] = {watch->generators.news_fd, POLLIN},
     };
     poll(fds, COUNT, TURN_MS);
     if (fds[LINE].revents)
         take_order(watch);
     if (fds[RECORDS].revents && !relay_fill(&watch->relay, perf->records_fd))
         descriptor_close(&perf->records_fd);
+    generators_look(&watch->generators, fds[NEWS].revents);
     if (fds[STREAM].revents && !relay_drain(&watch->relay, watch->stream_fd, &watch->copy))
         descriptor_close(&watch->line_fd);
     if (fds[MESSAGES].revents)

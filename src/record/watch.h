@@ -1,6 +1,7 @@
 /* The supervisor's children and descriptors, and one turn of waiting for them. */
 #pragma once
 
+#include "record/generators.h"
 #include "record/perf.h"
 #include "record/program.h"
 #include "record/span.h"
@@ -12,6 +13,7 @@ struct watch {
     struct relay relay;
     struct relay_copy copy;
     struct span span;
+    struct generators generators;
     id_vector recorded_pids; /* those of the request, and their descendants as perf started */
 
     int program_status;
