@@ -131,6 +131,14 @@ static bool add_slice(void *context, const struct slice *slice)
     return true;
 }
 
+/* An instant has no stack in which their frame could show. */
+static void add_fields(struct json *json, const struct call_tree *tree, node_id node)
+{
+    for (; tree->view.field_keys.count && node != ROOT_NODE; node = tree->nodes.items[node].parent)
+        if (call_tree_caption(tree, node)->kind == FRAME_GROUP)
+            json_string(json, "fields", call_tree_caption(tree, node)->text);
+}
+
 static void add_instants(struct trace *trace, const struct track *track, uint64_t resolution_ns)
 {
     struct json *json = &trace->json;
@@ -144,6 +152,7 @@ static void add_instants(struct trace *trace, const struct track *track, uint64_
         json_open(json, "args", '{');
         json_string(json, "function", call_tree_caption(trace->timeline->tree, span->node)->text);
         json_number(json, "weight", span->weight);
+        add_fields(json, trace->timeline->tree, span->node);
         close_arguments_and_event(json);
     }
     vector_free(&spans);

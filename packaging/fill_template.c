@@ -64,8 +64,9 @@ static void append_compgen_arguments(char_vector *out, const char *argument)
     if (text_equal(argument, "FORMAT"))
         for (const struct writer *const *writer = writers; *writer; writer++)
             text_append(out, "%s ", (*writer)->name);
+    /* A last choice in capitals stands for a word of the user's. */
     if (strchr(argument, '|'))
-        for (; *argument; argument++)
+        for (; *argument && !(*argument == '|' && argument[1] >= 'A' && argument[1] <= 'Z'); argument++)
             text_append(out, "%c", *argument == '|' ? ' ' : *argument);
     text_append(out, "'");
 }

@@ -51,6 +51,7 @@ MAY_USE = {
     "resolve/unwind": "binary arch resolve/machine resolve/leaf/function_code",
     "resolve/leaf": "binary arch resolve/machine",
     "resolve/stacks": "profile ingest resolve/machine resolve/unwind resolve/leaf",
+    "resolve/fields": "profile ingest binary resolve/machine resolve/stacks/samples",
     "resolve/symbolize": "profile binary resolve/machine",
 
     "trace": "profile arch resolve/machine resolve/resolve",

@@ -34,6 +34,7 @@ struct frames frames_collect(const struct write_request *request)
     const struct call_tree_options options = {CAPTION_BY_TEXT_MODULE_KIND, .base = request->base.profile};
     struct view view = request->view;
     view.reverse = false;
+    view.field_keys.count = 0; /* it has the labels themselves */
     struct frames frames = {.shown = call_tree_new(request->profile, &view, options)};
     view.lines = true;
     frames.sites = call_tree_new(request->profile, &view, options);

@@ -10,7 +10,12 @@ const struct option_entry option_table[OPTION_COUNT] = {
     [OPTION_EVENT] =
         {'e', "event", "EVENT",
          "the metric to show: an event, off-cpu or wall (default: the first event with samples)"},
-    [OPTION_WEIGHT] = {0, "weight", "period|samples", "what a sample counts for (default: period)"},
+    [OPTION_WEIGHT] = {0, "weight", "period|samples|FIELD",
+                       "what a sample counts for: its period (the default), one, or a field of its "
+                       "tracepoint, such as count"},
+    [OPTION_FIELD] =
+        {0, "field", "NAME",
+         "keep this field of a tracepoint as a label, or with 'data', the memory touched; repeatable"},
     [OPTION_LABEL] = {0, "label", "KEY=VALUE", "put this label on every sample; repeatable"},
     [OPTION_KEEP_ARGUMENTS] =
         {0, "keep-arguments", NULL,
@@ -29,7 +34,7 @@ const struct option_entry option_table[OPTION_COUNT] = {
     [OPTION_TID] = {0, "tid", "LIST", "keep these threads"},
     [OPTION_COMM] = {0, "comm", "LIST", "keep threads of these names"},
     [OPTION_WHERE] = {0, "where", "KEY=VALUE",
-                      "keep samples with this label, such as cgroup=/app; repeatable"},
+                      "keep samples with this label or field, such as cgroup=/app or fd=1; repeatable"},
     [OPTION_CPU] = {0, "cpu", "LIST", "keep samples of these CPUs, such as 0,2-3"},
     [OPTION_TIME] = {0, "time", "FROM,TO",
                      "keep this span, in seconds from the first sample; either end may be empty"},
@@ -70,8 +75,8 @@ const struct option_entry option_table[OPTION_COUNT] = {
                            "keep each sample's time in pprof, so that timelines can be made from it"},
 
     [OPTION_BY] = {0, "by", "LIST",
-                   "a row for each function (the default), line, file, module, comm, process, thread, or "
-                   "value of a label",
+                   "a row for each function (the default), line, file, module, comm, process, thread, "
+                   "label, field of a tracepoint, or data touched",
                    "The report"},
     [OPTION_SORT] = {0, "sort", "total|self", "the order of its rows (default: total, but self for sleep)"},
     [OPTION_TOP] = {0, "top", "N", "show N rows"},

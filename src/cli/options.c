@@ -8,6 +8,7 @@
 #include "cli/record_options.h"
 #include "cli/targets.h"
 #include "cli/values.h"
+#include "pipeline/fields.h"
 
 enum { MOST_DEFAULT_JOBS = 8, MOST_JOBS = 1024, FIRST_LONG_CODE = 256, LARGEST_GROWTH_PERCENT = 100000 };
 
@@ -35,6 +36,8 @@ void options_free(struct options *options)
     vector_free(&options->job.filter.comms);
     vector_free(&options->job.filter.labels);
     vector_free(&options->job.labels);
+    vector_free(&options->job.view.field_keys);
+    vector_free(&options->job.read.field_keys);
     vector_free(&options->job.source_dirs);
     vector_free(&options->job.report.breakdown.thread_keys);
     vector_free(&options->record.command);
@@ -97,9 +100,7 @@ static bool set_choice(struct options *options, enum option_id id, const char *t
     unsigned position;
     if (!parse_choice(text, option_table[id].argument, &position, error))
         return false;
-    if (id == OPTION_WEIGHT)
-        options->job.view.weight = position;
-    else if (id == OPTION_GROUP)
+    if (id == OPTION_GROUP)
         options->job.view.group = position;
     else if (id == OPTION_NAMES)
         options->job.names = position;
@@ -162,6 +163,26 @@ static bool add_keys(struct options *options, const char *text, struct error *er
     return ok;
 }
 
+static bool set_weight(struct view *view, const char *text, struct error *error)
+{
+    view->weight = text_equal(text, "samples") ? WEIGHT_SAMPLES : WEIGHT_PERIOD;
+    view->weight_field = view->weight == WEIGHT_SAMPLES || text_equal(text, "period") ? NULL : text;
+    return *text || FAIL(error, "expected period, samples or a field");
+}
+
+static bool add_fields(struct options *options, const char *text, struct error *error)
+{
+    string_vector names = {0};
+    parse_names(text, &names, &options->arena);
+    bool ok = names.count;
+    vector_each (name, &names) {
+        ok &= **name != '\0';
+        job_keep_field(&options->job, *name, &options->arena);
+    }
+    vector_free(&names);
+    return ok || FAIL(error, "expected the name of a field");
+}
+
 static bool set_value(struct options *options, enum option_id id, const char *text, struct error *error)
 {
     switch (id) {
@@ -181,6 +202,10 @@ static bool set_value(struct options *options, enum option_id id, const char *te
         return record_set_duration(&options->record, text, error);
     case OPTION_PERF_ARGS:
         return record_add_words(&options->record, text, &options->arena, error);
+    case OPTION_WEIGHT:
+        return set_weight(&options->job.view, text, error);
+    case OPTION_FIELD:
+        return add_fields(options, text, error);
     case OPTION_BY:
         return add_keys(options, text, error);
     case OPTION_BASE_TIME:
@@ -297,6 +322,7 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
         return false;
     if (options->action != ACTION_CONVERT)
         return true;
+    job_settle_fields(&options->job);
     if (!(options->records ? record_settle(&options->record, &options->job, &options->arena, error)
                            : record_check_unused(&options->record, error)))
         return false;

@@ -1,9 +1,9 @@
 #include "pipeline/select.h"
 
 #include "base/text.h"
+#include "pipeline/fields.h"
 #include "profile/runs.h"
 #include "profile/wall.h"
-#include "views/metric_choice.h"
 
 /* What was recorded cannot be had again, so it outlasts all that may yet fail. */
 static void retire(const struct job *job, struct outcome *outcome, struct profile *whole)
@@ -80,13 +80,13 @@ static bool selects_runs(const struct filter *filter)
 static bool choose_metric(const struct job *job, struct outcome *outcome, struct error *error)
 {
     struct series base = {outcome->base};
-    if (job_compares(job) && metric_choose(base.profile, job->event, &base.metric, &(struct error){0})) {
+    if (job_compares(job) && fields_choose_metric(job, base.profile, &base.metric, &(struct error){0})) {
         const struct series now = series_in(outcome->profile, base);
         outcome->view.metric = now.metric;
         if (series_exists(now) && !series_whole(now, WEIGHT_PERIOD))
             return true;
     }
-    return metric_choose(outcome->profile, job->event, &outcome->view.metric, error);
+    return fields_choose_metric(job, outcome->profile, &outcome->view.metric, error);
 }
 
 bool select_samples(const struct job *job, struct outcome *outcome, struct error *error)
@@ -98,7 +98,8 @@ bool select_samples(const struct job *job, struct outcome *outcome, struct error
             profile_add_wall(outcome->base);
     }
     count_runs(outcome);
-    if (!breakdown_check(&job->report.breakdown, outcome->profile, error) ||
+    if (!fields_check(job, outcome->profile, error) ||
+        !breakdown_check(&job->report.breakdown, outcome->profile, error) ||
         !filter_profile(job, outcome, error))
         return false;
     filter_base(job, outcome);

@@ -209,14 +209,17 @@ struct passage {
 struct event_count {
     string_id name;
     uint64_t samples, period;
+    string_id fields; /* their keys, with commas between, if the reader was asked for any */
 };
 
 /* What a reader keeps. */
 struct read_options {
-    bool keep_times;    /* fill `samples`, `calls` and `losses` */
-    bool keep_activity; /* fill `activity` */
-    bool keep_branches; /* fill `passages` */
-    id_vector cpus;     /* only samples of these; empty: all */
+    bool keep_times;          /* fill `samples`, `calls` and `losses` */
+    bool keep_activity;       /* fill `activity` */
+    bool keep_branches;       /* fill `passages` */
+    id_vector cpus;           /* only samples of these; empty: all */
+    string_vector field_keys; /* the fields to keep as labels; see field_names.h */
+    const char *weight_field; /* weighs the samples of the events that have it; or NULL */
     bool has_time_range;
     uint64_t from_ns, to_ns; /* from the first sample */
 };

@@ -9,14 +9,16 @@ enum grouping { GROUP_COMM, GROUP_PID, GROUP_TID, GROUP_NONE };
 struct view {
     metric_id metric; /* the one that a one-metric format shows, and the others open with */
     enum weight_kind weight;
-    enum grouping group; /* the root frame of folded stacks and flame graphs */
-    bool lines;          /* add file:line to names */
-    bool annotate;       /* add _[k], _[i] and _[j] to names */
-    bool reverse;        /* leaves first, the group frame last */
+    const char *weight_field; /* by which the metric must have been weighed; or NULL */
+    enum grouping group;      /* the root frame of folded stacks and flame graphs */
+    bool lines;               /* add file:line to names */
+    bool annotate;            /* add _[k], _[i] and _[j] to names */
+    bool reverse;             /* leaves first, the group frame last */
     /* If there are any, the group frame has a thread's values under these keys, made visible, with tabs
      * between. */
     string_vector group_keys;
-    bool groups_without_ids; /* "process" and "thread" are then names alone */
+    string_vector field_keys; /* a sample's labels under these keys make one frame, after the group's */
+    bool groups_without_ids;  /* "process" and "thread" are then names alone */
 };
 
 /* Of a comparison: the base, and the current profile. */

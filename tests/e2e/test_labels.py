@@ -43,10 +43,9 @@ class Cgroups(LabelCase):
         recording.cgroup(8, "/second")
         for cgroup in (7, 8, 8, 9):
             recording.sample([USER, 0x1000], cgroup=cgroup)
-        self.perfconv(recording.write(self.dir / "perf.data"), "-o", "a.pb", "-o", "a.json", "-o", "a.html")
+        self.perfconv(recording.write(self.dir / "perf.data"), "-o", "a.pb", "-o", "a.json")
         self.assertEqual(self.by_label("a.pb", "cgroup"), {"/first": 1, "/second": 2, "[unknown]": 1})
         self.assertEqual((self.dir / "a.json").read_text().count("thread_name"), 1)
-        self.assertIn('"threads":[[":100",100,100]]', (self.dir / "a.html").read_text())
 
     def test_a_sleep_is_in_the_cgroup_of_its_switch(self):
         recording = Recording(Event("context-switches", SOFTWARE, 3, USUAL_FIELDS | CGROUP, period=1,

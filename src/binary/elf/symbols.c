@@ -130,10 +130,10 @@ static int compare_aliases(const struct candidate *a, const struct candidate *b)
 }
 
 /* "memcpy@@GLIBC_2.14" is memcpy. Go's names may hold an "@" of their own, after a package's path. */
-static const char *without_version(struct symbol_table *table, const char *name)
+static const char *without_version(struct arena *arena, const char *name)
 {
     const size_t length = strcspn(name, "@./");
-    return name[length] == '@' && length ? arena_copy(&table->arena, name, length) : name;
+    return name[length] == '@' && length ? arena_copy(arena, name, length) : name;
 }
 
 /*
@@ -177,7 +177,7 @@ static void choose(struct symbol_table *table, const candidate_vector *candidate
                 vector_push(&table->aliases, alias->symbol);
         covered_end = MAX(covered_end, symbol.elf_vaddr + symbol.size);
         if (!best->is_dynamic)
-            symbol.name = without_version(table, symbol.name);
+            symbol.name = without_version(&table->arena, symbol.name);
         vector_push(&table->symbols, symbol);
     }
 }
@@ -285,11 +285,39 @@ static const struct symbol *if_holds(const struct symbol *symbol, uint64_t elf_v
     return elf_vaddr - symbol->elf_vaddr < symbol->size ? symbol : NULL;
 }
 
+const struct symbol *symbol_holding(const symbol_vector *symbols, uint64_t elf_vaddr)
+{
+    const size_t rank = vector_rank(symbols, elf_vaddr);
+    return rank ? if_holds(&symbols->items[rank - 1], elf_vaddr) : NULL;
+}
+
+symbol_vector symbols_of_variables(const struct elf_file *file, struct arena *names)
+{
+    candidate_vector candidates = {0};
+    struct symbol_reader reader = symbol_reader_of(file, file->has_symtab ? SHT_SYMTAB : SHT_DYNSYM);
+    for (struct raw_symbol raw; symbol_reader_next(&reader, &raw);)
+        if (GELF_ST_TYPE(raw.entry.st_info) == STT_OBJECT && raw.entry.st_size && raw.section)
+            vector_push(&candidates, (struct candidate){{raw.entry.st_value, raw.entry.st_size,
+                                                         without_version(names, raw.name)},
+                                                        .binding = GELF_ST_BIND(raw.entry.st_info)});
+    vector_sort_by_key(&candidates);
+    symbol_vector variables = {0};
+    const struct candidate *best = NULL;
+    vector_each (candidate, &candidates) {
+        if (!best || best->symbol.elf_vaddr != candidate->symbol.elf_vaddr)
+            vector_push(&variables, (best = candidate)->symbol);
+        else if (compare_aliases(candidate, best) < 0)
+            *vector_last(&variables) = (best = candidate)->symbol;
+    }
+    vector_free(&candidates);
+    return variables;
+}
+
 const struct symbol *symbol_table_at(const struct symbol_table *table, uint64_t elf_vaddr)
 {
-    const size_t stubs = vector_rank(&table->stubs, elf_vaddr);
-    if (stubs && if_holds(&table->stubs.items[stubs - 1], elf_vaddr))
-        return &table->stubs.items[stubs - 1];
+    const struct symbol *stub = symbol_holding(&table->stubs, elf_vaddr);
+    if (stub)
+        return stub;
     const size_t extents = vector_rank(&table->extents, elf_vaddr);
     return extents ? if_holds(&table->symbols.items[table->extents.items[extents - 1].symbol], elf_vaddr)
                    : NULL;

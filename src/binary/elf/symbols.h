@@ -34,6 +34,12 @@ void symbol_table_load(struct symbol_table *table, const struct symbol_sources *
 void symbol_table_free(struct symbol_table *table);
 const struct symbol *symbol_table_at(const struct symbol_table *table, uint64_t elf_vaddr);
 
+/* The variables that a file names, by address, one per address. The caller frees the vector. */
+symbol_vector symbols_of_variables(const struct elf_file *file, struct arena *names);
+
+/* NULL if none of these holds the address. */
+const struct symbol *symbol_holding(const symbol_vector *symbols, uint64_t elf_vaddr);
+
 /* Looks through the file itself, for a defined symbol of any type. */
 MUST_CHECK bool symbol_find_in_file(const struct elf_file *file, const char *name, uint64_t *elf_vaddr);
 

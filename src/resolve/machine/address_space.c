@@ -134,6 +134,17 @@ bool address_space_has_lines_in(const struct address_space *space, struct mappin
     return find(space->lines, range.start, range.end - 1);
 }
 
+struct neighbours address_space_neighbours(const struct address_space *space, uint64_t runtime_addr)
+{
+    struct neighbours found = {0};
+    for (const struct mapping_node *node = space->root; node;) {
+        const bool is_above = node->mapping.start > runtime_addr;
+        *(is_above ? &found.above : &found.below) = &node->mapping;
+        node = is_above ? node->left : node->right;
+    }
+    return found;
+}
+
 struct address_space address_space_copy(const struct address_space *space)
 {
     share(space->root);

@@ -42,6 +42,13 @@ void address_space_lay_line(struct address_space *space, struct mapping line);
 const struct mapping *address_space_find_line(const struct address_space *space, uint64_t runtime_addr);
 bool address_space_has_lines_in(const struct address_space *space, struct mapping range);
 
+/* The last mapping that starts at or below an address, and the first above it. Either may be NULL. */
+struct neighbours {
+    const struct mapping *below, *above;
+};
+
+struct neighbours address_space_neighbours(const struct address_space *space, uint64_t runtime_addr);
+
 /* Takes constant time. */
 struct address_space address_space_copy(const struct address_space *space);
 void address_space_clear(struct address_space *space);

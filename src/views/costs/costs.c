@@ -79,6 +79,7 @@ struct costs *costs_new(const struct profile *profile, const struct view *view, 
     const struct breakdown *by = &options.breakdown;
     struct view plain = *view;
     plain.group = GROUP_NONE;
+    plain.field_keys.count = 0;
     plain.group_keys = by->thread_keys;
     plain.groups_without_ids = options.base != NULL; /* they mean nothing in another run */
     plain.reverse = false;

@@ -97,14 +97,20 @@ static void turn_to(struct builder *builder, const struct profile *profile, enum
     builder->last_groups = memory_new(profile->threads.count, sizeof *builder->last_groups);
 }
 
+static node_id child_if_any(struct builder *builder, node_id parent, caption_id caption)
+{
+    return caption == NO_ID ? parent : trie_child(&builder->trie, parent, caption);
+}
+
 static node_id top_of(struct builder *builder, struct owner owner)
 {
+    const struct view *view = &builder->tree->view;
     struct last_group *last = &builder->last_groups[owner.thread];
-    if (!last->is_known || (last->labels != owner.labels && builder->tree->view.group_keys.count)) {
-        const caption_id caption = captioner_group(builder->captioner, owner);
+    if (!last->is_known ||
+        (last->labels != owner.labels && (view->group_keys.count || view->field_keys.count))) {
+        const node_id group = child_if_any(builder, ROOT_NODE, captioner_group(builder->captioner, owner));
         *last = (struct last_group){
-            owner.labels, caption == NO_ID ? ROOT_NODE : trie_child(&builder->trie, ROOT_NODE, caption),
-            true};
+            owner.labels, child_if_any(builder, group, captioner_fields(builder->captioner, owner)), true};
     }
     return last->top;
 }

@@ -274,6 +274,25 @@ caption_id captioner_group(struct captioner *captioner, struct owner owner)
     return intern_caption(captioner, caption);
 }
 
+caption_id captioner_fields(struct captioner *captioner, struct owner owner)
+{
+    struct arena arena = {0};
+    string_vector values = {0};
+    char_vector *text = &captioner->text;
+    text->count = 0;
+    vector_each (key, &captioner->view->field_keys) {
+        values.count = 0;
+        owner_values(captioner->profile, owner, *key, &values, &arena);
+        vector_each (value, &values)
+            text_append(text, "%s%s=%s", text->count ? " " : "", *key, *value);
+    }
+    vector_free(&values);
+    arena_free(&arena);
+    struct caption caption = caption_of_text(text->items);
+    caption.kind = FRAME_GROUP;
+    return text->count ? intern_caption(captioner, caption) : NO_ID;
+}
+
 caption_id captioner_unknown(struct captioner *captioner)
 {
     struct caption caption = caption_of_text("[unknown]");

@@ -68,6 +68,9 @@ const caption_id *captioner_location(struct captioner *captioner, location_id id
 /* NO_ID if the thread has no group frame. */
 caption_id captioner_group(struct captioner *captioner, struct owner owner);
 
+/* As "fd=1 count=512"; NO_ID if the owner has none of the view's fields. */
+caption_id captioner_fields(struct captioner *captioner, struct owner owner);
+
 /* The frame that stands for an empty stack. */
 caption_id captioner_unknown(struct captioner *captioner);
 
