@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/values.h"
 #include "io/code_journal.h"
+#include "pipeline/fields.h"
 #include "profile/wall.h"
 #include "record/perf_options.h"
 #include "record/perf_words.h"
@@ -47,6 +48,9 @@ static bool check_request(const struct record_request *request, const struct job
         return FAIL(error, "--record needs a command after --, or --pid, or --all-cpus");
     if (job->filter.pids.count && request->all_cpus)
         return FAIL(error, "--record takes either --pid or --all-cpus");
+    if (job->view.weight_field && !job->event && !plan_has_users_events(request))
+        return FAIL(error, "--weight %s needs a tracepoint with that field; name one with -e",
+                    job->view.weight_field);
     if (job->base ? text_equal(job->base, "-") : job->has_base_time)
         return FAIL(error, "with --record, the base must be a file; record to an archive with --timestamps, "
                            "and then compare");
@@ -84,6 +88,7 @@ bool record_settle(struct record_request *request, struct job *job, struct arena
         return false;
     const char *perf = getenv("PERF"), *metric = job->event;
     request->perf = perf && *perf ? perf : "perf";
+    request->wants_data_addresses = job_wants_data(job);
     request->wants_cpu_numbers = job->read.cpus.count > 0;
     request->wants_sleeps = metric && (text_equal(metric, WALL_METRIC) || text_equal(metric, "off-cpu"));
     if (metric && !request->wants_sleeps)
@@ -91,6 +96,9 @@ bool record_settle(struct record_request *request, struct job *job, struct arena
     /* perf may record a list, or another event in its place, and the first with samples is then shown. */
     if (request->event && !text_equal(metric, "cpu") && !plan_has_users_events(request))
         job->event = NULL;
+    /* A clock's samples have no address, and page faults have one on every machine. */
+    if (!metric && request->wants_data_addresses)
+        request->event = "page-faults";
     /* As a filter it would drop the children that perf follows. */
     request->pids = job->filter.pids;
     job->filter.pids = (id_vector){0};

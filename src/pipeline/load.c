@@ -70,6 +70,7 @@ bool load_check_paths(const struct job *job, struct error *error)
 struct job job_of_one_input(const struct job *job, const char *path)
 {
     struct job alone = {.piped = job->piped,
+                        .read = {.field_keys = job->read.field_keys, .weight_field = job->read.weight_field},
                         .search = job->search,
                         .no_inline = job->no_inline,
                         .no_leaf_caller = job->no_leaf_caller,

@@ -76,7 +76,7 @@ static void merge_description(struct profile *into, const struct profile *from)
     const bool is_first = into->events.count == 0;
     vector_each (event, &from->events) {
         const struct event_count count = {first_text(into, 0, from, event->name), event->samples,
-                                          event->period};
+                                          event->period, first_text(into, 0, from, event->fields)};
         if (is_first)
             vector_push(&into->events, count);
         else

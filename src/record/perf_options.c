@@ -193,6 +193,8 @@ static void add_sampling(const struct plan *plan, string_vector *words, struct a
         add_pair(words, "-k", "mono");
     if (request->wants_cpu_numbers)
         vector_push(words, "--sample-cpu");
+    if (request->wants_data_addresses)
+        vector_push(words, "-d");
     if (plan->kernel.has_build_ids && strstr(plan->perf_help, "--buildid-mmap"))
         vector_push(words, "--buildid-mmap");
     /* Watching for BPF programs makes perf linger for a second at its end. */

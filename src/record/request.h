@@ -12,7 +12,7 @@ struct record_request {
     uint64_t duration_ns; /* 0: no limit */
 
     const char *event; /* NULL: the best measure of CPU time */
-    bool wants_sleeps, wants_cpu_numbers;
+    bool wants_sleeps, wants_cpu_numbers, wants_data_addresses;
     string_vector perf_words; /* the user's own, which overrule ours */
 
     bool leaves_runtimes_alone;
