@@ -10,6 +10,8 @@
 #include "ingest/records/deferred.h"
 #include "ingest/records/sideband.h"
 
+enum { MOST_PLAIN_SAMPLES = 64 };
+
 struct recording {
     struct input *input;
     struct catalog catalog;
@@ -23,6 +25,10 @@ struct recording {
     uint64_t latest_ns;
     const struct record *first; /* read on opening, and not yet asked for */
     enum { READING, GIVING_UP, ENDED } state;
+
+    /* Most records are plain samples, which are decoded many at a time and skip the stages after that. */
+    struct record plain[MOST_PLAIN_SAMPLES];
+    size_t plain_count, plain_taken;
 };
 
 bool recording_has_magic(struct bytes start)
@@ -79,9 +85,8 @@ static bool absorb(struct recording *recording, struct raw_record raw)
     return !raw.body.failed;
 }
 
-static void check_order(struct recording *recording)
+static void check_order(struct recording *recording, uint64_t time_ns)
 {
-    const uint64_t time_ns = recording->record.time_ns;
     recording->audit.out_of_order += time_ns && time_ns < recording->latest_ns;
     recording->latest_ns = MAX(recording->latest_ns, time_ns);
 }
@@ -101,7 +106,7 @@ static bool read_sample(struct recording *recording, const struct stored_record 
         *values = (struct counter_values){0};
         return skip_malformed(recording, stored);
     }
-    check_order(recording);
+    check_order(recording, recording->record.time_ns);
     return !values->entries.left ||
            counters_next(&recording->counters, &recording->catalog, &recording->record);
 }
@@ -120,7 +125,7 @@ static bool read_other(struct recording *recording, const struct stored_record *
         return absorb(recording, raw) ? false : skip_malformed(recording, stored);
     if (raw.body.failed || recording->catalog.attrs.count == 0)
         return skip_malformed(recording, stored);
-    check_order(recording);
+    check_order(recording, recording->record.time_ns);
     return review_sideband(recording, raw, stored);
 }
 
@@ -141,6 +146,17 @@ static bool advance(struct recording *recording)
     return false;
 }
 
+static bool read_plain_samples(struct recording *recording)
+{
+    if (recording->counters.unread.entries.left || recording->deferred.threads.count)
+        return false;
+    recording->plain_taken = 0;
+    recording->plain_count = rounds_next_plain(&recording->rounds, recording->plain, MOST_PLAIN_SAMPLES);
+    for (size_t i = 0; i < recording->plain_count; i++)
+        check_order(recording, recording->plain[i].time_ns);
+    return recording->plain_count;
+}
+
 static const struct record *read_record(struct recording *recording)
 {
     for (;;) {
@@ -148,6 +164,8 @@ static const struct record *read_record(struct recording *recording)
             return deferred_take(&recording->deferred);
         if (recording->state != READING)
             return NULL;
+        if (read_plain_samples(recording))
+            return &recording->plain[recording->plain_taken++];
         if (advance(recording) && !deferred_hold(&recording->deferred, &recording->record))
             return &recording->record;
     }
@@ -155,6 +173,8 @@ static const struct record *read_record(struct recording *recording)
 
 const struct record *recording_next(struct recording *recording)
 {
+    if (recording->plain_taken < recording->plain_count && !recording->first)
+        return &recording->plain[recording->plain_taken++];
     const struct record *record = recording->first ? recording->first : read_record(recording);
     recording->first = NULL;
     if (!record && recording->state != ENDED) {
@@ -162,6 +182,12 @@ const struct record *recording_next(struct recording *recording)
         audit_finish(&recording->audit);
     }
     return record;
+}
+
+const struct record *recording_ahead(const struct recording *recording, size_t distance)
+{
+    const size_t index = recording->plain_taken + distance - 1;
+    return index < recording->plain_count ? &recording->plain[index] : NULL;
 }
 
 /* A pipe describes itself in the records before the first that the caller sees. */

@@ -43,6 +43,9 @@ struct bytes recording_kallsyms(const struct recording *recording);
 /* The next record, valid until the next call; NULL at the end. */
 const struct record *recording_next(struct recording *recording);
 
+/* The record that many calls ahead, if it is known already; else NULL. For fetching what it will need. */
+const struct record *recording_ahead(const struct recording *recording, size_t distance);
+
 /* If perf is still piping it in, waits until that is over. No record is lost. */
 void recording_await_end(struct recording *recording);
 

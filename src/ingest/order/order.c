@@ -2,7 +2,7 @@
 
 #include "ingest/records/decode.h"
 
-enum { PREFETCH_RECORDS = 8, PREFETCH_BYTES = 512, CACHE_LINE_BYTES = 64 };
+enum { PREFETCH_RECORDS = 8, PREFETCH_BYTES = 512, LARGE_PREFETCH_BYTES = 2048, CACHE_LINE_BYTES = 64 };
 
 static bool precedes(const struct run *a, const struct run *b)
 {
@@ -83,32 +83,71 @@ size_t order_add_samples(struct order *order, struct bytes following)
     return following.size - rest.size;
 }
 
+/* Moves the earliest run past its first record, which is not its last. */
+ALWAYS_INLINE void advance_top(struct order *order, size_t size)
+{
+    struct run run = order->heap.items[0];
+    run.records = (struct bytes){run.records.data + size, run.records.size - size};
+    /* A round is larger than the cache, so these bytes have left it since they were sorted. */
+    if (run.records.size > PREFETCH_BYTES + 2 * CACHE_LINE_BYTES)
+        for (size_t line = 0; line < 3; line++)
+            __builtin_prefetch(run.records.data + PREFETCH_BYTES + line * CACHE_LINE_BYTES);
+    uint64_t next_ns = plain_sample_time(order->catalog, run.records, &size);
+    next_ns = next_ns ? next_ns : decode_time(order->catalog, run.records);
+    run.time_ns = MAX(run.time_ns, next_ns);
+    replace_top(order, run);
+}
+
+static struct bytes earliest_record(const struct order *order)
+{
+    const struct bytes records = order->heap.items[0].records;
+    return (struct bytes){records.data,
+                          RECORD_HEADER_BYTES + raw_record_at(records, order->catalog->swap).body.left};
+}
+
+/* The unwinder learns from each frame where the next lies, so it would fetch a stack a line at a time. */
+static void prefetch_stack_copy(struct bytes record)
+{
+    if (record.size <= LARGE_PREFETCH_BYTES)
+        return;
+    __builtin_prefetch(record.data + record.size - 2 * sizeof(uint64_t), 0, 2);
+    for (size_t offset = CACHE_LINE_BYTES; offset < LARGE_PREFETCH_BYTES; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch(record.data + offset, 0, 2);
+}
+
 bool order_take(struct order *order, uint64_t until_ns, struct stored_record *record)
 {
     close_run(order);
-    if (order->heap.count == 0 || order->heap.items[0].time_ns > until_ns)
+    const struct run *top = order->heap.items;
+    if (order->heap.count == 0 || top->time_ns > until_ns)
         return false;
-
-    struct run run = order->heap.items[0];
-    struct cursor header = {run.records.data + offsetof(struct perf_event_header, size), sizeof(uint16_t),
-                            order->catalog->swap};
-    size_t size = cursor_u16(&header);
-    *record = (struct stored_record){{run.records.data, size}, run.chunk};
-    run.records = (struct bytes){run.records.data + size, run.records.size - size};
-    if (run.records.size) {
-        /* A round is larger than the cache, so these bytes have left it since they were sorted. */
-        __builtin_prefetch(run.records.data + MIN(PREFETCH_BYTES, run.records.size));
-        __builtin_prefetch(run.records.data + MIN(PREFETCH_BYTES + CACHE_LINE_BYTES, run.records.size));
-        uint64_t next_ns = plain_sample_time(order->catalog, run.records, &size);
-        next_ns = next_ns ? next_ns : decode_time(order->catalog, run.records);
-        run.time_ns = MAX(run.time_ns, next_ns);
+    *record = (struct stored_record){earliest_record(order), top->chunk};
+    if (record->bytes.size < top->records.size) {
+        advance_top(order, record->bytes.size);
     } else {
         chunk_release(order->lent);
-        order->lent = run.chunk;
-        run = order->heap.items[--order->heap.count];
+        order->lent = top->chunk;
+        order->heap.count--;
+        replace_top(order, order->heap.items[order->heap.count]);
     }
-    replace_top(order, run);
+    if (order->heap.count)
+        prefetch_stack_copy(earliest_record(order));
     return true;
+}
+
+size_t order_take_plain(struct order *order, uint64_t until_ns, struct record *samples, size_t most)
+{
+    close_run(order);
+    const struct run *top = order->heap.items;
+    size_t count = 0;
+    for (; order->heap.count && count < most && top->time_ns <= until_ns; count++) {
+        const size_t size = decode_plain_sample(order->catalog, top->records, &samples[count]);
+        /* The end of a run would let go of a chunk. */
+        if (!size || size == top->records.size)
+            break;
+        advance_top(order, size);
+    }
+    return count;
 }
 
 void order_free(struct order *order)

@@ -9,6 +9,8 @@
 #include "ingest/events/catalog.h"
 #include "ingest/stream/source.h"
 
+struct record;
+
 struct run {
     uint64_t time_ns; /* of its first record */
     uint64_t sequence;
@@ -34,5 +36,8 @@ size_t order_add_samples(struct order *order, struct bytes following);
 
 /* Takes the earliest record unless it is later than `until_ns`. It is valid until the next one is taken. */
 bool order_take(struct order *order, uint64_t until_ns, struct stored_record *record);
+
+/* Takes and decodes the earliest records while they are plain samples (see decode.h). Returns how many. */
+size_t order_take_plain(struct order *order, uint64_t until_ns, struct record *samples, size_t most);
 
 void order_free(struct order *order);

@@ -85,6 +85,13 @@ bool rounds_next(struct rounds *rounds, struct stored_record *record)
     return false;
 }
 
+size_t rounds_next_plain(struct rounds *rounds, struct record *samples, size_t most)
+{
+    return rounds->reading || rounds->is_overfull || audit_has_refused(rounds->audit)
+               ? 0
+               : order_take_plain(&rounds->order, rounds->certain_ns, samples, most);
+}
+
 void rounds_free(struct rounds *rounds)
 {
     order_free(&rounds->order);

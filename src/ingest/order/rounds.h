@@ -39,4 +39,7 @@ struct rounds {
 /* The record is valid until the next call. False at the end. */
 bool rounds_next(struct rounds *rounds, struct stored_record *record);
 
+/* Instead, if the next are plain samples whose turn is certain: up to `most` of them. Returns how many. */
+size_t rounds_next_plain(struct rounds *rounds, struct record *samples, size_t most);
+
 void rounds_free(struct rounds *rounds);

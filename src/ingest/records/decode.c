@@ -201,10 +201,11 @@ static uint64_t take_cgroup(struct cursor *body, const struct attr *attr)
     return cursor_u64(body);
 }
 
-ALWAYS_INLINE bool take_sample(const struct catalog *catalog, struct cursor *body, uint64_t fields,
-                               struct record *record, struct counter_values *counters)
+static bool take_sample(const struct catalog *catalog, struct cursor *body, struct record *record,
+                        struct counter_values *counters)
 {
     const struct attr *attr = &catalog->attrs.items[record->event];
+    const uint64_t fields = attr->sample_type;
     struct sample_record *sample = &record->sample;
     static const struct sample_record empty; /* copying it is faster than the loop that compilers zero with */
     *sample = empty;
@@ -243,20 +244,41 @@ ALWAYS_INLINE bool take_sample(const struct catalog *catalog, struct cursor *bod
 bool decode_sample(const struct catalog *catalog, struct bytes bytes, struct record *record,
                    struct counter_values *counters)
 {
-    enum {
-        ALWAYS = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN,
-        OFTEN = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD,
-    };
     struct raw_record raw = raw_record_at(bytes, catalog->swap);
     start_record(record, raw);
     record->type = RECORD_SAMPLE;
     record->event = event_of_sample(catalog, raw.body);
-    if (record->event == NO_ID)
-        return false;
-    const uint64_t fields = catalog->attrs.items[record->event].sample_type;
-    /* The compiler makes a much shorter copy for the samples of a plain "perf record -g". */
-    if ((fields & ~(uint64_t)OFTEN) == ALWAYS && !catalog->swap)
-        return take_sample(catalog, &(struct cursor){raw.body.at, raw.body.left, .failed = raw.body.failed},
-                           ALWAYS | (fields & OFTEN), record, counters);
-    return take_sample(catalog, &raw.body, fields, record, counters);
+    return record->event != NO_ID && take_sample(catalog, &raw.body, record, counters);
+}
+
+size_t decode_plain_sample(const struct catalog *catalog, struct bytes records, struct record *record)
+{
+    enum {
+        ALWAYS = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN,
+        OFTEN = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD,
+    };
+    struct raw_record raw = raw_record_at(records, false);
+    const size_t size = RECORD_HEADER_BYTES + raw.body.left;
+    const uint32_t event =
+        raw.type != PERF_RECORD_SAMPLE || catalog->swap ? NO_ID : event_of_sample(catalog, raw.body);
+    if (event == NO_ID)
+        return 0;
+    const struct attr *attr = &catalog->attrs.items[event];
+    const uint64_t fields = attr->sample_type;
+    if ((fields & ~(uint64_t)OFTEN) != ALWAYS || catalog->info.events.items[event].is_off_cpu)
+        return 0;
+
+    struct sample_record *sample = &record->sample;
+    start_record(record, raw);
+    record->event = event;
+    cursor_skip(&raw.body, fields & PERF_SAMPLE_IDENTIFIER ? sizeof(uint64_t) : 0);
+    sample->ip = cursor_u64(&raw.body);
+    take_origin(&raw.body, ALWAYS | (fields & OFTEN), record);
+    sample->period = fields & PERF_SAMPLE_PERIOD ? cursor_u64(&raw.body) : attr->period;
+    const struct cursor chain = take_chain(&raw.body);
+    if (raw.body.failed || cursor_u64_at(chain, chain.left / sizeof(uint64_t) - 2) == CHAIN_USER_DEFERRED)
+        return 0;
+    sample->chain = chain;
+    sample->chain_digest = XXH3_64bits(chain.at, chain.left);
+    return size;
 }

@@ -17,5 +17,11 @@ struct counter_values {
 MUST_CHECK bool decode_sample(const struct catalog *catalog, struct bytes bytes, struct record *record,
                               struct counter_values *counters);
 
+/*
+ * A shorter way for the samples of a plain "perf record -g", which need nothing but decoding. `record` must
+ * be zeroed or an earlier result. Returns the size of the first of `records`, or 0 if it is no such sample.
+ */
+size_t decode_plain_sample(const struct catalog *catalog, struct bytes records, struct record *record);
+
 /* Fills in what all of the kernel's other records have: mode, event, thread, cpu and time. */
 void decode_trailer(const struct catalog *catalog, struct raw_record raw, struct record *record);

@@ -2,10 +2,11 @@
 
 #include "resolve/machine/code.h"
 #include "resolve/machine/code_reader.h"
+#include "resolve/machine/locator.h"
 #include "resolve/stacks/builder.h"
 #include "resolve/stacks/depth_limits.h"
 
-enum { REMEMBERED_THREADS = 256, RECENT_BITS = 17, QUICKLY_HASHED_BYTES = 240 };
+enum { REMEMBERED_THREADS = 256, RECENT_BITS = 17, SAMPLES_AHEAD = 4 };
 
 struct step {
     location_id location;
@@ -28,7 +29,7 @@ struct stack_finder {
     id_vector locations; /* of the sample in hand, leaf first */
     /* The threads' last stacks, root first: the next will mostly begin the same way. */
     VECTOR(struct step) last_stacks[REMEMBERED_THREADS];
-    struct recent_stack *recent; /* by the leading bits of their digests */
+    struct recent_stack *recent; /* by their chains and processes */
 };
 
 struct stack_finder *stack_finder_new(struct machine *machine, bool injects_leaf_callers)
@@ -99,8 +100,9 @@ static stack_id intern(struct stack_finder *finder, int32_t tid)
     return stack;
 }
 
-static struct marked_stack build(struct stack_finder *finder, const struct record *record,
-                                 const struct process *process, enum cpu_mode mode)
+__attribute__((noinline)) static struct marked_stack build(struct stack_finder *finder,
+                                                           const struct record *record,
+                                                           const struct process *process, enum cpu_mode mode)
 {
     struct modules *modules = finder->options.modules;
     const uint64_t first_entry = cursor_u64_at(record->sample.chain, 0);
@@ -120,25 +122,29 @@ static struct marked_stack build(struct stack_finder *finder, const struct recor
     return (struct marked_stack){intern(finder, record->tid), marks};
 }
 
-ALWAYS_INLINE uint64_t digest_more(uint64_t digest, struct cursor bytes)
+ALWAYS_INLINE struct recent_stack *recent_slot(const struct stack_finder *finder, uint64_t chain_digest,
+                                               int32_t pid)
 {
-    while (bytes.left) {
-        const struct bytes piece = cursor_bytes(&bytes, MIN(bytes.left, QUICKLY_HASHED_BYTES));
-        digest = XXH3_64bits_withSeed(piece.data, piece.size, digest);
-    }
-    return digest;
+    return &finder->recent[cache_slot(chain_digest + (uint32_t)pid, RECENT_BITS)];
 }
 
 /* Of all that the stack of a plain chain depends on. */
-static uint64_t digest_of(const struct stack_finder *finder, const struct record *record,
-                          const struct process *process)
+ALWAYS_INLINE uint64_t digest_of(const struct stack_finder *finder, const struct record *record,
+                                 const struct process *process, uint64_t chain_digest)
 {
     const struct sample_record *sample = &record->sample;
     const uint64_t kind = (uint64_t)record->event << 32 | record->mode << 8 | sample->regs_abi << 2 |
                           sample->was_deferred << 1 | sample->lacks_user_part;
     const uint64_t setting[] = {process->space.version << 32 ^ process->before_exec.version,
                                 finder->machine->kernel.version, kind, sample->ip};
-    return digest_more(digest_more(XXH3_64bits(setting, sizeof setting), sample->regs), sample->chain);
+    return XXH3_64bits(setting, sizeof setting) ^ chain_digest;
+}
+
+/* Of the chain, with any registers that may prove a caller. */
+static uint64_t digest_chain(const struct sample_record *sample)
+{
+    return XXH3_64bits_withSeed(sample->regs.at, sample->regs.left,
+                                XXH3_64bits(sample->chain.at, sample->chain.left));
 }
 
 struct marked_stack stack_find(struct stack_finder *finder, const struct record *sample,
@@ -151,8 +157,13 @@ struct marked_stack stack_find(struct stack_finder *finder, const struct record 
         code_depends_on_time(&process->space) || code_depends_on_time(&process->before_exec))
         return build(finder, sample, process, mode);
 
-    const uint64_t digest = digest_of(finder, sample, process);
-    struct recent_stack *recent = &finder->recent[digest >> (64 - RECENT_BITS)];
+    const struct record *ahead = recording_ahead(finder->options.modules->recording, SAMPLES_AHEAD);
+    if (ahead)
+        __builtin_prefetch(recent_slot(finder, ahead->sample.chain_digest, ahead->pid));
+    const uint64_t chain_digest =
+        sample->sample.chain_digest ? sample->sample.chain_digest : digest_chain(&sample->sample);
+    const uint64_t digest = digest_of(finder, sample, process, chain_digest);
+    struct recent_stack *recent = recent_slot(finder, chain_digest, sample->pid);
     if (recent->digest != digest || !recent->found.stack)
         *recent = (struct recent_stack){digest, build(finder, sample, process, mode)};
     return recent->found;

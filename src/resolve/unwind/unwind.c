@@ -10,7 +10,7 @@ enum { MAX_GUESSED_FRAME_BYTES = 1 << 20 };
 
 enum { MAX_COPY_BYTES = 1 << 16, WHOLE = 0 };
 
-enum { CACHE_BITS = 13, PREFETCH_BYTES = 2048, CACHE_LINE_BYTES = 64 };
+enum { CACHE_BITS = 13 };
 
 /*
  * Nearly every rule finds the CFA from the stack or the frame pointer, and the return address and the
@@ -367,9 +367,6 @@ static void follow(struct unwinder *unwinder, struct walk *walk, struct code_map
 uint32_t unwind(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
                 const struct user_state *state, id_vector *frames)
 {
-    /* Each step says where the next one reads, so the processor would fetch the copy a line at a time. */
-    for (size_t offset = 0; offset < MIN(state->stack.left, PREFETCH_BYTES); offset += CACHE_LINE_BYTES)
-        __builtin_prefetch(state->stack.at + offset);
     const size_t first = frames->count;
     for (bool is_short = arch->word_size == sizeof(uint64_t) && !arch->cfa_above_stack && !state->stack.swap;;
          is_short = false) {
