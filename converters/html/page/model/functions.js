@@ -42,12 +42,11 @@ export class Functions {
     /** @type {Map<string, number>} */
     this.byToken = new Map();
     /** @type {Map<string, number>} */
-    const byKey = new Map();
+    this.byKey = new Map();
     this.ofCaption = Uint32Array.from(captions, (caption, id) => {
       const place = isCode(caption) ? caption.module : `/${caption.kind}`;
       const key = `${place}/${caption.text}`;
-      const fn = byKey.get(key) ?? this.add(key, id);
-      byKey.set(key, fn);
+      const fn = this.byKey.get(key) ?? this.add(key, id);
       if (this.rank[id] < this.rank[this.speaker[fn]]) this.speaker[fn] = id;
       return fn;
     });
@@ -63,6 +62,7 @@ export class Functions {
     let token = hashText(key).toString(36);
     if (this.byToken.has(token)) token += `-${this.speaker.length}`;
     this.byToken.set(token, this.speaker.length);
+    this.byKey.set(key, this.speaker.length);
     this.tokens.push(token);
     return this.speaker.push(caption) - 1;
   }
@@ -73,6 +73,15 @@ export class Functions {
    */
   find(token) {
     return this.byToken.get(token) ?? -1;
+  }
+
+  /**
+   * -1 if there is none.
+   * @param {string} module
+   * @param {string} text
+   */
+  named(module, text) {
+    return this.byKey.get(`${module}/${text}`) ?? -1;
   }
 
   /** @param {number} fn */

@@ -14,9 +14,10 @@ export class Lens {
    * @param {Profile} profile
    * @param {Tree} tree
    * @param {Choice} selection
+   * @param {boolean} hasSteps
    */
-  constructor(profile, tree, selection) {
-    const { metrics, ipc, baseScale } = profile.data;
+  constructor(profile, tree, selection, hasSteps) {
+    const { metrics, ipc, baseScale, view, margins, runs } = profile.data;
     const { metric, bySamples, span } = selection;
     /** @type {(id: number, samples: boolean, whole?: number) => Measure} */
     const measure = (id, samples, whole) => {
@@ -29,6 +30,12 @@ export class Lens {
     const base = metrics[current].base;
 
     this.unit = bySamples ? "samples" : metrics[metric].unit;
+    /** The sides of a comparison need not have as many runs, so its amounts are means. */
+    this.runs = margins ? runs : 1;
+    this.isOpeningMetric = current === view.metric && bySamples === view.bySamples;
+    /** These are the samples that perfconv judged. The page does not hold the runs, so it can judge no others. */
+    this.isWhole = this.isOpeningMetric && !hasSteps && !span && !selection.members;
+    this.margins = margins && this.isWhole ? profile.margins : null;
     this.now = measure(current, bySamples);
     /** The base has no times, and a span is no match for all of it: only their shares can be compared. */
     this.isScaled = baseScale > 0 || span !== null;
@@ -51,7 +58,7 @@ export class Lens {
 
   /** @param {number} weight */
   amount(weight) {
-    return formatAmount(weight, this.unit);
+    return formatAmount(weight / this.runs, this.unit);
   }
 
   /** @param {number} weight */
@@ -71,6 +78,20 @@ export class Lens {
   /** @param {number} change */
   changeShare(change) {
     return formatChange(change, this.base?.whole ?? 0);
+  }
+
+  /**
+   * How far chance alone moves a function's change; 0 if that is not known.
+   * @param {number} fn
+   * @param {keyof Costs} cost
+   */
+  margin(fn, cost) {
+    return this.margins?.get(fn)?.[cost] ?? 0;
+  }
+
+  /** @param {number} margin */
+  marginShare(margin) {
+    return `±${formatShare(margin, this.base?.whole ?? 0)}`;
   }
 
   /**

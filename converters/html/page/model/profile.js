@@ -20,7 +20,13 @@ import { Functions, isCode } from "./functions.js";
  * @property {string[]} warnings
  * @property {string} baseName
  * @property {number} baseScale what the opening metric of the base was multiplied by; 0: it was not scaled
- * @property {string[]} culprits what the gate found
+ * @property {string} verdict on a comparison, without its full stop
+ * @property {string[]} culprits its grounds
+ * @property {string[]} remarks
+ * @property {number} runs that every weight is the sum of; a base is scaled to as many
+ * @property {number} baseRuns
+ * @property {number} [wholeMargin] how far chance moves the change of the opening metric, if a side has several runs
+ * @property {[module: string, text: string, qualifier: string, self: number, total: number][]} [margins] the same
  * @property {string} rootColour
  * @property {[name: string, colour: string][]} legend
  * @property {string[]} scale colours from better to worse
@@ -61,6 +67,7 @@ import { Functions, isCode } from "./functions.js";
  * @property {{rows: Cells, ticks: Cells}[]} cells by metric
  * @property {number} bucketCount
  * @property {boolean} compares
+ * @property {Map<number, {self: number, total: number}>} margins by function
  */
 
 class VarintReader {
@@ -146,6 +153,24 @@ function readCells(reader) {
 }
 
 /**
+ * @param {string} name
+ * @param {string} qualifier
+ */
+function qualified(name, qualifier) {
+  return qualifier ? `${name} (${qualifier})` : name;
+}
+
+/**
+ * @param {Data} data
+ * @param {Functions} functions
+ */
+function readMargins({ margins = [] }, functions) {
+  return new Map(margins.map(([module, text, qualifier, self, total]) => {
+    return [functions.named(module, qualified(text, qualifier)), { self, total }];
+  }));
+}
+
+/**
  * @param {Data} data
  * @returns {Promise<Profile>}
  */
@@ -159,7 +184,7 @@ export async function readProfile(data) {
     data.captions.push([text, "", "", kind, "", data.rootColour, 0, 0, 0, ""]);
   }
   const captions = data.captions.map(([text, scoped, unscoped, kind, role, colour, module, file, line, qualifier]) => {
-    const forms = [text, scoped || text, unscoped || scoped || text].map((form) => (qualifier ? `${form} (${qualifier})` : form));
+    const forms = [text, scoped || text, unscoped || scoped || text].map((form) => qualified(form, qualifier));
     return { text: forms[0], forms, kind, role, colour, module: data.paths[module], file: data.paths[file], line };
   });
   const compares = data.metrics.some(({ isBase }) => isBase);
@@ -167,5 +192,5 @@ export async function readProfile(data) {
   const stacks = readStacks(reader, sites, functions);
   const cells = data.metrics.map(() => ({ rows: readCells(reader), ticks: readCells(reader) }));
   const bucketCount = Math.max(0, ...cells.map(({ ticks }) => (ticks.group.at(-1) ?? -1) + 1));
-  return { data, functions, sites, stacks, cells, bucketCount, compares };
+  return { data, functions, sites, stacks, cells, bucketCount, compares, margins: readMargins(data, functions) };
 }

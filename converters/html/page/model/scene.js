@@ -38,7 +38,7 @@ export class Scene {
     /** @type {Tree} */
     this.tree = alike("steps")?.tree ?? foldTree(profile, applySteps(profile, this.steps));
     /** @type {Lens} */
-    this.lens = alike(...SAMPLE_KEYS)?.lens ?? new Lens(profile, this.tree, this.selection);
+    this.lens = alike(...SAMPLE_KEYS)?.lens ?? new Lens(profile, this.tree, this.selection, this.steps.length > 0);
     const { column } = this.lens.shown;
     const canColour = state.colour === "change" ? this.lens.base : state.colour === "ipc" && this.lens.ipc;
     this.colouring = canColour ? state.colour : "kind";

@@ -78,7 +78,11 @@ function functionFigures(lens, fn) {
   const { total, self } = lens.shown.costs;
   const own = [weightFigure(lens, "Total", total[fn]), weightFigure(lens, "Self", self[fn])];
   const selfChange = changeFigures(lens, "Self change", ({ costs }) => costs.self[fn]);
-  return [...own, ...relativeFigures(lens, ({ costs }) => costs.total[fn]), ...selfChange];
+  /** @type {(label: string, cost: "self" | "total") => Figure[]} */
+  const noise = (label, cost) => (lens.margins ? [[label, "", lens.marginShare(lens.margin(fn, cost))]] : []);
+  const relative = relativeFigures(lens, ({ costs }) => costs.total[fn]);
+  relative.splice(1, 0, ...noise("Noise", "total"));
+  return [...own, ...relative, ...selfChange, ...noise("Self noise", "self")];
 }
 
 /**

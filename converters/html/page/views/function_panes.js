@@ -7,6 +7,7 @@ import { create, nameLine } from "./dom.js";
 /** @import { Costs } from "../model/costs.js" */
 /** @import { Functions } from "../model/functions.js" */
 /** @import { Lens, Measure } from "../model/lens.js" */
+/** @import { Data } from "../model/profile.js" */
 /** @import { Scene } from "../model/scene.js" */
 /** @import { TableColumn } from "./table.js" */
 
@@ -79,16 +80,30 @@ function changeColumn(lens, title, weight) {
 }
 
 /**
+ * The change of a function's cost, and beside it the noise between runs if that is known.
+ * @param {Lens} lens
+ * @param {string} title
+ * @param {keyof Costs} cost
+ * @returns {FunctionColumn[]}
+ */
+function costChangeColumns(lens, title, cost) {
+  const column = changeColumn(lens, title, ({ costs }, fn) => costs[cost][fn]);
+  if (!lens.margins) return [column];
+  return [
+    { ...column, isFaint: (fn) => Math.abs(lens.change(({ costs }) => costs[cost][fn])) <= lens.margin(fn, cost) },
+    { title: "Noise", style: "noise", text: (fn) => lens.marginShare(lens.margin(fn, cost)) },
+  ];
+}
+
+/**
  * A weight on the two sides of a comparison.
  * @param {Lens} lens
  * @param {Measure} base
- * @param {string} title
  * @param {(measure: Measure, fn: number) => number} weight
  * @returns {FunctionColumn[]}
  */
-function comparedColumns(lens, base, title, weight) {
+function sideColumns(lens, base, weight) {
   return [
-    changeColumn(lens, title, weight),
     { title: "Base", style: "amount", text: (fn) => lens.amount(weight(base, fn)) },
     { title: "Now", style: "amount", text: (fn) => lens.amount(weight(lens.now, fn)) },
   ];
@@ -114,10 +129,7 @@ export function functionsPane(scene, tabulate) {
   const { lens } = scene;
   const { self, total } = lens.shown.costs;
   const columns = [...costColumns(lens, "Self", (fn) => self[fn]), ...costColumns(lens, "Total", (fn) => total[fn])];
-  if (lens.base) {
-    columns.push(changeColumn(lens, "Self change", ({ costs }, fn) => costs.self[fn]));
-    columns.push(changeColumn(lens, "Total change", ({ costs }, fn) => costs.total[fn]));
-  }
+  if (lens.base) columns.push(...costChangeColumns(lens, "Self change", "self"), ...costChangeColumns(lens, "Total change", "total"));
   /** @type {(cost: keyof Costs) => (fn: number) => number} */
   const ipc = (cost) => (fn) => lens.instructionsPerCycle(({ costs }) => costs[cost][fn]);
   if (lens.ipc) {
@@ -127,6 +139,12 @@ export function functionsPane(scene, tabulate) {
   if (scene.profile.data.metrics[scene.selection.metric].sleeps === "none") return [table];
   const note = "A sleep is the self cost of the function that began it, outside the kernel and system libraries.";
   return [create("p.note", note), table];
+}
+
+/** @param {Data} data */
+function verdictOf({ verdict, culprits, remarks }) {
+  const grounds = [...culprits, ...remarks.map((remark) => `Note: ${remark}`)];
+  return verdict ? [create("div.verdict", create("strong", `${verdict}.`), ...grounds.map((ground) => create("p", ground)))] : [];
 }
 
 /**
@@ -143,7 +161,8 @@ export function changesPane(scene, tabulate) {
   const ranking = (caption, rows, cost, sign) => {
     /** @type {(fn: number) => number} */
     const size = (fn) => sign * lens.change(({ costs }) => costs[cost][fn]);
-    const columns = comparedColumns(lens, base, cost === "self" ? "Self" : "Total", ({ costs }, fn) => costs[cost][fn]);
+    const change = costChangeColumns(lens, cost === "self" ? "Self" : "Total", cost);
+    const columns = [...change, ...sideColumns(lens, base, ({ costs }, fn) => costs[cost][fn])];
     const ranked = rows.filter((fn) => size(fn) > 0).sort((a, b) => size(b) - size(a));
     return tabulate(caption, ranked, columns, { rowsAtFirst: CHANGES_AT_FIRST });
   };
@@ -155,11 +174,10 @@ export function changesPane(scene, tabulate) {
     ranking("Came", listed.filter((fn) => !base.costs.total[fn]), "total", 1),
     ranking("Went", listed.filter((fn) => !now.costs.total[fn]), "total", -1),
   );
-  const notes = [
-    ...scene.profile.data.culprits.map((culprit) => `The gate found: ${culprit}`),
-    "Grew and Shrank go by self cost. A frame's colour goes by its total, with all that it calls, so it can differ.",
-  ];
-  return [...notes.map((note) => create("p.note", note)), rankings];
+  const notes = ["Grew and Shrank go by self cost. A frame's colour goes by its total, with all that it calls, so it can differ."];
+  if (lens.margins) notes.push("A change that is within its noise is grey.");
+  else if (scene.profile.data.margins) notes.push("The noise between runs is known only for the whole profile, in its first metric.");
+  return [...(lens.isWhole ? verdictOf(scene.profile.data) : []), create("p.note", notes.join(" ")), rankings];
 }
 
 /**
@@ -177,7 +195,7 @@ export function neighboursPane(scene, tabulate) {
     const sizes = new Map([...calls.keys()].map((fn) => [fn, Math.max(...sides.map((measure) => weight(measure, fn)))]));
     const rows = [...sizes].filter(([fn, size]) => size > 0 && isCode(profile.functions.caption(fn)));
     const columns = lens.base
-      ? comparedColumns(lens, lens.base, "Change", weight)
+      ? [changeColumn(lens, "Change", weight), ...sideColumns(lens, lens.base, weight)]
       : costColumns(lens, "Total", (fn) => weight(lens.now, fn));
     return tabulate(caption, rows.sort((a, b) => b[1] - a[1] || a[0] - b[0]).map(([fn]) => fn), columns);
   });

@@ -13,6 +13,7 @@ const ROWS_AT_FIRST = 50;
  * @property {(row: Row) => Node} [brief] what to show in place of a name's text
  * @property {(row: Row) => boolean} [isBlank] such rows come last, whichever way the table is sorted
  * @property {(row: Row) => number} [bar] from -1 to 1
+ * @property {(row: Row) => boolean} [isFaint]
  * @property {string} [key] under which the table can be sorted by it
  * @property {(a: Row, b: Row) => number} [compare]
  */
@@ -53,11 +54,12 @@ export function headerCell({ title, style, key }, sorting) {
  * @param {TableColumn<Row>} column
  * @param {Row} row
  */
-export function figureCell({ style, text, bar }, row) {
+export function figureCell({ style, text, bar, isFaint }, row) {
   const cell = create(`td.${style}`, text(row));
   const length = bar?.(row);
   if (length) cell.style.setProperty("--bar", `${Math.min(100, 100 * Math.abs(length)).toFixed(1)}%`);
   if (length && length < 0) cell.classList.add("less");
+  if (isFaint?.(row)) cell.classList.add("faint");
   return cell;
 }
 
