@@ -55,6 +55,6 @@ endfunction()
 
 enable_testing()
 foreach(folder src/base src/io src/findings src/profile src/views src/compare src/ingest src/arch src/binary
-               src/resolve src/trace proto converters src/pipeline src/record src/cli packaging tests)
+               src/resolve src/trace proto converters src/pipeline src/record src/terminal src/cli packaging tests)
   add_subdirectory(${folder})
 endforeach()

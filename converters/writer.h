@@ -23,6 +23,7 @@ struct report_options {
 struct terminal {
     unsigned columns, lines;
     bool colour;
+    bool has_summary; /* the summary follows on the same screen, with its warnings folded */
 };
 
 /* The binary that the user wants a compiler's profile for. */

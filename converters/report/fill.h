@@ -10,4 +10,3 @@
  */
 MUST_CHECK bool sheet_init(struct sheet *sheet, const struct write_request *request, bool is_for_a_person,
                            struct error *error);
-void sheet_deinit(struct sheet *sheet);

@@ -9,7 +9,7 @@ enum {
     MOST_FUNCTIONS = 20,
     PATH_LINES = 2,
     LINES_AROUND_A_TABLE = 2,
-    LINES_AFTER_THE_REPORT = 4, /* a short summary, and the prompt */
+    LINES_AT_THE_END = 1 + PATH_LINES + 2, /* a blank one, the path, the hint and the prompt */
 };
 
 struct program {
@@ -71,11 +71,9 @@ static void add_hottest_path(struct sheet *sheet, const struct write_request *re
             sheet_share(sheet, path.weight, series_whole(series, request->view.weight)), path.text);
 }
 
-void sheet_add_glance(struct sheet *sheet, const struct write_request *request)
+void sheet_add_glance(struct sheet *sheet, const struct write_request *request, size_t lines)
 {
-    const size_t fixed =
-        1 + sheet->notes.count + LINES_AROUND_A_TABLE + 1 + PATH_LINES + 1 + LINES_AFTER_THE_REPORT;
-    size_t lines = request->terminal.lines - MIN(request->terminal.lines, fixed);
+    lines -= MIN(lines, LINES_AROUND_A_TABLE + LINES_AT_THE_END);
     const size_t taken = add_programs(sheet, request, MIN(MAX(lines / 4, FEWEST_FUNCTIONS), MOST_PROGRAMS));
     lines -= MIN(lines, taken);
 
@@ -90,6 +88,6 @@ void sheet_add_glance(struct sheet *sheet, const struct write_request *request)
                       MIN(MIN(MAX(lines, FEWEST_FUNCTIONS), MOST_FUNCTIONS), with_self));
     vector_last(&sheet->tables)->footer = NULL;
     add_hottest_path(sheet, request, costs->tree);
-    sheet->hint = "More: --sort total, --callers, --by KEY, --source REGEX, or -o app.html";
+    sheet->hint = "More: --browse, --tree, --callers, --by KEY, --source REGEX, or -o app.html";
     costs_free(costs);
 }

@@ -5,4 +5,4 @@
 #include "converters/writer.h"
 
 /* Fills the lines of the terminal that the heading has left. */
-void sheet_add_glance(struct sheet *sheet, const struct write_request *request);
+void sheet_add_glance(struct sheet *sheet, const struct write_request *request, size_t lines);

@@ -99,7 +99,10 @@ static void add_states(struct sheet *sheet, const struct write_request *request)
     const struct profile *profile = request->profile;
     uint64_t sums[COUNT_OF(states)] = {0};
     vector_each (total, &profile->totals)
-        labels_each (label, profile, total->metric == request->view.metric ? total->labels : NO_LABELS)
+        labels_each (label, profile,
+                     series_has_total(request_series(request), (total_id)(total - profile->totals.items))
+                         ? total->labels
+                         : NO_LABELS)
             for (size_t i = 0; i < COUNT_OF(states); i++)
                 if (text_equal(profile_text(profile, label->key), STATE_LABEL) &&
                     text_equal(profile_text(profile, label->text), states[i][0]))

@@ -61,6 +61,9 @@ struct sheet {
     struct arena arena;
 };
 
+/* Leaves it empty. */
+void sheet_deinit(struct sheet *sheet);
+
 /* Valid until the next is added. */
 static inline struct sheet_table *sheet_add_table(struct sheet *sheet, const char *heading)
 {

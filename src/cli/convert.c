@@ -12,6 +12,9 @@
 #include "cli/summary.h"
 #include "cli/targets.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/request.h"
+#include "profile/wall.h"
+#include "terminal/browser.h"
 
 static bool check_reads_no_terminal(const struct job *job, struct error *error)
 {
@@ -54,11 +57,35 @@ static void tell_program_failure(const struct live_recording *live)
         message("%s %s", live->program, live_program_failure(live));
 }
 
+static enum summary_length summary_length(const struct options *options)
+{
+    if (options->verbose)
+        return SUMMARY_VERBOSE;
+    vector_each (target, &options->job.targets)
+        if (target->terminal.has_summary && target->writer->shows_findings)
+            return SUMMARY_FOLDED;
+    return SUMMARY_USUAL;
+}
+
+static bool browse_outcome(const struct options *options, const struct workshop *workshop,
+                           struct outcome *outcome, struct error *error)
+{
+    /* It is among the metrics to choose from, though no output has asked for it. */
+    if (!outcome->base)
+        profile_add_wall(outcome->profile);
+    struct full_request full;
+    request_init(&full, &options->job, workshop, outcome, describe_terminal());
+    request_add_findings(&full, outcome, outcome->notes.count);
+    const bool ok = browse(&full.request, &options->invocation, error);
+    request_free(&full);
+    return ok;
+}
+
 static void print_outcome(const struct options *options, const struct outcome *outcome,
                           const struct progress *progress, const struct live_recording *live)
 {
     if (!options->quiet)
-        summary_print(outcome, options->verbose);
+        summary_print(outcome, summary_length(options));
     if (options->verbose)
         vector_each (stage, &progress->finished)
             message("%s took %s", stage->name, text_duration((double)stage->elapsed_ns).text);
@@ -97,6 +124,7 @@ static bool run_with_progress(const struct options *options, struct live_recordi
         print_outcome(options, outcome, progress, live);
     ok = publish_finish(&drafts, ok, &workshop, error);
     messages_release(ok);
+    ok = ok && (!job->browses || browse_outcome(options, &workshop, outcome, error));
     workers_free(workshop.workers);
     return ok;
 }

@@ -78,10 +78,14 @@ const struct option_entry option_table[OPTION_COUNT] = {
                    "a row for each function (the default), line, file, module, comm, process, thread, "
                    "label, field of a tracepoint, or data touched",
                    "The report"},
-    [OPTION_SORT] = {0, "sort", "total|self", "the order of its rows (default: total, but self for sleep)"},
+    [OPTION_SORT] = {0, "sort", "total|self",
+                     "the order of its rows (default: total, but self for sleep and --callers)"},
     [OPTION_TOP] = {0, "top", "N", "show N rows"},
     [OPTION_CALLERS] = {0, "callers", NULL, "show each row's call chains"},
-    [OPTION_PARENT] = {0, "parent", "REGEX", "group cost by the nearest caller that matches"},
+    [OPTION_TREE] = {0, "tree", NULL, "show the call tree, from the roots; with --reverse, from the leaves"},
+    [OPTION_PARENT] = {0, "parent", "REGEX",
+                       "group cost by the nearest caller that matches; with --tree, begin at the matches"},
+    [OPTION_BROWSE] = {0, "browse", NULL, "walk through the profile in the terminal; ? lists the keys"},
 
     [OPTION_SOURCE] = {0, "source", "REGEX",
                        "list the source of matching functions with each line's cost, like pprof -list",

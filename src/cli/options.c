@@ -9,6 +9,7 @@
 #include "cli/targets.h"
 #include "cli/values.h"
 #include "pipeline/fields.h"
+#include "terminal/browser.h"
 
 enum { MOST_DEFAULT_JOBS = 8, MOST_JOBS = 1024, FIRST_LONG_CODE = 256, LARGEST_GROWTH_PERCENT = 100000 };
 
@@ -43,6 +44,7 @@ void options_free(struct options *options)
     vector_free(&options->record.command);
     vector_free(&options->record.pids);
     vector_free(&options->record.perf_words);
+    vector_free(&options->invocation.options);
     arena_free(&options->arena);
 }
 
@@ -63,6 +65,8 @@ static bool *switch_field(struct options *options, enum option_id id)
         [OPTION_KEEP_ARGUMENTS] = &options->job.keeps_arguments,
         [OPTION_TIMESTAMPS] = &options->job.timestamps,
         [OPTION_CALLERS] = &options->job.report.callers,
+        [OPTION_TREE] = &options->job.report.tree,
+        [OPTION_BROWSE] = &options->job.browses,
         [OPTION_NORMALIZE] = &options->job.normalize,
         [OPTION_STRICT] = &options->job.gates.strict,
         [OPTION_QUIET] = &options->quiet,
@@ -290,10 +294,13 @@ static bool read_arguments(struct options *options, int count, char **arguments,
             id--;
         if (!set_option(options, id, optarg, error))
             return false;
+        vector_push(&options->invocation.options,
+                    (struct given_option){code == 1 ? NULL : option_table[id].name, optarg});
     }
     string_vector *rest = options->records ? &options->record.command : &options->job.inputs;
     for (int i = optind; i < count; i++)
         vector_push(rest, arguments[i]);
+    options->invocation.rest = (string_vector){(const char **)arguments + optind, (size_t)(count - optind)};
     return true;
 }
 
@@ -308,6 +315,13 @@ static bool check_combination(const struct job *job, struct error *error)
         (job_compares(job) || report->parent || report->callers || !breakdown_is_default(&report->breakdown)))
         return FAIL(error, "%s of one profile; leave out --base, --by, --parent and --callers",
                     report->source ? "--source lists the lines" : "--disassemble lists the instructions");
+    if (report->tree && (report->source || report->disassemble || report->callers ||
+                         !breakdown_is_default(&report->breakdown)))
+        return FAIL(error,
+                    "--tree has a row for each call; leave out --by, --callers, --source and --disassemble");
+    if (job->browses &&
+        (report->callers || (report->parent && !report->tree) || !breakdown_is_default(&report->breakdown)))
+        return FAIL(error, "--browse has keys in place of --by, --callers and --parent; leave them out");
     if (report->parent && !breakdown_has_frames(&report->breakdown))
         return FAIL(error, "--parent needs rows of functions; add function to --by");
     size_t piped = job->base && text_equal(job->base, "-");
@@ -329,6 +343,8 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
     if (!options->job.inputs.count)
         vector_push(&options->job.inputs, "perf.data");
     if (!check_combination(&options->job, error) || !targets_settle(&options->job, options->format, error))
+        return false;
+    if (options->job.browses && !browser_check(error))
         return false;
     options->record.keeps_recording = options->job.recording_path;
     return true;

@@ -3,6 +3,7 @@
 
 #include "pipeline/job.h"
 #include "record/request.h"
+#include "terminal/command.h"
 
 struct options {
     enum { ACTION_CONVERT, ACTION_HELP, ACTION_VERSION } action;
@@ -12,6 +13,7 @@ struct options {
     const char *format;
     unsigned jobs;
     bool quiet, verbose;
+    struct invocation invocation;
     struct arena arena;
 };
 

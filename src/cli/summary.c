@@ -1,35 +1,11 @@
 #include "cli/summary.h"
 
-#include <inttypes.h>
-
-#include "base/text.h"
 #include "cli/message.h"
 #include "findings/wording.h"
 #include "views/quality/digest.h"
+#include "views/quality/fold.h"
 
 enum { WARNINGS_LISTED = 15 };
-
-static void print_headline(const struct outcome *outcome, struct arena *arena)
-{
-    const struct profile *profile = outcome->profile;
-    const struct metric *metric = &profile->metrics.items[outcome->view.metric];
-    const char *unit = view_unit(&outcome->view, profile, outcome->view.metric);
-    const struct coverage *coverage = &outcome->coverage;
-    char_vector line = {0};
-    text_append(&line, "%s:", profile_text(profile, metric->event ? metric->event : metric->name));
-    if (text_equal(unit, "nanoseconds"))
-        text_append(&line, " %s", text_duration((double)coverage->weight).text);
-    else
-        text_append(&line, " %" PRIu64 " %s", coverage->weight, text_equal(unit, "count") ? "in all" : unit);
-    if (metric->counts_samples && !text_equal(unit, "samples"))
-        text_append(&line, ", %" PRIu64 " sample%s", coverage->samples, coverage->samples == 1 ? "" : "s");
-    text_append(&line, ", %.1f%% named", coverage_percent(coverage));
-    vector_each (finding, &outcome->findings)
-        if (finding->code == FINDING_CALLER_INJECTED && !finding->is_of_base)
-            text_append(&line, "; %s", finding_sentence(finding, arena));
-    message("%s", line.items);
-    vector_free(&line);
-}
 
 static void print_warnings(const struct findings *findings, size_t most, struct arena *arena)
 {
@@ -42,16 +18,35 @@ static void print_warnings(const struct findings *findings, size_t most, struct 
     vector_free(&warnings);
 }
 
-void summary_print(const struct outcome *outcome, bool verbose)
+static void print_folded(const struct outcome *outcome, struct arena *arena)
 {
-    struct arena arena = {0};
-    print_headline(outcome, &arena);
+    struct findings digest = outcome_digest(outcome, outcome->notes.count, arena);
+    string_vector sentences = {0};
+    findings_fold(&digest, &sentences, arena);
+    vector_each (sentence, &sentences)
+        message("%s", *sentence);
+    vector_free(&sentences);
+    findings_free(&digest);
+}
+
+static void print_listed(const struct outcome *outcome, bool verbose, struct arena *arena)
+{
     struct findings digest = {0};
     digest_findings(
         (struct digest_request){outcome_series(outcome), &outcome->coverage, &outcome->findings, verbose},
-        &digest, &arena);
-    print_warnings(&digest, verbose ? SIZE_MAX : WARNINGS_LISTED, &arena);
-    print_warnings(&outcome->notes, SIZE_MAX, &arena);
+        &digest, arena);
+    print_warnings(&digest, verbose ? SIZE_MAX : WARNINGS_LISTED, arena);
+    print_warnings(&outcome->notes, SIZE_MAX, arena);
     findings_free(&digest);
+}
+
+void summary_print(const struct outcome *outcome, enum summary_length length)
+{
+    struct arena arena = {0};
+    message("%s", outcome_headline(outcome, &arena));
+    if (length == SUMMARY_FOLDED)
+        print_folded(outcome, &arena);
+    else
+        print_listed(outcome, length == SUMMARY_VERBOSE, &arena);
     arena_free(&arena);
 }

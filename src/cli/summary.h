@@ -3,4 +3,10 @@
 
 #include "pipeline/outcome.h"
 
-void summary_print(const struct outcome *outcome, bool verbose);
+enum summary_length {
+    SUMMARY_FOLDED, /* it shares the screen with a report */
+    SUMMARY_USUAL,
+    SUMMARY_VERBOSE,
+};
+
+void summary_print(const struct outcome *outcome, enum summary_length length);

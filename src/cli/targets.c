@@ -62,14 +62,15 @@ static bool fail_unknown_suffix(const char *path, struct error *error)
     return false;
 }
 
-static struct terminal describe_terminal(void)
+struct terminal describe_terminal(void)
 {
     const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
     struct winsize size = {0};
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
     return (struct terminal){size.ws_col ? size.ws_col : DEFAULT_COLUMNS,
                              size.ws_row ? size.ws_row : DEFAULT_LINES,
-                             .colour = !(no_colour && *no_colour) && !(kind && text_equal(kind, "dumb"))};
+                             .colour = !(no_colour && *no_colour) && !(kind && text_equal(kind, "dumb")),
+                             .has_summary = isatty(STDERR_FILENO)};
 }
 
 static bool is_standard_output(const char *path)
@@ -187,7 +188,7 @@ bool targets_settle(struct job *job, const char *format, struct error *error)
         return false;
     if (format && job->targets.count > 1)
         return FAIL(error, "-f names the format of one output; with several, their suffixes do");
-    if (!job->targets.count && !job->recording_path)
+    if (!job->targets.count && !job->recording_path && (!job->browses || format))
         vector_push(&job->targets, (struct target){"-"});
     for (size_t i = 0; i < job->targets.count; i++) {
         struct target *target = &job->targets.items[i];

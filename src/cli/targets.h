@@ -10,3 +10,6 @@ MUST_CHECK bool targets_settle(struct job *job, const char *format, struct error
 
 /* Fails if the folder of an output is missing or closed, so that a piped recording is not read in vain. */
 MUST_CHECK bool targets_check_writable(const struct job *job, struct error *error);
+
+/* That of standard output. */
+struct terminal describe_terminal(void);

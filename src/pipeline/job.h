@@ -49,6 +49,7 @@ struct job {
     const char *event;
     struct view view; /* but for its metric, which only the profile can settle */
     struct report_options report;
+    bool browses; /* after the outputs are written, so it needs none */
     uint64_t resolution_ns;
     bool timestamps, embeds_source;
     string_vector source_dirs;

@@ -29,4 +29,10 @@ static inline struct series outcome_series(const struct outcome *outcome)
 /* If the job asks for it. Like an assertion, it ends the program if it fails. Either profile may be NULL. */
 void job_validate(const struct job *job, const struct profile *profile, const struct profile *base);
 
+/* Such as "cpu-clock: 1.50 s, 1500 samples, 99.9% named". */
+const char *outcome_headline(const struct outcome *outcome, struct arena *arena);
+
+/* The findings that people are told of, and so many of the notes. The caller frees the result. */
+struct findings outcome_digest(const struct outcome *outcome, size_t note_count, struct arena *arena);
+
 void outcome_free(struct outcome *outcome);

@@ -1,15 +1,12 @@
 #include "pipeline/publish.h"
 
-#include <sys/stat.h>
-
 #include "base/text.h"
-#include "findings/wording.h"
-#include "io/file.h"
 #include "pipeline/gates.h"
-#include "pipeline/module_code.h"
+#include "pipeline/request.h"
 #include "pipeline/summary_json.h"
 #include "views/metric_choice.h"
 #include "views/quality/digest.h"
+#include "views/quality/fold.h"
 #include "views/quality/shown_findings.h"
 
 struct publisher {
@@ -47,66 +44,43 @@ static void note_metrics_left_out(struct outcome *outcome, const struct writer *
         (struct finding){.code = FINDING_METRICS_LEFT_OUT, .subject = writer->name, .detail = choice});
 }
 
-/* Since 1970, the earliest; 0 if none is a file. */
-static int64_t inputs_written_ns(const struct job *job)
+/* What the summary will take of the screen: its headline, and its warnings as they are folded. */
+static unsigned summary_lines(const struct outcome *outcome, unsigned columns)
 {
-    int64_t earliest_ns = INT64_MAX;
-    struct stat status;
-    vector_each (input, &job->inputs)
-        if (stat(*input, &status) == 0 && !S_ISFIFO(status.st_mode))
-            earliest_ns = MIN(earliest_ns, file_time_ns(status.st_mtim));
-    return earliest_ns == INT64_MAX ? 0 : earliest_ns;
-}
-
-/* Whoever is sent an output does not see what the conversion printed. */
-static void list_cautions(struct publisher *publisher, string_vector *cautions)
-{
-    struct outcome *outcome = publisher->outcome;
-    struct findings digest = {0};
-    digest_findings((struct digest_request){outcome_series(outcome), &outcome->coverage, &outcome->findings},
-                    &digest, &outcome->arena);
-    for (size_t note = 0; note < publisher->early_notes; note++)
-        findings_add(&digest, outcome->notes.items[note]);
-    findings_warnings(&digest, cautions, &outcome->arena);
+    struct arena arena = {0};
+    struct findings digest = outcome_digest(outcome, outcome->notes.count, &arena);
+    string_vector sentences = {0};
+    vector_push(&sentences, outcome_headline(outcome, &arena));
+    findings_fold(&digest, &sentences, &arena);
+    size_t lines = 0;
+    vector_each (sentence, &sentences)
+        lines += (strlen("perfconv: ") + text_columns(*sentence) + columns - 1) / columns;
+    vector_free(&sentences);
     findings_free(&digest);
+    arena_free(&arena);
+    return (unsigned)lines;
 }
 
 static bool write_target(struct publisher *publisher, const struct target *target)
 {
-    const struct job *job = publisher->job;
-    const struct module_code code =
-        module_code_of(job, publisher->workshop->workers, publisher->outcome->has_archive);
-    string_vector cautions = {0};
-    const struct write_request request = {
-        .profile = publisher->outcome->profile,
-        .view = publisher->outcome->view,
-        .base = series_in(publisher->outcome->base, outcome_series(publisher->outcome)),
-        .findings = target->writer->shows_findings ? &publisher->outcome->findings : NULL,
-        .coverage = target->writer->shows_findings ? &publisher->outcome->coverage : NULL,
-        .cautions = &cautions,
-        .runs = publisher->outcome->runs[AFTER],
-        .report = job->report,
-        .resolution_ns = job->resolution_ns,
-        .timestamps = job->timestamps,
-        .comparison = &publisher->outcome->comparison,
-        .sources = &(struct source_search){job->source_dirs, inputs_written_ns(job)},
-        .embeds_source = job->embeds_source,
-        .code = &code.source,
-        .program = {job->program, program_build_id(job)},
-        .terminal = target->terminal,
-        .workers = publisher->workshop->workers,
-        .notes = &publisher->outcome->notes,
-    };
-    if (request.findings) {
-        task_wait(request.workers, &publisher->measuring);
-        list_cautions(publisher, &cautions);
+    struct outcome *outcome = publisher->outcome;
+    struct full_request full;
+    request_init(&full, publisher->job, publisher->workshop, outcome, target->terminal);
+    if (target->writer->shows_findings) {
+        task_wait(publisher->workshop->workers, &publisher->measuring);
+        request_add_findings(&full, outcome, publisher->early_notes);
     }
     if (target->writer->one_metric && !publisher->job->event)
-        note_metrics_left_out(publisher->outcome, target->writer);
+        note_metrics_left_out(outcome, target->writer);
+    struct terminal *terminal = &full.request.terminal;
+    if (target->writer->shows_findings && terminal->has_summary) {
+        const unsigned taken = summary_lines(outcome, terminal->columns);
+        terminal->lines -= MIN(terminal->lines, taken);
+    }
     struct output *output = open_output(publisher, target);
-    const bool ok = output && target->writer->write(&request, output, publisher->error) &&
+    const bool ok = output && target->writer->write(&full.request, output, publisher->error) &&
                     output_finish(output, publisher->error);
-    vector_free(&cautions);
+    request_free(&full);
     return ok;
 }
 

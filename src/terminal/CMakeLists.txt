@@ -1,0 +1,1 @@
+perfconv_layer(terminal converters ncursesw tinfo)
