@@ -104,7 +104,6 @@ bool record_settle(struct record_request *request, struct job *job, struct arena
     job->filter.pids = (id_vector){0};
     vector_push(&job->inputs, "-");
     request->code_journal_fd = job->search.code_journal_fd = code_journal_create();
-    job->piped.begins_held = request->command.count && !request->pids.count;
     if (record_follows_command(request))
         job->piped.command = join(&request->command, arena);
     job->piped.cure_for_no_samples = cure_for_no_samples(request);

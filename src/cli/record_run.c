@@ -108,8 +108,8 @@ bool live_recording_finish(struct live_recording *live, const struct workshop *w
                            struct outcome *outcome, struct error *error)
 {
     const struct job *job = &live->options->job;
-    /* Before the recorder takes away the files that name generated code. */
-    if (!is_prepared && rescue_needs_copy(job))
+    /* An output may yet fail, and by then the recorder has taken away the files that name generated code. */
+    if (rescue_needs_copy(job))
         rescue_read_copy(job, workshop, live->copy.fd, outcome);
     signals_divert(NULL);
     live->result = recorder_finish(&live->recorder);

@@ -6,7 +6,7 @@
 /* Whether the job drops samples as it reads, so that all of them can only be had by reading again. */
 bool rescue_needs_copy(const struct job *job);
 
-/* For such a job, when it has failed: gives the outcome all that this copy of the recording holds. */
+/* For such a job: makes all that this copy of the recording holds the unfiltered profile of the outcome. */
 void rescue_read_copy(const struct job *job, const struct workshop *workshop, int copy_fd,
                       struct outcome *outcome);
 

@@ -139,23 +139,8 @@ static void attribute_damage(struct profile *profile, const char *name)
     profile->findings = attributed;
 }
 
-/* That sleep was the recorder's doing, and nothing of the program's is missing. */
-static void forget_first_sleep(struct profile *profile)
-{
-    struct findings kept = {0};
-    vector_each (finding, &profile->findings) {
-        struct finding copy = *finding;
-        if (copy.code != FINDING_ASLEEP_AT_START || --copy.count)
-            findings_add(&kept, copy);
-    }
-    findings_free(&profile->findings);
-    profile->findings = kept;
-}
-
 static void amend_piped(const struct job *job, struct profile *profile)
 {
-    if (job->piped.begins_held)
-        forget_first_sleep(profile);
     if (job->piped.command)
         profile->command_line = profile_string(profile, job->piped.command);
 }

@@ -6,6 +6,8 @@
 
 #include "record/family.h"
 
+enum { MOST_TRIES = 8, MOST_TRIES_FOR_NEWBORNS = 3 };
+
 /* The kernel guards a process's maps as it does its events. */
 static bool is_forbidden(uint32_t pid)
 {
@@ -39,14 +41,24 @@ id_vector attach_pids(const struct record_request *request, struct error *unreco
     return pids;
 }
 
-bool attach_has_more(const id_vector *some, const id_vector *others)
+static bool holds(const id_vector *pids, uint32_t wanted)
 {
-    vector_each (pid, some) {
-        bool is_there = false;
-        vector_each (other, others)
-            is_there |= *other == *pid;
-        if (!is_there)
+    vector_each (pid, pids)
+        if (*pid == wanted)
             return true;
-    }
     return false;
+}
+
+bool attach_revise(id_vector *tried, const id_vector *now, bool has_started, int tries)
+{
+    const size_t count = tried->count;
+    vector_retain(pid, tried, holds(now, *pid));
+    /* Where processes come and go all the time, those that have lasted are the ones to start with. */
+    if (!has_started)
+        return tried->count < count && tries < MOST_TRIES;
+    if (tried->count == now->count || tries >= MOST_TRIES_FOR_NEWBORNS)
+        return false;
+    tried->count = 0;
+    vector_append(tried, now->items, now->count);
+    return true;
 }

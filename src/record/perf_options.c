@@ -9,6 +9,9 @@
 enum {
     /* perf's own 8 kB cut off most stacks of interpreters. */
     STACK_BYTES = 32 << 10,
+    /* A server may sleep for every request, and each sleep costs a copy. Node's event loop needs over 16 kB.
+     */
+    WAITING_STACK_BYTES = 20 << 10,
     SMALLEST_STACK_BYTES = 2 << 10,
     /* Counted events may come faster than perf takes them, so a buffer should hold this many. */
     BURST_SAMPLES = 8192,
@@ -99,8 +102,9 @@ uint64_t plan_delay_ms(const struct record_request *request)
 
 static unsigned stack_bytes(const struct plan *plan)
 {
-    return plan->kinds.has_counted ? (unsigned)MAX(plan->buffer_bytes / BURST_SAMPLES, SMALLEST_STACK_BYTES)
-                                   : STACK_BYTES;
+    if (plan->kinds.has_counted)
+        return (unsigned)MAX(plan->buffer_bytes / BURST_SAMPLES, SMALLEST_STACK_BYTES);
+    return plan->request->wants_sleeps ? WAITING_STACK_BYTES : STACK_BYTES;
 }
 
 /* Every sample carries a stack, so the rate falls as CPUs are added. A command seldom keeps them all busy. */

@@ -20,6 +20,9 @@ static bool hold(struct program *program, const struct launch *launch, const sig
         char go;
         close(gate.write);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        /* By this name, as by that of perf's own child, a reader knows that this sleep is not the program's.
+         */
+        prctl(PR_SET_NAME, "perf-exec");
         sigprocmask(SIG_SETMASK, mask, NULL);
         vector_each (setting, &launch->settings)
             putenv((char *)*setting);

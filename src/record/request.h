@@ -32,7 +32,7 @@ struct record_result {
     struct error unrecorded;      /* names the descendants of `pids` that were forbidden to us */
     struct error left_running;    /* names what the command left in the background */
     int copy_errno;               /* why the copy is not whole, or 0 */
-    uint64_t span_ns, perf_cpu_ns;
+    bool is_interrupted;          /* a signal ended the command that was recorded */
 };
 
 static inline bool record_follows_command(const struct record_request *request)

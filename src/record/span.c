@@ -21,34 +21,23 @@ static uint64_t host_time_ns(uint64_t time_ns)
     return time_ns;
 }
 
-/* 0 once it has gone. */
-static uint64_t cpu_time_ns(const struct perf *perf)
-{
-    clockid_t clock;
-    struct timespec time;
-    return perf->pid && clock_getcpuclockid(perf->pid, &clock) == 0 && clock_gettime(clock, &time) == 0
-               ? (uint64_t)file_time_ns(time)
-               : 0;
-}
-
 /* perf has written its head before it answers, but some of that may still be in the pipe. */
-static void take_what_waits(const struct perf *perf, struct relay *relay)
+static void take_what_waits(int records_fd, struct relay *relay)
 {
     int waiting = 0;
-    ioctl(perf->records_fd, FIONREAD, &waiting);
+    ioctl(records_fd, FIONREAD, &waiting);
     for (const size_t all = relay->queued_bytes + (size_t)waiting; relay->queued_bytes < all;)
-        if (!relay_fill(relay, perf->records_fd))
+        if (!relay_fill(relay, records_fd))
             return;
 }
 
-void span_begin(struct span *span, const struct perf *perf, struct relay *relay, const id_vector *sleepy_pids)
+void span_begin(struct span *span, int records_fd, struct relay *relay, const id_vector *sleepy_pids)
 {
-    take_what_waits(perf, relay);
+    take_what_waits(records_fd, relay);
     byte_vector stream = relay_take_all(relay), added = {0};
     const struct stream_head head = stream_head_find((struct bytes){stream.items, stream.count});
     sleeping_thread_vector threads = sleepers_list(sleepy_pids);
-    *span = (struct span){monotonic_ns(), .is_in_stream = head.attr.size,
-                          .perf_cpu_before_ns = cpu_time_ns(perf)};
+    *span = (struct span){monotonic_ns(), .is_in_stream = head.attr.size};
     if (span->is_in_stream) {
         const uint64_t began_ns = host_time_ns(span->began_ns);
         additions_append_span(&added, began_ns, began_ns);
@@ -60,12 +49,6 @@ void span_begin(struct span *span, const struct perf *perf, struct relay *relay,
     vector_free(&threads);
     vector_free(&added);
     vector_free(&stream);
-}
-
-void span_meter_perf(struct span *span, const struct perf *perf)
-{
-    const uint64_t cpu_ns = cpu_time_ns(perf);
-    span->perf_cpu_ns = cpu_ns ? cpu_ns - span->perf_cpu_before_ns : span->perf_cpu_ns;
 }
 
 void span_end(struct span *span)

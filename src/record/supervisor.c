@@ -15,7 +15,6 @@ enum {
     PING_MS = 10,
     /* A perf that cannot be asked is taken to be recording this long after its first bytes. */
     SETTLING_MS = 200,
-    MOST_ATTACHINGS = 3,
     PERF_GRACE_MS = 1000,
     INTERRUPT_GRACE_MS = 2000,
     TERMINATE_GRACE_MS = 5000,
@@ -84,7 +83,6 @@ static bool start_perf(struct watch *watch, struct plan *plan, struct error *err
     return false;
 }
 
-/* perf takes a while to start. A process that ends meanwhile may fail it, and one that is born is missed. */
 static bool attach(struct watch *watch, const struct record_request *request, const char *perf_help,
                    struct record_result *result)
 {
@@ -94,12 +92,10 @@ static bool attach(struct watch *watch, const struct record_request *request, co
     for (int tries = 1;; tries++) {
         struct plan plan = plan_make(&widened, kernel, perf_help);
         const bool ok = start_perf(watch, &plan, &result->refusal);
-        id_vector before = widened.pids;
-        widened.pids = attach_pids(request, &result->unrecorded);
-        const bool is_stale =
-            ok ? attach_has_more(&widened.pids, &before) : attach_has_more(&before, &widened.pids);
-        vector_free(&before);
-        if (!is_stale || tries == MOST_ATTACHINGS || watch_is_abandoned(watch)) {
+        id_vector now = attach_pids(request, &result->unrecorded);
+        const bool tries_again = attach_revise(&widened.pids, &now, ok, tries);
+        vector_free(&now);
+        if (!tries_again || watch_is_abandoned(watch)) {
             watch->recorded_pids = widened.pids;
             return ok;
         }
@@ -154,7 +150,6 @@ static bool record(struct watch *watch, const struct record_request *request)
         }
         if (now_ms() >= pinged_ms + PING_MS) {
             perf_ping(&watch->perf);
-            span_meter_perf(&watch->span, &watch->perf);
             pinged_ms = now_ms();
         }
     }
@@ -200,13 +195,15 @@ static bool run(struct watch *watch, const struct record_request *request, struc
         watch_turn(watch);
     if (watch_is_abandoned(watch))
         return true;
-    span_begin(&watch->span, &watch->perf, &watch->relay, &(id_vector){0});
+    span_begin(&watch->span, watch->perf.records_fd, &watch->relay,
+               request->wants_sleeps ? &watch->recorded_pids : &(id_vector){0});
     const int cause = request->command.count ? program_release(&watch->program) : 0;
     if (cause) {
         error_format(&result->refusal, "cannot run %s: %s", request->command.items[0], strerror(cause));
         return true;
     }
     const bool is_stopped = record(watch, request);
+    result->is_interrupted = is_stopped && watch->stop_signal && record_follows_command(request);
     if (!is_stopped && watch->program_status)
         error_format(&result->program_failure, "%s", child_fate(watch->program_status).text);
     return is_stopped;
@@ -244,8 +241,6 @@ static void sum_up(const struct watch *watch, const struct record_request *reque
         vector_free(&pids);
     }
     result->copy_errno = watch->copy.first_errno;
-    result->span_ns = watch->span.ended_ns - watch->span.began_ns;
-    result->perf_cpu_ns = watch->span.perf_cpu_ns;
 }
 
 static void report(struct watch *watch, const struct record_result *result)

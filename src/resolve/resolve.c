@@ -73,6 +73,13 @@ static void apply_sample(struct resolver *resolver, const struct record *record)
 {
     const struct event *event = &resolver->info->events.items[record->event];
     const struct handover *handover = &record->sample.handover;
+    if (event->is_asleep_at_start) {
+        struct machine_thread *thread = machine_thread(&resolver->machine, record->pid, record->tid);
+        sleeps_note_sleeper(&resolver->sleeps, thread, stack_find(resolver->finder, record, thread->process));
+        return;
+    }
+    if (!resolver->selection.first_ns)
+        resolver->selection.first_ns = MIN(resolver->info->began_ns, record->time_ns);
     if (resolver->info->sleeps_until_sampled) {
         struct record change = *record;
         change.context_switch = (struct switch_record){.is_out = false};
@@ -141,6 +148,15 @@ static void apply(struct resolver *resolver, const struct record *record)
         resolver->follower->note(resolver->follower_state, record);
 }
 
+/* A hang has no samples, so where the recorder has told its span, that counts. */
+static void stretch_to_span(struct resolver *resolver)
+{
+    struct selection *selection = &resolver->selection;
+    selection->first_ns = selection->first_ns ? selection->first_ns : resolver->info->began_ns;
+    selection->last_ns = MAX(selection->last_ns, resolver->info->ended_ns);
+    resolver->end_ns = MAX(resolver->end_ns, resolver->info->ended_ns);
+}
+
 static void read_records(struct resolver *resolver, struct recording *recording, struct progress *progress)
 {
     const struct record *record;
@@ -156,6 +172,7 @@ static void read_records(struct resolver *resolver, struct recording *recording,
             progress->total_bytes = position.total_bytes;
         }
     }
+    stretch_to_span(resolver);
     sleeps_finish(&resolver->sleeps, resolver->end_ns);
     stack_finder_close(resolver->finder);
     resolver->follower->finish(resolver->follower_state, &resolver->selection, progress);

@@ -85,10 +85,18 @@ void sleeps_note_sleeper(struct sleeps *sleeps, struct machine_thread *thread, s
     thread->sleep.cpu = NOT_RECORDED;
 }
 
+/* The recorder keeps its own child asleep until it is recording. Under -p, perf's only times the recording.
+ */
+static bool was_never_seen(const struct profile *profile, const struct machine_thread *thread)
+{
+    return !thread->has_run && !thread->is_newborn && thread_is_real(thread) &&
+           !text_equal(profile_text(profile, thread->comm), "perf-exec");
+}
+
 static void wake(struct sleeps *sleeps, struct machine_thread *thread, uint64_t time_ns)
 {
-    sleeps->asleep_at_start += !thread->has_run && !thread->is_newborn && thread_is_real(thread) &&
-                               time_ns >= info_of(sleeps)->began_ns;
+    sleeps->asleep_at_start +=
+        was_never_seen(sleeps->sampler->profile, thread) && time_ns >= info_of(sleeps)->began_ns;
     thread->has_run = sleeps->switches_are_timed = true;
     end_sleep(sleeps, thread, time_ns, 0);
 }
@@ -130,20 +138,13 @@ void sleeps_apply_handover(struct sleeps *sleeps, const struct record *record)
         table_intern(&sleeps->sleepers, &(struct sleeper){handover->to_task}, sizeof leaver.task);
 }
 
-/* When perf attaches to a process, it also lists its own child, which only times the recording. */
-static bool was_never_seen(const struct profile *profile, const struct machine_thread *thread)
-{
-    return !thread->has_run && !thread->is_newborn && !thread->has_exited && thread_is_real(thread) &&
-           thread->comm && !text_equal(profile_text(profile, thread->comm), "perf-exec");
-}
-
 void sleeps_finish(struct sleeps *sleeps, uint64_t end_ns)
 {
     struct machine *machine = sleeps->sampler->machine;
     uint64_t never_ran = 0;
     vector_each (entry, &machine->threads) {
         struct machine_thread *thread = entry->thread;
-        never_ran += was_never_seen(sleeps->sampler->profile, thread);
+        never_ran += !thread->has_exited && thread->comm && was_never_seen(sleeps->sampler->profile, thread);
         /* A hang is often the last thing recorded, and its stack must not vanish for want of a known length.
          */
         if (!thread->has_exited)

@@ -1,5 +1,8 @@
 #include "resolve/unwind/rules.h"
 
+#include <elf.h>
+
+#include "arch/x86_frame.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "binary/jit/jitdump.h"
@@ -244,6 +247,36 @@ bool unwind_rules_prove_call(struct unwind_rules *rules, struct code_map *code, 
         return false;
     return (site.module == callee.module && target == function->elf_vaddr) ||
            is_stub_of(binary_symbol_at(module->reader->binary, target), function);
+}
+
+static bool find_frame_depth(struct code_reader *reader, uint64_t elf_vaddr, uint64_t *depth)
+{
+    enum { LONGEST_FUNCTION_BYTES = 1 << 16 };
+    struct code_range function;
+    if (reader->arch->machine != EM_X86_64 || !cfi_function_at(reader->cfi, elf_vaddr, &function))
+        return false;
+    const struct bytes code = binary_code(reader->binary, function.start);
+    const uint64_t size = function.end - function.start;
+    return size <= MIN(code.size, LONGEST_FUNCTION_BYTES) &&
+           x86_frame_depth((struct bytes){code.data, size}, elf_vaddr - function.start, depth);
+}
+
+void unwind_rules_recover_frame_pointer(struct unwind_rules *rules, struct code_map *code,
+                                        struct code_address address, struct unwind_frame *frame)
+{
+    const struct arch *arch = frame->arch;
+    uint64_t elf_vaddr, stack_pointer, depth, return_address, target;
+    const struct module_code *module = find_code(rules, code, address, &elf_vaddr);
+    if (!module || module->reader->arch != arch || !find_frame_depth(module->reader, elf_vaddr, &depth) ||
+        !frame_register(frame, arch->stack_pointer, &stack_pointer) ||
+        !frame_load(frame, stack_pointer + depth + arch->word_size, &return_address))
+        return;
+    module = find_code(rules, code, code_find(code, return_address - 1), &elf_vaddr);
+    if (!module || module->reader->arch != arch ||
+        code_reader_call_before(module->reader, elf_vaddr + 1, &target) == INSTRUCTION_OTHER)
+        return;
+    frame->registers.values[arch->frame_pointer] = stack_pointer + depth;
+    frame->registers.known |= 1U << arch->frame_pointer;
 }
 
 const struct unwind_rule *unwind_rule_at(struct unwind_rules *rules, const struct arch *arch,

@@ -7,6 +7,7 @@
 #include "arch/arch.h"
 #include "binary/cfi/row.h"
 #include "resolve/machine/code.h"
+#include "resolve/unwind/expression.h"
 
 enum rule_origin {
     RULE_FROM_CFI,
@@ -37,3 +38,11 @@ struct unwind_rule unwind_entry_rule(const struct arch *arch);
 /* Whether `site` is the last byte of a direct call to the function that holds `callee`. */
 bool unwind_rules_prove_call(struct unwind_rules *rules, struct code_map *code, struct code_address site,
                              struct code_address callee);
+
+/*
+ * For a thread that was found asleep, of which the kernel shows only the stack pointer and the pc: works out
+ * the frame pointer from the code of the function at `address`. It stays unknown unless a call is seen to
+ * have put a return address above it.
+ */
+void unwind_rules_recover_frame_pointer(struct unwind_rules *rules, struct code_map *code,
+                                        struct code_address address, struct unwind_frame *frame);

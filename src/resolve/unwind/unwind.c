@@ -352,6 +352,9 @@ static void follow(struct unwinder *unwinder, struct walk *walk, struct code_map
                                           ? (struct code_address){.offset = place->runtime_addr}
                                           : located_at(unwinder->locator, place->location);
         const struct unwind_rule *rule = place->rule;
+        if (rule->row.cfa.base == arch->frame_pointer && rule->row.cfa.kind == CFI_REGISTER &&
+            !(walk->frame.registers.known >> arch->frame_pointer & 1))
+            unwind_rules_recover_frame_pointer(unwinder->rules, code, address, &walk->frame);
         /* No call precedes the function that a fiber or a signal handler returns to. */
         const bool is_bottom = rule->ends_no_call && !walk->interrupted && !walk->was_guessed;
         address.offset += is_bottom || (rule->row.is_signal_frame && !walk->interrupted);
