@@ -47,14 +47,34 @@ class Deployments(IdentityCase):
         self.assertRegex(self.perfconv().stderr, "app was put there after the recording")
         self.assert_calm("really_ran", "--binary-dir", ".")
 
-    def test_a_file_overwritten_with_its_old_time_is_doubted(self):
+    def test_a_file_overwritten_with_its_old_time_is_not_used(self):
         self.record(*FP, *WITHOUT_IDS, "./app")
         after_a_tick()
         (self.dir / "kept").mkdir()
         shutil.copy(self.app, self.dir / "kept")
         shutil.copy2(self.next, self.app)
         self.assertIn("file_doubtful", self.codes())
+        self.assertEqual(self.hottest()[-1], "[app]")
         self.assert_calm("really_ran", "--binary-dir", "kept")
+
+    def test_a_link_in_perfs_cache_raises_no_doubt_and_hides_no_overwriting(self):
+        self.record(*FP, *WITHOUT_IDS, "./app")
+        after_a_tick()
+        self.let_perf_cache()
+        self.record(*FP, "./app", output="later.data")
+        self.assertEqual(self.app.stat().st_nlink, 2)
+        self.assert_calm("really_ran")
+        shutil.copy2(self.next, self.app)
+        self.assertEqual(self.hottest()[-1], "[app]")
+
+    def test_another_hosts_file_is_not_taken_from_this_one(self):
+        self.record(*FP, *WITHOUT_IDS, "./app")
+        content, host = (self.dir / "perf.data").read_bytes(), os.uname().nodename.encode()
+        self.next.rename(self.app)
+        (self.dir / "perf.data").write_bytes(content.replace(b"\0" + host + b"\0",
+                                                             b"\0" + b"?" * len(host) + b"\0"))
+        self.assertIn("file_from_other_host", self.codes())
+        self.assertEqual(self.hottest()[-1], "[app]")
 
     def test_a_listed_id_vouches_for_one_of_two_inodes_at_a_path(self):
         (self.dir / "kept").mkdir()
@@ -74,10 +94,13 @@ class Deployments(IdentityCase):
         self.assertEqual(self.leaves_by_process("--symfs", "root"), ["[app]", "never_ran"])
         self.assertIn("file_doubtful", self.codes("--symfs", "root"))
 
-    def test_a_program_overwritten_between_two_runs_is_doubted_until_mappings_have_ids(self):
+    def test_a_program_overwritten_between_two_runs_is_not_used_until_mappings_have_ids(self):
         script = "./app; sleep 1.5; cp app old; cp next app; ./app"
         self.record(*FP, "-N", "sh", "-c", script)
         self.assertIn("file_rewritten", self.codes())
+        self.assertEqual(self.leaves_by_process(), ["[app]", "[app]"])
+        self.perfconv("-o", "a.pb.gz")
+        self.assertEqual(self.leaves_by_process("a.pb.gz", "--debuginfod"), ["[app]", "[app]"])
         shutil.copy(self.dir / "old", self.app)
         self.record(*FP, "-N", "--buildid-mmap", "sh", "-c", script)
         self.assertEqual(self.leaves_by_process("--binary-dir", "."), ["really_ran", "never_ran"])
@@ -101,11 +124,12 @@ class Deployments(IdentityCase):
         self.assert_calm("really_ran", "--symfs", "root")
 
     def test_the_same_build_installed_again_raises_no_alarm(self):
-        self.record(*FP, "-N", "./app")
-        after_a_tick()
-        shutil.copy(self.app, self.next)
-        self.next.rename(self.app)
-        self.assert_calm("really_ran")
+        for copy in (shutil.copy, shutil.copy2):
+            self.record(*FP, "-N", "./app")
+            after_a_tick()
+            copy(self.app, self.next)
+            self.next.rename(self.app)
+            self.assert_calm("really_ran")
 
     @needs("bzip2")
     def test_the_tarball_of_perf_archive_serves_as_a_directory(self):
@@ -143,14 +167,16 @@ class Containers(IdentityCase):
         outer = self.start("unshare", "-mpf", "--mount-proc", "--kill-child", "sh", "-c", script)
         return int(Path(f"/proc/{outer.pid}/task/{outer.pid}/children").read_text())
 
-    def test_the_hosts_file_at_the_same_path_is_doubted_or_refused_and_the_images_wins(self):
+    def test_the_hosts_file_at_the_same_path_is_refused_and_the_images_wins(self):
         self.spinner("in_container", "image/app")
         self.spinner("on_host", "bin/app")
         shutil.copytree(self.dir / "image", self.dir / "copy")
         for options, alarm in ((("-N",), "file_doubtful"), (WITHOUT_IDS, "file_refused")):
             self.record(*FP, *options, "unshare", "-m", "sh", "-c", "mount --bind image bin && exec bin/app")
             self.assertIn(alarm, self.codes())
-            self.assertIn("bin/app", self.perfconv().stderr)
+            self.assertIn("bin/app", self.perfconv("-o", "a.pb.gz").stderr)
+            for source in (["perf.data"], ["a.pb.gz", "--debuginfod"]):
+                self.assertEqual(self.hottest(*source)[-1], "[app]")
             for directory in ("image", "copy"):
                 self.assert_calm("in_container", "--binary-dir", directory)
 
@@ -215,10 +241,11 @@ class Processes(IdentityCase):
         os.utime(path, (time.time() - age_seconds,) * 2)
         return path
 
-    def test_a_perf_map_that_is_older_than_its_process_is_not_trusted_in_silence(self):
+    def test_a_perf_map_that_is_older_than_its_process_is_not_used(self):
         self.recording(os.getpid(), time.clock_gettime_ns(time.CLOCK_BOOTTIME))
         path = self.write_map(os.getpid(), 5)
-        self.assertIn(f"{path} may be wrong, because the map is older", self.perfconv().stderr)
+        self.assertIn(f"{path} is older than its process", self.perfconv().stderr)
+        self.assertEqual(self.hottest()[-1].removesuffix("_[j]"), f"[{path.name}]")
         shutil.copy2(path, self.dir)
         self.assert_calm("generated", "--binary-dir", ".")
         self.write_map(os.getpid(), 0)

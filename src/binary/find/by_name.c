@@ -48,6 +48,12 @@ static void doubt(struct search *search, enum finding_code code)
     search->set->doubt = (struct finding){.code = code, .subject = code ? search->path : NULL};
 }
 
+static void refuse_for(struct search *search, enum finding_code code)
+{
+    if (!search->set->refusal.code)
+        search->set->refusal = (struct finding){.code = code, .subject = search->path};
+}
+
 /* ---- By inode ---- */
 
 /* Whatever build id perf found at the path, it is this file's that counts. */
@@ -160,19 +166,21 @@ static void try_recorded_path(struct search *search, const char *root)
         verdict =
             search->was_deleted
                 ? (struct verdict){FINDING_FILE_REFUSED,
-                                   "was replaced while it ran, and the recording has no build id for it"}
+                                   "was replaced while it ran, and the recording has no build id for it",
+                                   true}
                 : evidence_weigh(file, &search->wanted->identity, search->options);
     if (verdict.code == FINDING_FILE_REFUSED && search->wanted->id_origin != ID_OF_RIVAL) {
         search_refuse(search, file, "%s", verdict.reason);
     } else if (verdict.code == FINDING_FILE_REFUSED) {
         search_refuse(search, file, "is another file than this one of several that ran at that path");
+    } else if (verdict.is_refusal) {
+        refuse_for(search, verdict.code);
+        elf_file_free(file);
     } else {
         const bool had_image = search->set->image;
         offer(search, file);
-        if (!had_image && search->set->image) {
-            search->set->is_at_recorded_path = !*root;
+        if (!had_image && search->set->image)
             doubt(search, verdict.code);
-        }
     }
 }
 
@@ -207,18 +215,23 @@ static bool is_id_of_bystander(const struct search *search, const struct elf_fil
 {
     return at_path && search->wanted->id_origin == ID_FROM_PATH && !search->options->other_host &&
            build_id_equal(&at_path->build_id, &search->build_id) &&
-           !evidence_of_later_write(at_path, search->options);
+           !evidence_of_later_write(at_path, search->options) &&
+           !evidence_of_later_arrival(at_path, search->options);
 }
 
-/* A file of that name that the user gave, or that the container has, is a better guess than such an id. */
-static void try_better_than_bystander(struct search *search)
+/* For when perf's id may not be of what ran. Only a file that the user gave, or the container's, will do. */
+static bool take_vouched_for(struct search *search, enum finding_code otherwise)
 {
     search->build_id = (struct build_id){0};
     try_binary_dirs(search);
     if (!search->set->owned.count && *search->root)
         search_consider(search, open_under(search, search->root));
+    if (!search->set->owned.count && search->wanted->build_id.size)
+        search_consider(search, directory_index_open_build(search->options->directory_index,
+                                                           &search->wanted->build_id, 0));
     if (!search->set->owned.count)
-        search->build_id = search->wanted->build_id;
+        refuse_for(search, otherwise);
+    return search->set->owned.count;
 }
 
 static void search_recorded(struct search *search)
@@ -227,7 +240,7 @@ static void search_recorded(struct search *search)
     const bool by_inode = wanted->identity.inode;
     struct elf_file *at_path = by_inode ? open_under(search, "") : NULL;
     const bool is_in_place = is_same_inode(wanted, at_path);
-    bool is_doubtful = !is_in_place && is_id_of_bystander(search, at_path);
+    const bool is_doubtful = !is_in_place && is_id_of_bystander(search, at_path);
     elf_file_free(at_path);
 
     bool is_proven = false;
@@ -235,12 +248,10 @@ static void search_recorded(struct search *search)
         is_proven = wanted->has_rivals && take_if_it_ran(search, open_under(search, ""));
     is_proven = is_proven || take_from_processes(search, by_inode && !is_in_place) ||
                 (by_inode && !is_in_place && take_moved_inode(search));
-    if (is_doubtful && !is_proven) {
-        try_better_than_bystander(search);
-        is_doubtful = !search->set->owned.count;
-    }
+    if (is_doubtful && !is_proven && !take_vouched_for(search, FINDING_FILE_DOUBTFUL))
+        return;
     try_names(search);
-    if (!is_proven && (is_doubtful || (wanted->has_rivals && !is_memfd(search))))
+    if (!is_proven && wanted->has_rivals && !is_memfd(search))
         doubt(search, FINDING_FILE_DOUBTFUL);
     else if (search->options->is_for_archive && !wanted->build_id.size)
         doubt(search, FINDING_FILE_UNPROVEN);
@@ -255,6 +266,8 @@ void search_by_name(struct search *search)
     search->build_id = wanted->id_origin == ID_OF_RIVAL ? (struct build_id){0} : wanted->build_id;
     if (wanted->is_named_by_user)
         search_try(search, "%s", wanted->path);
+    else if (wanted->was_rewritten)
+        take_vouched_for(search, FINDING_FILE_REWRITTEN);
     else
         search_recorded(search);
 }

@@ -1,5 +1,8 @@
 #include "binary/find/evidence.h"
 
+#include <glob.h>
+
+#include "base/text.h"
 #include "io/file.h"
 
 #define NO_ID_FOR_IT "the recording, which has no build id for it"
@@ -25,23 +28,66 @@ bool evidence_of_later_write(const struct elf_file *file, const struct search_op
     return is_after_recording(file->status.st_mtim, options);
 }
 
+bool evidence_of_later_arrival(const struct elf_file *file, const struct search_options *options)
+{
+    return is_after_recording(file->status.st_ctim, options);
+}
+
+/* A package manager replaces a file, and never writes into it. */
+static bool is_of_package(const char *path)
+{
+    return (text_starts_with(path, "/usr/") && !text_starts_with(path, "/usr/local/")) ||
+           text_starts_with(path, "/lib") || text_starts_with(path, "/bin/") ||
+           text_starts_with(path, "/sbin/");
+}
+
+/* perf files each link in its cache under the build id that the file then had. */
+static bool was_linked_only_as_another_build(const struct elf_file *file)
+{
+    const char *cache = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+    AUTO_FREE char *pattern = cache && *cache
+                                  ? string_format("%s%s/*/elf", cache, file->path)
+                                  : string_format("%s/.debug%s/*/elf", home ? home : "", file->path);
+    const struct build_id_text id = build_id_format(&file->build_id);
+    bool as_this = false, as_another = false;
+    glob_t links = {0};
+    if (glob(pattern, GLOB_NOSORT, NULL, &links) == GLOB_NOSPACE)
+        memory_exhausted();
+    for (size_t i = 0; i < links.gl_pathc; i++) {
+        struct stat status;
+        if (stat(links.gl_pathv[i], &status) == 0 && status.st_ino == file->status.st_ino &&
+            status.st_dev == file->status.st_dev)
+            *(strstr(links.gl_pathv[i], id.hex) ? &as_this : &as_another) = true;
+    }
+    globfree(&links);
+    return as_another && !as_this;
+}
+
+/*
+ * cp -p writes into a file and puts its time back, so that only the time of its status moves. That also moves
+ * when a later perf record links the file into its cache.
+ */
+static bool may_be_overwritten(const struct elf_file *file, const struct search_options *options)
+{
+    return evidence_of_later_arrival(file, options) && !is_of_package(file->path) &&
+           (file->status.st_nlink == 1 || was_linked_only_as_another_build(file));
+}
+
 struct verdict evidence_weigh(const struct elf_file *file, const struct file_identity *recorded,
                               const struct search_options *options)
 {
     const bool is_same_inode = evidence_of_same_inode(file, recorded, options);
     if (options->other_host && !is_same_inode)
-        return (struct verdict){FINDING_FILE_FROM_OTHER_HOST};
+        return (struct verdict){FINDING_FILE_FROM_OTHER_HOST, .is_refusal = recorded->inode != 0};
     if ((options->same_host || is_same_inode) && evidence_of_later_write(file, options))
-        return (struct verdict){FINDING_FILE_REFUSED, "was modified after " NO_ID_FOR_IT};
-
-    /* mv and cp -p keep a file's modification time. chmod and a new link change this one too. */
-    const bool was_touched = is_after_recording(file->status.st_ctim, options);
+        return (struct verdict){FINDING_FILE_REFUSED, "was modified after " NO_ID_FOR_IT, true};
     if (is_same_inode || !recorded->inode)
-        return (struct verdict){was_touched && (is_same_inode || options->same_host) ? FINDING_FILE_DOUBTFUL
-                                                                                     : FINDING_NONE};
-    if (was_touched && options->same_host)
-        return (struct verdict){FINDING_FILE_REFUSED, "was put there after " NO_ID_FOR_IT};
+        return (is_same_inode || options->same_host) && may_be_overwritten(file, options)
+                   ? (struct verdict){FINDING_FILE_DOUBTFUL, .is_refusal = true}
+                   : (struct verdict){0};
+    if (evidence_of_later_arrival(file, options) && options->same_host)
+        return (struct verdict){FINDING_FILE_REFUSED, "was put there after " NO_ID_FOR_IT, true};
     if (recorded->device == file->status.st_dev)
-        return (struct verdict){FINDING_FILE_REFUSED, "is another inode than the one in " NO_ID_FOR_IT};
-    return (struct verdict){FINDING_FILE_DOUBTFUL};
+        return (struct verdict){FINDING_FILE_REFUSED, "is another inode than the one in " NO_ID_FOR_IT, true};
+    return (struct verdict){FINDING_FILE_DOUBTFUL, .is_refusal = true};
 }

@@ -11,10 +11,13 @@ bool evidence_of_same_inode(const struct elf_file *file, const struct file_ident
                             const struct search_options *options);
 
 bool evidence_of_later_write(const struct elf_file *file, const struct search_options *options);
+/* Whether it may have been moved or copied there since, with its old time. */
+bool evidence_of_later_arrival(const struct elf_file *file, const struct search_options *options);
 
 struct verdict {
-    enum finding_code code; /* FINDING_FILE_REFUSED, a doubt, or FINDING_NONE */
-    const char *reason;
+    enum finding_code code; /* what is to be said of it, if anything */
+    const char *reason;     /* for FINDING_FILE_REFUSED */
+    bool is_refusal;
 };
 
 /* On the file that lies at the recorded path, where there is no build id to go by. */

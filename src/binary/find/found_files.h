@@ -11,7 +11,6 @@ struct file_set {
     struct finding link_refusal; /* the same of the files that the image's debuglink led to */
     struct finding absence;      /* why nothing could be read at the recorded path */
     struct finding doubt;        /* why the image may not be the one that ran */
-    bool is_at_recorded_path;    /* the image is, on this machine */
     VECTOR(struct elf_file *) owned;
     struct arena arena;
 };

@@ -22,7 +22,8 @@ struct wanted_file {
     struct build_id build_id;
     enum id_origin id_origin;
     struct file_identity identity;
-    bool has_rivals; /* the recording has other inodes at this path */
+    bool has_rivals;    /* the recording has other inodes at this path */
+    bool was_rewritten; /* in place, after it was first mapped and before the recording ended */
 
     /* The first and the latest to map it. */
     struct mapper {

@@ -1,6 +1,8 @@
 #include "resolve/machine/inodes.h"
 
 #include "binary/find/by_name.h"
+#include "io/file.h"
+#include "resolve/machine/wall_clock.h"
 
 static struct known_inode *know(struct modules *modules, module_id first, uint64_t inode, uint32_t generation)
 {
@@ -59,6 +61,23 @@ static void settle(struct modules *modules, module_id module, bool owns_id)
     pthread_mutex_unlock(&source->lock);
 }
 
+/* cp over a program keeps its inode, so only the times show that two builds may have run from it. */
+static void notice_rewriting(const struct modules *modules, struct module_source *source)
+{
+    struct stat status;
+    if (source->kind != SOURCE_ELF || !source->first_mapped_ns || source->file.id_origin != ID_FROM_PATH ||
+        !modules->search->same_host || stat(source->file.path, &status) != 0)
+        return;
+    const int64_t modified_ns = file_time_ns(status.st_mtim);
+    if (modified_ns > modules->search->recording_modified_ns ||
+        modified_ns <= wall_clock_latest(modules, source->first_mapped_ns) ||
+        !wanted_file_is_in_place(&source->file))
+        return;
+    pthread_mutex_lock(&source->lock);
+    source->is_stale = source->file.was_rewritten = true;
+    pthread_mutex_unlock(&source->lock);
+}
+
 /* The id is of the one that is still at the path, or failing that, of the last to come. */
 void inodes_settle(struct modules *modules)
 {
@@ -73,5 +92,7 @@ void inodes_settle(struct modules *modules)
         vector_each (rival, &source->rivals)
             settle(modules, *rival, owner == *rival);
     }
+    vector_each (source, &modules->sources)
+        notice_rewriting(modules, *source);
     modules_close_stale(modules);
 }

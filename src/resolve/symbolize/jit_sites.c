@@ -27,6 +27,20 @@ static struct finding absence_of_map(const struct modules *modules, const struct
     return (struct finding){module_name(modules->profile, source->program), .code = FINDING_PERF_MAP_ABSENT};
 }
 
+/* A map that is probably another process's is worth telling of only if it would have given a name. */
+static struct finding refuse_map(struct modules *modules, const struct sites *sites, enum finding_code doubt)
+{
+    const struct module_source *source = modules_source(modules, sites->module);
+    const struct finding refusal = {source->file.path, .code = doubt, .module = sites->module};
+    vector_each (site, &sites->all) {
+        if (perf_map_name(source->perf_map, site->offset)) {
+            findings_add(&modules->profile->findings, refusal);
+            return (struct finding){refusal.subject, .code = doubt};
+        }
+    }
+    return absence_of_map(modules, source);
+}
+
 struct finding name_from_perf_map(struct modules *modules, struct sites *sites)
 {
     struct module_source *source = modules_source(modules, sites->module);
@@ -34,8 +48,11 @@ struct finding name_from_perf_map(struct modules *modules, struct sites *sites)
     struct perf_map *map = jit_files_map(modules, sites->module);
     if (!map)
         return absence_of_map(modules, source);
+    const enum finding_code doubt = jit_files_doubt(modules, sites->module);
+    if (doubt)
+        return refuse_map(modules, sites, doubt);
     const bool last_line_holds = jit_files_predate_samples(modules, sites->module);
-    bool gave_names = false, has_rivals = false;
+    bool has_rivals = false;
     vector_each (site, &sites->all) {
         const char *name = perf_map_name(map, site->offset);
         const struct perf_map_rivals rivals =
@@ -44,21 +61,14 @@ struct finding name_from_perf_map(struct modules *modules, struct sites *sites)
             add_jit_source(modules->profile, site->location, (struct jit_source){name, ""});
         else if (modules->unnamed == UNNAMED_AS_FOUND || modules->unnamed == UNNAMED_BY_FUNCTION)
             add_rivals(modules->profile, site->location, rivals, name);
-        gave_names |= name != NULL;
         has_rivals |= rivals.first != NULL;
     }
     if (has_rivals)
         profile_explain_module(modules->profile, sites->module,
                                (struct finding){.code = FINDING_PERF_MAP_GAP});
-    const enum finding_code doubt = jit_files_doubt(modules, sites->module);
-    if (gave_names)
-        findings_add(&modules->profile->findings,
-                     (struct finding){.code = doubt, .subject = source->file.path, .module = sites->module});
     const struct finding problem = perf_map_problem(map);
     perf_map_free(source->perf_map);
     source->perf_map = NULL;
-    if (doubt == FINDING_PERF_MAP_STALE && !gave_names)
-        return absence_of_map(modules, source);
     return problem.code ? problem : (struct finding){.code = FINDING_PERF_MAP_GAP};
 }
 

@@ -1,7 +1,6 @@
 #include "resolve/symbolize/symbolize.h"
 
 #include "resolve/machine/inodes.h"
-#include "resolve/machine/wall_clock.h"
 #include "resolve/symbolize/elf_sites.h"
 #include "resolve/symbolize/jit_sites.h"
 #include "resolve/symbolize/kernel_sites.h"
@@ -84,19 +83,6 @@ static struct wave start_wave(struct modules *modules, struct sites *first, cons
     return wave;
 }
 
-/* cp over a program keeps its inode, so only the times show that two builds may have run from it. */
-static void note_rewriting(struct modules *modules, module_id module, struct binary *binary)
-{
-    const struct module_source *source = modules_source(modules, module);
-    const int64_t modified_ns = binary_identify(binary).modified_ns;
-    if (source->first_mapped_ns && source->file.id_origin == ID_FROM_PATH && modules->search->same_host &&
-        modified_ns && modified_ns <= modules->search->recording_modified_ns &&
-        modified_ns > wall_clock_latest(modules, source->first_mapped_ns))
-        findings_add(
-            &modules->profile->findings,
-            (struct finding){.code = FINDING_FILE_REWRITTEN, .subject = source->file.path, .module = module});
-}
-
 static struct binary *own_binary(const struct modules *modules, module_id module, const struct elf_job *job)
 {
     return job->vmlinux ? job->binary : modules_source(modules, module)->binary;
@@ -108,7 +94,6 @@ static struct finding name_sites(struct modules *modules, struct sites *sites, s
     if (job) {
         if (job->sites.count)
             elf_job_finish(job, modules);
-        note_rewriting(modules, sites->module, own_binary(modules, sites->module, job));
         return binary_problem(own_binary(modules, sites->module, job));
     }
     switch (modules->sources.items[sites->module]->kind) {
@@ -180,11 +165,15 @@ static void cover_sites(struct modules *modules, const struct sites *sites)
     module->runtime_end = module->runtime_start + (last + 1 - low);
 }
 
-/* An id that perf took from a path gives way to that of the file that ran. */
+/* An id that perf took from a path gives way to that of the file that ran. One in doubt is dropped, lest it
+ * name the archive later. */
 static void identify(struct modules *modules, module_id module, struct binary *binary, string_id *build_id)
 {
     const struct binary_identity found = binary_identify(binary);
-    if (found.machine != EM_NONE)
+    const enum finding_code problem = binary_problem(binary).code;
+    if (problem == FINDING_FILE_DOUBTFUL || problem == FINDING_FILE_REWRITTEN)
+        *build_id = 0;
+    else if (found.machine != EM_NONE)
         *build_id = build_id_equal(&found.build_id, &modules_source(modules, module)->file.build_id)
                         ? modules->profile->modules.items[module].build_id
                         : profile_string(modules->profile, build_id_format(&found.build_id).hex);
