@@ -12,6 +12,7 @@ BUILDER = Path(__file__).resolve().parents[2] / "tests/e2e/large_inputs.py"
 SIZES = {
     "archives": ("Merging archives, each with 200 functions of its own", 100),
     "timed_archives": ("Merging `--timestamps` archives that overlap, of 20,000 samples", 20),
+    "sources": ("Source files and modules, with `--source-dir`", 2_000),
     "copies": ("Paths to one binary", 40),
     "binaries": ("Different binaries", 10_000),
     "processes": ("Processes that map 40 libraries and exit", 10_000),

@@ -48,6 +48,23 @@ def timed_archives(count):
     return [f"{index}.pb.gz" for index in range(count)] + ["--timestamps", *TO_PPROF]
 
 
+def sources(count):
+    """Each function has a source file and a module of its own."""
+    field, texts = pprof_file.field, ["", "samples", "count", "f"]
+
+    def message(number, *values, more=b""):
+        return field(number, b"".join(field(*pair) for pair in enumerate(values, 1)) + more)
+
+    parts = [message(1, 1, 2)]
+    for key in range(1, count + 1):
+        Path(f"{key}.c").write_text("void f(void) {}\n")
+        parts += [message(3, key, 0, 1, 0, len(texts)), message(5, key, 3, 3, len(texts) + 1, 1),
+                  message(4, key, key, more=message(4, key, 1)), message(2, key, 1)]
+        texts += [f"/absent/{key}.so", f"/moved/{key}.c"]
+    Path("in.pb").write_bytes(b"".join(parts + [field(6, text.encode()) for text in texts]))
+    return ["in.pb", "--source", "f", "--top", str(count), "--source-dir", ".", "-o", "out.txt"]
+
+
 def copies(count, elf):
     offset, _, size = code_of(elf)
     recording = Recording()

@@ -9,6 +9,9 @@
 
 enum { LARGEST_SOURCE_BYTES = 64 << 20, TAB_COLUMNS = 8, LINES_OF_A_HEAD = 3 };
 
+/* Through one whole file, which may have any number of functions. */
+enum { MOST_SEARCHES = 100 };
+
 /* Tries the longest tail of the path first, since "util.c" alone may be another file. The caller frees it. */
 static char *locate(const struct source_search *search, const char *path)
 {
@@ -24,16 +27,21 @@ static char *locate(const struct source_search *search, const char *path)
 }
 
 /* No later than the recording, nor than the program as it now is, should that still be here. */
-static int64_t latest_build_ns(const struct sources *sources, const char *module)
+static void date_modules(struct sources *sources)
 {
     const struct profile *profile = sources->profile;
-    int64_t latest_ns = sources->search->recorded_ns ? sources->search->recorded_ns : INT64_MAX;
-    struct stat status;
-    for (module_id id = 0; id < profile->modules.count; id++)
-        if (text_equal(module_name(profile, id), module) &&
-            stat(profile_text(profile, profile->modules.items[id].path), &status) == 0)
-            latest_ns = MIN(latest_ns, file_time_ns(status.st_mtim));
-    return latest_ns;
+    const int64_t recorded_ns = sources->search->recorded_ns ? sources->search->recorded_ns : INT64_MAX;
+    vector_push(&sources->built_ns, recorded_ns);
+    for (module_id id = NO_MODULE + 1; id < profile->modules.count; id++) {
+        struct stat status;
+        if (stat(profile_text(profile, profile->modules.items[id].path), &status) != 0)
+            continue;
+        const string_id name = string_intern(&sources->modules, module_name(profile, id));
+        if (name == sources->built_ns.count)
+            vector_push(&sources->built_ns, recorded_ns);
+        if (name)
+            sources->built_ns.items[name] = MIN(sources->built_ns.items[name], file_time_ns(status.st_mtim));
+    }
 }
 
 static void note(struct sources *sources, enum finding_code code, const char *path, const char *detail)
@@ -61,7 +69,10 @@ static void read_file(struct sources *sources, const struct caption *function, s
         (text_starts_with(file->text.items, UTF8_BYTE_ORDER_MARK) ? strlen(UTF8_BYTE_ORDER_MARK) : 0);
     for (char *line; (line = text_next_line(&rest, file->text.items + file->text.count));)
         vector_push(&file->lines, line);
-    if (file_time_ns(status.st_mtim) > latest_build_ns(sources, function->module))
+    if (!sources->built_ns.count)
+        date_modules(sources);
+    if (file_time_ns(status.st_mtim) >
+        sources->built_ns.items[string_find(&sources->modules, function->module)])
         note(sources, FINDING_SOURCE_CHANGED, function->file, "is newer than the program");
 }
 
@@ -79,21 +90,23 @@ static bool has_word(const char *line, const char *word)
 }
 
 /* Macros make functions whose names are nowhere in the text, so only a name that is elsewhere is evidence. */
-static bool has_moved(const struct source_file *file, const struct caption *function)
+static bool has_moved(struct source_file *file, const struct caption *function)
 {
     const char *name = function->function + strlen(function->function);
     while (name > function->function && is_word_byte(name[-1]))
         name--;
     if (!function->line || !*name || isdigit((unsigned char)*name) || strpbrk(function->function, " ."))
         return false;
-    bool is_elsewhere = false;
-    for (size_t line = 1; line <= file->lines.count; line++) {
-        const bool has_name = has_word(file->lines.items[line - 1], name);
-        if (has_name && line - function->line < LINES_OF_A_HEAD)
+    const size_t head = function->line - 1;
+    for (size_t line = head; line < MIN(head + LINES_OF_A_HEAD, file->lines.count); line++)
+        if (has_word(file->lines.items[line], name))
             return false;
-        is_elsewhere |= has_name;
-    }
-    return is_elsewhere;
+    if (file->searches++ >= MOST_SEARCHES)
+        return false;
+    vector_each (line, &file->lines)
+        if (has_word(*line, name))
+            return true;
+    return false;
 }
 
 const struct source_file *sources_find(struct sources *sources, const struct caption *function,
@@ -107,7 +120,7 @@ const struct source_file *sources_find(struct sources *sources, const struct cap
         vector_push(&sources->files, memory_new(1, sizeof(struct source_file)));
         read_file(sources, function, *vector_last(&sources->files));
     }
-    const struct source_file *file = sources->files.items[id - 1];
+    struct source_file *file = sources->files.items[id - 1];
     if (file->lines.count && last_line > file->lines.count)
         note(sources, FINDING_SOURCE_CHANGED, function->file, "ends before a line that ran");
     else if (has_moved(file, function))
@@ -125,6 +138,8 @@ void sources_free(struct sources *sources)
     }
     vector_free(&sources->files);
     string_table_free(&sources->paths);
+    string_table_free(&sources->modules);
+    vector_free(&sources->built_ns);
 }
 
 char *source_line(const struct source_file *file, uint32_t line)

@@ -12,6 +12,7 @@ struct source_search {
 struct source_file {
     char_vector text;
     string_vector lines; /* into `text`; line 1 is the first. Empty if the file could not be read */
+    size_t searches;     /* for a function that is not at its line */
 };
 
 /* Zero but for the first three fields, it is ready. Each file is read once. */
@@ -21,6 +22,8 @@ struct sources {
     struct findings *notes; /* learn of files that are missing or seem changed */
     struct string_table paths;
     VECTOR(struct source_file *) files; /* the one with path id N is at N - 1 */
+    struct string_table modules;
+    VECTOR(int64_t) built_ns; /* by those names: the latest time at which it can have been built */
 };
 
 /* The file of a function, given its caption without --lines and the last line that has any cost. */
