@@ -68,12 +68,14 @@ void comments_write(struct comment_list *list, const struct profile *profile, bo
             ADD_COMMENT(list, texts[i].keyword, profile_text(profile, text));
     }
     vector_each (metric, &profile->metrics) {
-        if (plan->weight_columns.items[metric - profile->metrics.items] == NO_ID)
-            ADD_COMMENT(list, "unfired", profile_text(profile, metric->name),
-                        profile_text(profile, metric->unit), comment_number(list, metric->counts_samples));
-        ADD_COMMENT(list, "metric", profile_text(profile, metric->name), profile_text(profile, metric->event),
-                    metric_kinds[metric->kind], comment_number(list, metric->group));
-        ADD_COMMENT(list, "stacks", profile_text(profile, metric->name), stack_sources[metric->stacks]);
+        const size_t id = (size_t)(metric - profile->metrics.items);
+        const char *name = profile_text(profile, metric->name), *type = plan->type_names.items[id];
+        if (plan->weight_columns.items[id] == NO_ID)
+            ADD_COMMENT(list, "unfired", type, profile_text(profile, metric->unit),
+                        comment_number(list, metric->counts_samples));
+        ADD_COMMENT(list, "metric", type, profile_text(profile, metric->event), metric_kinds[metric->kind],
+                    comment_number(list, metric->group), text_equal(type, name) ? NULL : name);
+        ADD_COMMENT(list, "stacks", type, stack_sources[metric->stacks]);
     }
     ADD_COMMENT(list, "builds_apart");
     write_module(list, tables, NO_MODULE);
@@ -103,22 +105,16 @@ static uint8_t call_slot_of(const char *name)
     return 0;
 }
 
-/* perfconv 0.1.0 did not say, but it kept perf's command line, in a comment before those of the metrics. */
-static enum stack_source stacks_of_command(const char *command)
+static void list_metric_names(const struct profile *profile, struct archive_facts *facts)
 {
-    const char *option = strstr(command, " --call-graph");
-    const char *value = option ? option + strlen(" --call-graph") : "";
-    for (enum stack_source source = STACKS_FP; *value && source < COUNT_OF(stack_sources); source++)
-        if (text_starts_with(value + 1, stack_sources[source]))
-            return source;
-    return !option && strstr(command, " -g ") ? STACKS_FP : STACKS_UNKNOWN;
+    for (size_t id = facts->metric_names.count; id < profile->metrics.count; id++)
+        table_intern(&facts->metric_names, &profile->metrics.items[id].name, sizeof(string_id));
 }
 
 /* NULL if there is none. An archive may have thousands, and several comments on each. */
 static struct metric *find_metric(struct profile *profile, struct archive_facts *facts, const char *text)
 {
-    for (size_t id = facts->metric_names.count; id < profile->metrics.count; id++)
-        table_intern(&facts->metric_names, &profile->metrics.items[id].name, sizeof(string_id));
+    list_metric_names(profile, facts);
     const string_id name = profile_string(profile, text);
     const metric_id id = table_find(&facts->metric_names, &name, sizeof name);
     return id == NO_ID ? NULL : &profile->metrics.items[id];
@@ -141,8 +137,9 @@ static void read_metric(struct profile *profile, struct archive_facts *facts, co
     metric->event = profile_string(profile, fields[2]);
     metric->kind = parse_kind(fields[3], metric_kinds, COUNT_OF(metric_kinds));
     metric->group = (uint32_t)comment_parse_number(fields[4]);
-    metric->stacks = facts->stacks_of_command;
     metric->call_slot = metric->kind == METRIC_TRACED ? call_slot_of(fields[1]) : 0;
+    vector_extend(&facts->own_names, profile->metrics.count);
+    facts->own_names.items[metric - profile->metrics.items] = profile_string(profile, fields[5]);
 }
 
 static void read_event(struct profile *profile, struct archive_facts *facts, const char *const *fields)
@@ -226,14 +223,25 @@ bool comment_read(const char *comment, struct profile *profile, struct archive_f
         read_member(profile, fields);
         archived_findings_read(&facts->findings, profile, fields);
     }
-    if (text_equal(keyword, "command_line"))
-        facts->stacks_of_command = stacks_of_command(fields[1]);
     return MAX(profile->metrics.count, profile->events.count) <= MAX_METRICS ||
            FAIL(error, "its events or metrics exceed the limit of %d", MAX_METRICS);
 }
 
+void comments_finish(struct profile *profile, struct archive_facts *facts)
+{
+    list_metric_names(profile, facts);
+    for (metric_id id = 0; id < facts->own_names.count; id++) {
+        const string_id name = facts->own_names.items[id];
+        const size_t taken = facts->metric_names.count;
+        if (name && table_intern(&facts->metric_names, &name, sizeof name) == taken)
+            profile->metrics.items[id].name = name;
+    }
+    archived_findings_settle(&facts->findings, profile);
+}
+
 void archive_facts_free(struct archive_facts *facts)
 {
+    vector_free(&facts->own_names);
     table_free(&facts->metric_names);
     table_free(&facts->event_names);
     archived_findings_free(&facts->findings);

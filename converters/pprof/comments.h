@@ -13,7 +13,7 @@ struct archive_facts {
     bool ours;
     bool has_times;
     bool keeps_builds_apart;                    /* or says where it does not */
-    enum stack_source stacks_of_command;        /* for a metric with no comment on that */
+    id_vector own_names;                        /* by metric: its name, if its sample type has another */
     TABLE(string_id) metric_names, event_names; /* in step with the profile's metrics and events */
     struct archived_findings findings;
 };
@@ -27,3 +27,6 @@ void comments_write(struct comment_list *list, const struct profile *profile, bo
 /* Takes in one comment, of any kind. The profile must have its modules, and the metrics that have columns. */
 MUST_CHECK bool comment_read(const char *comment, struct profile *profile, struct archive_facts *facts,
                              struct error *error);
+
+/* Between the last comment and the first sample. */
+void comments_finish(struct profile *profile, struct archive_facts *facts);

@@ -1,7 +1,6 @@
 #include "converters/pprof/finding_comments.h"
 
 #include "base/text.h"
-#include "converters/pprof/read/sentences.h"
 #include "findings/wording.h"
 
 enum { MAX_SENTENCES = 1000 };
@@ -92,10 +91,10 @@ void archived_findings_read(struct archived_findings *archived, struct profile *
                                        : &profile->findings,
                      read_finding(profile, fields));
     } else if (text_equal(keyword, "warning") && archived->sentences++ <= MAX_SENTENCES) {
-        sentence_parse(archived->sentences <= MAX_SENTENCES
-                           ? fields[1]
-                           : "the archive has yet more warnings; pprof -comments lists them",
-                       &archived->of_sentences);
+        const char *sentence = archived->sentences <= MAX_SENTENCES
+                                   ? fields[1]
+                                   : "there are yet more warnings; pprof -comments lists them";
+        findings_add(&archived->quoted, (struct finding){.code = FINDING_QUOTED_OF_SOME, .detail = sentence});
     }
     archived->is_incomplete |= text_equal(keyword, "incomplete");
     for (size_t i = 0; i < FINDING_COUNTERS; i++)
@@ -103,53 +102,21 @@ void archived_findings_read(struct archived_findings *archived, struct profile *
             archived->counters[i] = weight_add(archived->counters[i], comment_parse_number(fields[1]));
 }
 
-/* Where an archive tells of only one cause for each, the roots of its stacks show which were cut or broken.
- */
-static void choose_inferences(struct archived_findings *archived)
-{
-    bool has[FINDING_CODE_COUNT] = {0};
-    uint32_t copy_bytes = 0;
-    vector_each (finding, &archived->of_marks) {
-        has[finding->code] = true;
-        copy_bytes = MAX(copy_bytes, (uint32_t)MIN(finding->size, UINT16_MAX));
-    }
-    if (has[FINDING_TRUNCATED_CHAIN] != has[FINDING_TRUNCATED_COPY])
-        archived->truncated_marks = has[FINDING_TRUNCATED_CHAIN]
-                                        ? MARK_TRUNCATED_CHAIN
-                                        : MARK_TRUNCATED_COPY | copy_bytes << MARK_COPY_BYTES_SHIFT;
-    if (has[FINDING_BROKEN_CHAIN] && !has[FINDING_BROKEN_UNWINDING])
-        archived->broken_marks = MARK_BROKEN_CHAIN;
-}
-
-/* What a counter has beyond the findings that account for it. perfconv 0.1.0 kept only one of two equal
- * sentences. */
-static void add_remainder(struct archived_findings *archived, struct profile *profile, size_t index)
+/* What a counter has beyond the findings that account for it. */
+static void add_remainder(const struct archived_findings *archived, struct profile *profile, size_t index)
 {
     const struct finding_counter *counter = &finding_counters[index];
     const uint64_t known = weight_add(findings_sum(&archived->of_marks, counter->topic),
                                       findings_sum(&profile->findings, counter->topic));
-    struct finding rest = {.code = counter->usual,
-                           .count = archived->counters[index] - MIN(known, archived->counters[index])};
-    vector_each (finding, &archived->of_marks) {
-        if (finding_topic(finding->code) == counter->topic) {
-            rest.code = finding->code;
-            rest.size = finding->size;
-        }
-    }
-    if (rest.count)
-        findings_add(finding_is_of_stacks(rest.code) && !archived->has_data ? &archived->of_marks
-                                                                            : &profile->findings,
-                     rest);
+    if (archived->counters[index] > known)
+        findings_add(&profile->findings,
+                     (struct finding){.code = counter->usual, .count = archived->counters[index] - known});
 }
 
-void archived_findings_settle(struct archived_findings *archived, struct profile *profile)
+void archived_findings_settle(const struct archived_findings *archived, struct profile *profile)
 {
-    if (!archived->has_data) {
-        vector_each (finding, &archived->of_sentences)
-            findings_add(finding_is_of_stacks(finding->code) ? &archived->of_marks : &profile->findings,
-                         *finding);
-        choose_inferences(archived);
-    }
+    if (!archived->has_data)
+        findings_add_all(&profile->findings, &archived->quoted);
     for (size_t i = 0; i < FINDING_COUNTERS; i++)
         add_remainder(archived, profile, i);
     if (archived->is_incomplete && !findings_have_damage(&profile->findings))
@@ -158,31 +125,15 @@ void archived_findings_settle(struct archived_findings *archived, struct profile
             (struct finding){.code = FINDING_INCOMPLETE, .detail = "the recording was cut short or damaged"});
 }
 
-uint32_t archived_findings_infer(const struct archived_findings *archived, const struct location *root,
-                                 size_t depth)
-{
-    if (root->kind == LOCATION_TRUNCATED)
-        return archived->truncated_marks;
-    const bool had_no_address = depth == 1 && root->offset == 0;
-    return root->module == NO_MODULE && !had_no_address ? archived->broken_marks : 0;
-}
-
 void archived_findings_finish(const struct archived_findings *archived, struct profile *profile)
 {
-    vector_each (finding, &archived->of_marks) {
-        const bool is_truncated =
-            finding->code == FINDING_TRUNCATED_CHAIN || finding->code == FINDING_TRUNCATED_COPY;
-        const bool was_inferred = is_truncated
-                                      ? archived->truncated_marks
-                                      : finding->code == FINDING_BROKEN_CHAIN && archived->broken_marks;
-        if (!archived->samples_have_marks && !was_inferred)
-            findings_add(&profile->findings, *finding);
-    }
+    if (!archived->samples_have_marks)
+        findings_add_all(&profile->findings, &archived->of_marks);
 }
 
 void archived_findings_free(struct archived_findings *archived)
 {
     findings_free(&archived->of_base);
     findings_free(&archived->of_marks);
-    findings_free(&archived->of_sentences);
+    findings_free(&archived->quoted);
 }

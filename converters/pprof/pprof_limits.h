@@ -5,11 +5,8 @@
 #pragma once
 
 enum {
-    MAX_FIELD_MIB = 16,
+    /* For the tables, and for any samples that come before them. */
     MAX_HELD_MIB = 1024,
-    /* Two bytes of input can stand for a hundred in memory, so there is a limit on the latter too. */
-    MAX_UNPACKED_MIB = 1024,
-    ALLOCATION_OVERHEAD = 16,
 
     /* Merging searches them for each other. A recording has half as many events at most. */
     MAX_METRICS = 32768,

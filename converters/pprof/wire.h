@@ -13,7 +13,8 @@
 #define LENGTH_TAG(number) ((number) << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
 
 /* Of a Profile. */
-enum { FIELD_SAMPLE = 2, FIELD_LOCATION = 4, FIELD_PERIOD = 12, FIELD_COMMENT = 13 };
+enum { FIELD_SAMPLE = 2, FIELD_MAPPING, FIELD_LOCATION, FIELD_FUNCTION, FIELD_STRING };
+enum { FIELD_PERIOD = 12, FIELD_COMMENT };
 
 enum { SAMPLE_FIELD_LOCATIONS = 1, SAMPLE_FIELD_VALUES, SAMPLE_FIELD_MARKS = 1000 };
 enum { LOCATION_FIELD_ID = 1, LOCATION_FIELD_MAPPING, LOCATION_FIELD_ADDRESS, LOCATION_FIELD_LINE };
@@ -64,6 +65,16 @@ static inline const char *label_key_text(enum label_key key)
 
 /* The column that counts the samples of the default metric; "NAME_samples" does so for the metric NAME. */
 #define SAMPLES_COLUMN "samples"
+
+/*
+ * pprof takes a name that equals its system name for C++, and strips its brackets: "<module> (a.py:3)" would
+ * become a blank. So such a system name is left out of the file, and put back on reading. Only a placeholder,
+ * in square brackets, has none by right.
+ */
+static inline bool pprof_would_strip(const char *name)
+{
+    return name[0] != '[' && strpbrk(name, "<(");
+}
 
 /* Zero is every number's default, and is left out. */
 static inline void number_append(byte_vector *out, unsigned field, uint64_t number)

@@ -10,7 +10,6 @@
 #include "binary/find/debuginfod.h"
 #include "binary/find/evidence.h"
 #include "binary/naming.h"
-#include "io/file.h"
 
 /* Something that is loaded by the first thread that needs it, and then only read. */
 struct lazy_part {
@@ -121,8 +120,7 @@ static struct binary_identity identify(const struct binary *binary)
         .is_64_bit = file->header.e_ident[EI_CLASS] == ELFCLASS64,
         .is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB,
         .build_id = file->build_id,
-        .is_recorded_inode = evidence_of_same_inode(file, &binary->wanted.identity, binary->wanted.options),
-        .modified_ns = binary->files.is_at_recorded_path ? file_time_ns(file->status.st_mtim) : 0};
+        .is_recorded_inode = evidence_of_same_inode(file, &binary->wanted.identity, binary->wanted.options)};
 }
 
 /* A mapping outlasts its file's removal, but not cp over it. Package managers do no such thing. */
@@ -319,6 +317,9 @@ void binary_symbolize(struct binary *binary, struct symbolize_request request, s
 
     if (lookup)
         findings_add(&result->findings, inline_lookup_finding(lookup, binary->wanted.path));
+    if (binary->go && request.detail != NAMES_SYMBOLS && go_table_lacks_inlines(binary->go))
+        findings_add(&result->findings,
+                     (struct finding){.code = FINDING_GO_INLINES_UNREADABLE, .subject = binary->wanted.path});
     inline_lookup_free(lookup);
     debug_info_free(dwarf);
     shortage_check();

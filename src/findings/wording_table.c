@@ -172,6 +172,12 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                     "unwind table; give that assembly .cfi directives"},
     [FINDING_CALLER_INJECTED] = {"caller_injected", ABOUT_INJECTED_CALLERS,
                                  "{count} leaf callers injected{events}"},
+    [FINDING_COUNTED_TRUNCATED] = {"counted_truncated", ABOUT_TRUNCATED_STACKS,
+                                   "the archive counts {stacks} as truncated"},
+    [FINDING_COUNTED_BROKEN] = {"counted_broken", ABOUT_BROKEN_STACKS,
+                                "the archive counts {stacks} as broken off"},
+    [FINDING_COUNTED_UNPROVEN] = {"counted_unproven", ABOUT_UNPROVEN_CALLERS,
+                                  "the archive counts {stacks} that may lack a caller"},
     [FINDING_SAMPLES_WITHOUT_CPU] =
         {"samples_without_cpu", ABOUT_OTHER,
          "--cpu left out {count} samples that name no CPU; record with --sample-cpu"},
@@ -214,11 +220,11 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
          "{subjects} may not be what ran, because inodes or times point to another file "
          "at that path, as in a container: pass the folder of the one that ran with "
          "--binary-dir, or record with --buildid-mmap"},
-    [FINDING_FILE_REWRITTEN] =
-        {"file_rewritten", ABOUT_FILES,
-         "{subjects} was overwritten during the recording, so two builds may have run: "
-         "record with --buildid-mmap, or if they are the same, pass its folder with "
-         "--binary-dir"},
+    [FINDING_FILE_REWRITTEN] = {"file_rewritten", ABOUT_FILES,
+                                "{subjects} was overwritten during the recording, so two builds may have "
+                                "run, and it gives no names: "
+                                "record with --buildid-mmap, or if they are the same, pass its folder with "
+                                "--binary-dir"},
     [FINDING_BUILDS_MAY_BE_MIXED] =
         {"builds_may_be_mixed", ABOUT_FILES,
          "the archive may have merged several builds of {subjects} into one, so no file is used for it: "
@@ -255,6 +261,10 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_DWARF_DAMAGED] = {"dwarf_damaged", ABOUT_FILES,
                                "{subject} lacks some inline frames and lines, because libdw cannot read all "
                                "the DWARF in {detail}: pass an undamaged copy with --binary-dir"},
+    [FINDING_GO_INLINES_UNREADABLE] = {"go_inlines_unreadable", ABOUT_FILES,
+                                       "{subject} lacks inline frames and their lines, because its Go tables "
+                                       "have an unknown layout: build it "
+                                       "without -ldflags=-s and -w"},
     [FINDING_DEBUGINFOD_WITHOUT_SERVER] = {"debuginfod_without_server", ABOUT_FILES,
                                            "--debuginfod has no server to ask: set DEBUGINFOD_URLS"},
     [FINDING_DEBUGINFOD_WITHOUT_LIBRARY] = {"debuginfod_without_library", ABOUT_FILES,
@@ -315,7 +325,7 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
         {"never_symbolized", ABOUT_FILES,
          "the pprof file has addresses without names; symbolize it with pprof -proto"},
     [FINDING_QUOTED] = {"quoted", ABOUT_OTHER, "{detail}"},
-    [FINDING_QUOTED_OF_SOME] = {"quoted_of_some", ABOUT_OTHER, "{detail}"},
+    [FINDING_QUOTED_OF_SOME] = {"quoted_of_some", ABOUT_OTHER, "the archive says: {detail}"},
     [FINDING_UNNAMED_LEADS] =
         {"unnamed_leads", ABOUT_OTHER,
          "unnamed code of {subject} leads the profile; --unnamed function tells its functions apart"},

@@ -101,7 +101,9 @@ class Profile:
                                labels={key: value for key, value, _ in tags}, tags=tags)
 
     def column(self, name=None):
-        return [kind for kind, _ in self.sample_types].index(name or self.default_sample_type)
+        """An event's name does for its sample type, which has no hyphen or colon."""
+        kinds, name = [kind for kind, _ in self.sample_types], name or self.default_sample_type
+        return kinds.index(name if name in kinds else name.replace("-", "_").replace(":", "_"))
 
     def total(self, name=None):
         column = self.column(name)

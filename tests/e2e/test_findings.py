@@ -130,7 +130,7 @@ class Shown(Case):
     def test_a_code_of_a_later_version_is_told_in_its_own_words(self):
         comment = "\t".join(["#finding", "solar_flare", *[""] * 9, "the sun was too bright"])
         (self.dir / "later").write_bytes(pprof_file.build({"f": 1}, comments=["#perfconv\t1", comment]))
-        self.assertEqual(self.summary("later")["warnings"], ["the sun was too bright"])
+        self.assertEqual(self.summary("later")["warnings"], ["the archive says: the sun was too bright"])
 
 
 class Codes(Case):

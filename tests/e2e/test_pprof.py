@@ -32,7 +32,7 @@ class Writing(Case):
     def test_each_event_has_two_columns_and_each_thread_its_labels(self):
         profile = self.convert(self.two_events())
         self.assertEqual(profile.sample_types, [("samples", "count"), ("cpu", "nanoseconds"),
-                                                ("page-faults_samples", "count"), ("page-faults", "count")])
+                                                ("page_faults_samples", "count"), ("page_faults", "count")])
         self.assertEqual((profile.default_sample_type, profile.period_type), ("cpu", ("cpu", "nanoseconds")))
         self.assertEqual([(sample.values, sample.labels) for sample in profile.samples], [
             ([1, 5, 0, 0], {"pid": 100, "tid": 100, "comm": "app"}),
@@ -41,7 +41,7 @@ class Writing(Case):
     def test_the_chosen_event_leads_and_stays_the_default(self):
         profile = self.convert(self.two_events(), "-e", "page-faults")
         self.assertEqual([name for name, _ in profile.sample_types],
-                         ["samples", "page-faults", "cpu_samples", "cpu"])
+                         ["samples", "page_faults", "cpu_samples", "cpu"])
         self.assertEqual(self.folded("out.pb.gz"), {("worker", "[unknown]"): 7})
 
     def test_addresses_give_file_offsets_and_the_busiest_program_is_the_first_mapping(self):
@@ -118,7 +118,7 @@ class ReadingBack(Case):
     def test_events_that_never_fired_have_no_columns_and_are_still_known(self):
         self.perfconv(self.record_events(16384, (3, 16000)), "-o", "a.pb")
         self.assertEqual([name for name, _ in pprof_file.read(self.dir / "a.pb").sample_types],
-                         ["samples", "sys:ev3", "sys:ev16000_samples", "sys:ev16000"])
+                         ["samples", "sys_ev3", "sys_ev16000_samples", "sys_ev16000"])
         self.assertEqual(self.summary("a.pb")["events"], self.summary()["events"])
         self.assertEqual(list(self.folded("a.pb", "-e", "sys:ev16000").values()), [16001])
         self.assertIn("has no samples", self.perfconv("a.pb", "-e", "sys:ev4", status=1).stderr)
@@ -140,13 +140,30 @@ class ReadingBack(Case):
         self.assertEqual(self.folded("a.pb"), {("f",): 3})
         self.assertEqual(self.folded("a.pb", "-e", "space"), {("f",): 4096})
 
-    def test_what_could_not_be_read_is_not_written(self):
-        self.source("fits.folded", "f" * (2**24 - 16) + " 1\n")
-        self.perfconv("fits.folded", "-o", "a.pb.gz")
-        self.perfconv("a.pb.gz", "-o", "b.pb.gz")
+    def test_metrics_keep_their_names_though_sample_types_have_no_hyphen_or_colon(self):
+        names = ["off-cpu", "a-b", "a:b", "c-d", "c_d"]
+        types = [(name, "count") for name in names]
+        (self.dir / "in.pb").write_bytes(pprof_file.build({"f": range(1, 6)}, types))
+        self.perfconv("in.pb", "-e", "off-cpu", "-o", "a.pb")
+        self.assertEqual([name for name, _ in pprof_file.read(self.dir / "a.pb").sample_types],
+                         ["off_cpu", "c_d", "a_b", "a:b", "c-d"])
+        for value, name in enumerate(names, 1):
+            self.assertEqual(self.folded("a.pb", "in.pb", "-e", name), {("f",): 2 * value})
+
+    def test_a_huge_name_comes_back(self):
         self.source("long.folded", "f" * 2**24 + " 1\n")
-        self.assertIn("limit of 16 MiB", self.perfconv("long.folded", "-o", "c.pb.gz", status=1).stderr)
-        self.assertFalse((self.dir / "c.pb.gz").exists())
+        self.perfconv("long.folded", "-o", "a.pb")
+        self.perfconv("a.pb", "-o", "b.pb")
+        self.assertTrue(pprof_file.read(self.dir / "b.pb").stacks() == {("f" * 2**24,): 1})
+
+    @needs("go")
+    def test_pprof_shows_names_with_their_brackets(self):
+        names = ["<module> (app.py:30)", "<lambda> (app.py:4)", "py::f(x)", "List<int>.add"]
+        self.source("in.folded", "".join(f"{name} 1\n" for name in names))
+        self.perfconv("in.folded", "-o", "a.pb")
+        top = self.command("go", "tool", "pprof", "-top", "a.pb").stdout
+        self.assertCountEqual(re.findall(r"(?m)25.00%  (\S.*)$", top), names)
+        self.assertEqual(self.folded("a.pb", "--names", "raw"), {(name,): 1 for name in names})
 
 
 class Reading(Case):
@@ -179,7 +196,7 @@ class Reading(Case):
     def test_the_warnings_of_thousands_of_merged_runs_do_not_shut_an_archive(self):
         comments = ["#perfconv\t1", *(f"#warning\trun {run} lost samples" for run in range(5000))]
         warnings = self.summary(self.write(pprof_file.build({"f": 1}, comments=comments)))["warnings"]
-        self.assertEqual(warnings[999], "run 999 lost samples")
+        self.assertEqual(warnings[999], "the archive says: run 999 lost samples")
         self.assertIn("more warnings", warnings[1000])
 
     def test_damage_is_refused_with_its_cause(self):

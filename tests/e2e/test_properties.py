@@ -80,7 +80,8 @@ class Laws(Case):
             functions = [location.lines[0].function for location in reversed(sample.locations)]
             frames = tuple(function.system_name or function.name for function in functions)
             for (metric, _), value in zip(profile.sample_types[1::2], sample.values[1::2]):
-                weights[Key(metric, *map(sample.labels.get, ("pid", "comm", "cgroup")), frames,
+                labels = map(sample.labels.get, ("pid", "comm", "cgroup"))
+                weights[Key(metric.replace("_", "-"), *labels, frames,
                             tuple(function.name for function in functions))] += value
         return +weights
 

@@ -142,6 +142,7 @@ class Go(SymbolCase, ProductionCase):
         self.assertEqual(names(), expected)
         (self.dir / "app").write_bytes(whole[:at] + bytes(8) + whole[at + 8:])
         self.assertEqual(names(), [chain[-1:] for chain in expected])
+        self.assertIn("its Go tables have an unknown layout", self.perfconv().stderr)
 
     def test_a_damaged_table_costs_no_sample(self):
         self.build_go("app", "-ldflags=-s -w")

@@ -62,7 +62,7 @@ class OnCpu(Weights):
         self.assertEqual(self.stacks(), {"often": 3, "heavy": 5000})
         self.assertEqual(self.stacks("--weight", "samples"), {"often": 2, "heavy": 1})
         self.perfconv("-o", "out.pb.gz", "-o", "out.speedscope.json")
-        self.assertIn(("page-faults", "count"), pprof_file.read(self.dir / "out.pb.gz").sample_types)
+        self.assertIn(("page_faults", "count"), pprof_file.read(self.dir / "out.pb.gz").sample_types)
         speedscope = json.loads((self.dir / "out.speedscope.json").read_text())
         self.assertEqual(speedscope["profiles"][0]["unit"], "none")
 

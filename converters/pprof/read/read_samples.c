@@ -113,16 +113,6 @@ static uint64_t magnitude(int64_t value)
     return value < 0 ? -(uint64_t)value : (uint64_t)value;
 }
 
-static uint32_t inferred_marks(const struct pprof_reading *reading, const Pprof__Sample *sample)
-{
-    const struct profile *profile = reading->profile;
-    if (!sample->n_location_id)
-        return 0;
-    const location_id root = profile->stacks.items[reading->recent.items[0].stack].location;
-    return archived_findings_infer(&reading->facts.findings, &profile->locations.items[root],
-                                   sample->n_location_id);
-}
-
 static void add_time(struct pprof_reading *reading, struct sample sample)
 {
     struct profile *profile = reading->profile;
@@ -138,7 +128,7 @@ static void add_time(struct pprof_reading *reading, struct sample sample)
 static void add_values(struct pprof_reading *reading, const Pprof__Sample *sample,
                        const struct known_labels *known, struct total total)
 {
-    const uint32_t marks = reading->facts.ours ? sample->perfconv_marks : 0;
+    total.marks = reading->facts.ours ? sample->perfconv_marks : 0;
     for (metric_id id = 0; id < reading->metrics.count; id++) {
         const struct metric_columns columns = reading->metrics.items[id];
         const int64_t samples = columns.samples == NO_ID ? 0 : sample->value[columns.samples];
@@ -153,7 +143,6 @@ static void add_values(struct pprof_reading *reading, const Pprof__Sample *sampl
             continue;
         }
         total.metric = is_of_base ? base_metric(reading, id) : id;
-        total.marks = is_of_base || !samples ? marks : marks | inferred_marks(reading, sample);
         total.samples = is_of_base || samples > 0 ? magnitude(samples) : 0;
         total.weight = MIN(magnitude(weight), INT64_MAX);
         const struct sample timed = {known->numbers[LABEL_TIME], known->numbers[LABEL_STOP], total.weight,

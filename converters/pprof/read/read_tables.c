@@ -3,13 +3,19 @@
 #include "base/text.h"
 #include "converters/pprof/read/reading.h"
 
+struct mapped_module {
+    module_id module;
+    uint64_t memory_start, file_offset;
+};
+
 struct tables {
     struct pprof_reading *reading;
     struct profile *profile;
-    const Pprof__Profile *file;
-    id_map mappings; /* to an index in the file's */
+    const struct held_fields *held;
+    const Pprof__Profile *file; /* without the fields that are held apart */
+    id_map mappings;            /* to an index in `modules` */
     id_map functions;
-    id_vector modules;      /* by that index */
+    VECTOR(struct mapped_module) modules;
     TABLE(string_id) names; /* of the metrics so far */
     struct error *error;
 };
@@ -29,14 +35,14 @@ static bool define_id(const struct tables *tables, id_map *map, const char *what
 
 static bool read_strings(struct tables *tables)
 {
-    const Pprof__Profile *file = tables->file;
-    if (file->n_string_table == 0 || file->string_table[0].len != 0)
-        return DAMAGED(tables->error, "its string table is missing, or does not begin with the empty string");
-    for (size_t i = 0; i < file->n_string_table; i++) {
-        const ProtobufCBinaryData bytes = file->string_table[i];
-        AUTO_FREE char *text = string_copy(bytes.len ? (const char *)bytes.data : "", bytes.len);
-        vector_push(&tables->reading->strings, profile_string(tables->profile, text));
+    id_vector *strings = &tables->reading->strings;
+    for (struct cursor entries = held_entries(tables->held, FIELD_STRING); entries.left;) {
+        const struct bytes bytes = take_entry(&entries);
+        AUTO_FREE char *text = string_copy((const char *)bytes.data, bytes.size);
+        vector_push(strings, profile_string(tables->profile, text));
     }
+    if (!strings->count || strings->items[0])
+        return DAMAGED(tables->error, "its string table is missing, or does not begin with the empty string");
     for (enum label_key key = 0; key < LABEL_KEY_COUNT; key++)
         tables->reading->label_keys[key] = profile_string(tables->profile, label_key_text(key));
     return true;
@@ -128,9 +134,10 @@ static bool read_metrics(struct tables *tables)
     return true;
 }
 
-static bool read_mapping(struct tables *tables, uint32_t index)
+static bool read_mapping(struct tables *tables, const void *message)
 {
-    const Pprof__Mapping *mapping = tables->file->mapping[index];
+    const Pprof__Mapping *mapping = message;
+    const uint32_t index = (uint32_t)tables->modules.count;
     struct module module = {
         .runtime_start = mapping->memory_start,
         .runtime_end = mapping->memory_limit,
@@ -141,7 +148,8 @@ static bool read_mapping(struct tables *tables, uint32_t index)
         return false;
     if (text_starts_with(profile_text(tables->profile, module.path), "[kernel."))
         module.kind = MODULE_KERNEL;
-    vector_push(&tables->modules, profile_module(tables->profile, module));
+    vector_push(&tables->modules, (struct mapped_module){profile_module(tables->profile, module),
+                                                         mapping->memory_start, mapping->file_offset});
     return define_id(tables, &tables->mappings, "mapping", (struct id_entry){mapping->id, index});
 }
 
@@ -150,28 +158,32 @@ static uint32_t line_number(int64_t line)
     return line > 0 && line <= UINT32_MAX ? (uint32_t)line : 0;
 }
 
-static bool read_function(struct tables *tables, const Pprof__Function *source)
+static bool read_function(struct tables *tables, const void *message)
 {
+    const Pprof__Function *source = message;
     struct function function = {.start_line = line_number(source->start_line)};
     if (!get_string(tables, source->name, &function.name) ||
         !get_string(tables, source->system_name, &function.system_name) ||
         !get_string(tables, source->filename, &function.file))
         return false;
     function.name = function.name ? function.name : function.system_name;
+    if (!function.system_name && pprof_would_strip(profile_text(tables->profile, function.name)))
+        function.system_name = function.name;
     const function_id id = profile_function(tables->profile, function);
     return define_id(tables, &tables->functions, "function", (struct id_entry){source->id, id});
 }
 
-static bool read_location(struct tables *tables, const Pprof__Location *source)
+static bool read_location(struct tables *tables, const void *message)
 {
+    const Pprof__Location *source = message;
     struct profile *profile = tables->profile;
     struct importer *importer = &tables->reading->importer;
     struct location key = {.offset = source->address};
     /* pprof too takes an unknown mapping for none. */
     const uint32_t index = id_map_find(&tables->mappings, source->mapping_id);
-    if (index != NO_ID && tables->modules.items[index] != NO_MODULE) {
-        const Pprof__Mapping *mapping = tables->file->mapping[index];
-        key.module = tables->modules.items[index];
+    if (index != NO_ID && tables->modules.items[index].module != NO_MODULE) {
+        const struct mapped_module *mapping = &tables->modules.items[index];
+        key.module = mapping->module;
         key.offset = (source->address ? source->address - mapping->memory_start : 0) + mapping->file_offset;
     }
     for (size_t i = 0; i < source->n_line; i++) {
@@ -206,8 +218,21 @@ static bool read_comments(struct tables *tables)
         seen[comment] = true;
     }
     tables->reading->own_metrics = tables->profile->metrics.count;
-    archived_findings_settle(&tables->reading->facts.findings, tables->profile);
+    comments_finish(tables->profile, &tables->reading->facts);
     return true;
+}
+
+/* One at a time, since unpacked they are many times as large. */
+static bool read_each(struct tables *tables, unsigned field, const ProtobufCMessageDescriptor *type,
+                      bool (*read_one)(struct tables *, const void *))
+{
+    bool ok = true;
+    for (struct cursor entries = held_entries(tables->held, field); ok && entries.left;) {
+        ProtobufCMessage *message = pprof_unpack(type, take_entry(&entries), tables->error);
+        ok = message && read_one(tables, message);
+        protobuf_c_message_free_unpacked(message, NULL);
+    }
+    return ok;
 }
 
 static bool read_all(struct tables *tables)
@@ -215,22 +240,20 @@ static bool read_all(struct tables *tables)
     const Pprof__Profile *file = tables->file;
     tables->profile->wall_start_ns = (uint64_t)MAX(file->time_nanos, 0);
     tables->profile->duration_ns = (uint64_t)MAX(file->duration_nanos, 0);
-    bool ok = read_strings(tables) && read_metrics(tables);
-    for (uint32_t i = 0; ok && i < file->n_mapping; i++)
-        ok = read_mapping(tables, i);
-    for (size_t i = 0; ok && i < file->n_function; i++)
-        ok = read_function(tables, file->function[i]);
-    for (size_t i = 0; ok && i < file->n_location; i++)
-        ok = read_location(tables, file->location[i]);
-    return ok && read_comments(tables);
+    return read_strings(tables) && read_metrics(tables) &&
+           read_each(tables, FIELD_MAPPING, &pprof__mapping__descriptor, read_mapping) &&
+           read_each(tables, FIELD_FUNCTION, &pprof__function__descriptor, read_function) &&
+           read_each(tables, FIELD_LOCATION, &pprof__location__descriptor, read_location) &&
+           read_comments(tables);
 }
 
-bool pprof_read_tables(struct pprof_reading *reading, struct bytes packed, struct error *error)
+bool pprof_read_tables(struct pprof_reading *reading, const struct held_fields *held, struct error *error)
 {
+    const struct bytes packed = {held->of[0].items, held->of[0].count};
     ProtobufCMessage *message = pprof_unpack(&pprof__profile__descriptor, packed, error);
     if (!message)
         return false;
-    struct tables tables = {reading, reading->profile, (const Pprof__Profile *)message, .error = error};
+    struct tables tables = {reading, reading->profile, held, (const Pprof__Profile *)message, .error = error};
     const bool ok = read_all(&tables);
     table_free(&tables.mappings);
     table_free(&tables.functions);

@@ -32,7 +32,8 @@ struct cutter {
     byte_vector window;
     size_t consumed; /* of the window */
     size_t known_fields;
-    byte_vector tables, held_samples;
+    struct held_fields held;
+    size_t held_bytes;
     bool saw_comment, saw_period;
     bool streaming; /* the tables have been read */
 };
@@ -42,11 +43,14 @@ static struct cursor look_ahead(struct cutter *cutter, size_t size)
 {
     byte_vector *window = &cutter->window;
     if (window->count - cutter->consumed < size) {
-        vector_reserve(window, MAX(size, READ_BYTES));
-        window->count -= cutter->consumed;
-        memmove(window->items, window->items + cutter->consumed, window->count);
+        if (cutter->consumed)
+            memmove(window->items, window->items + cutter->consumed, window->count -= cutter->consumed);
         cutter->consumed = 0;
-        window->count += input_read(cutter->input, window->items + window->count, MAX(size, READ_BYTES));
+        /* The size is only a claim, so room is made as the bytes come. */
+        for (size_t got = READ_BYTES; got == READ_BYTES && window->count < size; window->count += got) {
+            vector_reserve(window, READ_BYTES);
+            got = input_read(cutter->input, window->items + window->count, READ_BYTES);
+        }
     }
     return cursor_over((struct bytes){window->items + cutter->consumed, window->count - cutter->consumed},
                        false);
@@ -86,8 +90,8 @@ static bool next_field(struct cutter *cutter, struct field *field, struct error 
     if (!read_field_header(&cursor, field, &size) || cursor.failed ||
         (field->number > LAST_KNOWN_FIELD && cutter->known_fields == 0))
         return DAMAGED(error, "a field is malformed");
-    if (size >> 20 >= MAX_FIELD_MIB)
-        return DAMAGED(error, "a field is larger than the limit of %d MiB", MAX_FIELD_MIB);
+    if (size >> 20 >= MAX_HELD_MIB)
+        return DAMAGED(error, "a field is larger than the limit of %d MiB", MAX_HELD_MIB);
     const size_t header_size = (size_t)(cursor.at - start);
     cursor = look_ahead(cutter, header_size + size);
     field->whole = cursor_bytes(&cursor, header_size + size);
@@ -103,9 +107,10 @@ static bool read_tables(struct cutter *cutter, struct error *error)
 {
     cutter->streaming = true;
     struct pprof_reading *reading = &cutter->reading;
-    if (!pprof_read_tables(reading, (struct bytes){cutter->tables.items, cutter->tables.count}, error))
+    if (!pprof_read_tables(reading, &cutter->held, error))
         return false;
-    vector_free(&cutter->tables);
+    for (unsigned field = FIELD_MAPPING; field <= FIELD_STRING; field++)
+        vector_free(&cutter->held.of[field]);
     const struct read_options *options = reading->selection.options;
     reading->selection.first_ns = reading->profile->start_ns;
     vector_each (metric, &reading->profile->metrics)
@@ -116,14 +121,15 @@ static bool read_tables(struct cutter *cutter, struct error *error)
 
 static bool tables_are_ours(const struct cutter *cutter)
 {
-    return cutter->saw_comment &&
-           memmem(cutter->tables.items, cutter->tables.count, VERSION_COMMENT, strlen(VERSION_COMMENT));
+    const byte_vector *strings = &cutter->held.of[FIELD_STRING];
+    return cutter->saw_comment && strings->count &&
+           memmem(strings->items, strings->count, VERSION_COMMENT, strlen(VERSION_COMMENT));
 }
 
 static bool take_field(struct cutter *cutter, const struct field *field, struct error *error)
 {
     const bool is_sample = field->number == FIELD_SAMPLE;
-    if (is_sample && !cutter->streaming && cutter->held_samples.count == 0 && tables_are_ours(cutter) &&
+    if (is_sample && !cutter->streaming && !cutter->held.of[FIELD_SAMPLE].count && tables_are_ours(cutter) &&
         !read_tables(cutter, error))
         return false;
     cutter->saw_comment |= field->number == FIELD_COMMENT;
@@ -134,22 +140,18 @@ static bool take_field(struct cutter *cutter, const struct field *field, struct 
         return field->number == FIELD_PERIOD ||
                DAMAGED(error, "more follows its end; give several profiles as several inputs");
 
-    byte_vector *held = is_sample ? &cutter->held_samples : &cutter->tables;
-    vector_append(held, field->whole.data, field->whole.size);
-    if ((cutter->tables.count + cutter->held_samples.count) >> 20 >= MAX_HELD_MIB)
+    const bool is_entry = field->number >= FIELD_SAMPLE && field->number <= FIELD_STRING;
+    vector_append(&cutter->held.of[is_entry ? field->number : 0], field->whole.data, field->whole.size);
+    if ((cutter->held_bytes += field->whole.size) >> 20 >= MAX_HELD_MIB)
         return FAIL(error, "the pprof file is larger than the limit of %d MiB, uncompressed", MAX_HELD_MIB);
     return true;
 }
 
 static bool read_held_samples(struct cutter *cutter, struct error *error)
 {
-    struct cursor cursor =
-        cursor_over((struct bytes){cutter->held_samples.items, cutter->held_samples.count}, false);
-    while (cursor.left) {
-        cursor_uleb128(&cursor);
-        if (!pprof_read_sample(&cutter->reading, cursor_bytes(&cursor, cursor_uleb128(&cursor)), error))
+    for (struct cursor samples = held_entries(&cutter->held, FIELD_SAMPLE); samples.left;)
+        if (!pprof_read_sample(&cutter->reading, take_entry(&samples), error))
             return false;
-    }
     return true;
 }
 
@@ -240,8 +242,8 @@ static void cutter_deinit(struct cutter *cutter)
     vector_free(&reading->negative_sums);
     vector_free(&reading->labels);
     vector_free(&cutter->window);
-    vector_free(&cutter->tables);
-    vector_free(&cutter->held_samples);
+    for (size_t field = 0; field < COUNT_OF(cutter->held.of); field++)
+        vector_free(&cutter->held.of[field]);
 }
 
 static bool read_pprof(const struct read_request *request, struct input *input, struct reading *result,

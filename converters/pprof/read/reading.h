@@ -28,6 +28,11 @@ struct recent_frame {
     stack_id stack;
 };
 
+/* A Profile's fields, still packed: those from FIELD_SAMPLE to FIELD_STRING by number, and the rest at 0. */
+struct held_fields {
+    byte_vector of[FIELD_STRING + 1];
+};
+
 /* Zeroed but for the first three members, it is ready for use. */
 struct pprof_reading {
     struct profile *profile;
@@ -48,13 +53,24 @@ struct pprof_reading {
     u64_vector negative_sums; /* by metric, of the values that belong to no base; empty if there are none */
 };
 
-/* `packed` is a Profile without its samples. */
-MUST_CHECK bool pprof_read_tables(struct pprof_reading *reading, struct bytes packed, struct error *error);
+MUST_CHECK bool pprof_read_tables(struct pprof_reading *reading, const struct held_fields *held,
+                                  struct error *error);
 MUST_CHECK bool pprof_read_sample(struct pprof_reading *reading, struct bytes packed, struct error *error);
 
 /* NULL on failure. Free the result with protobuf_c_message_free_unpacked and no allocator. */
 ProtobufCMessage *pprof_unpack(const ProtobufCMessageDescriptor *type, struct bytes packed,
                                struct error *error);
+
+static inline struct cursor held_entries(const struct held_fields *held, unsigned field)
+{
+    return cursor_over((struct bytes){held->of[field].items, held->of[field].count}, false);
+}
+
+static inline struct bytes take_entry(struct cursor *entries)
+{
+    cursor_uleb128(entries);
+    return cursor_bytes(entries, cursor_uleb128(entries));
+}
 
 #define DAMAGED(error, ...) FAIL(error, "damaged pprof file: " __VA_ARGS__)
 

@@ -54,6 +54,22 @@ static void choose_columns(struct pprof_plan *plan, const struct profile *profil
             add_columns(plan, profile, metric);
 }
 
+/* Pyroscope refuses a sample type with a hyphen, and Parca's queries end one at a colon. */
+static void name_types(struct pprof_plan *plan, const struct profile *profile)
+{
+    vector_each (metric, &profile->metrics)
+        string_intern(&plan->names, profile_text(profile, metric->name));
+    for (metric_id id = 0; id < profile->metrics.count; id++) {
+        const char *name = profile_text(profile, profile->metrics.items[id].name);
+        AUTO_FREE char *plain = string_format("%s", name);
+        for (char *at = plain; plan->weight_columns.items[id] != NO_ID && (at = strpbrk(at, "-:"));)
+            *at = '_';
+        const size_t taken = string_count(&plan->names);
+        const string_id chosen = string_intern(&plan->names, plain);
+        vector_push(&plan->type_names, chosen < taken ? name : string_text(&plan->names, chosen));
+    }
+}
+
 /* Turns a count for each stack into one for the stack and all that it calls. */
 static void sum_subtrees(const struct profile *profile, uint32_t *counts)
 {
@@ -152,6 +168,7 @@ void pprof_plan_init(struct pprof_plan *plan, const struct write_request *reques
     const struct profile *profile = request->profile;
     *plan = (struct pprof_plan){0};
     choose_columns(plan, profile, request->view.metric);
+    name_types(plan, profile);
 
     AUTO_FREE uint64_t *uses = memory_new(profile->locations.count, sizeof *uses);
     AUTO_FREE uint32_t *counts = memory_new(profile->stacks.count, sizeof *counts);
@@ -179,5 +196,7 @@ void pprof_plan_deinit(struct pprof_plan *plan)
     numbering_deinit(&plan->locations);
     vector_free(&plan->columns);
     vector_free(&plan->weight_columns);
+    vector_free(&plan->type_names);
+    string_table_free(&plan->names);
     vector_free(&plan->totals);
 }

@@ -23,6 +23,8 @@ struct pprof_plan {
     struct numbering modules, functions, locations;
     VECTOR(struct column) columns; /* a metric's count of samples, if it has one, precedes its weight */
     id_vector weight_columns;      /* by metric; NO_ID for one that never fired */
+    string_vector type_names;      /* by metric: what the file calls it */
+    struct string_table names;     /* holds those */
     id_vector totals;              /* all of them, by stack, in the order of a walk through the tree */
 };
 

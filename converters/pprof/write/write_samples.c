@@ -30,7 +30,7 @@ struct sample_writer {
     const struct write_request *request;
     const struct profile *profile;
     struct pprof_plan *plan;
-    struct meter *meter;
+    struct output *output;
     string_id keys[LABEL_KEY_COUNT];
     byte_vector *thread_labels; /* by thread */
     struct packed_set *sets;    /* by label set */
@@ -136,7 +136,7 @@ static void write_sample(struct sample_writer *writer, struct owner owner, stack
         at = fields_put(at, &label);
     }
     fields_put(at, &writer->labels);
-    meter_write_sample(writer->meter, writer->packed.items, nested_size(size));
+    output_write(writer->output, writer->packed.items, nested_size(size));
     writer->labels.count = 0;
 }
 
@@ -229,9 +229,9 @@ static void prefetch_ahead(const struct sample_writer *writer, size_t place)
     __builtin_prefetch(&profile->stacks.items[totals[ahead[DISTANCE]].stack]);
 }
 
-void sample_writer_run(struct sample_writer *writer, struct meter *meter)
+void sample_writer_run(struct sample_writer *writer, struct output *output)
 {
-    writer->meter = meter;
+    writer->output = output;
     if (writer->request->timestamps) {
         write_timed_samples(writer);
         write_calls_and_losses(writer);

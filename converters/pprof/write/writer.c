@@ -9,13 +9,11 @@
 #include "converters/pprof/write/write_samples.h"
 #include "profile/copy.h"
 
-/* Keeps a field of their indexes far within MAX_FIELD_MIB. */
-enum { COMMENTS_PER_FIELD = 4096 };
-
 struct pprof_file {
     const struct write_request *request;
     const struct profile *profile; /* of the tables and samples: the request's, joined with any base */
-    struct meter meter;
+    struct output *output;
+    uint64_t table_bytes;
     struct pprof_plan plan;
     struct findings_to_archive findings;
     struct task gathering;
@@ -29,12 +27,10 @@ static string_id file_string(struct pprof_file *file, string_id id)
                                string_length(&file->profile->strings, id));
 }
 
-/* Of a part with one entry at most. */
-static size_t unpacked_size(const Pprof__Profile *part)
+static void write_packed(struct pprof_file *file)
 {
-    return part->n_sample_type * sizeof(Pprof__ValueType) + part->n_mapping * sizeof(Pprof__Mapping) +
-           part->n_function * sizeof(Pprof__Function) + part->n_comment * sizeof *part->comment +
-           (part->n_string_table ? part->string_table->len : 0);
+    output_write(file->output, file->packed.items, file->packed.count);
+    file->table_bytes += file->packed.count;
 }
 
 /* Profiles that are written end to end read as one, with all of their fields. */
@@ -43,19 +39,20 @@ static void write_part(struct pprof_file *file, Pprof__Profile part)
     part.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&pprof__profile__descriptor);
     file->packed.count = 0;
     message_append(&file->packed, &part.base);
-    meter_write_entry(&file->meter, &file->packed, 1, unpacked_size(&part));
+    write_packed(file);
 }
 
 static Pprof__ValueType column_type(struct pprof_file *file, struct column column)
 {
     const struct metric *metric = &file->profile->metrics.items[column.metric];
+    const char *type_name = file->plan.type_names.items[column.metric];
     Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
     if (column.weight == WEIGHT_PERIOD) {
-        type.type = file_string(file, metric->name);
+        type.type = string_intern(&file->strings, type_name);
         type.unit = file_string(file, metric->unit);
         return type;
     }
-    AUTO_FREE char *name = string_format("%s_" SAMPLES_COLUMN, profile_text(file->profile, metric->name));
+    AUTO_FREE char *name = string_format("%s_" SAMPLES_COLUMN, type_name);
     type.type =
         string_intern(&file->strings, column.metric == file->request->view.metric ? SAMPLES_COLUMN : name);
     type.unit = string_intern(&file->strings, "count");
@@ -121,8 +118,7 @@ static void write_location(struct pprof_file *file, location_id id)
         nested_append(location, LOCATION_FIELD_LINE, line);
     }
     nested_append(&file->packed, FIELD_LOCATION, location);
-    meter_write_entry(&file->meter, &file->packed, 1 + source->frame_count,
-                      sizeof(Pprof__Location) + source->frame_count * sizeof(Pprof__Line));
+    write_packed(file);
 }
 
 static void write_function(struct pprof_file *file, function_id id)
@@ -131,7 +127,8 @@ static void write_function(struct pprof_file *file, function_id id)
     Pprof__Function function = PPROF__FUNCTION__INIT, *functions[] = {&function};
     function.id = file->plan.functions.ids.items[id];
     function.name = file_string(file, source->name);
-    function.system_name = file_string(file, source->system_name);
+    if (source->system_name != source->name || !pprof_would_strip(profile_text(file->profile, source->name)))
+        function.system_name = file_string(file, source->system_name);
     function.filename = file_string(file, source->file);
     function.start_line = source->start_line;
     write_part(file, (Pprof__Profile){.n_function = 1, .function = functions});
@@ -145,9 +142,7 @@ static void write_comments(struct pprof_file *file)
     comments_write(&list, profile, has_times, file->profile, &file->plan);
     task_wait(file->request->workers, &file->gathering);
     archived_findings_write(&list, &file->findings);
-    for (size_t first = 0; first < list.ids.count; first += COMMENTS_PER_FIELD)
-        write_part(file, (Pprof__Profile){.n_comment = MIN(list.ids.count - first, COMMENTS_PER_FIELD),
-                                          .comment = (int64_t *)list.ids.items + first});
+    write_part(file, (Pprof__Profile){.n_comment = list.ids.count, .comment = (int64_t *)list.ids.items});
     vector_free(&list.ids);
     arena_free(&list.arena);
 }
@@ -185,7 +180,7 @@ static bool write_pprof(const struct write_request *request, struct output *outp
     struct profile *joined =
         request->base.profile ? join_with_base(request->profile, request->base.profile) : NULL;
     struct pprof_file file = {
-        .request = request, .profile = joined ? joined : request->profile, .meter = {output}};
+        .request = request, .profile = joined ? joined : request->profile, .output = output};
     file.findings = (struct findings_to_archive){request->profile, request->base.profile};
     task_start(request->workers, &file.gathering, archived_findings_gather, &file.findings);
     const struct write_request content = {file.profile, request->view, .timestamps = request->timestamps};
@@ -201,8 +196,7 @@ static bool write_pprof(const struct write_request *request, struct output *outp
         write_function(&file, *function);
     write_comments(&file);
     write_strings(&file);
-    if (meter_check(&file.meter, error))
-        sample_writer_run(samples, &file.meter);
+    sample_writer_run(samples, output);
     write_part(&file, (Pprof__Profile){.period = mean_period(request->profile, request->view.metric)});
 
     sample_writer_free(samples);
@@ -212,7 +206,11 @@ static bool write_pprof(const struct write_request *request, struct output *outp
     vector_free(&file.location);
     vector_free(&file.line);
     profile_free(joined);
-    return meter_check(&file.meter, error);
+    return file.table_bytes >> 20 < MAX_HELD_MIB || FAIL(error,
+                                                         "the locations and names exceed the limit of %d MiB "
+                                                         "for a pprof file; keep fewer with --no-inline, "
+                                                         "--pid or --comm, or merge fewer inputs",
+                                                         MAX_HELD_MIB);
 }
 
 const struct writer pprof_writer = {

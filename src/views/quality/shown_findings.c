@@ -6,10 +6,10 @@
 
 const struct finding_counter finding_counters[FINDING_COUNTERS] = {
     {"lost", ABOUT_LOSS, FINDING_LOST},
-    {"truncated_stacks", ABOUT_TRUNCATED_STACKS, FINDING_TRUNCATED_CHAIN},
-    {"broken_stacks", ABOUT_BROKEN_STACKS, FINDING_BROKEN_CHAIN},
+    {"truncated_stacks", ABOUT_TRUNCATED_STACKS, FINDING_COUNTED_TRUNCATED},
+    {"broken_stacks", ABOUT_BROKEN_STACKS, FINDING_COUNTED_BROKEN},
     {"leaf_callers_injected", ABOUT_INJECTED_CALLERS, FINDING_CALLER_INJECTED},
-    {"leaf_callers_unproven", ABOUT_UNPROVEN_CALLERS, FINDING_CALLER_UNPROVEN},
+    {"leaf_callers_unproven", ABOUT_UNPROVEN_CALLERS, FINDING_COUNTED_UNPROVEN},
 };
 
 static const struct {
