@@ -48,7 +48,7 @@ struct write_request {
     bool timestamps; /* pprof keeps each sample's time */
     const struct comparison *comparison;
     const struct source_search *sources;
-    bool embeds_source;
+    bool embeds_source, embeds_code;
     const struct code_source *code;
     struct named_program program;
     struct terminal terminal;

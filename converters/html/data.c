@@ -176,7 +176,7 @@ static void write_threads(const struct weights *weights, struct json *json)
 
 void html_write_data(const struct write_request *request, struct output *output)
 {
-    struct frames frames = frames_collect(request);
+    struct frames frames = frames_collect(request, NULL);
     struct weights weights = weights_collect(frames.sites);
     struct findings notes = {0};
 

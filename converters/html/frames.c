@@ -28,15 +28,17 @@ static void list_paths(struct string_table *paths, const struct captions *captio
     }
 }
 
-struct frames frames_collect(const struct write_request *request)
+struct frames frames_collect(const struct write_request *request, const uint32_t *instructions)
 {
     /* The page inverts the tree itself, and itself joins the captions of a function. */
-    const struct call_tree_options options = {CAPTION_BY_TEXT_MODULE_KIND, .base = request->base.profile};
+    struct call_tree_options options = {CAPTION_BY_TEXT_MODULE_KIND, .base = request->base.profile};
     struct view view = request->view;
     view.reverse = false;
     view.field_keys.count = 0; /* it has the labels themselves */
-    struct frames frames = {.shown = call_tree_new(request->profile, &view, options)};
+    struct frames frames = {.shown = call_tree_new(request->profile, &view, options),
+                            .has_instructions = instructions};
     view.lines = true;
+    options.tags = instructions;
     frames.sites = call_tree_new(request->profile, &view, options);
     frames.caption_of_site = memory_new(frames.sites->captions.count, sizeof *frames.caption_of_site);
     pair_captions(&frames, request->profile);
@@ -101,6 +103,8 @@ void frames_pack(const struct frames *frames, struct packed *packed)
         packed_add(packed, frames->caption_of_site[site - tree->captions.items]);
         packed_add(packed, string_find(&frames->paths, site->file));
         packed_add(packed, site->line);
+        if (frames->has_instructions)
+            packed_add(packed, site->tag);
     }
     const struct call_node *nodes = tree->nodes.items;
     packed_add(packed, tree->nodes.count);

@@ -228,7 +228,6 @@ bool sheet_add_instructions(struct sheet *sheet, const struct write_request *req
                             size_t most, struct error *error)
 {
     const struct view *view = &request->view;
-    const enum metric_kind kind = request->profile->metrics.items[view->metric].kind;
     struct code_costs *costs = code_costs_new(request_series(request), view->weight, chosen, request->code);
     struct lister lister = {sheet,
                             costs,
@@ -237,7 +236,7 @@ bool sheet_add_instructions(struct sheet *sheet, const struct write_request *req
                             .whole = series_whole(request_series(request), view->weight)};
     const size_t count = costs->excerpts.count;
     for (size_t i = 0; i < MIN(count, most); i++)
-        add_excerpt(&lister, &costs->excerpts.items[i], kind == METRIC_SAMPLED || kind == METRIC_WALL);
+        add_excerpt(&lister, &costs->excerpts.items[i], series_has_skid(request_series(request)));
     if (count > most)
         sheet->hint = arena_format(&sheet->arena, "%zu more; --top %zu shows all.", count - most, count);
     tell_of_sources(&lister, request->notes);

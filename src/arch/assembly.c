@@ -2,6 +2,7 @@
 
 #include <capstone/capstone.h>
 
+#include "arch/arm64_text.h"
 #include "base/text.h"
 
 struct speller {
@@ -37,36 +38,36 @@ void speller_free(struct speller *speller)
     free(speller);
 }
 
-/* Capstone 4 knows no instruction that guards a return address or a jump, and these are in most functions. */
-static const char *arm64_guard(uint32_t word)
+/* In an AVX-512 instruction, Capstone 4 may call the index of an address "%xmm2" when it is %rdx. */
+static void append_mended(char_vector *text, const cs_insn *decoded)
 {
-    static const struct {
-        uint32_t word;
-        const char *text;
-    } guards[] = {
-        {0xd503233f, "paciasp"}, {0xd50323bf, "autiasp"}, {0xd503237f, "pacibsp"}, {0xd50323ff, "autibsp"},
-        {0xd65f0bff, "retaa"},   {0xd65f0fff, "retab"},   {0xd50320ff, "xpaclri"}, {0xd503241f, "bti"},
-        {0xd503245f, "bti c"},   {0xd503249f, "bti j"},   {0xd50324df, "bti jc"},
-    };
-    for (size_t i = 0; i < COUNT_OF(guards); i++)
-        if (guards[i].word == word)
-            return guards[i].text;
-    return NULL;
+    static const char *const registers[] = {"rax", "rcx", "rdx", "rbx", "riz", "rbp", "rsi", "rdi",
+                                            "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
+    const char *rest = decoded->op_str, *address = strchr(rest, '(');
+    const char *index = address ? strstr(address, "mm") : NULL;
+    text_append(text, "%s%s", decoded->mnemonic, *rest ? " " : "");
+    if (index && index < address + strcspn(address, ")") && !strstr(decoded->mnemonic, "gather") &&
+        !strstr(decoded->mnemonic, "scatter")) {
+        char *end;
+        const size_t number = strtoul(index + strlen("mm"), &end, 10) % COUNT_OF(registers);
+        text_append(text, "%.*s%s", (int)(index - 1 - rest), rest, registers[number]);
+        rest = end;
+    }
+    text_append(text, "%s", rest);
 }
 
 const char *speller_spell(struct speller *speller, struct bytes code, uint64_t elf_vaddr)
 {
-    const cs_insn *decoded = speller->decoded;
     char_vector *text = &speller->text;
     struct cursor cursor = cursor_over(code, HOST_IS_BIG_ENDIAN);
     const uint32_t word = cursor_u32(&cursor);
     const bool is_word = !speller->is_x86 && !cursor.failed;
-    if (is_word && arm64_guard(word))
-        return arm64_guard(word);
     struct bytes rest = code;
     text->count = 0;
+    if (is_word && arm64_spell(word, text))
+        return text->items;
     if (cs_disasm_iter(speller->capstone, &rest.data, &rest.size, &elf_vaddr, speller->decoded) && !rest.size)
-        text_append(text, "%s%s%s", decoded->mnemonic, *decoded->op_str ? " " : "", decoded->op_str);
+        append_mended(text, speller->decoded);
     else if (is_word)
         text_append(text, ".inst 0x%08x", word);
     else

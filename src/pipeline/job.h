@@ -51,7 +51,7 @@ struct job {
     struct report_options report;
     bool browses; /* after the outputs are written, so it needs none */
     uint64_t resolution_ns;
-    bool timestamps, embeds_source;
+    bool timestamps, embeds_source, embeds_code;
     string_vector source_dirs;
     const char *program; /* which binary a compiler's profile is for, or NULL */
 

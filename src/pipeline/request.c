@@ -33,6 +33,7 @@ void request_init(struct full_request *full, const struct job *job, const struct
         .comparison = &outcome->comparison,
         .sources = &full->sources,
         .embeds_source = job->embeds_source,
+        .embeds_code = job->embeds_code,
         .code = &full->code.source,
         .program = {job->program, program_build_id(job)},
         .terminal = terminal,

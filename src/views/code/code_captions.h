@@ -5,6 +5,12 @@
 
 #define SKID_NOTE "A sample usually lands just after the slow instruction."
 
+static inline bool series_has_skid(struct series series)
+{
+    const enum metric_kind kind = series.profile->metrics.items[series.metric].kind;
+    return kind == METRIC_SAMPLED || kind == METRIC_WALL;
+}
+
 /* Such as "parse in app at 1150", or "hash, inlined into parse in app at 1150". */
 const char *excerpt_title(const struct code_costs *costs, const struct excerpt *excerpt, struct arena *arena);
 

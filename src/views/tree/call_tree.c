@@ -89,10 +89,11 @@ static uint32_t *ids_by_key(const uint32_t *keys, size_t count, size_t key_count
     return ids;
 }
 
-static void turn_to(struct builder *builder, const struct profile *profile, enum side side)
+static void turn_to(struct builder *builder, const struct profile *profile, enum side side,
+                    const uint32_t *tags)
 {
     builder->profile = profile;
-    captioner_turn_to(builder->captioner, profile, side);
+    captioner_turn_to(builder->captioner, profile, side, tags);
     free(builder->last_groups);
     builder->last_groups = memory_new(profile->threads.count, sizeof *builder->last_groups);
 }
@@ -273,12 +274,12 @@ struct call_tree *call_tree_new(const struct profile *profile, const struct view
         .captioner = captioner_new(view, options.identity, options.respell, &tree->captions),
         .trie = trie_new(),
     };
-    turn_to(&builder, profile, AFTER);
+    turn_to(&builder, profile, AFTER, options.tags);
     tree->node_of_total = request_totals(&builder, &options);
     tree->node_of_call = options.with_calls ? request_calls(&builder) : NULL;
     add_stacks(&builder);
     if (options.base) {
-        turn_to(&builder, options.base, BEFORE);
+        turn_to(&builder, options.base, BEFORE, NULL);
         tree->node_of_base_total = request_totals(&builder, &options);
         add_stacks(&builder);
     }

@@ -30,6 +30,7 @@ struct call_tree_options {
     bool with_calls;            /* include the stacks of the profile's `calls` */
     const struct profile *base; /* include its totals of the metrics of the same names; or NULL */
     caption_spelling *respell;
+    const uint32_t *tags; /* for the locations of the profile, as in captioner_turn_to */
 };
 
 struct call_tree {

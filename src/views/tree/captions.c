@@ -8,13 +8,13 @@
 /* Whatever the identity ignores is zero. The strings are the captions' own. */
 struct caption_key {
     string_id text, module, file;
-    uint32_t kind;
+    uint32_t kind, tag;
 };
 
 /* Frames that agree in all this have one caption, whose text then need not be built again. */
 struct known_frame {
     function_id function;
-    uint32_t line;
+    uint32_t line, tag;
     module_id module;
     enum frame_kind kind; /* the key ends here */
     caption_id caption;
@@ -23,6 +23,7 @@ struct known_frame {
 struct captioner {
     const struct profile *profile;
     enum side side;
+    const uint32_t *tags;
     const struct view *view;
     enum caption_identity identity;
     caption_spelling *respell;
@@ -57,7 +58,8 @@ static int compare_captions(const struct caption *a, const struct caption *b)
     order = order ? order : strcmp(a->module, b->module);
     order = order ? order : strcmp(a->qualifier, b->qualifier);
     order = order ? order : COMPARE(a->kind, b->kind);
-    return order ? order : strcmp(a->file, b->file);
+    order = order ? order : strcmp(a->file, b->file);
+    return order ? order : COMPARE(a->tag, b->tag);
 }
 
 /* Which of two frames with one caption speaks for it: the less inlined, and then one with a known source. */
@@ -86,6 +88,7 @@ static caption_id intern_caption(struct captioner *captioner, struct caption cap
         string_intern(&captions->strings,
                       captioner->identity == CAPTION_BY_TEXT_MODULE_FILE ? caption.file : caption.qualifier);
     key.kind = captioner->identity == CAPTION_BY_TEXT_MODULE_KIND ? caption.kind : 0;
+    key.tag = caption.tag;
     caption.text = string_text(&captions->strings, key.text);
     caption.function = caption.function ? caption.function : caption.text;
 
@@ -136,6 +139,7 @@ static struct caption describe_frame(struct captioner *captioner, const struct k
         .qualifier = "",
         .former_name = "",
         .line = captioner->view->lines ? frame->line : function->start_line,
+        .tag = frame->tag,
         .kind = frame->kind,
         .is_placeholder = function_is_placeholder(profile, function),
         .is_own_code = frame_is_own_code(profile, frame->module, frame->function),
@@ -161,6 +165,7 @@ static caption_id caption_frame(struct captioner *captioner, const struct locati
     const struct known_frame key = {
         .function = frame->function,
         .line = captioner->view->lines ? frame->line : 0,
+        .tag = captioner->tags ? captioner->tags[location - captioner->profile->locations.items] : 0,
         .module = location->module,
         .kind = inlined ? FRAME_INLINED : kinds[captioner->profile->modules.items[location->module].kind],
         .caption = NO_ID,
@@ -181,9 +186,11 @@ struct captioner *captioner_new(const struct view *view, enum caption_identity i
     return captioner;
 }
 
-void captioner_turn_to(struct captioner *captioner, const struct profile *profile, enum side side)
+void captioner_turn_to(struct captioner *captioner, const struct profile *profile, enum side side,
+                       const uint32_t *tags)
 {
     captioner->profile = profile;
+    captioner->tags = tags;
     captioner->side = side;
     captioner->current_count = captioner->captions->count;
     table_free(&captioner->known_frames);

@@ -29,6 +29,7 @@ struct caption {
     const char *qualifier;   /* what tells it from a namesake in its module: the end of its file's path */
     const char *former_name; /* in the base, if it was renamed */
     uint32_t line;           /* the frame's with --lines, else the function's first; 0: unknown */
+    uint32_t tag;            /* of its location; see captioner_turn_to */
     enum frame_kind kind;
     bool is_placeholder; /* "[libc.so.6]", "[unknown]", "[truncated]" */
     bool is_own_code;
@@ -58,9 +59,12 @@ typedef char *caption_spelling(const char *text, enum frame_kind kind);
 struct captioner *captioner_new(const struct view *view, enum caption_identity identity,
                                 caption_spelling *respell, struct captions *captions);
 
-/* The profile whose locations and threads are meant from now on. Its frames share captions with earlier
- * ones'. */
-void captioner_turn_to(struct captioner *captioner, const struct profile *profile, enum side side);
+/*
+ * The profile whose locations and threads are meant from now on. Its frames share captions with earlier
+ * ones'. `tags` is by location, and keeps apart the frames of those whose tags differ; NULL is all 0.
+ */
+void captioner_turn_to(struct captioner *captioner, const struct profile *profile, enum side side,
+                       const uint32_t *tags);
 
 /* The captions of the location's frames, outermost first and ending with NO_ID; valid until the next call. */
 const caption_id *captioner_location(struct captioner *captioner, location_id id);

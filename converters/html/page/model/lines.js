@@ -6,18 +6,28 @@
 /** @typedef {{line: number, self: number, total: number}} LineCost line 0 is unknown */
 
 /**
+ * By node of the profile's stacks, as the steps have left them.
+ * @param {Links} links
+ * @param {Column} column
+ */
+export function stackWeights({ above, end }, { ofStack, scale }) {
+  const self = new Float64Array(above.length);
+  for (let node = 1; node < end.length; node++) if (end[node] >= 0) self[end[node]] += ofStack[node] * scale;
+  const total = self.slice();
+  for (let node = above.length - 1; node > 0; node--) total[above[node]] += total[node];
+  return { self, total };
+}
+
+/**
  * @param {Profile} profile
  * @param {Links} links
  * @param {Column} column
  * @param {number} fn
  * @returns {Map<string, Map<number, LineCost>>} by file and line
  */
-export function lineCosts({ stacks, sites, data }, { above, end }, column, fn) {
-  const self = new Float64Array(above.length);
-  for (let node = 1; node < end.length; node++) if (end[node] >= 0) self[end[node]] += column.ofStack[node];
-  const total = self.slice();
-  for (let node = above.length - 1; node > 0; node--) total[above[node]] += total[node];
-
+export function lineCosts({ stacks, sites, data }, links, column, fn) {
+  const { above } = links;
+  const { self, total } = stackWeights(links, column);
   /** @type {Map<string, Map<number, LineCost>>} */
   const files = new Map();
   /** @type {Map<number, LineCost>} */
@@ -33,8 +43,8 @@ export function lineCosts({ stacks, sites, data }, { above, end }, column, fn) {
     costOfNode.set(node, cost);
     let outer = outerCall[node];
     while (outer && costOfNode.get(outer) !== cost) outer = outerCall[outer];
-    cost.self += self[node] * column.scale;
-    if (!outer) cost.total += total[node] * column.scale;
+    cost.self += self[node];
+    if (!outer) cost.total += total[node];
   }
   return files;
 }

@@ -12,6 +12,23 @@ import { Functions, isCode } from "./functions.js";
  */
 
 /**
+ * A routine's instructions. A distance counts bytes from its address, a target is the index of the instruction that a
+ * jump leads to, and a place is an index into the code's places. The last two are -1 if there is none.
+ * @typedef {object} Routine
+ * @property {string} title
+ * @property {string} address in hex
+ * @property {[distance: number, text: string, remark: string, target: number, place: number][]} instructions
+ */
+
+/**
+ * @typedef {object} Code
+ * @property {string} note
+ * @property {Routine[]} routines whose instructions, counted from 1 through all of them, are those of the sites
+ * @property {[outer: number, name: number, file: number, line: number][]} places a line, and where it is inlined, or -1
+ * @property {string[]} strings their names and files
+ */
+
+/**
  * @typedef {object} Data
  * @property {string} title
  * @property {string} command
@@ -42,10 +59,14 @@ import { Functions, isCode } from "./functions.js";
  *   module: number, file: number, line: number, qualifier: string][]} captions sorted by text
  * @property {string[]} paths modules and files
  * @property {[file: string, lines: [number, string][]][]} [excerpts]
+ * @property {Code} [code]
  * @property {string} packed base64 of gzip of varints: sites, stacks, and each metric's rows and ticks
  */
 
-/** @typedef {{caption: number, file: number, line: number}} Site a source line of a caption */
+/**
+ * A source line of a caption. Where the page has the code, each instruction of the line is a site; else that is 0.
+ * @typedef {{caption: number, file: number, line: number, instruction: number}} Site
+ */
 
 /**
  * A tree of sites, in which a parent comes before its children. Node 0 is the root. The root and each group frame
@@ -177,10 +198,10 @@ function readMargins({ margins = [] }, functions) {
 export async function readProfile(data) {
   const reader = await unpack(data.packed);
   const sites = Array.from({ length: reader.next() }, () => {
-    return { caption: reader.next(), file: reader.next(), line: reader.next() };
+    return { caption: reader.next(), file: reader.next(), line: reader.next(), instruction: data.code ? reader.next() : 0 };
   });
   for (const [text, kind] of [["[hidden]", "user"], ["all", "root"]]) {
-    sites.push({ caption: data.captions.length, file: 0, line: 0 });
+    sites.push({ caption: data.captions.length, file: 0, line: 0, instruction: 0 });
     data.captions.push([text, "", "", kind, "", data.rootColour, 0, 0, 0, ""]);
   }
   const captions = data.captions.map(([text, scoped, unscoped, kind, role, colour, module, file, line, qualifier]) => {

@@ -2,6 +2,7 @@
 import { SAMPLE_KEYS } from "../model/scene.js";
 import { part, partsOf, pointBelow, refill } from "./dom.js";
 import { changesPane, functionsPane, nameColumns, neighboursPane } from "./function_panes.js";
+import { instructionsPane } from "./instructions_pane.js";
 import { linesPane } from "./lines_pane.js";
 import { openMenu } from "./menu.js";
 import { rankedTable } from "./table.js";
@@ -16,6 +17,7 @@ const PANES = new Map([
   ["changes", changesPane],
   ["neighbours", neighboursPane],
   ["lines", linesPane],
+  ["instructions", instructionsPane],
 ]);
 
 export class Dock {
@@ -27,8 +29,9 @@ export class Dock {
     this.lengths = new Map();
     this.tabs = partsOf(part("panes"), "[data-pane]");
     for (const tab of this.tabs) {
-      tab.hidden = tab.dataset.pane === "changes" && !app.profile.compares;
-      tab.onclick = () => this.open(tab.dataset.pane ?? "");
+      const { pane = "" } = tab.dataset;
+      tab.hidden = (pane === "changes" && !app.profile.compares) || (pane === "instructions" && !app.profile.data.code);
+      tab.onclick = () => this.open(pane);
     }
     part("fold").onclick = () => this.fold();
     part("actions").onclick = () => openMenu(app, pointBelow(part("actions")));
@@ -77,12 +80,13 @@ export class Dock {
       return rankedTable(content, this.lengths);
     };
     // Rows that the reader asked for would slow every later change down.
-    const isOfSelected = name === "neighbours" || name === "lines";
+    const isListing = name === "lines" || name === "instructions";
+    const isOfSelected = name === "neighbours" || isListing;
     const hasSameRows = scene.agrees(previous, [...SAMPLE_KEYS, "pane", "sort", "search"]) && !isOfSelected;
     if (!hasSameRows) this.lengths.clear();
     refill(this.pane, PANES.get(name)?.(scene, tabulate) ?? []);
     if (!hasSameRows || selected < 0) this.pane.scrollTop = 0;
-    if (name === "lines" || (name === "functions" && hasSameRows)) this.revealChosen();
+    if (isListing || (name === "functions" && hasSameRows)) this.revealChosen();
   }
 
   /** Within the pane alone: on a phone, scrollIntoView would pull the graph from under the finger. */

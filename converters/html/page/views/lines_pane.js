@@ -2,9 +2,31 @@
 import { lineCosts } from "../model/lines.js";
 import { create } from "./dom.js";
 import { figureCell, headerCell } from "./table.js";
+/** @import { Lens } from "../model/lens.js" */
 /** @import { LineCost } from "../model/lines.js" */
 /** @import { Scene } from "../model/scene.js" */
 /** @import { TableColumn } from "./table.js" */
+
+/**
+ * Self and total, which are blank where there is none.
+ * @template Row
+ * @param {Lens} lens
+ * @param {(row: Row) => {self: number, total: number} | undefined} costOf
+ * @param {number} most what fills a bar
+ * @returns {TableColumn<Row>[]}
+ */
+export function listingCostColumns(lens, costOf, most) {
+  /** @type {(title: string, cost: "self" | "total") => TableColumn<Row>[]} */
+  const pair = (title, cost) => {
+    /** @type {(row: Row) => number} */
+    const weight = (row) => costOf(row)?.[cost] ?? 0;
+    return [
+      { title, style: "share", text: (row) => (weight(row) ? lens.share(weight(row)) : ""), bar: (row) => weight(row) / most },
+      { title: "Weight", style: "amount", text: (row) => (weight(row) ? lens.amount(weight(row)) : "") },
+    ];
+  };
+  return [...pair("Self", "self"), ...pair("Total", "total")];
+}
 
 /**
  * The embedded lines of a file that lie from the function's head to just past its last line that ran.
@@ -29,19 +51,9 @@ function sourceAround({ profile, selected }, file, ran) {
 function listing(scene, file, costs, hottest) {
   const { lens } = scene;
   const source = sourceAround(scene, file, [...costs.keys()].filter(Boolean));
-  /** @type {(title: string, cost: "self" | "total") => TableColumn<number>[]} */
-  const costPair = (title, cost) => {
-    /** @type {(line: number) => number} */
-    const weight = (line) => costs.get(line)?.[cost] ?? 0;
-    return [
-      { title, style: "share", text: (line) => (weight(line) ? lens.share(weight(line)) : ""), bar: (line) => weight(line) / hottest.total },
-      { title: "Weight", style: "amount", text: (line) => (weight(line) ? lens.amount(weight(line)) : "") },
-    ];
-  };
   /** @type {TableColumn<number>[]} */
   const columns = [
-    ...costPair("Self", "self"),
-    ...costPair("Total", "total"),
+    ...listingCostColumns(lens, (/** @type {number} */ line) => costs.get(line), hottest.total),
     { title: "Line", style: "line", text: (line) => String(line || "?") },
     { title: "Source", style: "source", text: (line) => source.get(line) ?? "" },
   ];

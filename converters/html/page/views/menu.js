@@ -55,12 +55,15 @@ function menuEntries(app) {
   const hiding = [step("Hide function", "hide")];
   if (caption.module) hiding.push(step(`Hide module ${caption.module}`, "module"));
   if (functions.captions.some(({ kind }) => kind === "kernel")) hiding.push(step("Hide the kernel", "kernel"));
+  /** @type {[string, () => void][]} */
+  const showing = [
+    ["Show callers", () => app.go(scene.viewing("callers"))],
+    ["Show callees", () => app.go(scene.viewing("callees"))],
+    ["Show lines", () => app.dock.open("lines")],
+  ];
+  if (scene.profile.data.code) showing.push(["Show instructions", () => app.dock.open("instructions")]);
   return [
-    [
-      ["Show callers", () => app.go(scene.viewing("callers"))],
-      ["Show callees", () => app.go(scene.viewing("callees"))],
-      ["Show lines", () => app.dock.open("lines")],
-    ],
+    showing,
     [step("Focus on function", "focus"), step("Drop its samples", "drop"), step("Collapse recursion", "recursion")],
     hiding,
     copying,

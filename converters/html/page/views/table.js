@@ -32,9 +32,8 @@ const ROWS_AT_FIRST = 50;
  */
 
 /**
- * @template Row
- * @param {TableColumn<Row>} column
- * @param {TableContent<Row>["sorting"]} sorting
+ * @param {{title: string, style: string, key?: string}} column
+ * @param {TableContent<unknown>["sorting"]} sorting
  */
 export function headerCell({ title, style, key }, sorting) {
   const cell = Object.assign(create(`th.${style}`, title), { scope: "col" });
