@@ -14,7 +14,7 @@ enum {
 };
 
 /* Weights give way before names are squeezed below this. */
-enum { ROOM_FOR_NAMES = 20, ROOM_FOR_TREES = 56 };
+enum { ROOM_FOR_NAMES = 32, ROOM_FOR_SOURCE = 48, ROOM_FOR_TREES = 56 };
 
 static const char ELLIPSIS[] = "...";
 
@@ -130,6 +130,20 @@ static size_t column_width(struct pen *pen, const struct sheet_table *table, siz
                                        : width;
 }
 
+static size_t room_for_last_column(struct pen *pen, const struct sheet_table *table)
+{
+    if (table->is_tree || !table->rows.count)
+        return ROOM_FOR_TREES;
+    const size_t last = table->columns.count - 1;
+    const size_t most = table->columns.items[last].role == COLUMN_SOURCE ? ROOM_FOR_SOURCE : ROOM_FOR_NAMES;
+    size_t room = text_columns(table->columns.items[last].title);
+    for (size_t i = 0; i < table->rows.count && room < most; i++) {
+        const size_t columns = text_columns(make_visible(pen, table->rows.items[i].cells[last].text));
+        room = MAX(room, columns);
+    }
+    return MIN(room, most);
+}
+
 struct table_layout pen_measure(struct pen *pen, const struct sheet_table *table)
 {
     struct table_layout layout = {0};
@@ -139,7 +153,7 @@ struct table_layout pen_measure(struct pen *pen, const struct sheet_table *table
         layout.widths[i] = is_last ? SIZE_MAX : column_width(pen, table, i);
         before_names += is_last ? 0 : layout.widths[i] + GAP;
     }
-    const size_t room = table->is_tree ? ROOM_FOR_TREES : ROOM_FOR_NAMES;
+    const size_t room = room_for_last_column(pen, table);
     const enum column_role spared[] = {COLUMN_DETAIL, COLUMN_MODULE};
     for (size_t turn = 0; turn < COUNT_OF(spared) && before_names + room > pen->width; turn++) {
         for (size_t i = 0; i + 1 < table->columns.count; i++) {

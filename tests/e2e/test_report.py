@@ -50,10 +50,11 @@ class Costs(ReportCase):
         self.assertEqual(self.shares(self.write(STACKS), "--reverse", "--group", "tid"), self.shares("in.pb"))
 
     def test_callers_add_up_to_the_cost_that_is_sorted_by(self):
-        rows = self.report(self.write(STACKS), "--callers")
+        rows = self.report(self.write(STACKS), "--callers", "--sort", "total")
         self.assertEqual(rows["b"]["chains"], [("35.00%", "<- c <- main"), ("20.00%", "<- a <- main")])
         self.assertEqual(rows["main"]["chains"], [("100.00%", "(no caller)")])
-        rows = self.report("in.pb", "--callers", "--sort", "self")
+        rows = self.report("in.pb", "--callers")
+        self.assertEqual(list(rows)[:2], ["b", "inlined"])
         self.assertEqual(rows["a"]["chains"], [("10.00%", "<- a (x2) <- main")])
 
     def test_minor_callers_are_summed(self):
@@ -118,6 +119,44 @@ class InstructionsPerCycle(ReportCase):
         self.assertEqual(parse_report(text)["[unknown]"]["Self IPC"], "2.50")
 
 
+class Tree(ReportCase):
+    def tree(self, *arguments):
+        """Each row as its depth, its name and its shares."""
+        lines = self.perfconv("--tree", *arguments).stdout.split("\n")
+        start = next(line for line in lines if "Function" in line).index("Function")
+        return [((len(line[start:]) - len(line[start:].lstrip())) // 2, line[start:].strip(),
+                 *re.findall(r"\S+%", line[:start])) for line in lines if re.match(r" *\S+%  ", line)]
+
+    def test_from_the_roots_with_the_heaviest_first(self):
+        self.assertEqual(self.tree(self.write(STACKS), "--top", "5"), [
+            (0, "main", "100.00%", "5.00%"), (1, "c", "65.00%", "0.00%"), (2, "b", "35.00%", "35.00%"),
+            (2, "inlined", "30.00%", "30.00%"), (1, "a", "30.00%", "0.00%")])
+
+    def test_from_the_leaves_or_from_a_function(self):
+        self.write({"main;a;leaf": 3, "main;leaf": 2, "main;a": 5})
+        self.assertEqual(self.tree("in.pb", "--reverse"), [
+            (0, "a", "50.00%"), (1, "main", "50.00%"),
+            (0, "leaf", "50.00%"), (1, "a", "30.00%"), (2, "main", "30.00%"), (1, "main", "20.00%")])
+        self.assertEqual(self.tree("in.pb", "--parent", "^a$"),
+                         [(0, "a", "80.00%", "50.00%"), (1, "leaf", "30.00%", "30.00%")])
+
+    def test_slivers_are_left_out_and_that_is_said(self):
+        self.write({"main;a": 999, "main;b": 1})
+        self.assertIn("left out; --top", self.perfconv("--tree", "in.pb").stdout)
+        self.assertEqual([row[1] for row in self.tree("in.pb")], ["main", "a"])
+        self.assertEqual([row[1] for row in self.tree("in.pb", "--top", "9")], ["main", "a", "b"])
+
+    def test_a_deep_stack_does_not_take_the_square_of_its_depth(self):
+        text = self.perfconv("--tree", self.write({";".join(["f"] * 5000): 1})).stdout
+        self.assertIn(" [5000] f\n", text)
+        self.assertLess(len(text), 5000 * 300)
+
+    def test_the_hottest_path_has_all_depths_of_a_recursion_and_ends_where_cost_fans_out(self):
+        stacks = {"main;" + "walk;" * depth + f"leaf{depth % 20}": 1 for depth in range(1, 61)}
+        text = on_terminal(self, self.write({**stacks, "main;other": 40}), NO_COLOR="1")
+        self.assertIn("Hottest path, 60.00%: main > walk\n", text)
+
+
 class Setting(ReportCase):
     NAMES = {("main", "evil\x1b[2J\n\x9b\u202e"): 3, ("main", "Map<" + "int, " * 99 + ">::find"): 2,
              ("main", "関数" * 99): 1}
@@ -141,7 +180,7 @@ class Setting(ReportCase):
         self.assertIn("関数" * 99, text)
         self.assertEqual({c for c in text if unicodedata.category(c) == "Cc"}, {"\n"})
 
-    def test_lines_fit_the_terminal_and_names_keep_their_ends(self):
+    def test_lines_fit_the_terminal_and_names_keep_their_methods(self):
         for columns in (5, 41, 60, 80):
             text = self.on_terminal(columns, self.write(self.NAMES), "--callers", NO_COLOR="1")
             self.assertNotIn("\x1b", text)
@@ -149,7 +188,7 @@ class Setting(ReportCase):
                       for line in text.split("\n")]
             self.assertEqual(max(widths), columns)
             if columns > 40:
-                self.assertRegex(text, r"Map<int.*\.\.\..*::find\n")
+                self.assertRegex(text, r"Map<\.\.\.>::find\n")
 
     def test_only_a_terminal_gets_colour(self):
         self.assertIn("\x1b[31m", self.on_terminal(80, self.write(STACKS)))

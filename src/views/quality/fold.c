@@ -9,20 +9,35 @@ bool finding_is_alarm(enum finding_code code)
            code == FINDING_COMMAND_FAILED;
 }
 
+static bool is_weighty(const struct finding *finding)
+{
+    return finding->code != FINDING_CALLER_INJECTED && finding->count >= finding->whole / 10;
+}
+
+static size_t count_sentences(const struct findings *findings, struct arena *arena)
+{
+    string_vector sentences = {0};
+    findings_warnings(findings, &sentences, arena);
+    const size_t count = sentences.count;
+    vector_free(&sentences);
+    return count;
+}
+
 void findings_fold(const struct findings *findings, string_vector *sentences, struct arena *arena)
 {
-    struct findings alarms = {0}, others = {0};
-    vector_each (finding, findings)
-        findings_add(finding_is_alarm(finding->code) ? &alarms : &others, *finding);
-    findings_warnings(&alarms, sentences, arena);
-    const size_t kept = sentences->count + 1;
-    findings_warnings(&others, sentences, arena);
-    if (sentences->count > kept) {
-        const size_t rest = sentences->count - kept;
-        sentences->count = kept;
-        vector_push(sentences, rest == 1 ? "1 more warning; -v prints it"
-                                         : arena_format(arena, "%zu more warnings; -v prints them", rest));
+    struct findings told = {0}, folded = {0};
+    bool has_lead = false;
+    vector_each (finding, findings) {
+        const bool leads = !has_lead && !finding_is_alarm(finding->code) && is_weighty(finding);
+        findings_add(leads || finding_is_alarm(finding->code) ? &told : &folded, *finding);
+        has_lead |= leads;
     }
-    findings_free(&alarms);
-    findings_free(&others);
+    findings_warnings(&told, sentences, arena);
+    const size_t rest = count_sentences(&folded, arena);
+    if (rest)
+        vector_push(sentences,
+                    arena_format(arena, "%zu %s warning%s; -v prints %s", rest, has_lead ? "more" : "lesser",
+                                 rest == 1 ? "" : "s", rest == 1 ? "it" : "them"));
+    findings_free(&told);
+    findings_free(&folded);
 }

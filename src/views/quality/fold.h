@@ -6,5 +6,8 @@
 /* Loss, damage and a failed command are told whatever room there is. */
 bool finding_is_alarm(enum finding_code code);
 
-/* Appends a sentence for each alarm and for the first other warning, and one that counts the rest. */
+/*
+ * Appends a sentence for each alarm, and for the first other warning unless that touches under a tenth of the
+ * profile. One more counts the rest.
+ */
 void findings_fold(const struct findings *findings, string_vector *sentences, struct arena *arena);

@@ -81,19 +81,25 @@ const char *path_describe(const struct call_tree *tree, node_id end, size_t colu
     return describe(&steps, columns, arena);
 }
 
+/* Where the cost fans out into slivers, the heaviest of them says nothing. */
+static bool leads_on(struct outline *outline, branch_id id)
+{
+    const struct branch *branch = outline_grow(outline, id), *branches = outline->branches.items;
+    if (!branch->child_count)
+        return false;
+    const uint64_t next = branches[branch->first_child].total[AFTER];
+    const bool is_sliver = next < branches[ROOT_BRANCH].total[AFTER] / 10 && next < branch->total[AFTER] / 2;
+    return id == ROOT_BRANCH || (next >= branch->self[AFTER] && !is_sliver);
+}
+
 struct hot_path path_hottest(const struct call_tree *tree, struct series series, enum weight_kind weight,
                              size_t columns, struct arena *arena)
 {
     struct outline *outline = outline_new(tree, series, (struct series){0}, weight,
                                           (struct outline_options){.folds_recursion = true});
     branch_id end = ROOT_BRANCH;
-    for (;;) {
-        const struct branch *branch = outline_grow(outline, end);
-        if (!branch->child_count ||
-            branch->self[AFTER] > outline->branches.items[branch->first_child].total[AFTER])
-            break;
-        end = branch->first_child;
-    }
+    while (leads_on(outline, end))
+        end = outline->branches.items[end].first_child;
     step_vector steps = {0};
     for (branch_id id = end; id != ROOT_BRANCH; id = outline->branches.items[id].parent)
         add_step(&steps, branch_caption(outline, id), arena);

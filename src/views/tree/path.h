@@ -14,6 +14,7 @@ struct hot_path {
     uint64_t weight;
 };
 
-/* Takes the heaviest callee at every turn. Recursion is folded, so it weighs as much as all its depths. */
+/* Takes the heaviest callee until the cost fans out. Recursion is folded, so it weighs as much as all its
+ * depths. */
 struct hot_path path_hottest(const struct call_tree *tree, struct series series, enum weight_kind weight,
                              size_t columns, struct arena *arena);
