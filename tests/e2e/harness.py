@@ -54,8 +54,23 @@ class Unlucky(AssertionError):
     """A statistical assertion failed."""
 
 
+def of_amounts(assertion):
+    """Once a test has sampled by the clock, a bound on an amount is a statistical assertion."""
+    def checked(self, *arguments, **options):
+        with self.statistically() if self.has_sampled_time else contextlib.nullcontext():
+            assertion(self, *arguments, **options)
+    return checked
+
+
 class Case(unittest.TestCase):
     """Commands run in self.dir, which is also their home."""
+
+    has_sampled_time = False
+    assertAlmostEqual = of_amounts(unittest.TestCase.assertAlmostEqual)
+    assertGreater = of_amounts(unittest.TestCase.assertGreater)
+    assertGreaterEqual = of_amounts(unittest.TestCase.assertGreaterEqual)
+    assertLess = of_amounts(unittest.TestCase.assertLess)
+    assertLessEqual = of_amounts(unittest.TestCase.assertLessEqual)
 
     def setUp(self):
         self.dir = Path(tempfile.mkdtemp(prefix="perfconv-test-")).resolve()
@@ -87,7 +102,9 @@ class Case(unittest.TestCase):
         text = {} if options.pop("binary", False) else {"encoding": "utf-8", "errors": "surrogateescape"}
         options = {"cwd": self.dir, "env": self.env, "timeout": 300, "stdout": subprocess.PIPE,
                    "stderr": subprocess.PIPE, **text, **options}
-        result = subprocess.run([str(argument) for argument in arguments], **options)
+        words = [str(argument) for argument in arguments]
+        self.has_sampled_time |= bool({"record", "--record"} & {*words}) and "page-faults" not in str(words)
+        result = subprocess.run(words, **options)
         if status not in (None, result.returncode):
             raise WrongStatus(f"status {result.returncode}, not {status}: {arguments}\n{result.stderr}")
         return result

@@ -46,6 +46,12 @@ class Dice(Case):
         self.assertEqual(self.tries("self.assertLess(2, 1)"), (1, []))
         self.assertEqual(self.tries("with self.statistically(): self.command('false')"), (1, []))
 
+    def test_after_sampling_a_bound_is_statistical_and_nothing_else_is(self):
+        sampled = "self.command('true', 'record', '-e', 'cpu-clock'); "
+        self.assertEqual(self.tries(sampled + "self.assertLess(2, 1)")[0], 3)
+        self.assertEqual(self.tries(sampled + "self.assertEqual(2, 1)")[0], 1)
+        self.assertEqual(self.tries(sampled + "self.command('false')")[0], 1)
+
 
 class Skips(Case):
     @needs("ctest")
