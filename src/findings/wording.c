@@ -51,6 +51,19 @@ static void append_larger_copy(char_vector *text, uint64_t bytes)
                     "it can be no larger, so build with frame pointers and record with --call-graph fp");
 }
 
+static const char *how_to_map(const char *program)
+{
+    if (text_equal(program, "node") || text_equal(program, "nodejs"))
+        return "a running Node.js cannot be asked for one, so start it as `node --perf-basic-prof "
+               "--interpreted-frames-native-stack --logfile=/dev/null --no-logfile-per-isolate`";
+    if (text_equal(program, "java"))
+        return "start Java 17 or later as `java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit "
+               "-XX:+PreserveFramePointer` and let it exit, or while it runs, run `jcmd PID "
+               "Compiler.perfmap`";
+    return "have the runtime write one, as Node.js, Java, CPython and .NET do when `perfconv --record` "
+           "starts them";
+}
+
 static void append_caller_share(char_vector *text, const struct finding *finding)
 {
     const double percent = finding->whole ? 100.0 * (double)finding->size / (double)finding->whole : 0;
@@ -91,6 +104,8 @@ static void append_field(char_vector *text, const char *name, struct phrase phra
         append_list(text, phrase, SUBJECTS_LISTED, false);
     else if (text_equal(name, "places"))
         append_list(text, phrase, PLACES_LISTED, true);
+    else if (text_equal(name, "how_to_map"))
+        text_append(text, "%s", how_to_map(finding->subject));
     else if (text_equal(name, "larger_copy"))
         append_larger_copy(text, finding->size);
     else if (text_equal(name, "resolution"))

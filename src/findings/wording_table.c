@@ -137,6 +137,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_TRUNCATED_COPY] =
         {"truncated_copy", ABOUT_TRUNCATED_STACKS,
          "{stacks} truncated where the {size}-byte copy of the stack ends; {larger_copy}"},
+    [FINDING_TRUNCATED_UNREADABLE] = {"truncated_unreadable", ABOUT_TRUNCATED_STACKS,
+                                      "{stacks} truncated where the kernel had no stack to copy, as inside "
+                                      "execve or a fault on a new page of it; that cannot be helped"},
     [FINDING_TRUNCATED_DEFERRED] =
         {"truncated_deferred", ABOUT_TRUNCATED_STACKS,
          "{stacks} truncated at the one page that a deferred user stack has; raise sysctl "
@@ -160,7 +163,7 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_BROKEN_IN_JIT] =
         {"broken_in_jit", ABOUT_BROKEN_STACKS,
          "{stacks} broken off in the generated code of {places}; run java with -XX:+PreserveFramePointer, or "
-         "python with -X perf_jit under --call-graph dwarf -k mono"},
+         "record python with --call-graph dwarf"},
     [FINDING_BROKEN_UNWINDING] = {"broken_unwinding", ABOUT_BROKEN_STACKS,
                                   "{stacks} broken off in {places}; unwinding needs the files that ran, with "
                                   "their unwind tables: see --binary-dir"},
@@ -265,6 +268,10 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                        "{subject} lacks inline frames and their lines, because its Go tables "
                                        "have an unknown layout: build it "
                                        "without -ldflags=-s and -w"},
+    [FINDING_RUST_WITHOUT_DEBUG_INFO] =
+        {"rust_without_debug_info", ABOUT_FILES,
+         "{subject} has no debug information, so the Rust functions that were inlined count as their "
+         "callers; build it with `CARGO_PROFILE_RELEASE_DEBUG=true cargo build --release`, or `rustc -g`"},
     [FINDING_DEBUGINFOD_WITHOUT_SERVER] = {"debuginfod_without_server", ABOUT_FILES,
                                            "--debuginfod has no server to ask: set DEBUGINFOD_URLS"},
     [FINDING_DEBUGINFOD_WITHOUT_LIBRARY] = {"debuginfod_without_library", ABOUT_FILES,
@@ -283,8 +290,7 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                    "kernel code is not followed in a trace; record with -e intel_pt//u"},
     [FINDING_PERF_MAP_ABSENT] =
         {"perf_map_absent", ABOUT_FILES,
-         "generated code with no perf map; have the runtime write one (node --perf-basic-prof, java "
-         "-XX:+DumpPerfMapAtExit, python -X perf), or pass its folder with --binary-dir"},
+         "generated code with no perf map; {how_to_map}; if there is one, pass its folder with --binary-dir"},
     [FINDING_PERF_MAP_STALE] =
         {"perf_map_stale", ABOUT_FILES,
          "{subjects} is older than its process, and so may be left from an earlier one: remove it and have "
@@ -295,6 +301,16 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_PERF_MAP_GAP] =
         {"perf_map_gap", ABOUT_FILES,
          "no line of the map covers these addresses; have the runtime write it again at its exit"},
+    [FINDING_PERF_MAP_REUSED] = {"perf_map_reused", ABOUT_FILES,
+                                 "the runtime put several functions at these addresses, and its map does not "
+                                 "say when; `perfconv --record` notes the times of most"},
+    [FINDING_PYTHON_TOO_OLD] = {"python_too_old", ABOUT_OTHER,
+                                "{subject} cannot name Python functions, so only the interpreter's own are "
+                                "shown; run the program with Python 3.12 or later"},
+    [FINDING_PYTHON_UNNAMED] =
+        {"python_unnamed", ABOUT_OTHER,
+         "{subject} was not told to name Python functions, so only the interpreter's own are shown; start it "
+         "with `PYTHONPERFSUPPORT=1` in its environment, and without -E or -I, or with `-X perf`"},
     [FINDING_JITDUMP_ABSENT] = {"jitdump_absent", ABOUT_FILES,
                                 "{subject}: it is missing; pass its folder with --binary-dir"},
     [FINDING_JITDUMP_WITHOUT_HEADER] =

@@ -30,7 +30,11 @@ static void pass_on_lines(struct generators *generators, struct generator *gener
         generators->request->code_journal_fd,
         (struct journal_entry){from_ns, monotonic_ns(), generator->pid, (uint32_t)lines->count},
         lines->items);
-    if (!generators->has_flags || memmem(lines->items, lines->count, " py::", strlen(" py::")))
+    /* CPython neither replaces its code nor keeps a log. */
+    if (memmem(lines->items, lines->count, " py::", strlen(" py::")))
+        return;
+    generators->grown_ns = monotonic_ns();
+    if (!generators->has_flags)
         return;
     /* Each new thread of Node.js adds to the map. The first log goes before the program can come across it.
      */
@@ -117,6 +121,11 @@ void generators_look(struct generators *generators, bool has_news)
         take_news(generators);
     take_converters_word(generators);
     generators->read_ns = now_ns;
+}
+
+bool generators_are_busy(const struct generators *generators)
+{
+    return generators->grown_ns + SURVEY_NS > generators->read_ns;
 }
 
 static bool ask_jvm(const struct generators *generators, struct generator *generator)

@@ -26,7 +26,7 @@ struct generators {
     bool has_flags, owns_maps;
     int news_fd;      /* readable when a file appears in /tmp; or -1 */
     int64_t began_ns; /* since 1970 */
-    uint64_t journal_offset, read_ns, surveyed_ns;
+    uint64_t journal_offset, read_ns, surveyed_ns, grown_ns;
     char_vector lines;
 };
 
@@ -37,6 +37,9 @@ void generators_join(struct generators *generators, const id_vector *pids);
 
 /* Before any record that was received since the last call is passed on. */
 void generators_look(struct generators *generators, bool has_news);
+
+/* Whether to look again soon: the time of a line is known only as well as we look often. */
+bool generators_are_busy(const struct generators *generators);
 
 /* After the recording, and before the converter reads the maps. */
 void generators_complete_maps(struct generators *generators);

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TURN_MS = 10 };
+enum { TURN_MS = 10, QUICK_TURN_MS = 1 };
 
 bool watch_signals(struct watch *watch, sigset_t *inherited, struct error *error)
 {
@@ -79,7 +79,7 @@ void watch_turn(struct watch *watch)
         [ANSWERS] = {perf->answers_fd, POLLIN},
         [NEWS] = {watch->generators.news_fd, POLLIN},
     };
-    poll(fds, COUNT, TURN_MS);
+    poll(fds, COUNT, generators_are_busy(&watch->generators) ? QUICK_TURN_MS : TURN_MS);
     if (fds[LINE].revents)
         take_order(watch);
     if (fds[RECORDS].revents && !relay_fill(&watch->relay, perf->records_fd))

@@ -111,7 +111,7 @@ class BuiltRecordings(JitCase):
 
     def test_a_missing_or_damaged_map_is_explained(self):
         self.assertEqual(self.names([(SECOND, CODE)]), [UNNAMED])
-        self.assertIn("--perf-basic-prof", self.warnings())
+        self.assertIn("have the runtime write one", self.warnings())
         self.write_map(f"{CODE:x} zz lost\n{CODE + 0x100:x} 10 kept\n")
         self.assertEqual(self.names([(SECOND, CODE), (SECOND, CODE + 0x100)]), [UNNAMED, "kept"])
         self.assertIn("line 1", self.warnings())

@@ -26,12 +26,14 @@ int main(int count, char **arguments) {
 UNPRIVILEGED = ("setpriv", "--bounding-set=-all") if os.geteuid() == 0 else ()
 
 
-class Refusals(LiveCase):
+class RefusalCase(LiveCase):
     def assert_refused(self, pattern, *arguments, command=("--", "touch", "ran"), status=1, **options):
         stderr = self.live(*arguments, *command, status=status, **options).stderr
         self.assertRegex(stderr, f"^perfconv: .*{pattern}.*\n\\Z")
         self.assertEqual([*self.dir.glob("ran"), *self.dir.glob("out.*")], [])
 
+
+class Refusals(RefusalCase):
     def test_wrong_usage(self):
         for arguments, cause in (("./app", "put -- before it"), ("--pid 1 --all-cpus", "either"),
                                  ("--duration 0", "above 0"), ("--duration soon", "above 0"),

@@ -65,7 +65,7 @@ struct finding name_from_perf_map(struct modules *modules, struct sites *sites)
     }
     if (has_rivals)
         profile_explain_module(modules->profile, sites->module,
-                               (struct finding){.code = FINDING_PERF_MAP_GAP});
+                               (struct finding){.code = FINDING_PERF_MAP_REUSED});
     const struct finding problem = perf_map_problem(map);
     perf_map_free(source->perf_map);
     source->perf_map = NULL;

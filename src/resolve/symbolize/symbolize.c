@@ -2,6 +2,7 @@
 
 #include "resolve/machine/inodes.h"
 #include "resolve/symbolize/elf_sites.h"
+#include "resolve/symbolize/hints.h"
 #include "resolve/symbolize/jit_sites.h"
 #include "resolve/symbolize/kernel_sites.h"
 #include "resolve/symbolize/recorded_sites.h"
@@ -225,6 +226,8 @@ void symbolize(struct modules *modules)
         build_ids[known] = profile->modules.items[known].build_id;
     profile_identify_modules(profile, build_ids);
     note_faulty_jitdumps(modules);
+    if (modules->recording)
+        hints_add(modules);
     recorded_names_free(&recorded);
     vector_free(&by_module);
 }

@@ -83,7 +83,10 @@ static void add_marked(const struct profile *profile, const struct marked *marke
     for (size_t i = 0; i < COUNT_OF(codes_of_marks); i++) {
         const enum stack_mark mark = codes_of_marks[i].mark;
         struct finding finding = {.code = codes_of_marks[i].code, .count = marked->samples};
-        finding.size = mark == MARK_TRUNCATED_COPY ? copy_bytes : 0;
+        /* A copy that the kernel could not fill has no size to speak of, and a larger one would not help. */
+        if (mark == MARK_TRUNCATED_COPY && marked->marks >> MARK_COPY_BYTES_SHIFT <= 1)
+            finding.code = FINDING_TRUNCATED_UNREADABLE;
+        finding.size = finding.code == FINDING_TRUNCATED_COPY ? copy_bytes : 0;
         if (mark & MARKS_OF_BREAKS) {
             finding.code = marked->break_code ? marked->break_code : finding.code;
             finding.subject =
