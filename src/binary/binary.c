@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "binary/dwarf/lookup.h"
-#include "binary/elf/segments.h"
 #include "binary/elf/symbols.h"
 #include "binary/find/debuginfod.h"
 #include "binary/find/evidence.h"
@@ -32,6 +31,9 @@ struct binary {
     struct lazy_part symbols_part; /* its lock also guards the handles in `files` */
     struct symbol_table symbols;
 
+    struct lazy_part variables_part;
+    symbol_vector variables;
+
     /* Inflated DWARF is large, so binary_symbolize takes what binary_prepare left here, and frees it. */
     pthread_mutex_t dwarf_lock;
     bool was_dwarf_opened;
@@ -45,6 +47,7 @@ struct binary *binary_new(struct wanted_file wanted)
     binary->wanted.path = string_copy(wanted.path, strlen(wanted.path));
     pthread_mutex_init(&binary->files_part.lock, NULL);
     pthread_mutex_init(&binary->symbols_part.lock, NULL);
+    pthread_mutex_init(&binary->variables_part.lock, NULL);
     pthread_mutex_init(&binary->dwarf_lock, NULL);
     return binary;
 }
@@ -55,11 +58,13 @@ void binary_free(struct binary *binary)
         return;
     debug_info_free(binary->prepared_dwarf);
     symbol_table_free(&binary->symbols);
+    vector_free(&binary->variables);
     go_table_free(binary->go);
     vector_free(&binary->segments);
     file_set_free(&binary->files);
     pthread_mutex_destroy(&binary->files_part.lock);
     pthread_mutex_destroy(&binary->symbols_part.lock);
+    pthread_mutex_destroy(&binary->variables_part.lock);
     pthread_mutex_destroy(&binary->dwarf_lock);
     free((char *)binary->wanted.path);
     free(binary);
@@ -189,6 +194,17 @@ static const struct symbol_table *symbols_of(struct binary *binary)
     return &binary->symbols;
 }
 
+static void load_variables(struct binary *binary)
+{
+    const struct file_set *files = files_of(binary);
+    const struct elf_file *file = files->symbols ? files->symbols : files->image;
+    pthread_mutex_lock(&binary->symbols_part.lock);
+    if (file)
+        binary->variables = symbols_of_variables(file, &binary->symbols.arena);
+    pthread_mutex_unlock(&binary->symbols_part.lock);
+    shortage_check();
+}
+
 static struct debug_info *open_dwarf(struct binary *binary, struct workers *workers)
 {
     const struct elf_file *file = files_of(binary)->dwarf;
@@ -250,6 +266,12 @@ void binary_close(struct binary *binary)
     file_set_close(&binary->files);
 }
 
+const segment_vector *binary_segments(struct binary *binary)
+{
+    files_of(binary);
+    return &binary->segments;
+}
+
 bool binary_vaddr_of_offset(struct binary *binary, uint64_t file_offset, uint64_t *elf_vaddr)
 {
     files_of(binary);
@@ -294,6 +316,12 @@ struct cfi *binary_cfi(struct binary *binary)
 const struct symbol *binary_symbol_at(struct binary *binary, uint64_t elf_vaddr)
 {
     return symbol_table_at(symbols_of(binary), elf_vaddr);
+}
+
+const struct symbol *binary_variable_at(struct binary *binary, uint64_t elf_vaddr)
+{
+    load_once(binary, &binary->variables_part, load_variables);
+    return symbol_holding(&binary->variables, elf_vaddr);
 }
 
 bool binary_find_symbol(struct binary *binary, const char *name, uint64_t *elf_vaddr)

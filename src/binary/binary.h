@@ -11,6 +11,7 @@
 #include "base/build_id.h"
 #include "binary/cfi/cfi.h"
 #include "binary/dwarf/lookup_request.h"
+#include "binary/elf/segments.h"
 #include "binary/elf/symbols.h"
 #include "binary/find/wanted_file.h"
 #include "binary/symbolization.h"
@@ -43,10 +44,11 @@ struct binary_identity {
     bool is_64_bit, is_big_endian;
     struct build_id build_id; /* of the file that was found */
     bool is_recorded_inode;
-    int64_t modified_ns; /* since 1970, if that lies at the recorded path on this machine; else 0 */
 };
 
 struct binary_identity binary_identify(struct binary *binary);
+
+const segment_vector *binary_segments(struct binary *binary);
 
 /* False outside the loadable segments. */
 MUST_CHECK bool binary_vaddr_of_offset(struct binary *binary, uint64_t file_offset, uint64_t *elf_vaddr);
@@ -65,6 +67,9 @@ struct cfi *binary_cfi(struct binary *binary);
 
 /* The function that holds the address, or NULL. Of aliases it is always the same one. */
 const struct symbol *binary_symbol_at(struct binary *binary, uint64_t elf_vaddr);
+
+/* The same of variables. */
+const struct symbol *binary_variable_at(struct binary *binary, uint64_t elf_vaddr);
 
 /* The address of a symbol of any type, such as "_text". Takes a pass over the symbol table. */
 MUST_CHECK bool binary_find_symbol(struct binary *binary, const char *name, uint64_t *elf_vaddr);

@@ -1,1 +1,1 @@
-perfconv_layer(ingest io findings proto)
+perfconv_layer(ingest io findings proto traceevent)

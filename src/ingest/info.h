@@ -12,6 +12,8 @@ struct event {
     uint64_t config;
     uint32_t group; /* events with the same non-zero group were scheduled together */
 
+    const struct tracepoint *tracepoint; /* NULL unless the recording has its format */
+
     bool is_clock;           /* cpu-clock or task-clock: periods are nanoseconds */
     bool is_tracepoint;      /* or a probe */
     bool is_dummy;           /* only carries maps and names */
@@ -19,6 +21,7 @@ struct event {
     bool is_context_switch;  /* each sample is its thread leaving the CPU: context-switches, sched_switch */
     bool is_asleep_at_start; /* each sample is the stack of a thread that was, and counts for nothing */
     bool is_cpu_wide;        /* it is known to watch all tasks, as under -a */
+    bool samples_every_hit;  /* whatever its periods say: some tracepoints put an amount there */
     bool is_hybrid;          /* counts on one kind of core only */
 
     /* What its samples hold; for the members of a group read, what their leader's do. */

@@ -66,6 +66,8 @@ struct sample_record {
     struct cursor stack;     /* the valid bytes of the user stack, from the stack pointer up */
     uint64_t stack_capacity; /* the room that the kernel had for them */
     uint64_t cgroup;         /* its id; 0: not recorded */
+    uint64_t data_addr;      /* 0: not recorded */
+    struct cursor raw_data;  /* of a tracepoint: see events/tracepoint.h */
     struct handover handover;
 };
 

@@ -119,7 +119,7 @@ static bool read_other(struct recording *recording, const struct stored_record *
                    ? false
                    : skip_malformed(recording, stored);
     if (raw.type == TYPE_TRACING_DATA)
-        recording->catalog.switch_format = switch_format_find(stored->payload);
+        catalog_read_tracing_data(&recording->catalog, stored->payload);
     decode_trailer(&recording->catalog, raw, &recording->record);
     if (!sideband_decode(&raw, &recording->record))
         return absorb(recording, raw) ? false : skip_malformed(recording, stored);

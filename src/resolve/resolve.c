@@ -3,6 +3,7 @@
 #include <sys/utsname.h>
 
 #include "base/text.h"
+#include "resolve/fields/fields.h"
 #include "resolve/machine/journal_replay.h"
 #include "resolve/machine/metrics.h"
 #include "resolve/stacks/finder.h"
@@ -23,6 +24,7 @@ struct resolver {
     struct stack_finder *finder;
     struct sampler sampler;
     struct sleeps sleeps;
+    struct event_fields *fields; /* NULL unless some are wanted */
     const struct record_follower *follower;
     void *follower_state;
     struct marked_stack group_stack; /* as found for an earlier member of the sample's group; else empty */
@@ -60,6 +62,8 @@ static void add_sample(struct resolver *resolver, const struct record *record, c
     if (is_selected) {
         sample.shown_as = machine_profile_thread(&resolver->machine, sample.thread);
         sample.labels = sample.thread->labels;
+        if (resolver->fields)
+            event_fields_apply(resolver->fields, record, &sample);
         sampler_add(&resolver->sampler, &sample);
         if (record->sample.branches.left && resolver->selection.options->keep_branches)
             passages_add(&resolver->modules, &sample, record);
@@ -143,6 +147,8 @@ static void apply(struct resolver *resolver, const struct record *record)
         break;
     default:
         machine_apply(&resolver->machine, record);
+        if (resolver->fields)
+            event_fields_note(resolver->fields, record);
     }
     if (record->type != RECORD_SAMPLE)
         resolver->follower->note(resolver->follower_state, record);
@@ -191,6 +197,8 @@ static void describe(struct resolver *resolver, const struct recording_report *r
 
     findings_add_all(&profile->findings, &report->findings);
     metrics_report(&resolver->metrics);
+    if (resolver->fields)
+        event_fields_finish(resolver->fields, &resolver->metrics);
 }
 
 static struct search_options search_for(struct search_options search, const struct recording_info *info)
@@ -228,6 +236,7 @@ static void resolver_init(struct resolver *resolver, struct recording *recording
     resolver->sampler = (struct sampler){
         .profile = profile, .machine = &resolver->machine, .selection = &resolver->selection};
     resolver->sleeps = (struct sleeps){.sampler = &resolver->sampler};
+    resolver->fields = event_fields_new(&resolver->machine, resolver->selection.options);
     resolver->follower_state = resolver->follower->start(&resolver->machine);
 }
 

@@ -39,6 +39,11 @@ class LiveCase(ProductionCase):
         if os.geteuid() and paranoia() > level:
             self.skipTest(f"it needs root, or perf_event_paranoid at {level}")
 
+    def need_tracepoints(self):
+        if self.command("perf", "stat", "-e", "syscalls:sys_enter_write,kmem:kmalloc", "true",
+                        status=None).returncode:
+            self.skipTest("the kernel's tracepoints are out of reach")
+
     def shop(self):
         self.command("gcc", "-O2", "-g", "-fomit-frame-pointer", FIXTURES / "questions/shop.c", "-o", "shop")
         return "./shop"

@@ -110,7 +110,7 @@ class Recording:
         self.add(kind, (fields[TID] if names_thread else b"") + body + trailer, misc)
 
     def sample(self, chain=(), *, ip=None, period=None, mode=None, counters=(), raw=b"", branches=(),
-               regs=(), stack=b"", stack_capacity=None, cgroup=0, **origin):
+               regs=(), stack=b"", stack_capacity=None, cgroup=0, addr=0xdead, **origin):
         """`counters` is [(event, total)] and `branches` [(from, to)]. The chain implies ip and mode."""
         event, fields = self.origin(**origin)
         if ip is None:
@@ -119,7 +119,7 @@ class Recording:
         raw += bytes(-(len(raw) + 4) % 8)
         fields |= {
             IP: self.words([ip]),
-            ADDR: self.words([0xdead]),
+            ADDR: self.words([addr]),
             PERIOD: self.words([event.period if period is None else period]),
             READ: self.encode_counters(event.read_format, counters),
             CALLCHAIN: self.words([len(chain), *chain]),
@@ -208,6 +208,26 @@ class Recording:
     def build_id(self, path, build_id, mode=MODE_USER):
         body = self.pack("i20sB3x", -1, build_id, len(build_id)) + terminated(path)
         self.features[2] = self.features.get(2, b"") + self.framed(67, body, mode | 1 << 15)
+
+    def formats(self, fields_by_event):
+        """A field is (declaration, offset, size, is_signed), and follows the eight bytes that all share."""
+        def sized(text):
+            return self.pack("Q", len(text)) + text.encode()
+
+        def listed(fields):
+            return "".join(f"\tfield:{declaration};\toffset:{offset};\tsize:{size};\tsigned:{signed:d};\n"
+                           for declaration, offset, size, signed in fields)
+
+        common = listed([("unsigned short common_type", 0, 2, False), ("int common_pid", 4, 4, True)])
+        content = b"\x17\x08\x44tracing0.6\0" + self.pack("BBI", self.big_endian, 8, 4096)
+        content += b"header_page\0" + sized("") + b"header_event\0" + sized("")
+        content += self.pack("II", 0, len(fields_by_event))
+        for event, fields in fields_by_event.items():
+            system, name = event.name.split(":")
+            content += system.encode() + b"\0" + self.pack("I", 1) + sized(
+                f"name: {name}\nID: {event.config}\nformat:\n{common}\n{listed(fields)}\n"
+                'print fmt: "%s", __a_helper_of_some_later_kernel(REC)\n')
+        self.features[1] = content
 
     def group(self, leader, size):
         self.features[17] = self.pack("I", 1) + self.string("{group}") + self.pack(

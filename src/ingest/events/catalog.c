@@ -26,6 +26,7 @@ void catalog_free(struct catalog *catalog)
         vector_free(&symbols->all);
     vector_free(&catalog->symbols);
     vector_free(&catalog->kallsyms);
+    tracing_data_free(&catalog->tracing_data);
     arena_free(&catalog->arena);
 }
 
@@ -43,6 +44,7 @@ static struct event describe(const struct attr *attr, const struct attr *sampler
         .is_clock = is_software(attr, PERF_COUNT_SW_CPU_CLOCK) || is_software(attr, PERF_COUNT_SW_TASK_CLOCK),
         .is_tracepoint = attr->type == PERF_TYPE_TRACEPOINT,
         .is_dummy = is_software(attr, PERF_COUNT_SW_DUMMY),
+        .samples_every_hit = (fields & PERF_SAMPLE_PERIOD) && !attr->uses_frequency,
         .has_ip = fields & PERF_SAMPLE_IP,
         .has_tid = fields & PERF_SAMPLE_TID,
         .has_time = fields & PERF_SAMPLE_TIME,
@@ -105,6 +107,21 @@ bool catalog_add_id(struct catalog *catalog, uint64_t id, uint32_t event, struct
     return true;
 }
 
+static void find_format(const struct catalog *catalog, struct event *event)
+{
+    event->tracepoint =
+        event->is_tracepoint ? tracing_data_find(&catalog->tracing_data, event->config) : NULL;
+}
+
+void catalog_read_tracing_data(struct catalog *catalog, struct bytes content)
+{
+    const size_t known = catalog->tracing_data.known.count;
+    tracing_data_read(&catalog->tracing_data, cursor_over(content, catalog->swap));
+    if (catalog->tracing_data.known.count > known)
+        vector_each (event, &catalog->info.events)
+            find_format(catalog, event);
+}
+
 bool catalog_add_event(struct catalog *catalog, const struct attr *attr, struct cursor ids,
                        struct error *error)
 {
@@ -120,6 +137,7 @@ bool catalog_add_event(struct catalog *catalog, const struct attr *attr, struct 
     const uint32_t sampler = find_sampler(catalog);
     struct event event = describe(attr, &catalog->attrs.items[sampler]);
     event.group = sampler == index ? 0 : sampler + 1;
+    find_format(catalog, &event);
     vector_push(&catalog->info.events, event);
     catalog_name_event(catalog, index, event_name_from_attr(&catalog->arena, attr));
     return true;

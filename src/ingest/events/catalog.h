@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/string_table.h"
 #include "ingest/events/attr.h"
-#include "ingest/events/switch_format.h"
+#include "ingest/events/tracing_data.h"
 #include "ingest/info.h"
 #include "ingest/recorded_symbols.h"
 
@@ -28,7 +28,7 @@ struct catalog {
     struct string_table symbol_paths;
     VECTOR(struct recorded_symbols) symbols; /* likewise */
     byte_vector kallsyms;
-    struct switch_format switch_format;
+    struct tracing_data tracing_data;
     struct arena arena;
 };
 
@@ -39,6 +39,8 @@ void catalog_free(struct catalog *catalog);
 MUST_CHECK bool catalog_add_event(struct catalog *catalog, const struct attr *attr, struct cursor ids,
                                   struct error *error);
 void catalog_name_event(struct catalog *catalog, uint32_t index, const char *name);
+/* Gives the events their formats, whether they came before this or come after. */
+void catalog_read_tracing_data(struct catalog *catalog, struct bytes content);
 void catalog_group_events(struct catalog *catalog, uint32_t leader, uint32_t count);
 
 /* Fails past a limit. */

@@ -137,7 +137,7 @@ bool metadata_read_feature(struct catalog *catalog, uint64_t feature, struct cur
         return !content.failed;
     switch (feature) {
     case FEATURE_TRACING_DATA:
-        catalog->switch_format = switch_format_find(cursor_bytes(&content, content.left));
+        catalog_read_tracing_data(catalog, cursor_bytes(&content, content.left));
         break;
     case FEATURE_BUILD_ID:
         read_build_ids(catalog, &content);

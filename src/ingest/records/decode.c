@@ -146,20 +146,6 @@ static bool unpack_off_cpu(struct cursor raw_data, struct record *record)
     return !raw_data.failed;
 }
 
-static struct handover read_handover(struct cursor raw_data, const struct switch_format *format)
-{
-    /* Each way of being blocked has one of these bits. Where the bit of preemption lies depends on the
-     * kernel. */
-    enum { BLOCKED_STATES = 0xff };
-    struct cursor from = cursor_slice(raw_data, format->previous_task, sizeof(uint32_t));
-    struct cursor to = cursor_slice(raw_data, format->next_task, sizeof(uint32_t));
-    struct cursor state = cursor_slice(raw_data, format->previous_state, format->state_bytes);
-    struct handover handover = {cursor_u32(&from), cursor_u32(&to),
-                                .is_preempted = !(cursor_word(&state, format->state_bytes) & BLOCKED_STATES)};
-    handover.is_known = !from.failed && !to.failed && !state.failed;
-    return handover;
-}
-
 ALWAYS_INLINE void take_branches(struct cursor *body, const struct attr *attr, struct sample_record *sample)
 {
     const uint64_t count = cursor_u64(body);
@@ -213,15 +199,17 @@ static bool take_sample(const struct catalog *catalog, struct cursor *body, stru
     cursor_skip(body, bytes_of_fields(fields & PERF_SAMPLE_IDENTIFIER));
     if (fields & PERF_SAMPLE_IP)
         sample->ip = cursor_u64(body);
+    if (fields & PERF_SAMPLE_ADDR)
+        sample->data_addr =
+            u64_at_offset(*body, bytes_of_fields(fields & (PERF_SAMPLE_TID | PERF_SAMPLE_TIME)));
     take_origin(body, fields, record);
     sample->period = fields & PERF_SAMPLE_PERIOD ? cursor_u64(body) : attr->period;
     if (fields & PERF_SAMPLE_READ)
         *counters = take_counters(body, attr);
     if (fields & PERF_SAMPLE_CALLCHAIN)
         sample->chain = take_chain(body);
-    struct cursor raw_data = {0};
     if (fields & PERF_SAMPLE_RAW)
-        raw_data = cursor_take(body, cursor_u32(body));
+        sample->raw_data = cursor_take(body, cursor_u32(body));
     if (fields & PERF_SAMPLE_BRANCH_STACK)
         take_branches(body, attr, sample);
     if (fields & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER))
@@ -229,13 +217,13 @@ static bool take_sample(const struct catalog *catalog, struct cursor *body, stru
     if (fields & PERF_SAMPLE_CGROUP)
         sample->cgroup = take_cgroup(body, attr);
 
-    if (raw_data.left && catalog->switch_format.next_task &&
-        catalog->info.events.items[record->event].is_context_switch)
-        sample->handover = read_handover(raw_data, &catalog->switch_format);
-    if (catalog->info.events.items[record->event].is_off_cpu) {
+    const struct event *event = &catalog->info.events.items[record->event];
+    if (event->is_context_switch && event->tracepoint)
+        sample->handover = tracepoint_handover(event->tracepoint, sample->raw_data);
+    if (event->is_off_cpu) {
         if (record->time_ns >= OFF_CPU_TOTALS_TIME)
             record->time_ns = 0;
-        if (raw_data.left && !unpack_off_cpu(raw_data, record))
+        if (sample->raw_data.left && !unpack_off_cpu(sample->raw_data, record))
             return false;
     }
     return !body->failed;
