@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 
-/* One in the report's sense: a name in a module. */
+/* One in the report's sense: see views/identity/identity.h. */
 struct function_row {
-    string_id name;
+    string_id name, qualifier;
     uint32_t library; /* NO_ID if unknown; the key ends here */
     uint32_t source;  /* likewise */
 };
@@ -80,10 +80,12 @@ static void describe_frame(struct firefox_tables *tables, struct frame_row *fram
     const uint32_t source = file ? table_intern(&tables->sources, &file, sizeof file) : NO_ID;
     const struct function_row key = {
         firefox_string(tables, tables->names_have_lines ? caption->text : caption->function),
+        firefox_string(tables, caption->qualifier),
         module ? table_intern(&tables->libraries, &module, sizeof module) : NO_ID, source};
     frame->function = table_intern(&tables->functions, &key, KEY_THROUGH(struct function_row, library));
 
-    /* A function has one file here. A line of a namesake in another would point at the wrong code. */
+    /* A function has one file here. A line of code that it includes from another would point at the wrong
+     * code. */
     struct function_row *function = &tables->functions.items[frame->function];
     function->source = function->source == NO_ID ? source : function->source;
     frame->line = caption->line && file && function->source == source ? caption->line : NO_ID;
