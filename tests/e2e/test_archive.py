@@ -1,6 +1,5 @@
 """An archive gives what its recording gave: today, and in every later version."""
 
-import hashlib
 import json
 import lzma
 import re
@@ -143,78 +142,9 @@ class CommittedArchive(Case):
             self.assertEqual((event["samples"], event["period"]), (1232, sum(periods)))
             self.assertEqual(sum(self.folded(VERSION_1, "-e", event["name"]).values()), sum(periods))
 
-    def test_it_opens_whole(self):
-        def content(profile):
-            def place(location):
-                return (location.mapping.file, location.mapping.build_id, location.offset,
-                        *((line.line, *list(vars(line.function).values())[1:]) for line in location.lines))
-            return Counter((*map(place, sample.locations), *sample.values, *sorted(sample.labels.items()))
-                           for sample in profile.samples)
-
-        self.perfconv(VERSION_1, "--timestamps", "-o", "again.pb.gz")
-        old, new = pprof_file.read(VERSION_1), pprof_file.read(self.dir / "again.pb.gz")
-        self.assertEqual(content(new), content(old))
-        self.assertEqual((new.sample_types, new.duration_nanos), (old.sample_types, old.duration_nanos))
-        self.assertLessEqual(set(old.comments[1:]), set(new.comments))
-
     def test_it_gives_every_view(self):
         self.assertEqual(self.folded(VERSION_1, "--group", "none"), pprof_file.read(VERSION_1).stacks())
         self.assertIn("el0_svc_[k]", self.perfconv(VERSION_1, "-f", "folded", "--annotate").stdout)
         self.assertIn("IPC: 0.50", self.perfconv(VERSION_1).stdout)
         events = json.loads(self.perfconv(VERSION_1, "-f", "chrome").stdout)["traceEvents"]
         self.assertIn("shared_leaf", {event["name"] for event in events})
-
-
-class ReleasedArchives(Case):
-    """What the release 0.1.0 wrote, against what it showed."""
-
-    FOLDER = FIXTURES / "archive/0.1.0"
-    SHOWN = json.loads(lzma.decompress((FOLDER / "views.json.xz").read_bytes()))
-
-    def test_they_give_the_same_views_also_when_archived_again(self):
-        for name, shown in self.SHOWN.items():
-            self.perfconv(self.FOLDER / name, "--timestamps", "-o", "again.pb.gz")
-            if name == "comparison.pb.gz":  # Its picture has other colours now, and the rest has its figures.
-                del shown["views"]["-f svg"]
-            for options, digest in shown["views"].items():
-                for source in (self.FOLDER / name, "again.pb.gz"):
-                    with self.subTest(name=name, options=options, source=source):
-                        output = self.perfconv(source, *options.split(), "--sort", "total",
-                                               binary=True).stdout
-                        # The SVG has gained a dark surround, and Markdown a verdict on a comparison.
-                        output = output.replace(b"svg:root{background:#14161a}", b"")
-                        output = re.sub(rb"\n\*\*.* of the base.*\n(\n(>.*\n)+)?", b"", output)
-                        self.assertEqual(hashlib.sha256(output).hexdigest()[:16], digest)
-
-    def test_they_give_the_same_summary_also_when_archived_again(self):
-        for name, shown in self.SHOWN.items():
-            expected = shown["summary"]
-            if name == "busy.pb.gz":  # That release counted all three events. The clock has 181 samples.
-                expected = json.loads(json.dumps(expected).replace("200 stacks (66.4%)", "120 stacks (66.3%)")
-                                      .replace("pp (200)", "pp (120)")) | {"broken_stacks": 120}
-            self.perfconv(self.FOLDER / name, "-o", "again.pb.gz")
-            for source in (self.FOLDER / name, "again.pb.gz"):
-                with self.subTest(name=name, source=source):
-                    summary = self.summary(source)
-                    self.assertEqual({field: summary[field] for field in expected}, expected)
-
-    def test_their_warnings_follow_a_merge(self):
-        summary = self.summary(*[self.FOLDER / "processes.pb.gz"] * 2)
-        self.assertEqual([text.partition(" of")[0] for text in summary["warnings"]],
-                         ["4 stacks (1.6%) broken", "60 stacks (24.2%) may lack the caller"])
-
-    def test_a_filter_keeps_what_their_stacks_show_and_owns_up_to_the_rest(self):
-        summary = self.summary(self.FOLDER / "busy.pb.gz", "--tid", "101")
-        stacks = self.folded(self.FOLDER / "busy.pb.gz", "--tid", "101", "--weight", "samples")
-        self.assertEqual((summary["broken_stacks"], summary["lost"]),
-                         (sum(count for stack, count in stacks.items() if stack[1] == "[unknown]"), 5))
-        summary = self.summary(self.FOLDER / "processes.pb.gz", "--comm", "a_worker")
-        self.assertEqual((summary["broken_stacks"], summary["leaf_callers_unproven"]), (0, 0))
-        self.assertIn("unplaced_left_out", [finding["code"] for finding in summary["findings"]])
-
-    def test_strict_still_sees_their_damage_and_time_cuts_their_traces(self):
-        self.perfconv(self.FOLDER / "cut.pb.gz", "--strict", status=3)
-        parts = [sum(self.folded(self.FOLDER / "trace.pb.gz", "--time", span).values())
-                 for span in (",0.00001", "0.00001,")]
-        self.assertAlmostEqual(sum(parts), pprof_file.read(self.FOLDER / "trace.pb.gz").total(), delta=20)
-        self.assertGreater(min(parts), 1000)

@@ -48,7 +48,7 @@ class Shown(Case):
         super().setUp()
         (self.dir / "faulty").write_bytes((ARM64 / "symfs/opt/demo/alpha").read_bytes())
         two_programs().write(self.dir / "perf.data")
-        self.perfconv("--symfs", ".", "--timestamps", "-o", "a.pb.gz")
+        self.perfconv("--symfs", ".", "--timestamps", "--keep-arguments", "-o", "a.pb.gz")
 
     def summaries(self, *arguments, copies=1):
         for source in ("perf.data", "a.pb.gz"):
@@ -100,8 +100,9 @@ class Shown(Case):
     def test_an_archive_filtered_by_pid_holds_no_name_of_another_process(self):
         two_programs(lost=5).write(self.dir / "perf.data")
         for source in ("perf.data", "a.pb.gz"):
-            self.perfconv(source, "--symfs", ".", "--timestamps", "-o", "whole.pb")
-            self.perfconv(source, "--symfs", ".", "--timestamps", "--pid", "100", "-o", "kept.pb")
+            self.perfconv(source, "--symfs", ".", "--keep-arguments", "-o", "whole.pb")
+            self.perfconv(source, "--symfs", ".", "--timestamps", "--keep-arguments", "--pid", "100", "-o",
+                          "kept.pb")
             self.assertIn(b"./clean & ./faulty", (self.dir / "whole.pb").read_bytes())
             self.assertIn(b"clean", (self.dir / "kept.pb").read_bytes())
             self.assertNotIn(b"faulty", (self.dir / "kept.pb").read_bytes())
