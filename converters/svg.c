@@ -26,6 +26,9 @@ static const double NOTABLE_GAP = 0.05;
 
 enum { MAX_DEPTH = 512, TITLE_COLUMNS = 64, BASE_NAME_COLUMNS = 32 };
 
+/* Sentences stand between the heading and the frames, which they must not push out of sight. */
+enum { SENTENCE_COLUMNS = 174, SENTENCE_HEIGHT = 15, MOST_CAUTIONS = 5, MOST_SENTENCE_LINES = 3 };
+
 /* A share is left out rather than leave a name fewer columns than these. */
 enum { SHARE_COLUMNS = sizeof " 100.0%" - 1, NAME_COLUMNS_KEPT = 12 };
 
@@ -60,6 +63,9 @@ struct picture {
     uint32_t depth;           /* of the last row */
     bool too_deep;
     uint64_t too_narrow; /* the weight that the first row leaves out, if that is notable */
+    uint32_t runs;
+    string_vector lines; /* of the sentences */
+    struct arena arena;
     char_vector text, figures;
 };
 
@@ -105,6 +111,39 @@ static void measure_gap(struct picture *picture)
         if (!picture->depth || node_width(picture, node) < NARROWEST_FRAME)
             gap = weight_add(gap, picture->totals[node]);
     picture->too_narrow = (double)gap >= NOTABLE_GAP * (double)picture->totals[ROOT_NODE] ? gap : 0;
+}
+
+static void add_sentence(struct picture *picture, const char *label, const char *sentence)
+{
+    AUTO_FREE char *visible =
+        text_escape(arena_format(&picture->arena, "%s%s", label, sentence), TEXT_VISIBLE);
+    const char *rest = visible;
+    for (int line = 1; *rest; line++) {
+        size_t length = line < MOST_SENTENCE_LINES ? text_fit(rest, SENTENCE_COLUMNS) : strlen(rest);
+        const char *space = rest[length] ? memrchr(rest, ' ', length) : NULL;
+        length = space ? (size_t)(space + 1 - rest) : length;
+        vector_push(&picture->lines, arena_copy(&picture->arena, rest, length));
+        rest += length;
+    }
+}
+
+/* A picture travels without what the conversion printed. */
+static void add_sentences(struct picture *picture, const struct write_request *request)
+{
+    if (request->comparison->has_gate)
+        add_sentence(picture, "", comparison_verdict(request->comparison, &picture->arena));
+    const size_t count = request->cautions->count;
+    for (size_t i = 0; i < MIN(count, MOST_CAUTIONS); i++)
+        add_sentence(picture, "Caution: ", request->cautions->items[i]);
+    if (count > MOST_CAUTIONS)
+        add_sentence(
+            picture, "",
+            arena_format(&picture->arena, "And %zu more, which the report lists", count - MOST_CAUTIONS));
+}
+
+static uint32_t top_of_row(const struct picture *picture, uint32_t depth)
+{
+    return HEADER_HEIGHT + SENTENCE_HEIGHT * (uint32_t)picture->lines.count + ROW_HEIGHT * depth;
 }
 
 static void write_escaped(struct picture *picture, const char *text)
@@ -230,7 +269,7 @@ static void write_box(struct picture *picture, const struct box *box)
     const struct caption *caption = box->node == ROOT_NODE ? NULL : call_tree_caption(tree, box->node);
     const uint64_t total = picture->totals[box->node];
     const uint32_t depth = tree->nodes.items[box->node].depth;
-    const uint32_t y = HEADER_HEIGHT + ROW_HEIGHT * depth;
+    const uint32_t y = top_of_row(picture, depth);
     const double x = MARGIN + (double)box->start * picture->pixels_per_weight;
     const double width = node_width(picture, box->node);
     const uint32_t colour = picture->base_totals ? flame_change_colour(picture->base_totals[box->node], total,
@@ -332,6 +371,8 @@ static void write_heading(struct picture *picture)
     write_escaped(picture, profile_text(profile, profile->metrics.items[view->metric].name));
     output_text(output, ": ");
     write_amount(picture, picture->totals[ROOT_NODE]);
+    if (picture->runs > 1)
+        output_format(output, " in %u runs", picture->runs);
     if (picture->base_totals)
         write_base(picture);
     if (picture->too_narrow)
@@ -339,11 +380,17 @@ static void write_heading(struct picture *picture)
                       100 * (double)picture->too_narrow / (double)picture->totals[ROOT_NODE]);
     output_text(output, picture->too_deep ? "; the deepest frames are not drawn" : "");
     output_text(output, "</text>\n</g>\n");
+    for (size_t line = 0; line < picture->lines.count; line++) {
+        output_format(output, "<text class=\"ink\" x=\"%d\" y=\"%zu\">", MARGIN,
+                      HEADER_HEIGHT + TEXT_INSET + SENTENCE_HEIGHT * line);
+        write_fitted(picture, picture->lines.items[line], SENTENCE_COLUMNS);
+        output_text(output, "</text>\n");
+    }
 }
 
 static void write_picture(struct picture *picture)
 {
-    const uint32_t height = HEADER_HEIGHT + ROW_HEIGHT * (picture->depth + 1) + MARGIN;
+    const uint32_t height = top_of_row(picture, picture->depth + 1) + MARGIN;
     output_format(
         picture->output,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
@@ -374,7 +421,9 @@ static bool write_svg(const struct write_request *request, struct output *output
         .unit = view_unit(view, request->profile, view->metric),
         .totals = total_weights(tree, request_series(request)),
         .base_totals = tree->base ? total_weights(tree, request->base) : NULL,
+        .runs = request->runs,
     };
+    add_sentences(&picture, request);
     lay_out(&picture);
     measure_gap(&picture);
     write_picture(&picture);
@@ -385,6 +434,8 @@ static bool write_svg(const struct write_request *request, struct output *output
                                                       .count = picture.too_narrow,
                                                       .whole = picture.totals[ROOT_NODE]});
     vector_free(&picture.boxes);
+    vector_free(&picture.lines);
+    arena_free(&picture.arena);
     vector_free(&picture.text);
     vector_free(&picture.figures);
     free(picture.totals);
@@ -398,5 +449,6 @@ const struct writer svg_writer = {
     .suffixes = {{".svg"}},
     .one_metric = true,
     .compares = true,
+    .shows_findings = true,
     .write = write_svg,
 };

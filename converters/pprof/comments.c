@@ -6,6 +6,7 @@
 #include "converters/pprof/pprof_limits.h"
 #include "converters/pprof/wire.h"
 #include "findings/wording.h"
+#include "profile/runs.h"
 
 enum { FORMAT_VERSION = 1 };
 
@@ -84,6 +85,13 @@ void comments_write(struct comment_list *list, const struct profile *profile, bo
     vector_each (event, &profile->events)
         ADD_COMMENT(list, "event", profile_text(profile, event->name), comment_number(list, event->samples),
                     comment_number(list, event->period));
+}
+
+void comments_write_runs(struct comment_list *list, const struct profile *profile, const struct profile *base)
+{
+    if (profile->runs > 1 || (base && base->runs > 1))
+        ADD_COMMENT(list, "runs", comment_number(list, profile_runs(profile)),
+                    base ? comment_number(list, profile_runs(base)) : NULL);
 }
 
 /* A kind from a later version reads as the first, ordinary one. */
@@ -201,6 +209,11 @@ bool comment_read(const char *comment, struct profile *profile, struct archive_f
         profile->start_ns =
             MIN(comment_parse_number(fields[1]), facts->has_times ? profile->start_ns : UINT64_MAX);
         facts->has_times = true;
+    } else if (text_equal(keyword, "runs")) {
+        if (MAX(comment_parse_number(fields[1]), comment_parse_number(fields[2])) > MOST_RUNS)
+            return FAIL(error, "its runs exceed the limit of %d", MOST_RUNS);
+        profile->runs = (uint32_t)comment_parse_number(fields[1]);
+        facts->base_runs = (uint32_t)comment_parse_number(fields[2]);
     } else if (text_equal(keyword, "unfired")) {
         read_unfired(profile, facts, fields);
     } else if (text_equal(keyword, "metric")) {

@@ -12,7 +12,8 @@
 struct archive_facts {
     bool ours;
     bool has_times;
-    bool keeps_builds_apart;                    /* or says where it does not */
+    bool keeps_builds_apart; /* or says where it does not */
+    uint32_t base_runs;
     id_vector own_names;                        /* by metric: its name, if its sample type has another */
     TABLE(string_id) metric_names, event_names; /* in step with the profile's metrics and events */
     struct archived_findings findings;
@@ -23,6 +24,10 @@ void archive_facts_free(struct archive_facts *facts);
 /* All but the findings. The plan is that of `tables`, whose metrics begin with the profile's. */
 void comments_write(struct comment_list *list, const struct profile *profile, bool has_times,
                     const struct profile *tables, const struct pprof_plan *plan);
+
+/* `base` may be NULL. */
+void comments_write_runs(struct comment_list *list, const struct profile *profile,
+                         const struct profile *base);
 
 /* Takes in one comment, of any kind. The profile must have its modules, and the metrics that have columns. */
 MUST_CHECK bool comment_read(const char *comment, struct profile *profile, struct archive_facts *facts,

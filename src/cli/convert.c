@@ -7,6 +7,7 @@
 #include "cli/message.h"
 #include "cli/progress_line.h"
 #include "cli/record_run.h"
+#include "cli/repeat.h"
 #include "cli/rescue.h"
 #include "cli/signals.h"
 #include "cli/summary.h"
@@ -18,10 +19,7 @@
 
 static bool check_reads_no_terminal(const struct job *job, struct error *error)
 {
-    bool reads_standard_input = job->base && text_equal(job->base, "-");
-    vector_each (input, &job->inputs)
-        reads_standard_input |= text_equal(*input, "-");
-    return !reads_standard_input || !isatty(STDIN_FILENO) ||
+    return !job_readings_of(job, "-") || !isatty(STDIN_FILENO) ||
            FAIL(error, "standard input: it is a terminal; pipe a recording in, as in perf record -o - ./app "
                        "| perfconv -");
 }
@@ -35,10 +33,13 @@ static bool reads_from_pipe(const struct job *job)
     return false;
 }
 
-static bool start_input(const struct options *options, struct live_recording *live, struct error *error)
+static bool start_input(const struct options *options, struct live_recording *live, struct progress *progress,
+                        struct outcome *outcome, struct error *error)
 {
     if (options->records)
-        return live_recording_check(options, error) && live_recording_start(live, options, error);
+        return live_recording_check(options, error) &&
+               (repeat_is_wanted(options) ? repeat_record(options, live, progress, outcome, error)
+                                          : live_recording_start(live, options, error));
     signals_install(reads_from_pipe(&options->job));
     return check_reads_no_terminal(&options->job, error);
 }
@@ -105,7 +106,7 @@ static bool run_with_progress(const struct options *options, struct live_recordi
     struct progress_line *line =
         options->quiet || options->record.command.count ? NULL : progress_line_start(progress);
     bool ok = prepare(job, &workshop, outcome, error);
-    if (options->records)
+    if (options->records && !repeat_is_wanted(options))
         ok = live_recording_finish(live, &workshop, ok, outcome, error);
     if (writes_to_terminal(job)) {
         progress_line_stop(line);
@@ -135,7 +136,8 @@ enum exit_status convert(const struct options *options)
     struct progress progress = {0};
     struct outcome outcome = {0};
     struct live_recording live = {0};
-    const bool ok = targets_check_writable(&options->job, &error) && start_input(options, &live, &error) &&
+    const bool ok = targets_check_writable(&options->job, &error) &&
+                    start_input(options, &live, &progress, &outcome, &error) &&
                     run_with_progress(options, &live, &progress, &outcome, &error);
     if (!ok) {
         message("%s", error.message);

@@ -27,6 +27,8 @@ const struct option_entry option_table[OPTION_COUNT] = {
                        "Recording"},
     [OPTION_ALL_CPUS] = {0, "all-cpus", NULL, "record the whole machine"},
     [OPTION_DURATION] = {0, "duration", "SECONDS", "end the recording, and the COMMAND, after this long"},
+    [OPTION_REPEAT] = {0, "repeat", "N",
+                       "record N runs, so that a comparison can tell growth from the noise between runs"},
     [OPTION_PERF_ARGS] = {0, "perf-args", "WORDS",
                           "options for perf record, such as '-F 99 -g', which add to or overrule ours"},
 
@@ -99,7 +101,11 @@ const struct option_entry option_table[OPTION_COUNT] = {
                         "the binary that an llvm or gcc profile is for (default: the one with most samples)",
                         "Compilers"},
 
-    [OPTION_BASE] = {0, "base", "FILE", "show what changed since this profile", "Comparing"},
+    [OPTION_BASE] = {0, "base", "FILE",
+                     "show what changed since this profile; if repeated, each FILE and each INPUT is a run",
+                     "Comparing"},
+    [OPTION_BASE_COMMAND] = {0, "base-command", "WORDS",
+                             "with --record: the base is this command, recorded in turns with the COMMAND"},
     [OPTION_BASE_TIME] =
         {0, "base-time", "FROM,TO",
          "the base's own span; a lone comma is all of it; without --base, the input is its own base"},

@@ -9,6 +9,7 @@
 #include "cli/targets.h"
 #include "cli/values.h"
 #include "pipeline/fields.h"
+#include "profile/runs.h"
 #include "terminal/browser.h"
 
 enum { MOST_DEFAULT_JOBS = 8, MOST_JOBS = 1024, FIRST_LONG_CODE = 256, LARGEST_GROWTH_PERCENT = 100000 };
@@ -29,6 +30,8 @@ struct options options_default(void)
 void options_free(struct options *options)
 {
     vector_free(&options->job.inputs);
+    vector_free(&options->job.bases);
+    vector_free(&options->base_command);
     vector_free(&options->job.targets);
     vector_free(&options->job.read.cpus);
     vector_free(&options->job.search.binary_dirs);
@@ -93,7 +96,6 @@ static const char **text_field(struct options *options, enum option_id id)
         [OPTION_VMLINUX] = &options->job.search.vmlinux,
         [OPTION_PARENT] = &options->job.report.parent,
         [OPTION_PROGRAM] = &options->job.program,
-        [OPTION_BASE] = &options->job.base,
         [OPTION_SUMMARY] = &options->job.summary_path,
     };
     return fields[id];
@@ -118,10 +120,16 @@ static bool set_choice(struct options *options, enum option_id id, const char *t
 static bool set_count(struct options *options, enum option_id id, const char *text, struct error *error)
 {
     uint64_t count;
-    if (!parse_count(text, id == OPTION_JOBS ? MOST_JOBS : INT32_MAX, &count, error))
+    if (!parse_count(text,
+                     id == OPTION_JOBS     ? MOST_JOBS
+                     : id == OPTION_REPEAT ? MOST_RUNS
+                                           : INT32_MAX,
+                     &count, error))
         return false;
     if (id == OPTION_JOBS)
         options->jobs = (unsigned)count;
+    else if (id == OPTION_REPEAT)
+        options->repeats = (unsigned)count;
     else
         options->job.report.top = count;
     return true;
@@ -187,6 +195,16 @@ static bool add_fields(struct options *options, const char *text, struct error *
     return ok || FAIL(error, "expected the name of a field");
 }
 
+/* A file that is named again would pass for a run without any noise. */
+static bool add_base(struct job *job, const char *path)
+{
+    vector_each (base, &job->bases)
+        if (text_equal(*base, path))
+            return true;
+    vector_push(&job->bases, path);
+    return true;
+}
+
 static bool set_value(struct options *options, enum option_id id, const char *text, struct error *error)
 {
     switch (id) {
@@ -212,6 +230,10 @@ static bool set_value(struct options *options, enum option_id id, const char *te
         return add_fields(options, text, error);
     case OPTION_BY:
         return add_keys(options, text, error);
+    case OPTION_BASE:
+        return add_base(&options->job, text);
+    case OPTION_BASE_COMMAND:
+        return record_set_base_command(&options->base_command, &options->job, text, &options->arena, error);
     case OPTION_BASE_TIME:
         options->job.has_base_time = true;
         options->job.base_time = (struct read_options){0};
@@ -239,6 +261,7 @@ static bool set_value(struct options *options, enum option_id id, const char *te
         return parse_percent(text, 100, &options->job.gates.min_symbolized_percent, error);
     case OPTION_TOP:
     case OPTION_JOBS:
+    case OPTION_REPEAT:
         return set_count(options, id, text, error);
     default:
         return text_field(options, id) ? set_text(options, id, text, error)
@@ -324,10 +347,7 @@ static bool check_combination(const struct job *job, struct error *error)
         return FAIL(error, "--browse has keys in place of --by, --callers and --parent; leave them out");
     if (report->parent && !breakdown_has_frames(&report->breakdown))
         return FAIL(error, "--parent needs rows of functions; add function to --by");
-    size_t piped = job->base && text_equal(job->base, "-");
-    vector_each (input, &job->inputs)
-        piped += text_equal(*input, "-") * (job->has_base_time && !job->base ? 2 : 1);
-    return piped <= 1 || FAIL(error, "standard input can be read only once");
+    return job_readings_of(job, "-") <= 1 || FAIL(error, "standard input can be read only once");
 }
 
 bool options_parse(struct options *options, int count, char **arguments, struct error *error)
@@ -347,5 +367,5 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
     if (options->job.browses && !browser_check(error))
         return false;
     options->record.keeps_recording = options->job.recording_path;
-    return true;
+    return record_check_repeats(&options->record, &options->job, options->repeats, error);
 }

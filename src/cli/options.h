@@ -10,6 +10,8 @@ struct options {
     struct job job;
     bool records;
     struct record_request record;
+    string_vector base_command;
+    unsigned repeats; /* 0: it was not given */
     const char *format;
     unsigned jobs;
     bool quiet, verbose;

@@ -19,8 +19,7 @@ bool record_set_duration(struct record_request *request, const char *text, struc
            FAIL(error, "expected a time above 0, such as 30, 1.5s or 500ms");
 }
 
-bool record_add_words(struct record_request *request, const char *text, struct arena *arena,
-                      struct error *error)
+bool record_split_words(const char *text, string_vector *words, struct arena *arena, struct error *error)
 {
     AUTO_FREE char *word = memory_new(strlen(text) + 1, 1);
     char quote = 0;
@@ -34,10 +33,20 @@ bool record_add_words(struct record_request *request, const char *text, struct a
             else
                 word[length++] = *text;
         }
-        word[length] = '\0';
-        perf_words_add(&request->perf_words, word, arena);
+        vector_push(words, arena_copy(arena, word, length));
     }
     return !quote || FAIL(error, "a quote is not closed");
+}
+
+bool record_add_words(struct record_request *request, const char *text, struct arena *arena,
+                      struct error *error)
+{
+    string_vector words = {0};
+    const bool ok = record_split_words(text, &words, arena, error);
+    vector_each (word, &words)
+        perf_words_add(&request->perf_words, *word, arena);
+    vector_free(&words);
+    return ok;
 }
 
 static bool check_request(const struct record_request *request, const struct job *job, struct error *error)
@@ -51,7 +60,7 @@ static bool check_request(const struct record_request *request, const struct job
     if (job->view.weight_field && !job->event && !plan_has_users_events(request))
         return FAIL(error, "--weight %s needs a tracepoint with that field; name one with -e",
                     job->view.weight_field);
-    if (job->base ? text_equal(job->base, "-") : job->has_base_time)
+    if (job->bases.count ? job_readings_of(job, "-") > 0 : job->has_base_time)
         return FAIL(error, "with --record, the base must be a file; record to an archive with --timestamps, "
                            "and then compare");
     if (perf_words_check(request, error))
@@ -82,6 +91,16 @@ static const char *cure_for_no_samples(const struct record_request *request)
                                  : NULL;
 }
 
+void record_describe_input(const struct record_request *request, struct job *job, struct arena *arena)
+{
+    if (record_follows_command(request))
+        job->piped.command = join(&request->command, arena);
+    job->piped.cure_for_no_samples = cure_for_no_samples(request);
+    job->piped.name = record_follows_command(request) ? request->command.items[0]
+                      : request->all_cpus             ? "--all-cpus"
+                                                      : "--pid";
+}
+
 bool record_settle(struct record_request *request, struct job *job, struct arena *arena, struct error *error)
 {
     if (!check_request(request, job, error))
@@ -104,12 +123,7 @@ bool record_settle(struct record_request *request, struct job *job, struct arena
     job->filter.pids = (id_vector){0};
     vector_push(&job->inputs, "-");
     request->code_journal_fd = job->search.code_journal_fd = code_journal_create();
-    if (record_follows_command(request))
-        job->piped.command = join(&request->command, arena);
-    job->piped.cure_for_no_samples = cure_for_no_samples(request);
-    job->piped.name = record_follows_command(request) ? request->command.items[0]
-                      : request->all_cpus             ? "--all-cpus"
-                                                      : "--pid";
+    record_describe_input(request, job, arena);
     return true;
 }
 
@@ -121,4 +135,32 @@ bool record_check_unused(const struct record_request *request, struct error *err
                          : request->perf_words.count      ? "--perf-args"
                                                           : NULL;
     return !option || FAIL(error, "%s needs --record", option);
+}
+
+bool record_set_base_command(string_vector *command, struct job *job, const char *text, struct arena *arena,
+                             struct error *error)
+{
+    if (job->records_base)
+        return FAIL(error, "given twice; it takes one value");
+    job->records_base = true;
+    return record_split_words(text, command, arena, error) &&
+           (command->count || FAIL(error, "expected a command"));
+}
+
+bool record_check_repeats(const struct record_request *request, const struct job *job, unsigned repeats,
+                          struct error *error)
+{
+    const char *option = job->records_base ? "--base-command" : "--repeat";
+    if ((repeats || job->records_base) && !job_records(job))
+        return FAIL(error, "%s needs --record", option);
+    if (repeats <= 1 && !job->records_base)
+        return true;
+    if (job->records_base && job->bases.count)
+        return FAIL(error, "the base is either --base or --base-command");
+    if (!request->command.count && (job->records_base || !request->duration_ns))
+        return FAIL(error, "%s needs a command after --%s", option,
+                    job->records_base ? "" : ", or --duration");
+    return !job->recording_path ||
+           FAIL(error, "%s can hold one run only; with %s, write an archive such as profile.pb.gz",
+                job->recording_path, option);
 }

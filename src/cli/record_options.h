@@ -8,6 +8,10 @@
 MUST_CHECK bool record_set_duration(struct record_request *request, const char *text, struct error *error);
 
 /* Splits at white space, except within quotes, and expands nothing. The words are copied into the arena. */
+MUST_CHECK bool record_split_words(const char *text, string_vector *words, struct arena *arena,
+                                   struct error *error);
+
+/* Those words, as options for perf. */
 MUST_CHECK bool record_add_words(struct record_request *request, const char *text, struct arena *arena,
                                  struct error *error);
 
@@ -15,5 +19,15 @@ MUST_CHECK bool record_add_words(struct record_request *request, const char *tex
 MUST_CHECK bool record_settle(struct record_request *request, struct job *job, struct arena *arena,
                               struct error *error);
 
+/* The part of that which follows from the command. */
+void record_describe_input(const struct record_request *request, struct job *job, struct arena *arena);
+
 /* For when there is no --record. */
 MUST_CHECK bool record_check_unused(const struct record_request *request, struct error *error);
+
+MUST_CHECK bool record_set_base_command(string_vector *command, struct job *job, const char *text,
+                                        struct arena *arena, struct error *error);
+
+/* Of --repeat, which is 0 unless it was given, and --base-command. Once the job is complete. */
+MUST_CHECK bool record_check_repeats(const struct record_request *request, const struct job *job,
+                                     unsigned repeats, struct error *error);

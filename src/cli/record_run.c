@@ -53,7 +53,10 @@ bool live_recording_check(const struct options *options, struct error *error)
         has_cpu |= *cpu < cpu_count;
     if (!has_cpu)
         return FAIL(error, "--cpu: this machine's CPUs are 0 to %ld", cpu_count - 1);
-    return load_check_paths(job, error) && (!job->base || check_base(options, job->base, error));
+    bool ok = load_check_paths(job, error);
+    vector_each (base, &job->bases)
+        ok = ok && check_base(options, *base, error);
+    return ok;
 }
 
 static bool open_copy(struct destination *copy, const struct job *job, struct error *error)

@@ -1,6 +1,7 @@
 #include "cli/signals.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -19,7 +20,12 @@ struct doomed_file {
 static _Atomic(struct doomed_file *) doomed_files;
 static atomic_bool spares_interrupt;
 static _Atomic(const struct recorder *) diverted_to;
+static atomic_bool has_runs_to_come;
 static _Atomic uint64_t first_stop_ns;
+static atomic_int first_stop;
+
+static const int taken[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGBUS, SIGXFSZ};
+static struct sigaction inherited[COUNT_OF(taken)];
 
 static void remove_files(void)
 {
@@ -62,15 +68,24 @@ void signals_explain_shortages(void)
     sigaction(SIGABRT, &action, &earlier_on_abort);
 }
 
+/* Every run of a program is to begin as the first did. */
+static void give_back_to_child(void)
+{
+    for (size_t i = 0; i < COUNT_OF(taken); i++)
+        sigaction(taken[i], &inherited[i], NULL);
+}
+
 void signals_install(bool reads_from_recorder)
 {
-    static const int fatal[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGBUS};
+    static bool is_installed;
+    if (is_installed)
+        return;
+    is_installed = true;
     spares_interrupt = reads_from_recorder;
-    for (size_t i = 0; i < COUNT_OF(fatal); i++) {
-        struct sigaction inherited;
-        if (sigaction(fatal[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
-            sigaction(fatal[i], &(struct sigaction){.sa_handler = end_early, .sa_flags = SA_RESTART}, NULL);
-    }
+    for (size_t i = 0; i < COUNT_OF(taken); i++)
+        if (sigaction(taken[i], NULL, &inherited[i]) == 0 && inherited[i].sa_handler != SIG_IGN)
+            sigaction(taken[i], &(struct sigaction){.sa_handler = end_early, .sa_flags = SA_RESTART}, NULL);
+    pthread_atfork(NULL, NULL, give_back_to_child);
     /* A write past the limit on file sizes then fails like any other. */
     signal(SIGXFSZ, SIG_IGN);
     atexit(remove_files);
@@ -82,10 +97,13 @@ static void stop_recording(int number)
     const struct recorder *recorder = diverted_to;
     const uint64_t now_ns = monotonic_ns();
     uint64_t first_ns = 0;
-    if (recorder && atomic_compare_exchange_strong(&first_stop_ns, &first_ns, now_ns))
-        recorder_stop(recorder, number);
-    else if (number != SIGHUP && now_ns > first_stop_ns + ECHO_NS)
+    if ((recorder || has_runs_to_come) && atomic_compare_exchange_strong(&first_stop_ns, &first_ns, now_ns)) {
+        first_stop = number;
+        if (recorder)
+            recorder_stop(recorder, number);
+    } else if (number != SIGHUP && now_ns > first_stop_ns + ECHO_NS) {
         end_early(number);
+    }
     errno = saved_errno;
 }
 
@@ -100,6 +118,18 @@ void signals_divert(const struct recorder *recorder)
     if (sigaction(SIGHUP, NULL, &on_hangup) == 0 && on_hangup.sa_handler != SIG_IGN)
         sigaction(SIGHUP, &action, NULL);
     signal(SIGPIPE, SIG_IGN);
+    if (recorder && first_stop)
+        recorder_stop(recorder, first_stop);
+}
+
+void signals_expect_runs(bool are_to_come)
+{
+    has_runs_to_come = are_to_come;
+}
+
+bool signals_asked_to_stop(void)
+{
+    return first_stop;
 }
 
 static void forget_files(void)

@@ -130,8 +130,10 @@ static bool would_overwrite(const char *output, const char *input)
 
 static bool check_spares_inputs(const struct job *job, const char *path, struct error *error)
 {
-    bool overwrites = would_overwrite(path, job->base) || would_overwrite(path, job->search.kallsyms) ||
-                      would_overwrite(path, job->search.vmlinux);
+    bool overwrites =
+        would_overwrite(path, job->search.kallsyms) || would_overwrite(path, job->search.vmlinux);
+    vector_each (base, &job->bases)
+        overwrites |= would_overwrite(path, *base);
     vector_each (input, &job->inputs)
         overwrites |= would_overwrite(path, *input);
     return !overwrites ||

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
+#include "base/text.h"
 #include "binary/binary.h"
 #include "binary/demangle/demangle.h"
 #include "converters/writer.h"
@@ -28,10 +29,11 @@ struct job {
         const char *command;             /* what was recorded, if the recording knows only its pid */
         bool begins_held;                /* the recorder kept its program asleep until it was recording */
         const char *cure_for_no_samples; /* NULL: the usual one */
+        bool may_be_empty;               /* it is one run of several */
     } piped;
-    const char *base;              /* NULL: there is none, or if `has_base_time`, it is the inputs again */
+    string_vector bases; /* each a run or more. With none and `has_base_time`, the base is the inputs again */
     struct read_options base_time; /* only its time range counts */
-    bool has_base_time, normalize;
+    bool has_base_time, records_base, normalize;
     VECTOR(struct target) targets;
     const char *summary_path;
     const char *recording_path; /* where the recorder keeps its stream, or NULL */
@@ -61,7 +63,24 @@ struct job {
 
 static inline bool job_compares(const struct job *job)
 {
-    return job->base || job->has_base_time;
+    return job->bases.count || job->has_base_time || job->records_base;
+}
+
+/* The files of the base; none if it is recorded. */
+static inline const string_vector *job_base_paths(const struct job *job)
+{
+    return job->has_base_time && !job->bases.count ? &job->inputs : &job->bases;
+}
+
+/* How often both sides together read this path. */
+static inline size_t job_readings_of(const struct job *job, const char *path)
+{
+    size_t count = 0;
+    vector_each (input, &job->inputs)
+        count += text_equal(*input, path);
+    vector_each (base, job_base_paths(job))
+        count += text_equal(*base, path);
+    return count;
 }
 
 /* Its input is being recorded, and cannot be had again. */

@@ -13,6 +13,7 @@
 #include "profile/arguments.h"
 #include "profile/kernel_addresses.h"
 #include "profile/merge.h"
+#include "profile/runs.h"
 #include "resolve/later.h"
 #include "views/quality/shown_findings.h"
 
@@ -28,6 +29,17 @@ struct loader {
 /* What several inputs, or one that needs changing, add up to. */
 struct sum {
     struct merger profile, base;
+    size_t count;
+    bool has_base;
+    uint32_t next_run; /* 0 if they are parts of the same runs */
+};
+
+/* Where one side comes from. */
+struct origin {
+    const string_vector *paths;
+    profile_vector *recorded; /* if it has any, they are taken in the place of the paths */
+    bool are_runs;            /* each, and not parts to be added up */
+    const char *refusal;      /* why an input may not be a comparison, unless it may */
 };
 
 static const char *input_name(const struct job *job, const char *path)
@@ -121,6 +133,7 @@ static bool read_input(const struct loader *loader, const char *path, struct rea
         return FAIL(loader->error, "all its values are negative, as in a delta profile where nothing grew; "
                                    "compare the two profiles that it came from with --base");
     return reading->names != NAMED_AS_ASKED || reading->profile->totals.count ||
+           loader->job->piped.may_be_empty ||
            fail_for_lack_of_samples(reading->profile,
                                     text_equal(path, "-") ? loader->job->piped.cure_for_no_samples : NULL,
                                     loader->error);
@@ -157,6 +170,11 @@ static void forget_secrets(const struct job *job, struct profile **profile)
 static bool add_reading(const struct loader *loader, struct reading *reading, bool is_alone, struct sum *sum)
 {
     const struct job *job = loader->job;
+    /* What was added to one side alone would pass for growth. */
+    if (sum->count++ && sum->has_base != (reading->base != NULL))
+        return FAIL(loader->error, "a comparison and an ordinary profile cannot be added up; merge each "
+                                   "side, and then compare them with --base");
+    sum->has_base = reading->base;
     bool is_renamed = reading->names != NAMED_AS_ASKED && resolve_later(reading->profile, &loader->resolve);
     forget_secrets(job, &reading->profile);
     if (reading->base) {
@@ -172,40 +190,60 @@ static bool add_reading(const struct loader *loader, struct reading *reading, bo
         .context = &naming,
         .drops_inlines = job->no_inline && reading->names != NAMED_AS_ASKED,
         .labels = job->labels,
+        .first_run = sum->next_run,
     };
     if (is_alone && !is_renamed && !rules.rename && !rules.drops_inlines && !rules.labels.count)
         return true;
     progress_stage(loader->resolve.progress, "merging");
     const bool ok = merger_add(&sum->profile, reading->profile, &rules, loader->error) &&
                     (!reading->base || merger_add(&sum->base, reading->base, &rules, loader->error));
+    sum->next_run += sum->next_run ? profile_last_run(reading->profile) : 0;
     reading_free(reading);
     return ok;
 }
 
-/* `refusal` says why an input may not be a comparison, unless it may. */
-static bool load_side(const struct loader *loader, const char *const *paths, size_t count,
-                      const char *refusal, struct reading *side)
+static bool read_path(const struct loader *loader, const struct origin *origin, const char *path,
+                      struct reading *reading)
 {
-    struct sum sum = {0};
+    progress_stage(loader->resolve.progress, "reading");
+    *reading = (struct reading){profile_new()};
+    if (!read_input(loader, path, reading))
+        return false;
+    if (reading->base && origin->refusal)
+        return FAIL(loader->error, "it is itself a comparison, and %s", origin->refusal);
+    if (origin->paths->count > 1)
+        attribute_damage(reading->profile, input_name(loader->job, path));
+    if (text_equal(path, "-"))
+        amend_piped(loader->job, reading->profile);
+    return true;
+}
+
+static bool load_side(const struct loader *loader, const struct origin *origin, struct reading *side)
+{
+    profile_vector *recorded = origin->recorded;
+    const size_t count = recorded->count ? recorded->count : origin->paths->count;
+    struct sum sum = {.next_run = count > 1 && (recorded->count || origin->are_runs)};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        progress_stage(loader->resolve.progress, "reading");
-        *side = (struct reading){profile_new()};
-        ok = read_input(loader, paths[i], side) &&
-             (!side->base || !refusal || FAIL(loader->error, "it is itself a comparison, and %s", refusal));
-        if (ok && count > 1)
-            attribute_damage(side->profile, input_name(loader->job, paths[i]));
-        if (ok && text_equal(paths[i], "-"))
-            amend_piped(loader->job, side->profile);
-        ok = ok && add_reading(loader, side, count == 1, &sum);
+        const char *path = recorded->count ? "-" : origin->paths->items[i];
+        if (recorded->count) {
+            *side = (struct reading){recorded->items[i]};
+            recorded->items[i] = NULL;
+        }
+        ok = (recorded->count || read_path(loader, origin, path, side)) &&
+             add_reading(loader, side, count == 1, &sum) &&
+             (sum.next_run <= MOST_RUNS + 1 ||
+              FAIL(loader->error, "a side may have %d runs at most", MOST_RUNS));
         if (!ok) {
-            error_prefix(loader->error, input_name(loader->job, paths[i]));
+            error_prefix(loader->error, input_name(loader->job, path));
             reading_free(side);
         }
     }
     if (!side->profile)
         *side = (struct reading){merger_finish(&sum.profile), merger_finish(&sum.base)};
-    return ok;
+    return ok &&
+           (!recorded->count || side->profile->totals.count ||
+            fail_for_lack_of_samples(side->profile, loader->job->piped.cure_for_no_samples, loader->error));
 }
 
 static bool load_base(struct loader loader, struct outcome *outcome)
@@ -218,15 +256,16 @@ static bool load_base(struct loader loader, struct outcome *outcome)
         loader.read.from_ns = job->base_time.from_ns;
         loader.read.to_ns = job->base_time.to_ns;
     }
-    const char *const *paths = job->base ? &job->base : job->inputs.items;
-    const bool ok =
-        load_side(&loader, paths, job->base ? 1 : job->inputs.count, "cannot be the base of another", &side);
+    const struct origin origin = {job_base_paths(job), &outcome->recorded[BEFORE], job->bases.count > 1,
+                                  "cannot be the base of another"};
+    const bool ok = load_side(&loader, &origin, &side);
     outcome->base = side.profile;
-    if (!ok && job->has_base_time)
+    if (!ok && (job->has_base_time || job->records_base))
         error_prefix(loader.error, "in the base");
     if (!ok || profiles_fit(outcome->profile, outcome->base, "compared with", loader.error))
         return ok;
-    error_prefix(loader.error, input_name(job, paths[0]));
+    error_prefix(loader.error,
+                 job->records_base ? "--base-command" : input_name(job, origin.paths->items[0]));
     return false;
 }
 
@@ -234,6 +273,7 @@ bool load(const struct job *job, const struct workshop *workshop, struct outcome
           struct error *error)
 {
     struct jit_names jit_names = {0};
+    const bool has_several = job_compares(job) || job->inputs.count > 1 || outcome->recorded[AFTER].count > 1;
     struct loader loader = {
         .job = job,
         .read = job->read,
@@ -243,8 +283,7 @@ bool load(const struct job *job, const struct workshop *workshop, struct outcome
                     .inject_leaf_callers = !job->no_leaf_caller,
                     .workers = workshop->workers,
                     .progress = workshop->progress},
-        .jit_names =
-            (job_compares(job) || job->inputs.count > 1) && job->names != NAMES_RAW ? &jit_names : NULL,
+        .jit_names = has_several && job->names != NAMES_RAW ? &jit_names : NULL,
         .has_archive = &outcome->has_archive,
         .error = error,
     };
@@ -256,13 +295,15 @@ bool load(const struct job *job, const struct workshop *workshop, struct outcome
                                      (target->terminal.columns ? ACTIVITY_ON_TERMINAL : ALWAYS_ACTIVITY);
     }
     struct reading side = {0};
-    const char *refusal =
-        job_compares(job) ? "cannot be compared with --base; write archives without --base" : NULL;
+    /* Both sides are read alike, or a sum of runs would be compared with their mean. */
+    const struct origin origin = {
+        &job->inputs, &outcome->recorded[AFTER], job->bases.count > 1,
+        job_compares(job) ? "cannot be compared with --base; write archives without --base" : NULL};
     if (!load_check_paths(job, error))
         return false;
     struct directory_index *index = loader.resolve.search.directory_index =
         directory_index_new(&job->search.binary_dirs, error);
-    bool ok = index && load_side(&loader, job->inputs.items, job->inputs.count, refusal, &side);
+    bool ok = index && load_side(&loader, &origin, &side);
     outcome->profile = side.profile;
     outcome->base = side.base;
     ok = ok && (!job_compares(job) || load_base(loader, outcome));

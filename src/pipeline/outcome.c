@@ -31,6 +31,8 @@ const char *outcome_headline(const struct outcome *outcome, struct arena *arena)
         text_append(&line, " %" PRIu64 " %s", coverage->weight, text_equal(unit, "count") ? "in all" : unit);
     if (metric->counts_samples && !text_equal(unit, "samples"))
         text_append(&line, ", %" PRIu64 " sample%s", coverage->samples, coverage->samples == 1 ? "" : "s");
+    if (outcome->runs[AFTER] > 1)
+        text_append(&line, " in %u runs", outcome->runs[AFTER]);
     text_append(&line, ", %.1f%% named", coverage_percent(coverage));
     vector_each (finding, &outcome->findings)
         if (finding->code == FINDING_CALLER_INJECTED && !finding->is_of_base)
@@ -52,6 +54,11 @@ struct findings outcome_digest(const struct outcome *outcome, size_t note_count,
 
 void outcome_free(struct outcome *outcome)
 {
+    for (enum side side = BEFORE; side < SIDES; side++) {
+        vector_each (run, &outcome->recorded[side])
+            profile_free(*run);
+        vector_free(&outcome->recorded[side]);
+    }
     profile_free(outcome->profile);
     profile_free(outcome->base);
     profile_free(outcome->unfiltered);

@@ -5,11 +5,14 @@
 #include "pipeline/job.h"
 #include "views/quality/coverage.h"
 
+typedef VECTOR(struct profile *) profile_vector;
+
 struct outcome {
     struct profile *profile;
-    struct profile *base;       /* NULL unless there is a comparison */
-    struct profile *unfiltered; /* of a job that records, once a filter has replaced it; else NULL */
-    bool has_archive;           /* some input was not a recording */
+    struct profile *base;           /* NULL unless there is a comparison */
+    struct profile *unfiltered;     /* of a job that records, once a filter has replaced it; else NULL */
+    bool has_archive;               /* some input was not a recording */
+    profile_vector recorded[SIDES]; /* runs made beforehand, which `load` takes in the place of inputs */
     uint32_t runs[SIDES];
     struct view view;
     struct comparison comparison;

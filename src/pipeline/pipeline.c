@@ -31,15 +31,21 @@ static bool compare(const struct job *job, struct outcome *outcome, struct error
     if (!series_exists(base))
         return !job_compares(job) ||
                FAIL(error, "%s has no metric %s to compare with; choose another with -e",
-                    job->base ? job->base : "the base",
+                    job->bases.count == 1 ? job->bases.items[0] : "the base",
                     profile_text(now.profile, now.profile->metrics.items[now.metric].name));
     /* All this before scaling, while the base's counts are still of real samples. */
     findings_shown(base, true, &outcome->base_findings);
     struct comparison *comparison = &outcome->comparison;
-    if (job->base)
+    if (job->bases.count || job->records_base)
         likeness_check(now, base, &comparison->differences);
+    if (job->inputs.count > 1 && outcome->runs[AFTER] == 1 && outcome->runs[BEFORE] > 1)
+        findings_add(&comparison->differences,
+                     (struct finding){.code = FINDING_GATE_REMARK,
+                                      .detail =
+                                          "the inputs were added up, as parts of one run; they count as "
+                                          "a run each only if --base is repeated too"});
     findings_add_all(&outcome->notes, &comparison->differences);
-    comparison->base.name = job->base ? path_base_name(job->base) : NULL;
+    comparison->base.name = job->bases.count == 1 ? path_base_name(job->bases.items[0]) : NULL;
     comparison->noise = (struct noise){.weight = outcome->view.weight, .of_shares = job->normalize};
     noise_observe(&comparison->noise, BEFORE, base, outcome->runs[BEFORE]);
     noise_observe(&comparison->noise, AFTER, now, outcome->runs[AFTER]);

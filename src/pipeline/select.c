@@ -30,9 +30,10 @@ static bool filter_profile(const struct job *job, struct outcome *outcome, struc
 static bool base_is_an_input(const struct job *job)
 {
     vector_each (input, &job->inputs)
-        if (job->base && text_equal(*input, job->base))
-            return true;
-    return !job->base && job->has_base_time;
+        vector_each (base, job_base_paths(job))
+            if (text_equal(*input, *base))
+                return true;
+    return false;
 }
 
 /* Process and thread ids mean nothing in another run. */
@@ -61,19 +62,13 @@ static void hide_frames(const struct job *job, struct outcome *outcome)
     profile_free(base);
 }
 
-static void count_runs(struct outcome *outcome)
-{
-    outcome->runs[BEFORE] = outcome->base ? profile_runs(outcome->base).count : 0;
-    outcome->runs[AFTER] = profile_runs(outcome->profile).count;
-}
-
 /* Any other filter may leave nothing of a run, which is a run all the same. */
-static bool selects_runs(const struct filter *filter)
+static uint32_t count_runs(struct profile *profile, const struct filter *filter)
 {
     vector_each (label, &filter->labels)
-        if (text_equal(label->key, RUN_LABEL))
-            return true;
-    return false;
+        if (profile->runs > 1 && text_equal(label->key, RUN_LABEL))
+            profile_recount_runs(profile);
+    return profile_runs(profile);
 }
 
 /* A metric that has fallen to nothing is still the one that the base was about. */
@@ -97,14 +92,13 @@ bool select_samples(const struct job *job, struct outcome *outcome, struct error
         if (outcome->base)
             profile_add_wall(outcome->base);
     }
-    count_runs(outcome);
     if (!fields_check(job, outcome->profile, error) ||
         !breakdown_check(&job->report.breakdown, outcome->profile, error) ||
         !filter_profile(job, outcome, error))
         return false;
     filter_base(job, outcome);
-    if (selects_runs(&job->filter))
-        count_runs(outcome);
+    outcome->runs[BEFORE] = outcome->base ? count_runs(outcome->base, &job->filter) : 0;
+    outcome->runs[AFTER] = count_runs(outcome->profile, &job->filter);
     if (!choose_metric(job, outcome, error))
         return false;
     hide_frames(job, outcome);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "io/file.h"
 #include "profile/activity.h"
+#include "profile/runs.h"
 
 struct copying {
     struct copier *copier;
@@ -150,11 +151,19 @@ static label_set copy_labels(struct copying *copying, label_set source)
     if (copying->label_sets[source] != NO_ID)
         return copying->label_sets[source];
     label_vector labels = {0};
-    labels_each (label, copying->from, source)
-        if (!is_replaced(copying, label))
+    const uint32_t first_run = copying->rules->first_run;
+    int64_t run = 1;
+    labels_each (label, copying->from, source) {
+        const bool is_run = label_is_run(copying->from, label);
+        if (is_run && first_run)
+            run = copying->from->runs > 1 ? label->number : run;
+        else if (is_run || !is_replaced(copying, label))
             vector_push(&labels,
                         (struct label){label->number, copy_string(copying, label->key),
                                        copy_string(copying, label->text), copy_string(copying, label->unit)});
+    }
+    if (first_run)
+        vector_push(&labels, (struct label){first_run + run - 1, profile_string(copying->into, RUN_LABEL)});
     vector_each (pair, &copying->rules->labels)
         if (pair->value)
             vector_push(&labels, (struct label){.key = profile_string(copying->into, pair->key),

@@ -23,6 +23,7 @@ struct copy_rules {
     const void *context;
     bool drops_inlines;
     label_pairs labels; /* each takes the place of those with its key; a NULL value only removes them */
+    uint32_t first_run; /* unless 0, its runs are further runs of the sum, and are numbered from this */
 };
 
 /* What a module or a function of an earlier input is known by, whatever its folder. */

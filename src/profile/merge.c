@@ -1,6 +1,7 @@
 #include "profile/merge.h"
 
 #include "base/text.h"
+#include "profile/runs.h"
 
 /* The caller frees it. */
 static char *list_metrics(const struct profile *profile)
@@ -84,6 +85,15 @@ static void merge_description(struct profile *into, const struct profile *from)
     }
 }
 
+/* Inputs that are not further runs are parts of the same runs, if they have as many. */
+static void merge_runs(struct profile *into, const struct profile *from, const struct copy_rules *rules,
+                       bool is_first)
+{
+    into->runs = rules->first_run                       ? into->runs + profile_runs(from)
+                 : is_first || into->runs == from->runs ? from->runs
+                                                        : 0;
+}
+
 static bool has_times(const struct profile *profile)
 {
     return profile->samples.count || profile->calls.count;
@@ -94,6 +104,7 @@ static void merger_start(struct merger *merger, const struct profile *from, cons
     *merger = (struct merger){.copier.importer.profile = profile_new(), .has_times = has_times(from)};
     copier_add(&merger->copier, from, rules);
     merge_description(merger->copier.importer.profile, from);
+    merge_runs(merger->copier.importer.profile, from, rules, true);
 }
 
 bool merger_add(struct merger *merger, const struct profile *from, const struct copy_rules *rules,
@@ -110,6 +121,7 @@ bool merger_add(struct merger *merger, const struct profile *from, const struct 
     copier_add(&merger->copier, from, rules);
     reconcile_metrics(into, known, from);
     merge_description(into, from);
+    merge_runs(into, from, rules, false);
     if (merger->has_times != has_times(from) && from->totals.count)
         findings_add(&into->findings, (struct finding){.code = FINDING_TIMES_IN_SOME_INPUTS});
     return true;

@@ -249,6 +249,7 @@ struct profile {
     uint64_t start_ns;      /* on the recording's clock: what a time range counts from; 0: unknown */
     uint64_t wall_start_ns; /* that moment since 1970; 0: unknown */
     uint64_t duration_ns;
+    uint32_t runs; /* how many it is the sum of (runs.h); 0 is one */
     VECTOR(struct event_count) events;
     struct findings findings; /* beyond those that marks and the problems of modules give */
 };

@@ -5,7 +5,7 @@
 
 bool label_is_run(const struct profile *profile, const struct label *label)
 {
-    return !label->text && label->number > 0 && label->number <= INT32_MAX &&
+    return !label->text && label->number > 0 && label->number <= MOST_RUNS &&
            text_equal(profile_text(profile, label->key), RUN_LABEL);
 }
 
@@ -17,20 +17,26 @@ uint32_t total_run(const struct profile *profile, const struct total *total)
     return 0;
 }
 
-struct run_span profile_runs(const struct profile *profile)
+uint32_t profile_runs(const struct profile *profile)
 {
-    if (!string_find(&profile->strings, RUN_LABEL))
-        return (struct run_span){1, 1};
-    TABLE(uint32_t) numbers = {0};
-    struct run_span span = {1, 1};
-    bool all_have_one = true;
+    return MAX(profile->runs, 1);
+}
+
+uint32_t profile_last_run(const struct profile *profile)
+{
+    uint32_t last = profile_runs(profile);
+    vector_each (total, &profile->totals)
+        last = profile->runs > 1 ? MAX(last, total_run(profile, total)) : last;
+    return last;
+}
+
+void profile_recount_runs(struct profile *profile)
+{
+    bool is_seen[MOST_RUNS + 1] = {false};
+    profile->runs = 0;
     vector_each (total, &profile->totals) {
         const uint32_t run = total_run(profile, total);
-        table_intern(&numbers, &run, sizeof run);
-        all_have_one &= run != 0;
-        span.last = MAX(span.last, run);
+        profile->runs += run && !is_seen[run];
+        is_seen[run] = true;
     }
-    span.count = all_have_one ? (uint32_t)MAX(numbers.count, 1) : 1;
-    table_free(&numbers);
-    return span;
 }

@@ -2,7 +2,8 @@
  * The runs of one command that a profile holds.
  *
  * Each sample of such a profile has the number of its run, from 1, in a label. It is a number and not text,
- * so a user's own label of that name makes no runs.
+ * so it stays apart from a user's own label of that name. The profile says how many runs there are, since a
+ * run may have no sample.
  */
 #pragma once
 
@@ -10,14 +11,19 @@
 
 #define RUN_LABEL "run"
 
+/* Of one profile. A comparison walks the call tree once for each. */
+enum { MOST_RUNS = 1000 };
+
 bool label_is_run(const struct profile *profile, const struct label *label);
 
 /* 0 if it has none. */
 uint32_t total_run(const struct profile *profile, const struct total *total);
 
-struct run_span {
-    uint32_t count, last; /* how many numbers there are, and the highest */
-};
+/* One at least. */
+uint32_t profile_runs(const struct profile *profile);
 
-/* A profile in which some sample has no run is one run. */
-struct run_span profile_runs(const struct profile *profile);
+/* The highest number that one of its runs has, which is more than their count if some were left out. */
+uint32_t profile_last_run(const struct profile *profile);
+
+/* After samples were chosen by their runs. */
+void profile_recount_runs(struct profile *profile);

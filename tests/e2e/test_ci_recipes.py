@@ -4,41 +4,62 @@ import re
 import shutil
 
 import pprof_file
-from harness import PERFCONV, ROOT, Case, needs
+from harness import FIXTURES, PERFCONV, ROOT, Case, needs
 from live import LiveCase, shell_blocks
 
 PAGE = (ROOT / "docs/ci.md").read_text()
 GITHUB, GITLAB = re.findall(r"^```yaml\n(.*?)^```", PAGE, re.M | re.S)
 
 
-@needs("gcc")
+def scripts(recipe):
+    """Its blocks of several lines."""
+    return [block for block, _ in re.findall(r" \|\n(( +).*\n(?:\2.*\n)*)", recipe)]
+
+
+@needs("gcc", "git", "make")
 class Recipes(LiveCase):
+    """A branch whose `parse` does eight times the work, off a main branch that has moved on since."""
+
     def setUp(self):
         super().setUp()
-        shutil.copy(ROOT / "docs/ci-profile.sh", self.dir)
-        self.shop()
+        self.env.update(TMPDIR=str(self.dir), CI_DEFAULT_BRANCH="main", GITHUB_STEP_SUMMARY="step.md")
+        self.source(".gitconfig", "[user]\nname = test\nemail = test@example.invalid\n")
+        self.source("Makefile", "benchmark:\n\tgcc -O1 -g -Dmain=work -c work.c && gcc work.o main.c -o $@\n")
+        shutil.copy(FIXTURES / "archive/work.c", self.dir)
+        self.set_work(10)
+        self.shell("git init -b main; git add Makefile work.c main.c; git commit -m first\n"
+                   "git remote add origin .\n"
+                   "git branch change; git commit --allow-empty -m later; git checkout change")
+        self.set_work(80)
+        self.shell("git commit -am slower")
 
-    def job(self, recipe, role, benchmark, status=0, **variables):
-        [line] = re.findall(r"\./ci-profile\.sh .*", recipe)
-        (self.dir / self.source("benchmark", f"#!/bin/sh\n{benchmark}\n")).chmod(0o755)
-        return self.command("sh", "-c", line, status=status, env={**self.env, "ROLE": role, **variables})
+    def set_work(self, steps):
+        self.source("main.c", "int work(int, char **);\n"
+                              f'int main(void) {{ return work(3, (char *[]){{"", "{steps}", "10"}}); }}\n')
 
-    def test_github_keeps_a_base_and_fails_a_regression_with_its_summary(self):
-        self.job(GITHUB, "push", "./shop")
-        base = (self.dir / "base.pb.gz").read_bytes()
-        self.job(GITHUB, "pull", "./shop new", status=3, GITHUB_STEP_SUMMARY="step.md")
-        self.assertIn("audit", (self.dir / "step.md").read_text())
-        self.job(GITHUB, "pull", "./shop new", FAIL_ABOVE="1000")
-        self.assertEqual((self.dir / "base.pb.gz").read_bytes(), base)
-        self.assertRegex(GITHUB, r"(?m)^on:\n  push:\n.*\n  pull_request:")
+    def shell(self, script, status=0):
+        return self.command("bash", "-ec", script, status=status)
 
-    def test_gitlab_passes_without_a_base_and_a_failed_benchmark_never_becomes_one(self):
-        self.job(GITLAB, "push", "./shop; exit 1", status=4)
-        self.assertIn("nothing was compared", self.job(GITLAB, "pull", "./shop").stderr)
-        self.assertTrue((self.dir / "profile.html").exists())
+    def check(self, script):
+        done = self.shell(script, status=None)
+        self.assertIn(done.returncode, (0, 3), done.stderr)
+        self.assertEqual((self.dir / "changes.md").read_text().count("the mean of 5 runs"), 2)
+        with self.statistically():
+            self.assertEqual((done.returncode, re.findall(r"(\w+) grew by \d", done.stderr)), (3, ["parse"]))
+
+    def test_github_fails_a_regression_with_its_summary(self):
+        self.shell("git checkout --detach main; git merge --no-ff -m merge change")
+        comparing, publishing = scripts(GITHUB)
+        self.shell(publishing)
+        self.check(comparing)
+        self.shell(publishing)
+        self.assertIn("The gate failed", (self.dir / "step.md").read_text())
+
+    def test_gitlab_compares_with_where_the_branch_began(self):
+        self.check(*scripts(GITLAB))
         # That variable is unset in the pipeline of a merge request, so no rule can start one.
         rules = re.findall(r"^    - .*", GITLAB.partition("rules:")[2].partition("script:")[0], re.M)
-        self.assertEqual([rule.split()[:3] for rule in rules], [["-", "if:", "$CI_COMMIT_BRANCH"]] * 2)
+        self.assertEqual([rule.split()[:4] for rule in rules], [["-", "if:", "$CI_COMMIT_BRANCH", "&&"]])
 
 
 class Fleets(Case):

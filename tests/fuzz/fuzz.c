@@ -31,7 +31,7 @@ bool fuzz_job(struct job job)
     job.validates = job.timestamps = job.report.callers = true;
     job.resolution_ns = RESOLUTION_AUTOMATIC;
     job.summary_path = "/dev/null";
-    job.gates = (struct gates){true, 50, job.base ? 0 : -1};
+    job.gates = (struct gates){true, 50, job.bases.count ? 0 : -1};
     struct progress progress = {0};
     const struct workshop workshop = {workers_new(1), &progress};
     struct outcome outcome = {0};
@@ -40,7 +40,7 @@ bool fuzz_job(struct job job)
     /* One at a time, since the first writer that refuses a profile would spare the rest. */
     for (const struct writer *const *writer = writers; ok && *writer; writer++) {
         job.targets.items = &(struct target){"/dev/null", *writer, .terminal = {80, 24}};
-        job.targets.count = !job.base || (*writer)->compares;
+        job.targets.count = !job.bases.count || (*writer)->compares;
         draft_vector drafts = {0};
         const bool is_written = publish_drafts(&job, &workshop, &outcome, &drafts, &error);
         if (!publish_finish(&drafts, is_written, &workshop, &error))

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                           .names = NAMES_SHORT,
                           .labels = {&(struct label_pair){"host", "a"}, 1},
                           .filter.ignore = "^[a-f]"});
-    fuzz_job((struct job){{paths, 1}, .base = path, .normalize = true, .no_inline = true});
+    fuzz_job((struct job){{paths, 1}, .bases = {paths, 1}, .normalize = true, .no_inline = true});
     fuzz_job((struct job){{paths, 1}, .read = {.has_time_range = true, .from_ns = 2000, .to_ns = 20000}});
     return 0;
 }

@@ -219,6 +219,7 @@ static void finish(struct pprof_reading *reading, struct reading *result)
     if (read->metrics.count > own_metrics || reading->clips_trace) {
         result->profile = copy_metrics(read, 0, own_metrics);
         read->calls.count = read->losses.count = 0;
+        read->runs = reading->facts.base_runs;
         findings_free(&read->findings);
         findings_add_all(&read->findings, &reading->facts.findings.of_base);
         result->base =

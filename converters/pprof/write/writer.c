@@ -140,6 +140,7 @@ static void write_comments(struct pprof_file *file)
     const bool has_times = file->request->timestamps && (profile->samples.count || profile->calls.count);
     struct comment_list list = {&file->strings};
     comments_write(&list, profile, has_times, file->profile, &file->plan);
+    comments_write_runs(&list, profile, file->request->base.profile);
     task_wait(file->request->workers, &file->gathering);
     archived_findings_write(&list, &file->findings);
     write_part(file, (Pprof__Profile){.n_comment = list.ids.count, .comment = (int64_t *)list.ids.items});
