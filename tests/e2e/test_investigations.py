@@ -51,6 +51,18 @@ class Investigations(LiveCase):
     def test_what_happened_in_that_spike(self):
         self.assertEqual(self.first_function(self.investigate()), "audit")
 
+    def test_who_writes(self):
+        self.need_tracepoints()
+        self.assertEqual(report_rows(self.investigate().stdout)[0][3:],
+                         ["1000000", "21", "traffic", "write_dump"])
+
+    def test_who_allocates_in_the_kernel(self):
+        self.need_tracepoints()
+        self.assertEqual(self.first_function(self.investigate()), "make_pipes")
+
+    def test_what_faults(self):
+        self.assertEqual(report_rows(self.investigate().stdout)[0][-2:], ["300", "index_table"])
+
     def test_what_regressed(self):
         self.assertRegex(self.investigate(status=3).stderr, r"(?m)^perfconv: render .*grew")
 

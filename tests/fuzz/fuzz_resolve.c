@@ -21,8 +21,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *symfs = recording ? symfs_for(recording_info(recording)->arch) : NULL;
     recording_free(recording);
     input_free(input);
+    const char *keys[] = {"data", "prev_comm", "next_pid", "path", "bits"};
+    struct job job = {{&path, 1}, .search = {.symfs = symfs, .kallsyms = FIXTURES "/arm64/kallsyms"}};
+    /* The reader is asked, but a recording without these is not refused. */
+    job.read = (struct read_options){.field_keys = {keys, COUNT_OF(keys)}, .weight_field = "prev_state"};
     if (symfs)
-        fuzz_job(
-            (struct job){{&path, 1}, .search = {.symfs = symfs, .kallsyms = FIXTURES "/arm64/kallsyms"}});
+        fuzz_job(job);
     return 0;
 }

@@ -54,6 +54,9 @@ def built_recording(big_endian):
     recording = pd.Recording(leader, member, rich, off_cpu, big_endian=big_endian)
     recording.build_id("/opt/app", bytes(range(20)))
     recording.group(leader, 2)
+    recording.formats({rich: [("char prev_comm[4]", 8, 4, True), ("pid_t prev_pid", 12, 4, True),
+                              ("long prev_state", 16, 8, True), ("pid_t next_pid", 24, 4, True),
+                              ("__data_loc char[] path", 28, 4, False), ("u16 bits[2]", 32, 4, False)]})
     recording.kernel_mmap(2**63, 0x10000)
     recording.comm("app", is_exec=True)
     recording.mmap(0x1000, 0x1000, "/opt/app", build_id=bytes(range(20)))
@@ -64,7 +67,8 @@ def built_recording(big_endian):
     recording.finish_round()
     recording.deferred_chain(7, [0x1100, 0x1200])
     recording.sample([pd.USER, 0x1100], event=rich, counters=[(rich, 3)], branches=[(0x1200, 0x1100)],
-                     regs=[0x7010, 0x7000, 0x1100], stack=bytes(32), pid=101)
+                     regs=[0x7010, 0x7000, 0x1100], stack=bytes(32), pid=101, addr=0x1800,
+                     raw=recording.pack("H6x4siqiI2H", 300, b"app", 101, 1, 0, 4 << 16 | 8, 1, 2))
     recording.sample(event=off_cpu, raw=recording.pack("IIQQQQQ", 100, 100, 50, 2, pd.USER, 0x1100, 0))
     recording.lost(3)
     recording.exit(101)

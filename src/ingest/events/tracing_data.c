@@ -88,7 +88,11 @@ static char *without_printing(struct bytes format)
     for (const uint8_t *at = format.data; at < end; at++)
         if (*at >= 0x7f || (*at < ' ' && *at != '\t' && *at != '\n') || *at == '"' || *at == '\'')
             return NULL;
-    return string_format("%.*s%s \"\"\n", (int)(end - format.data), (const char *)format.data, heading);
+    char *text = string_format("%.*s%s \"\"\n", (int)(end - format.data), (const char *)format.data, heading);
+    /* Parentheses only decorate types, and the library crashes on one that is out of place. */
+    for (char *at = text; (at = strpbrk(at, "()"));)
+        *at = '_';
+    return text;
 }
 
 static struct bytes take_file(struct cursor *content)
