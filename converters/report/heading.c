@@ -182,9 +182,10 @@ void sheet_add_heading(struct sheet *sheet, const struct write_request *request,
         return;
     if (!request_base(request))
         add_ipc(sheet, profile);
-    if (series_has_sleep(request_series(request)) && !request->report.parent && !request->report.source)
+    if (series_has_sleep(request_series(request)) && !request->report.parent && !request->report.source &&
+        !request->report.tree)
         SHEET_NOTE(sheet, "A sleep is the self cost of the function that began it, outside the kernel and "
                           "system libraries");
-    if (request->report.parent)
+    if (request->report.parent && !request->report.tree)
         SHEET_NOTE(sheet, "Each stack counts for its nearest frame that matches %s", request->report.parent);
 }
