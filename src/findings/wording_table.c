@@ -79,9 +79,18 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_INCOMPLETE] = {"incomplete", ABOUT_DAMAGE, "{input}{detail}"},
     [FINDING_INTERRUPTED] = {"interrupted", ABOUT_OTHER,
                              "{subject} was interrupted, so the profile covers only the start of its work"},
+    [FINDING_LEFT_RUNNING] = {"left_running", ABOUT_OTHER,
+                              "the command left {subject} running in the background{detail}"},
+    [FINDING_DESCENDANTS_FORBIDDEN] =
+        {"descendants_forbidden", ABOUT_OTHER,
+         "there is no right to record {subject}, which the process had started; run perfconv as root"},
+    [FINDING_DISTORTED] = {"distorted", ABOUT_OTHER,
+                           "recording has itself slowed the program, which left its CPU {size} times a "
+                           "second and ran for only {detail} in between, so "
+                           "its times are too long; for CPU time alone, record with -e cpu"},
     [FINDING_LOST] = {"lost", ABOUT_LOSS,
                       "samples or other records lost while recording: {count}; give perf record a "
-                      "larger buffer (-m) or a lower rate (-F)"},
+                      "larger buffer (-m), smaller stacks (-g) or, for a timed event, a lower rate (-F)"},
     [FINDING_UNKNOWN_RECORDS] =
         {"unknown_records", ABOUT_OTHER,
          "records or header features of unknown kinds skipped: {count}; a newer perfconv may know them"},
@@ -116,12 +125,14 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_FIELD_UNREADABLE] =
         {"field_unreadable", ABOUT_OTHER,
          "samples of {subject} that lack the field {detail}, and so have no such label or weight: {count}"},
-    [FINDING_ASLEEP_AT_START] = {"asleep_at_start", ABOUT_OTHER,
-                                 "{threads} already asleep when the recording began, with no known stack, "
-                                 "and that first sleep is left out; start recording earlier to see it"},
-    [FINDING_NEVER_SWITCHED] = {"never_switched", ABOUT_OTHER,
-                                "{threads} asleep from before the recording to its end, or never left the "
-                                "CPU, and so cannot be shown; start recording earlier to see where"},
+    [FINDING_ASLEEP_AT_START] =
+        {"asleep_at_start", ABOUT_OTHER,
+         "{threads} already asleep when the recording began, with no known stack, "
+         "and that first sleep is left out; start recording earlier, or use --record --pid as root"},
+    [FINDING_NEVER_SWITCHED] =
+        {"never_switched", ABOUT_OTHER,
+         "{threads} asleep from before the recording to its end, or never left the "
+         "CPU, and so cannot be shown; start recording earlier, or use --record --pid as root"},
     [FINDING_STILL_ASLEEP] = {"still_asleep", ABOUT_ODD_STACKS,
                               "{threads} still asleep when the recording ended, and so slept "
                               "for longer than is shown, in {places}"},

@@ -11,6 +11,7 @@ from harness import FIXTURES, PERFCONV, parse_folded, why_perf_cannot_record
 from production import ProductionCase
 
 OUTPUTS = ("-o", "out.folded", "--summary", "summary.json")
+UNPRIVILEGED = ("setpriv", "--bounding-set=-all") if os.geteuid() == 0 else ()
 
 
 def is_running(pid):

@@ -1,10 +1,9 @@
 """When there can be no recording, the program is not run, and one line says what to do."""
 
 import errno
-import os
 
 from harness import needs
-from live import LiveCase, paranoia
+from live import UNPRIVILEGED, LiveCase, paranoia
 
 # Runs a command as a container's filter of system calls would.
 FILTER = """
@@ -23,7 +22,6 @@ int main(int count, char **arguments) {
            execvp(arguments[2], arguments + 2);
 }
 """
-UNPRIVILEGED = ("setpriv", "--bounding-set=-all") if os.geteuid() == 0 else ()
 
 
 class RefusalCase(LiveCase):
