@@ -21,10 +21,11 @@ const struct option_entry option_table[OPTION_COUNT] = {
         {0, "keep-arguments", NULL,
          "show the whole command line, which may hold secrets, and not only the program's name"},
 
-    [OPTION_RECORD] = {0, "record", NULL,
-                       "run perf on the COMMAND, or on the processes of --pid, and convert as it records; -e "
-                       "chooses what is recorded, and Ctrl-C ends it",
-                       "Recording"},
+    [OPTION_RECORD] =
+        {0, "record", NULL,
+         "run perf on the COMMAND, or on the processes of --pid, and convert as it records; -e "
+         "chooses what is recorded, Ctrl-C ends it, and -o NAME.data keeps the recording itself",
+         "Recording"},
     [OPTION_ALL_CPUS] = {0, "all-cpus", NULL, "record the whole machine"},
     [OPTION_DURATION] = {0, "duration", "SECONDS", "end the recording, and the COMMAND, after this long"},
     [OPTION_REPEAT] = {0, "repeat", "N",

@@ -27,7 +27,6 @@ struct job {
     struct {
         const char *name;                /* for messages; NULL: "standard input" */
         const char *command;             /* what was recorded, if the recording knows only its pid */
-        bool begins_held;                /* the recorder kept its program asleep until it was recording */
         const char *cure_for_no_samples; /* NULL: the usual one */
         bool may_be_empty;               /* it is one run of several */
     } piped;
