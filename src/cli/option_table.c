@@ -32,6 +32,8 @@ const struct option_entry option_table[OPTION_COUNT] = {
                        "record N runs, so that a comparison can tell growth from the noise between runs"},
     [OPTION_PERF_ARGS] = {0, "perf-args", "WORDS",
                           "options for perf record, such as '-F 99 -g', which add to or overrule ours"},
+    [OPTION_NO_RUNTIME_FLAGS] = {0, "no-runtime-flags", NULL,
+                                 "do not have Node.js, Java, Python and .NET name their code"},
 
     [OPTION_PID] = {0, "pid", "LIST", "keep these processes; a LIST has commas between its items", "Filters"},
     [OPTION_TID] = {0, "tid", "LIST", "keep these threads"},

@@ -57,6 +57,7 @@ static bool *switch_field(struct options *options, enum option_id id)
     bool *const fields[OPTION_COUNT] = {
         [OPTION_RECORD] = &options->records,
         [OPTION_ALL_CPUS] = &options->record.all_cpus,
+        [OPTION_NO_RUNTIME_FLAGS] = &options->record.leaves_runtimes_alone,
         [OPTION_NO_INLINE] = &options->job.no_inline,
         [OPTION_NO_LEAF_CALLER] = &options->job.no_leaf_caller,
         [OPTION_NO_KERNEL] = &options->job.hiding.no_kernel,
