@@ -1,6 +1,8 @@
 #include "binary/naming.h"
 
 #include "base/string_table.h"
+#include <stdatomic.h>
+
 #include "base/text.h"
 
 /* A function as its source spells it. Equal ones mostly share their pointers, which saves reading the text.
@@ -34,11 +36,9 @@ static uint32_t add_function(struct naming *naming, const struct sighting *seen)
     const uint32_t id = table_intern(&naming->functions, &key, sizeof key);
     struct symbolization *result = naming->result;
     if (id == result->functions.count) {
-        AUTO_FREE char *demangled =
-            seen->qualified_name ? NULL : demangle(seen->system_name, naming->sources.dialect);
         vector_push(&result->functions,
                     (struct source_function){
-                        arena_string(&result->arena, demangled ? demangled : seen->qualified_name),
+                        seen->qualified_name ? arena_string(&result->arena, seen->qualified_name) : NULL,
                         arena_string(&result->arena, seen->system_name),
                         arena_string(&result->arena, seen->file), seen->start_line});
     }
@@ -116,6 +116,41 @@ static void add_go_frames(struct naming *naming, uint64_t elf_vaddr, enum name_d
                                                      frame->line});
 }
 
+struct demangling {
+    const struct symbolization *result;
+    enum symbol_dialect dialect;
+    char **names; /* by function */
+    atomic_size_t next;
+};
+
+static void demangle_some(void *argument)
+{
+    struct demangling *all = argument;
+    for (size_t i; (i = all->next++) < all->result->functions.count;)
+        if (!all->result->functions.items[i].name)
+            all->names[i] = demangle(all->result->functions.items[i].system_name, all->dialect);
+}
+
+/* Gives a name to each function that has none yet. For C++ that is most of the work of naming. */
+static void demangle_functions(struct symbolization *result, enum symbol_dialect dialect,
+                               struct workers *workers)
+{
+    enum { FUNCTIONS_PER_HELPER = 1000, MOST_HELPERS = 7 };
+    AUTO_FREE char **names = memory_new(result->functions.count, sizeof *names);
+    struct demangling all = {result, dialect, names};
+    struct task helpers[MOST_HELPERS] = {0};
+    for (size_t i = 0; i < MIN(MOST_HELPERS, result->functions.count / FUNCTIONS_PER_HELPER); i++)
+        task_start(workers, &helpers[i], demangle_some, &all);
+    demangle_some(&all);
+    for (size_t i = 0; i < MOST_HELPERS; i++)
+        task_cancel(workers, &helpers[i]);
+    for (size_t i = 0; i < result->functions.count; i++) {
+        if (names[i])
+            result->functions.items[i].name = arena_string(&result->arena, names[i]);
+        free(names[i]);
+    }
+}
+
 void name_addresses(struct name_sources sources, struct symbolize_request request,
                     struct symbolization *result)
 {
@@ -132,6 +167,7 @@ void name_addresses(struct name_sources sources, struct symbolize_request reques
         vector_push(&result->chains,
                     (struct source_chain){first_frame, (uint32_t)result->frames.count - first_frame});
     }
+    demangle_functions(result, sources.dialect, request.workers);
     table_free(&naming.sightings);
     table_free(&naming.functions);
     string_table_free(&naming.strings);

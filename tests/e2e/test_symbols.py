@@ -251,7 +251,7 @@ class Inlines(SymbolCase):
         chains = {tuple(frame.function.name for frame in chain)
                   for chain in self.chains("app", self.code_addresses("app"))}
         self.assertIn(("shop::order::{lambda}::operator()", "shop::order"), chains)
-        self.assertIn(("shop::(anonymous namespace)::Cart::add", "shop::order()::Local::run"), chains)
+        self.assertIn(("shop::(anonymous namespace)::Cart::add", "shop::order::Local::run"), chains)
 
     def test_many_units_give_the_same_output_on_any_number_of_threads(self):
         copies = [self.source(f"copy{index}.c", f'#define library_entry f{index}\n#include "{LIBRARY}"\n')

@@ -172,10 +172,11 @@ static bool demangle_any(const char *symbol, int options, char_vector *text)
         return demangle_d(symbol, options, text);
     if (demangle_ocaml(symbol, text))
         return true;
-    /* Rust comes first, because its older mangling is valid C++ too. */
     if (symbol[0] != '_')
         return false;
-    if (run_demangler(rust_demangle_callback, symbol, 0, text, NULL))
+    /* Rust comes first, because its older mangling is valid C++ too. That ends in a hash of 16 digits. */
+    if ((symbol[1] != 'Z' || strstr(symbol, "17h")) &&
+        run_demangler(rust_demangle_callback, symbol, 0, text, NULL))
         return true;
     if (!demangle_cxx(symbol, options, text))
         return false;

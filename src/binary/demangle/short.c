@@ -108,7 +108,10 @@ static const char *scope_after_parameters(const char *at)
 
 void name_drop_outer_parameters(char *name)
 {
-    if (!strchr(name, '('))
+    const char *closing = strchr(name, ')');
+    while (closing && !scope_after_parameters(closing + 1))
+        closing = strchr(closing + 1, ')');
+    if (!closing)
         return;
     VECTOR(char *) openings = {0}; /* NULL for one that follows no name, as in "(anonymous namespace)" */
     char *out = name;

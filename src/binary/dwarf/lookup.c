@@ -47,7 +47,7 @@ static void claim_addresses(struct inline_lookup *lookup, Dwarf_Die *die,
         vector_push(&lookup->units, (struct unit){.die_offset = dwarf_dieoffset(die)});
 }
 
-/* .debug_aranges would be a shorter way, but clang does not write it. */
+/* .debug_aranges would save little, since libdw visits every unit on its way to one. And clang omits it. */
 static void find_units(struct inline_lookup *lookup, Dwarf *dwarf, const struct wanted_addresses *addresses)
 {
     Dwarf_CU *unit = NULL;
