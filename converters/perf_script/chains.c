@@ -18,11 +18,25 @@ static bool is_kernel_module(const char *file)
     return text_ends_with(file, ".ko") || strstr(file, ".ko.") || text_starts_with(file, "[guest.kernel");
 }
 
+static bool has_named_module(struct frame_line frame)
+{
+    return frame.module.size && !span_is(frame.module, "inlined") && !span_is(frame.module, "[unknown]") &&
+           !span_is(frame.module, "unknown");
+}
+
+static bool has_symbol(struct frame_line frame)
+{
+    return frame.symbol.size && !span_is(frame.symbol, "[unknown]");
+}
+
+static bool is_kernel_address(uint64_t address)
+{
+    return address >> 60 == 0xf && address < KERNEL_END;
+}
+
 static module_id module_of(struct profile *profile, struct frame_line frame)
 {
-    const bool is_named = frame.module.size && !span_is(frame.module, "inlined") &&
-                          !span_is(frame.module, "[unknown]") && !span_is(frame.module, "unknown");
-    const bool is_high = frame.address >> 60 == 0xf && frame.address < KERNEL_END;
+    const bool is_named = has_named_module(frame), is_high = is_kernel_address(frame.address);
     AUTO_FREE char *path = terminated_copy(frame.module);
     const char *file = path_base_name(path);
     const bool is_kernel =
@@ -58,7 +72,7 @@ static struct bytes without_parameters(struct bytes name)
 static function_id function_of(const struct chains *chains, struct frame_line frame, module_id module)
 {
     struct profile *profile = chains->importer.profile;
-    if (!frame.symbol.size || span_is(frame.symbol, "[unknown]"))
+    if (!has_symbol(frame))
         return chains->unnamed == UNNAMED_BY_ADDRESS && module != NO_MODULE
                    ? profile_placeholder_at(profile, module, frame.address)
                    : profile_placeholder(profile, &(struct location){.module = module});
@@ -71,37 +85,69 @@ static function_id function_of(const struct chains *chains, struct frame_line fr
     return profile_function(profile, (struct function){profile_string(profile, name), as_printed});
 }
 
+static struct written_name name_of(struct chains *chains, struct frame_line frame)
+{
+    const uint64_t place = chains->unnamed == UNNAMED_BY_ADDRESS && !has_symbol(frame)
+                               ? frame.address
+                               : is_kernel_address(frame.address);
+    const uint64_t seed = XXH3_64bits_withSeed(frame.module.data, frame.module.size, place);
+    struct written_name name = {XXH3_128bits_withSeed(frame.symbol.data, frame.symbol.size, seed)};
+    const uint32_t id = table_find(&chains->names, &name, sizeof name.digest);
+    if (id != NO_ID)
+        return chains->names.items[id];
+    name.module = module_of(chains->importer.profile, frame);
+    name.function = function_of(chains, frame, name.module);
+    table_intern(&chains->names, &name, sizeof name.digest);
+    return name;
+}
+
 static uint32_t learn_frame(struct chains *chains, struct bytes line, XXH128_hash_t digest)
 {
     struct frame_line parsed;
     if (!frame_line_parse(line, &parsed))
         return NO_ID;
-    const module_id module = module_of(chains->importer.profile, parsed);
+    const struct written_name name = name_of(chains, parsed);
+    const bool is_kernel = chains->importer.profile->modules.items[name.module].kind == MODULE_KERNEL;
     const struct written_frame frame = {digest,
                                         parsed.address,
-                                        {function_of(chains, parsed, module)},
-                                        module,
+                                        {name.function},
+                                        name.module,
                                         .alone = NO_ID,
                                         .is_inlined = span_is(parsed.module, "inlined"),
-                                        .names_module = parsed.module.size > 0};
+                                        .names_module = parsed.module.size > 0,
+                                        .is_user_code = !is_kernel && parsed.address,
+                                        .only_looks_like_kernel =
+                                            is_kernel && !has_symbol(parsed) && !has_named_module(parsed)};
     chains->has_modules |= frame.names_module && !frame.is_inlined;
     return table_intern(&chains->frames, &frame, sizeof digest);
 }
 
+/* NO_ID if the line is no frame. */
+static uint32_t find_frame(struct chains *chains, struct bytes line, XXH128_hash_t digest)
+{
+    const uint32_t id = table_find(&chains->frames, &digest, sizeof digest);
+    return id == NO_ID ? learn_frame(chains, line, digest) : id;
+}
+
 bool chains_add_frame(struct chains *chains, struct bytes line)
 {
-    const XXH128_hash_t digest = XXH3_128bits(line.data, line.size);
-    uint32_t id = table_find(&chains->frames, &digest, sizeof digest);
-    id = id == NO_ID ? learn_frame(chains, line, digest) : id;
+    const uint32_t id = find_frame(chains, line, XXH3_128bits(line.data, line.size));
     if (id != NO_ID)
         vector_push(&chains->chain, id);
     return id != NO_ID;
 }
 
-void chains_add_gap(struct chains *chains)
+static uint32_t gap_frame(struct chains *chains)
 {
     static const char gap[] = "0 [unknown] (inlined)";
-    chains_add_frame(chains, (struct bytes){(const uint8_t *)gap, strlen(gap)});
+    return find_frame(chains, (struct bytes){(const uint8_t *)gap, strlen(gap)},
+                      XXH3_128bits(gap, strlen(gap)));
+}
+
+void chains_add_gap(struct chains *chains)
+{
+    const uint32_t gap = gap_frame(chains);
+    vector_push(&chains->chain, gap);
 }
 
 static uint32_t learn_source(struct chains *chains, struct bytes line, XXH128_hash_t digest)
@@ -163,9 +209,22 @@ static bool is_inlined_into_next(const struct chains *chains, size_t index)
            frames[chains->chain.items[index + 1]].address == frame->address;
 }
 
+/* The kernel calls no user code. Such an address is whatever a broken chain ran into. */
+static void forget_false_kernel_frames(struct chains *chains)
+{
+    bool is_in_user_part = false;
+    vector_each (id, &chains->chain) {
+        is_in_user_part |= chains->frames.items[*id].is_user_code;
+        if (is_in_user_part && chains->frames.items[*id].only_looks_like_kernel)
+            *id = gap_frame(chains);
+    }
+}
+
 static void build_stack(struct chains *chains, struct known_chain *known)
 {
     struct profile *profile = chains->importer.profile;
+    known->root = chains_last(chains)->frame.function;
+    forget_false_kernel_frames(chains);
     size_t depth = 0;
     for (size_t index = 0; index < chains->chain.count; index++)
         depth += !is_inlined_into_next(chains, index);
@@ -197,10 +256,66 @@ struct known_chain chains_stack(struct chains *chains)
     return *known;
 }
 
+/* Fills `lines`. The size of the chain with its blank line, or 0. */
+static size_t split_plain_chain(struct chains *chains, struct bytes text)
+{
+    chains->lines.count = 0;
+    for (struct bytes rest = text; rest.size;) {
+        const uint8_t *end = memchr(rest.data, '\n', rest.size);
+        if (!end)
+            break;
+        const struct bytes line = span_trim_end(span_before(rest, end));
+        rest = span_after(rest, (struct bytes){end, 1});
+        if (!line.size)
+            return chains->lines.count ? text.size - rest.size : 0;
+        if (line.data[0] != '\t')
+            break;
+        vector_push(&chains->lines, (struct awaited_line){.text = line});
+    }
+    return 0;
+}
+
+/* All are sought together, so that the cache misses overlap. */
+static bool find_plain_frames(struct chains *chains)
+{
+    vector_each (line, &chains->lines) {
+        line->digest = XXH3_128bits(line->text.data, line->text.size);
+        table_prefetch(&chains->frames, &line->digest, sizeof line->digest);
+    }
+    vector_each (line, &chains->lines)
+        table_prefetch_item(&chains->frames, &line->digest, sizeof line->digest);
+    vector_each (line, &chains->lines) {
+        const uint32_t id = find_frame(chains, line->text, line->digest);
+        if (id == NO_ID || !chains->frames.items[id].names_module)
+            return false;
+        vector_push(&chains->chain, id);
+    }
+    return true;
+}
+
+struct plain_chain chains_take_plain(struct chains *chains, struct bytes text)
+{
+    const size_t size = split_plain_chain(chains, text);
+    if (!size)
+        return (struct plain_chain){0};
+    struct known_chain known = {XXH3_128bits(text.data, size)};
+    const uint32_t id = table_find(&chains->known, &known, sizeof known.digest);
+    if (id != NO_ID) {
+        known = chains->known.items[id];
+    } else if (find_plain_frames(chains)) {
+        build_stack(chains, &known);
+        table_intern(&chains->known, &known, sizeof known.digest);
+    }
+    chains->chain.count = 0;
+    return (struct plain_chain){known, known.stack == EMPTY_STACK ? 0 : size, chains->lines.count + 1};
+}
+
 void chains_finish(struct chains *chains)
 {
     import_finish(&chains->importer);
     table_free(&chains->frames);
+    table_free(&chains->names);
     table_free(&chains->known);
+    vector_free(&chains->lines);
     vector_free(&chains->chain);
 }

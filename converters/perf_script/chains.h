@@ -18,12 +18,27 @@ struct written_frame {
     module_id module;
     location_id alone; /* with nothing inlined into it; NO_ID until that is needed */
     bool is_inlined, names_module;
+    bool is_user_code, only_looks_like_kernel; /* the latter by its address, with no name or module */
+};
+
+/* What frames at different addresses of one function share. */
+struct written_name {
+    XXH128_hash_t digest; /* the key */
+    module_id module;
+    function_id function;
+};
+
+/* A line that is about to be looked up. */
+struct awaited_line {
+    XXH128_hash_t digest;
+    struct bytes text;
 };
 
 struct known_chain {
-    XXH128_hash_t digest; /* the key */
+    XXH128_hash_t digest; /* the key: of its frames, or of its text */
     stack_id stack;
     uint32_t marks;
+    function_id root;
 };
 
 /* Zeroed but for the importer's profile and `unnamed`, it is ready. */
@@ -31,7 +46,9 @@ struct chains {
     struct importer importer;
     enum unnamed_detail unnamed;
     TABLE(struct written_frame) frames;
+    TABLE(struct written_name) names;
     TABLE(struct known_chain) known;
+    VECTOR(struct awaited_line) lines;
     id_vector chain; /* the frames of the sample in hand, leaf first */
     size_t deepest;
     bool has_modules, has_lines; /* some frame has */
@@ -52,6 +69,18 @@ static inline const struct written_frame *chains_last(const struct chains *chain
     return &chains->frames.items[*vector_last(&chains->chain)];
 }
 
+/* Of the frames in hand. */
 struct known_chain chains_stack(struct chains *chains);
+
+/*
+ * A shorter way for the usual chain: lines that each begin with a tab and name a module, and then a blank
+ * one. Its `size` is 0 if the text begins with anything else. No frame may be in hand.
+ */
+struct plain_chain {
+    struct known_chain known;
+    size_t size, line_count; /* with the blank line */
+};
+
+struct plain_chain chains_take_plain(struct chains *chains, struct bytes text);
 
 void chains_finish(struct chains *chains);

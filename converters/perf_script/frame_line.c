@@ -22,9 +22,9 @@ static struct bytes find_module(struct bytes text)
     const struct bytes word = last_word(inside);
     if (span_is(word, "(inlined"))
         return span_from(word, 1);
-    for (struct bytes rest = inside; span_find_last(rest, " (");) {
-        rest = span_before(rest, span_find_last(rest, " ("));
-        const struct bytes module = span_from(inside, rest.size + 2);
+    for (const uint8_t *at = inside.data + inside.size;
+         (at = span_find_last(span_before(inside, at), " ("));) {
+        const struct bytes module = span_after(inside, (struct bytes){at, 2});
         if (module.size && strchr("/[.", module.data[0]))
             return module;
     }

@@ -66,18 +66,21 @@ static void drop_unfinished_frame(struct script *script)
     script->unfinished_line = 0;
 }
 
+static void note_root(struct script *script, function_id root)
+{
+    vector_extend(&script->is_root, root + 1);
+    script->is_root.items[root] = true;
+}
+
 static void end_sample(struct script *script)
 {
     drop_unfinished_frame(script);
     if (script->state == IN_DOUBT && !script->foreign.count++)
         script->foreign = script->doubted;
-    if (script->state == IN_CHAIN) {
-        const function_id root = chains_last(&script->chains)->frame.function;
-        vector_extend(&script->is_root, root + 1);
-        script->is_root.items[root] = true;
-    }
+    if (script->state == IN_CHAIN)
+        note_root(script, chains_last(&script->chains)->frame.function);
     if (script->state >= AFTER_HEADING)
-        script_samples_add(&script->samples, &script->sample, &script->chains);
+        script_samples_add(&script->samples, &script->sample, chains_stack(&script->chains));
     script->chains.chain.count = 0;
     script->state = BETWEEN_SAMPLES;
 }
@@ -225,6 +228,20 @@ static void read_line(struct script *script, struct bytes line)
     }
 }
 
+/* Nearly every sample goes on with one, and ends there. */
+static void read_plain_chain(struct script *script)
+{
+    const struct plain_chain chain = chains_take_plain(&script->chains, line_stream_ahead(&script->lines));
+    if (!chain.size)
+        return;
+    line_stream_skip(&script->lines, chain.size, chain.line_count);
+    script->samples.events.items[script->sample.event].has_chain = true;
+    note_root(script, chain.known.root);
+    script_samples_add(&script->samples, &script->sample, chain.known);
+    script->state = BETWEEN_SAMPLES;
+    script->last_line_is_whole = true;
+}
+
 static bool read_lines(struct script *script, struct progress *progress, struct error *error)
 {
     for (struct bytes line; line_stream_next(&script->lines, &line);) {
@@ -233,7 +250,6 @@ static bool read_lines(struct script *script, struct progress *progress, struct 
             break;
         }
         line = span_trim_end(line);
-        /* Nearly every line is this. */
         if (script->state == IN_CHAIN && line.size && line.data[0] == '\t') {
             read_frame(script, line);
             continue;
@@ -243,6 +259,8 @@ static bool read_lines(struct script *script, struct progress *progress, struct 
         if (script->lines.number == 1 && span_find(line, "\r"))
             return FAIL(error, "its lines end in CR alone; save it with LF or CRLF line ends");
         read_line(script, line);
+        if (script->sample_start == script->lines.number && !script->chains.chain.count)
+            read_plain_chain(script);
         progress->done_bytes = script->lines.bytes_read;
     }
     if (script->lines.is_too_long)

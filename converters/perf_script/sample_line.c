@@ -74,25 +74,28 @@ static struct bytes without_last_word(struct bytes text)
 /* -F +tod prints "2026-01-31 09:30:00.000001", and +misc such letters as "K" and "Sp". */
 static struct bytes without_date_and_mode(struct bytes text)
 {
-    const struct bytes word = last_word(text), earlier = last_word(without_last_word(text));
-    if (word.size > 8 && word.data[2] == ':' && earlier.size == 10 && consists_of(earlier, "0123456789-"))
-        text = span_before(text, earlier.data);
-    return consists_of(last_word(text), "KUHGgMESp") && is_task_or_cpu(last_word(without_last_word(text)))
-               ? without_last_word(text)
-               : text;
+    struct bytes word = last_word(text);
+    if (word.size > 8 && word.data[2] == ':') {
+        const struct bytes day = last_word(span_before(text, word.data));
+        text = day.size == 10 && consists_of(day, "0123456789-") ? span_before(text, day.data) : text;
+        word = last_word(text);
+    }
+    const struct bytes before = span_before(text, word.data);
+    return consists_of(word, "KUHGgMESp") && is_task_or_cpu(last_word(before)) ? before : text;
 }
 
 /* The fields before the time. */
 static void parse_thread(struct bytes text, struct sample_line *sample)
 {
     /* Without a tid, the 1 of "worker 1" is too narrow for one, unless something has squeezed the blanks. */
-    const bool is_padded = span_find(text, "  ");
-    text = without_date_and_mode(text);
+    const struct bytes whole = text;
+    text = without_date_and_mode(span_trim_end(text));
     const bool has_cpu = parse_cpu(last_word(text), &sample->cpu);
     text = has_cpu ? without_last_word(text) : text;
     const struct bytes word = last_word(text);
-    if ((has_cpu || !is_padded || word_columns(text, word) >= TASK_COLUMNS) && parse_task(word, sample))
-        text = without_last_word(text);
+    if ((has_cpu || word_columns(text, word) >= TASK_COLUMNS || !span_find(whole, "  ")) &&
+        parse_task(word, sample))
+        text = span_before(text, word.data);
     sample->comm = span_trim(text);
 }
 
@@ -119,7 +122,8 @@ static void parse_after_time(struct bytes text, struct sample_line *sample)
 {
     struct bytes word = first_word(text);
     /* An address may have no letter in it, but it is wider. */
-    if (word_columns(text, word) <= ADDRESS_COLUMNS || is_event(first_word(span_after(text, word))))
+    if ((size_t)(word.data - text.data) + word.size <= ADDRESS_COLUMNS ||
+        is_event(first_word(span_after(text, word))))
         sample->has_period = word_number(word, 10, &sample->period);
     sample->rest = sample->has_period ? span_after(text, word) : text;
     word = first_word(sample->rest);

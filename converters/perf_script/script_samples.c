@@ -82,8 +82,14 @@ static void add_times(struct script_samples *samples, const struct script_sample
             sample->period);
 }
 
+static void add_waiting(struct script_samples *samples)
+{
+    profile_add_all(samples->profile, samples->waiting, samples->waiting_count);
+    samples->waiting_count = 0;
+}
+
 void script_samples_add(struct script_samples *samples, const struct script_sample *taken,
-                        struct chains *chains)
+                        struct known_chain chain)
 {
     struct script_sample sample = *taken;
     struct script_event *event = &samples->events.items[sample.event];
@@ -100,16 +106,20 @@ void script_samples_add(struct script_samples *samples, const struct script_samp
                  : !selection_offer(&samples->selection, sample.cpu, sample.time_ns))
         return;
     const struct script_thread thread = {sample.pid, sample.tid, sample.comm};
-    const struct known_chain chain = chains_stack(chains);
-    const total_id total = profile_add(
-        samples->profile, (struct total){.thread = table_intern(&samples->threads, &thread, sizeof thread),
-                                         .stack = chain.stack,
-                                         .metric = metric,
-                                         .marks = chain.marks,
-                                         .samples = 1,
-                                         .weight = sample.period});
-    if (sample.time_ns)
-        add_times(samples, &sample, total, is_sleep);
+    const struct total amount = {.thread = table_intern(&samples->threads, &thread, sizeof thread),
+                                 .stack = chain.stack,
+                                 .metric = metric,
+                                 .marks = chain.marks,
+                                 .samples = 1,
+                                 .weight = sample.period};
+    const struct read_options *options = samples->selection.options;
+    if (sample.time_ns && (options->keep_times || options->keep_activity)) {
+        add_times(samples, &sample, profile_add(samples->profile, amount), is_sleep);
+        return;
+    }
+    samples->waiting[samples->waiting_count++] = amount;
+    if (samples->waiting_count == SCRIPT_MOST_WAITING)
+        add_waiting(samples);
 }
 
 /* A process goes by the last name of its main thread, which may have had its first sample after the others'.
@@ -153,6 +163,7 @@ static void describe_metrics(struct script_samples *samples)
 
 bool script_samples_finish(struct script_samples *samples, struct error *error)
 {
+    add_waiting(samples);
     add_threads(samples);
     describe_metrics(samples);
     samples->profile->duration_ns = samples->selection.last_ns - samples->selection.first_ns;

@@ -26,6 +26,8 @@ struct script_thread {
     string_id comm;
 };
 
+enum { SCRIPT_MOST_WAITING = 32 };
+
 struct script_samples {
     struct profile *profile;
     struct selection selection;
@@ -35,6 +37,9 @@ struct script_samples {
     TABLE(struct script_thread) threads; /* by the ids that they will have in the profile */
     struct recording_info info;          /* only its events */
     struct metrics metrics;
+    /* Amounts whose totals are sought together, so that the cache misses overlap. */
+    struct total waiting[SCRIPT_MOST_WAITING];
+    size_t waiting_count;
     const char *only_event; /* as the header names it, for samples that do not; or NULL */
 };
 
@@ -44,9 +49,8 @@ void script_samples_init(struct script_samples *samples, struct profile *profile
 
 struct script_sample script_samples_begin(struct script_samples *samples, const struct sample_line *line);
 
-/* With the frames that `chains` has in hand. */
 void script_samples_add(struct script_samples *samples, const struct script_sample *sample,
-                        struct chains *chains);
+                        struct known_chain chain);
 
 /* Completes the profile, but for what chains_finish then does, and frees the rest. Fails as selection_finish.
  */

@@ -69,9 +69,10 @@ static inline const uint8_t *span_find(struct bytes text, const char *part)
 
 static inline const uint8_t *span_find_last(struct bytes text, const char *part)
 {
-    for (size_t at = text.size; at-- > 0;)
-        if (text.data[at] == (uint8_t)*part && span_starts_with(span_from(text, at), part))
-            return text.data + at;
+    for (const uint8_t *at = text.data + text.size;
+         at != text.data && (at = memrchr(text.data, *part, (size_t)(at - text.data)));)
+        if (span_starts_with(span_after(text, (struct bytes){at, 0}), part))
+            return at;
     return NULL;
 }
 
@@ -108,7 +109,8 @@ static inline bool word_number(struct bytes word, unsigned base, uint64_t *value
 {
     uint64_t number = 0;
     for (size_t at = 0; at < word.size; at++) {
-        const unsigned digit = (unsigned)hex_digit_value((char)word.data[at]);
+        const unsigned digit =
+            base == 10 ? word.data[at] - (unsigned)'0' : (unsigned)hex_digit_value((char)word.data[at]);
         if (digit >= base || __builtin_mul_overflow(number, base, &number) ||
             __builtin_add_overflow(number, digit, &number))
             return false;

@@ -31,4 +31,17 @@ static inline bool line_stream_next(struct line_stream *stream, struct bytes *li
     return true;
 }
 
+/* What follows the last line, as far as it has been read. Valid until the next line is asked for. */
+static inline struct bytes line_stream_ahead(const struct line_stream *stream)
+{
+    return (struct bytes){stream->buffer + stream->start, stream->end - stream->start};
+}
+
+/* Passes over `count` whole lines of that, which take `size` bytes. */
+static inline void line_stream_skip(struct line_stream *stream, size_t size, uint64_t count)
+{
+    stream->start += size;
+    stream->number += count;
+}
+
 void line_stream_free(struct line_stream *stream);

@@ -118,6 +118,11 @@ class TheModel(TextCase):
         self.assertIn("text_without_names", self.codes("a.pb.gz"))
         self.assertEqual(self.stacks(text, "--unnamed", "address"), {("sh", "[libc.so.6+0x3a000]"): 1})
 
+    def test_a_high_address_is_the_kernels_only_inside_the_user_frames(self):
+        high = frame(0xffffffff81000010, "[unknown]", "[unknown]")
+        self.assertEqual(self.stacks(sample("app 7 cycles:", high, MAIN, high)),
+                         {("app", "[unknown]", "main", "[kernel.kallsyms]"): 1})
+
     def test_a_chain_at_the_depth_limit_is_marked(self):
         [stack] = self.stacks(sample("app 7 1.000000: cycles:", *[PARSE] * 127))
         self.assertEqual(stack, ("app", "[truncated]", *["parse"] * 127))

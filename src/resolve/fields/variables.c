@@ -43,10 +43,10 @@ string_id variables_name(struct variables *variables, const struct address_space
     const struct neighbours near = address_space_neighbours(code, of_file.start);
     const struct mapping *const candidates[] = {near.below, near.above};
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
-        const module_id module = candidates[i] ? candidates[i]->module : NO_MODULE;
-        struct binary *binary = modules->profile->modules.items[module].path == of_file.module
-                                    ? modules_binary(modules, module)
-                                    : NULL;
+        if (!candidates[i] || modules->profile->modules.items[candidates[i]->module].path != of_file.module)
+            continue;
+        const module_id module = candidates[i]->module;
+        struct binary *binary = modules_binary(modules, module);
         uint64_t bias = 0;
         if (!binary || !find_load_bias(binary_segments(binary), *candidates[i], of_file, &bias))
             continue;
