@@ -1,8 +1,8 @@
 /*
  * Folded stacks as a profile of one thread that has no name, so that no group frame is added to them.
  *
- * Names stay as they are written. Only the marks _[k], _[j] and _[i] are understood: the first two put a
- * frame in a module of that kind, and the last inlines it into the frame before.
+ * Names stay as they are written. Only marks are understood: _[k] and _[j] put a frame in a module of that kind,
+ * and _[i] inlines it into the frame before. async-profiler's _[0] and _[1] are the lower tiers of _[j].
  */
 #include "converters/reader.h"
 
@@ -12,6 +12,7 @@
 #include "converters/folded/survey.h"
 #include "converters/folded/titles.h"
 #include "profile/import.h"
+#include "profile/periods.h"
 #include "views/tree/captions.h"
 
 #define MOST_UNPACKED_BYTES ((uint64_t)64 << 30)
@@ -41,10 +42,13 @@ static bool is_java_class(const char *name, size_t length)
 /* async-profiler gives _[k] to a class whose object was allocated outside the thread's own buffer. */
 static enum frame_kind cut_mark(char *name)
 {
-    static const char *const marks[] = {
-        [FRAME_KERNEL] = "_[k]", [FRAME_INLINED] = "_[i]", [FRAME_JIT] = "_[j]"};
-    for (enum frame_kind kind = FRAME_KERNEL; kind <= FRAME_JIT; kind++) {
-        const char *mark = marks[kind];
+    static const struct {
+        const char *text;
+        enum frame_kind kind;
+    } marks[] = {{"_[k]", FRAME_KERNEL}, {"_[i]", FRAME_INLINED}, {"_[j]", FRAME_JIT}, {"_[0]", FRAME_JIT}, {"_[1]", FRAME_JIT}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        const char *mark = marks[i].text;
+        const enum frame_kind kind = marks[i].kind;
         if (!text_ends_with(name, mark) || text_equal(name, mark))
             continue;
         const size_t length = strlen(name) - strlen(mark);
@@ -133,9 +137,12 @@ static stack_id read_stack(struct unfolding *unfolding, struct bytes frames)
 /* The unit keeps counts that were scaled from being added to, or compared with, those that were not. */
 static void describe(struct profile *profile, uint64_t scale)
 {
+    const bool counts_samples = scale == 1 && !profile_guess_period(profile, 0);
+    vector_each (total, &profile->totals)
+        total->samples = counts_samples ? total->weight : 0;
     const struct metric metric = {profile_string(profile, "counts"), profile_string(profile, FOLDED_EVENT),
                                   profile_string(profile, scale > 1 ? "millionths" : "count"),
-                                  .counts_samples = scale == 1};
+                                  .counts_samples = counts_samples};
     vector_push(&profile->metrics, metric);
     profile_explain_module(profile, NO_MODULE, (struct finding){.code = FINDING_FOLDED_WITHOUT_NAMES});
     const struct total sum = profile_sum(profile, 0);
@@ -159,7 +166,7 @@ static void read_side(struct lines lines, struct folded_survey survey, bool is_b
         const uint64_t weight = count_scaled(sum, survey.scale) - before;
         if (weight)
             profile_add(profile, (struct total){thread, read_stack(&unfolding, line_stack(line)),
-                                                .samples = survey.scale == 1 ? weight : 0, .weight = weight});
+                                                .weight = weight});
     }
     describe(profile, survey.scale);
     import_finish(&unfolding.importer);

@@ -42,13 +42,13 @@ void comparison_grounds(const struct comparison *comparison, string_vector *sent
 {
     const struct growths *growths = &comparison->growths;
     vector_each (culprit, &growths->culprits)
-        vector_push(sentences, culprit->sentence);
+        vector_push(sentences, arena_format(arena, "%s.", culprit->sentence));
     if (growths->culprits.count)
         vector_push(sentences,
-                    arena_format(arena, "%s path: %s",
+                    arena_format(arena, "%s path: %s.",
                                  growths->culprits.count > 1 ? "The first one's" : "Its", growths->path));
     vector_each (remark, &growths->remarks)
-        vector_push(sentences, arena_format(arena, "Note: %s", *remark));
+        vector_push(sentences, arena_format(arena, "Note: %s.", *remark));
 }
 
 void comparison_free(struct comparison *comparison)

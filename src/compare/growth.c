@@ -158,7 +158,7 @@ static void remark_on_uniformity(const struct gate *gate)
                      "--normalize");
 }
 
-/* A pass may only mean that the runs were too unlike to tell. */
+/* A pass may only mean that the runs were too short or too unlike to tell. */
 static void remark_on_doubt(const struct gate *gate)
 {
     struct change most = {0};
@@ -174,8 +174,9 @@ static void remark_on_doubt(const struct gate *gate)
         }
     }
     if (most_row != NO_ID)
-        REMARK(gate, "%s rose %s, which is within the noise; more runs would tell",
-               describe_function(gate, most_row), describe_share(gate, most));
+        REMARK(gate, "%s rose %s, which is within the noise; more %s would tell",
+               describe_function(gate, most_row), describe_share(gate, most),
+               noise_has_runs(gate->noise) ? "runs" : "samples");
 }
 
 static void remark_on_renames(const struct gate *gate)
@@ -208,7 +209,7 @@ static void find_culprits(const struct gate *gate)
     vector_free(&culprits);
 }
 
-struct growths growths_find(const struct noise *noise, double percent)
+struct growths growths_find(const struct noise *noise, double percent, bool is_gate)
 {
     const struct series now = noise->sides[AFTER].series, base = noise->sides[BEFORE].series;
     struct costs *costs = costs_new(now.profile, &(struct view){now.metric, noise->weight},
@@ -224,7 +225,7 @@ struct growths growths_find(const struct noise *noise, double percent)
     find_culprits(&gate);
     if (growths.culprits.count)
         remark_on_uniformity(&gate);
-    else if (noise_has_runs(noise))
+    else if (is_gate)
         remark_on_doubt(&gate);
     remark_on_renames(&gate);
     free(gate.weights[BEFORE]);

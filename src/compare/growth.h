@@ -19,6 +19,6 @@ struct growths {
 };
 
 /* Growth counts if a function's self or total weight grew by more than `percent` of the whole base, and by
- * more than its margin. */
-struct growths growths_find(const struct noise *noise, double percent);
+ * more than its margin. For a gate, a rise that only its margin excuses is remarked on. */
+struct growths growths_find(const struct noise *noise, double percent, bool is_gate);
 void growths_free(struct growths *growths);

@@ -8,32 +8,10 @@
 /* Every function is tested twice in every comparison, so the usual two or three deviations would cry wolf. */
 enum { SAMPLING_DEVIATIONS = 4 };
 
-/* Fewer stacks than this do not show what one sample weighs. */
-enum { FEWEST_STACKS = 20 };
-
 static int compare_runs(const void *left, const void *right)
 {
     const struct observation *a = left, *b = right;
     return a->run != b->run ? COMPARE(a->run, b->run) : COMPARE(a->total, b->total);
-}
-
-/* Folded stacks may hold periods. At a fixed rate all are multiples of one, and else the rare stacks have one
- * each. */
-static uint64_t guess_period(const struct observations *side)
-{
-    u64_vector weights = {0};
-    uint64_t divisor = 0;
-    vector_each (seen, &side->all) {
-        vector_push(&weights, seen->weight);
-        divisor = common_divisor(divisor, seen->weight);
-    }
-    vector_sort(&weights, compare_leading_u64);
-    const uint64_t tick = clock_period_dividing(divisor);
-    const uint64_t period = weights.count < FEWEST_STACKS ? tick
-                            : tick                        ? divisor
-                                                          : weights.items[weights.count / 4];
-    vector_free(&weights);
-    return period;
 }
 
 /* What one sample weighs in a metric that has no count of them; 0 if its weights are exact. */
@@ -44,7 +22,7 @@ static uint64_t period_of_bare_counts(const struct observations *side)
     if (!text_equal(profile_text(profile, metric->unit), "count"))
         return 0;
     if (text_equal(profile_text(profile, metric->event), FOLDED_EVENT))
-        return guess_period(side);
+        return MAX(profile_guess_period(profile, side->series.metric), 1);
     return text_equal(profile_text(profile, metric->name), "samples");
 }
 

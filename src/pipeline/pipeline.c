@@ -52,7 +52,7 @@ static bool compare(const struct job *job, struct outcome *outcome, struct error
     scale_base(job, outcome, base);
     comparison->has_gate = job->gates.fail_above_percent >= 0;
     comparison->percent = comparison->has_gate ? job->gates.fail_above_percent : NOTABLE_GROWTH_PERCENT;
-    comparison->growths = growths_find(&comparison->noise, comparison->percent);
+    comparison->growths = growths_find(&comparison->noise, comparison->percent, comparison->has_gate);
     return true;
 }
 

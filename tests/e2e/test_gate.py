@@ -55,6 +55,18 @@ class NoRegression(FoldedCase):
                 self.perfconv(name, "-o", f"{name}.folded")
             self.perfconv("now.folded", "--base", "base.folded", "--fail-above", 10, status=status)
 
+    def test_counts_stay_samples_unless_nearly_all_are_too_large_for_that(self):
+        for period, status in ((1, 3), (3_456_789, 0)):
+            first = 200 if period == 1 else period
+            before, after = ({f"main;f{n}": first + n for n in range(30)} for _ in "ab")
+            after["main;f0"] *= 5
+            told = self.gate(before, after, status=status).stderr
+            self.assertRegex(told, "f0 grew" if status else "f0 rose .* more samples would tell")
+
+    def test_a_method_is_one_row_whatever_its_tier(self):
+        self.source("tiers", "Shop.total_[0] 100\nShop.total_[1] 20\nShop.total_[j] 3\n")
+        self.assertEqual(self.folded("tiers"), {("Shop.total_[j]",): 123})
+
 
 class Recordings(Case):
     def setUp(self):

@@ -1,5 +1,6 @@
 """--repeat and --base-command."""
 
+import re
 import signal
 import subprocess
 from collections import Counter
@@ -100,7 +101,6 @@ class Repeating(LiveCase):
     def test_programs_of_two_names_are_compared_function_by_function(self):
         for name in ("old", "new"):
             self.command("gcc", "-O1", "-fno-omit-frame-pointer", FIXTURES / "archive/work.c", "-o", name)
-        self.perfconv(*QUICK, "--base-command", "./old 20 20", "-o", "out.folded", "--", "./new", 20, 20)
-        weights = [line.split()[-2:] for line in (self.dir / "out.folded").read_text().splitlines()
-                   if line.split()[0].endswith(";main;parse;parse")]
-        self.assertEqual([("0" in pair) for pair in weights], [False])
+        self.perfconv(*QUICK, "--base-command", "./old 20 20", "-o", "out.svg", "--", "./new", 20, 20)
+        tooltips = re.findall(r"<title>(?:new|parse|layout)\n(.*)", (self.dir / "out.svg").read_text())
+        self.assertEqual([" from " in tooltip for tooltip in tooltips], [True] * 7)
