@@ -65,10 +65,7 @@ static void write_routine(struct code_writer *writer, const struct excerpt *exce
         json_open(json, NULL, '[');
         json_number(json, NULL, instruction->offset - routine->offset);
         json_string(json, NULL, machine_code_text(code, instruction->text));
-        /* Without shares, which would not follow what the reader selects. */
-        json_string(
-            json, NULL,
-            instruction_remark(writer->hot, excerpt, at - routine->first_instruction, 0, &writer->arena));
+        json_string(json, NULL, instruction_destination(code, instruction, &writer->arena));
         json_signed(json, NULL, target == NO_ID ? -1 : (int64_t)target - routine->first_instruction);
         json_signed(json, NULL, place_of(writer, code, instruction));
         json_close(json, ']');

@@ -3,12 +3,14 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "converters/html/code.h"
 #include "converters/html/excerpts.h"
 #include "converters/html/frames.h"
 #include "converters/html/weights.h"
 #include "findings/wording.h"
 #include "profile/activity.h"
 #include "profile/labels.h"
+#include "views/code/hot_code.h"
 #include "views/costs/ipc.h"
 #include "views/tree/flame_style.h"
 
@@ -176,9 +178,13 @@ static void write_threads(const struct weights *weights, struct json *json)
 
 void html_write_data(const struct write_request *request, struct output *output)
 {
-    struct frames frames = frames_collect(request, NULL);
-    struct weights weights = weights_collect(frames.sites);
     struct findings notes = {0};
+    struct code_costs *hot = request->embeds_code ? hot_code_new(request_series(request),
+                                                                 request->view.weight, request->code, &notes)
+                                                  : NULL;
+    AUTO_FREE uint32_t *instructions = hot ? code_number_locations(hot) : NULL;
+    struct frames frames = frames_collect(request, instructions);
+    struct weights weights = weights_collect(frames.sites);
 
     struct json *json = &(struct json){output};
     json_open(json, NULL, '{');
@@ -193,6 +199,9 @@ void html_write_data(const struct write_request *request, struct output *output)
     frames_write(&frames, json);
     if (request->embeds_source)
         excerpts_write(request, &notes, json);
+    if (hot)
+        code_write(request, hot, json);
+    code_costs_free(hot);
     write_warnings(request, &notes, json);
 
     json_line(json);

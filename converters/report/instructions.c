@@ -133,7 +133,9 @@ static void add_instruction(struct lister *lister, const struct listed *listed, 
     const struct cost cost = listed->costs[index].cost;
     const char *mark = listed->looks[index].is_target ? "  > " : "    ";
     const char *text = machine_code_text(listed->code, instruction->text);
-    const char *remark = instruction_remark(lister->costs, listed->excerpt, index, lister->whole, arena);
+    const char *remark = instruction_destination(listed->code, instruction, arena);
+    if (!*remark)
+        remark = instruction_callees(lister->costs, &listed->costs[index], lister->whole, arena);
     struct sheet_row *row = add_row(lister, cost, ".", cost.total == hottest ? TONE_HOT : TONE_PLAIN);
     row->cells[ADDRESS_CELL].text =
         arena_format(arena, "%" PRIx64, routine_address(listed->routine, instruction));

@@ -99,6 +99,7 @@ const struct option_entry option_table[OPTION_COUNT] = {
                             "list their instructions with each one's cost, like perf annotate"},
     [OPTION_SOURCE_DIR] = {0, "source-dir", "DIR", "look for source files under DIR; repeatable"},
     [OPTION_EMBED_SOURCE] = {0, "embed-source", NULL, "put the source of hot functions into the HTML page"},
+    [OPTION_EMBED_CODE] = {0, "embed-code", NULL, "put their instructions into the page and the pprof file"},
 
     [OPTION_PROGRAM] = {0, "program", "FILE",
                         "the binary that an llvm or gcc profile is for (default: the one with most samples)",

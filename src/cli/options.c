@@ -62,6 +62,7 @@ static bool *switch_field(struct options *options, enum option_id id)
         [OPTION_NO_LEAF_CALLER] = &options->job.no_leaf_caller,
         [OPTION_NO_KERNEL] = &options->job.hiding.no_kernel,
         [OPTION_EMBED_SOURCE] = &options->job.embeds_source,
+        [OPTION_EMBED_CODE] = &options->job.embeds_code,
         [OPTION_LINES] = &options->job.view.lines,
         [OPTION_ANNOTATE] = &options->job.view.annotate,
         [OPTION_REVERSE] = &options->job.view.reverse,

@@ -366,6 +366,7 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_SOURCE_CHANGED] = {"source_changed", ABOUT_OTHER,
                                 "the source file {subject} may have changed since the build, as it {detail}: "
                                 "pass the tree that was built with --source-dir"},
+    [FINDING_CODE_LEFT_OUT] = {"code_left_out", ABOUT_OTHER, "--embed-code leaves out hot code: {subject}"},
     [FINDING_METRICS_LEFT_OUT] = {"metrics_left_out", ABOUT_OTHER,
                                   "the {subject} output is weighted by {detail}; choose with -e"},
     [FINDING_SLEEPS_ONLY_SUMMED] =

@@ -68,13 +68,13 @@ class InstructionCase(Case):
         found = re.search(r"Build ID: (\w+)", self.command("readelf", "-n", "app").stdout)
         self.build_id = bytes.fromhex(found[1]) if found else b""
 
-    def recording(self):
+    def recording(self, heavy=650):
         """Of the marked program. A caller's frame is its return address, which is the next label."""
         recording = Recording(Event("cycles", 0, 0))
         recording.comm("app")
         recording.mmap(0x400000, 0x2000, str(self.dir / "app"), build_id=self.build_id)
         for stack, weight in [("loop", 100), ("leaf pointer", 200), ("leaf again", 40), ("other again", 10),
-                              ("mix leave leave", 650)]:
+                              ("mix leave leave", heavy)]:
             recording.sample([USER, *map(self.at.get, stack.split())], period=weight,
                              tid=101 if "mix" in stack else 100)
         return recording.write(self.dir / "perf.data")
@@ -155,8 +155,22 @@ class Constructed(InstructionCase):
     def test_what_cannot_be_listed_is_said(self):
         self.assertIn("--disassemble nothing: it matches no function", self.refusal("nothing"))
         self.assertIn("no addresses", self.refusal("work", self.source("in.folded", "main;work 1\n")))
+        text = f"app 1 1.0: 1 cycles:\n\t{self.at['loop']:x} work+0x0 ({self.dir}/app)\n\n"
+        self.assertIn("no addresses", self.refusal("work", self.source("in.txt", text), "--binary-dir", "."))
         for more in ("--base", "perf.data"), ("--source", "work"), ("--callers",):
             self.perfconv("--disassemble", "work", *more, status=2)
+
+
+class Traces(InstructionCase):
+    def test_each_instruction_has_its_count_but_a_count_of_calls_is_at_none(self):
+        trace, symfs = FIXTURES / "intel-pt/ledger/cyc.data", ("--symfs", FIXTURES / "intel-pt/symfs")
+        self.perfconv(trace, *symfs, "-o", "a.pb.gz")
+        for given in trace, "a.pb.gz":
+            rows = instructions(self.listings("^main$", given, *symfs)["main in ledger"])
+            # As the loops in ledger.c have it.
+            self.assertEqual({row.remark: row.self for row in rows if row.text.startswith("call")},
+                             {"fill": 3, "checksum": 9, "sort": 3, "settle": 9, "audit": 3, "report": 3})
+            self.assertIn("but not the instruction", self.refusal("^checksum$", given, *symfs, "-e", "calls"))
 
 
 @needs("gcc", "nm", "strip", "readelf")

@@ -178,7 +178,8 @@ static bool read_location(struct tables *tables, const void *message)
     const Pprof__Location *source = message;
     struct profile *profile = tables->profile;
     struct importer *importer = &tables->reading->importer;
-    struct location key = {.offset = source->address};
+    struct location key = {source->address,
+                           .kind = source->perfconv_is_function ? LOCATION_FUNCTION : LOCATION_CODE};
     /* pprof too takes an unknown mapping for none. */
     const uint32_t index = id_map_find(&tables->mappings, source->mapping_id);
     if (index != NO_ID && tables->modules.items[index].module != NO_MODULE) {

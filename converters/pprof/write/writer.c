@@ -117,6 +117,7 @@ static void write_location(struct pprof_file *file, location_id id)
         number_append(line, LINE_FIELD_NUMBER, frames[i].line);
         nested_append(location, LOCATION_FIELD_LINE, line);
     }
+    number_append(location, LOCATION_FIELD_IS_FUNCTION, source->kind == LOCATION_FUNCTION);
     nested_append(&file->packed, FIELD_LOCATION, location);
     write_packed(file);
 }

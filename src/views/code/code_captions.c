@@ -39,14 +39,22 @@ static const char *describe_jump(const struct machine_code *code, const struct c
     return line ? arena_format(arena, "%s to line %u", way, line) : way;
 }
 
-static const char *describe_callees(const struct code_costs *costs, const struct instruction_cost *caller,
-                                    uint64_t whole, struct arena *arena)
+const char *instruction_destination(const struct machine_code *code,
+                                    const struct code_instruction *instruction, struct arena *arena)
+{
+    const uint32_t target = machine_code_jump_target(code, instruction);
+    return target == NO_ID ? arena_string(arena, machine_code_text(code, instruction->target_name))
+                           : describe_jump(code, instruction, &code->instructions.items[target], arena);
+}
+
+const char *instruction_callees(const struct code_costs *costs, const struct instruction_cost *caller,
+                                uint64_t whole, struct arena *arena)
 {
     char_vector text = {0};
     for (uint32_t i = 0; i < MIN(caller->callee_count, MOST_CALLEES); i++) {
         const struct callee *callee = &costs->callees.items[caller->first_callee + i];
         text_append(&text, "%s%s", i ? ", " : "ran ", profile_text(costs->profile, callee->name));
-        if (whole && caller->callee_count > 1)
+        if (caller->callee_count > 1)
             text_append(&text, " %.2f%%", 100.0 * (double)callee->weight / (double)whole);
     }
     if (caller->callee_count > MOST_CALLEES)
@@ -54,19 +62,4 @@ static const char *describe_callees(const struct code_costs *costs, const struct
     const char *remark = text.count ? arena_string(arena, text.items) : "";
     vector_free(&text);
     return remark;
-}
-
-const char *instruction_remark(const struct code_costs *costs, const struct excerpt *excerpt, uint32_t index,
-                               uint64_t whole, struct arena *arena)
-{
-    const struct machine_code *code = &costs->modules[excerpt->module];
-    const struct code_instruction *instruction =
-        &code->instructions.items[excerpt_routine(costs, excerpt)->first_instruction + index];
-    const uint32_t target = machine_code_jump_target(code, instruction);
-    if (target != NO_ID)
-        return describe_jump(code, instruction, &code->instructions.items[target], arena);
-    if (instruction->target_name)
-        return arena_string(arena, machine_code_text(code, instruction->target_name));
-    return describe_callees(costs, &costs->instructions.items[excerpt->first_instruction + index], whole,
-                            arena);
 }

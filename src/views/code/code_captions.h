@@ -14,9 +14,10 @@ static inline bool series_has_skid(struct series series)
 /* Such as "parse in app at 1150", or "hash, inlined into parse in app at 1150". */
 const char *excerpt_title(const struct code_costs *costs, const struct excerpt *excerpt, struct arena *arena);
 
-/*
- * What the text of one of a routine's instructions leaves unsaid: where it leads, or else what ran below it.
- * It may be empty. Callees have their shares of `whole`, unless that is 0.
- */
-const char *instruction_remark(const struct code_costs *costs, const struct excerpt *excerpt, uint32_t index,
-                               uint64_t whole, struct arena *arena);
+/* Where a direct jump or call leads, such as "back to line 10" or "parse"; else empty. */
+const char *instruction_destination(const struct machine_code *code,
+                                    const struct code_instruction *instruction, struct arena *arena);
+
+/* What ran below it, with shares of `whole` if there are several. It may be empty. */
+const char *instruction_callees(const struct code_costs *costs, const struct instruction_cost *caller,
+                                uint64_t whole, struct arena *arena);

@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "views/code/stack_sums.h"
 #include "views/identity/roster.h"
 
 bool *code_choose_matching(const struct profile *profile, const regex_t *functions)
@@ -44,18 +45,12 @@ static string_id outermost_name(const struct profile *profile, const struct loca
 bool *code_choose_costly(struct series series, enum weight_kind weight, uint64_t least)
 {
     const struct profile *profile = series.profile;
-    AUTO_FREE uint64_t *of_stack = memory_new(profile->stacks.count, sizeof *of_stack);
+    AUTO_FREE struct cost *of_stack = stacks_weigh(series, weight);
     AUTO_FREE uint64_t *of_name = memory_new(string_count(&profile->strings), sizeof *of_name);
-    for (total_id id = 0; id < profile->totals.count; id++) {
-        const struct total *total = &profile->totals.items[id];
-        if (series_has_total(series, id))
-            of_stack[total->stack] = weight_add(of_stack[total->stack], total_weight(total, weight));
-    }
-    for (size_t id = profile->stacks.count; id-- > EMPTY_STACK + 1;) {
-        const struct stack stack = profile->stacks.items[id];
-        const string_id name = outermost_name(profile, &profile->locations.items[stack.location]);
-        of_name[name] = weight_add(of_name[name], of_stack[id]);
-        of_stack[stack.parent] = weight_add(of_stack[stack.parent], of_stack[id]);
+    for (stack_id id = EMPTY_STACK + 1; id < profile->stacks.count; id++) {
+        const string_id name =
+            outermost_name(profile, &profile->locations.items[profile->stacks.items[id].location]);
+        of_name[name] = weight_add(of_name[name], of_stack[id].total);
     }
     bool *chosen = memory_new(profile->frames.count, sizeof *chosen);
     vector_each (location, &profile->locations)

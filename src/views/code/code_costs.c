@@ -25,7 +25,8 @@ struct excerpt_key {
 
 struct gatherer {
     struct code_costs *costs;
-    weighed_stacks stacks;
+    struct cost *of_stack;
+    weighed_stacks stacks;          /* only those that bear on an excerpt */
     TABLE(struct excerpt_key) keys; /* in step with the excerpts */
     uint32_t *excerpt_of_location;  /* NO_ID unless it is a spot */
 };
@@ -45,13 +46,22 @@ static uint32_t outermost_frame(const struct location *location)
     return location->first_frame + location->frame_count - 1;
 }
 
+/* Why it is at no instruction, or NULL. Inputs without addresses give the offset 0, where no code lies. */
+static const char *vagueness(const struct location *location)
+{
+    if (location->kind != LOCATION_CODE)
+        return ONLY_FUNCTION;
+    return location->module == NO_MODULE || !location->offset ? NO_ADDRESSES : NULL;
+}
+
 /* By module. The caller frees the array and each vector. */
 static spot_vector *find_spots(const struct gatherer *gatherer, const bool *chosen)
 {
     const struct profile *profile = gatherer->costs->profile;
     AUTO_FREE bool *has_cost = memory_new(profile->locations.count, sizeof *has_cost);
-    vector_each (stack, &gatherer->stacks)
-        has_cost[profile->stacks.items[stack->id].location] = true;
+    for (stack_id id = EMPTY_STACK + 1; id < profile->stacks.count; id++)
+        if (gatherer->of_stack[id].total)
+            has_cost[profile->stacks.items[id].location] = true;
     spot_vector *spots = memory_new(profile->modules.count, sizeof *spots);
     for (location_id id = 0; id < profile->locations.count; id++) {
         const struct location *location = &profile->locations.items[id];
@@ -70,12 +80,12 @@ static const char *read_module(struct code_costs *costs, module_id module, const
 {
     struct code_request request = {costs->profile, module, .wants_text = true};
     vector_each (spot, spots)
-        if (costs->profile->locations.items[spot->location].kind == LOCATION_CODE)
+        if (!vagueness(&costs->profile->locations.items[spot->location]))
             vector_push(&request.offsets, spot->offset);
     struct machine_code *code = &costs->modules[module];
     struct error error;
-    const char *problem = module == NO_MODULE ? NO_ADDRESSES : NULL;
-    if (!problem && request.offsets.count && !source->read(source, &request, code, &error)) {
+    const char *problem = NULL;
+    if (request.offsets.count && !source->read(source, &request, code, &error)) {
         machine_code_free(code);
         problem = arena_string(&costs->arena, error.message);
     }
@@ -88,18 +98,16 @@ static void add_spot(struct gatherer *gatherer, struct spot spot, const char *pr
     struct code_costs *costs = gatherer->costs;
     const struct location *location = &costs->profile->locations.items[spot.location];
     const struct machine_code *code = &costs->modules[location->module];
-    const bool is_exact = location->kind == LOCATION_CODE;
+    const char *vague = vagueness(location);
     const uint32_t outermost = outermost_frame(location);
-    struct excerpt_key key = {location->module,
-                              is_exact ? machine_code_routine_at(code, spot.offset) : NO_ID};
+    struct excerpt_key key = {location->module, vague ? NO_ID : machine_code_routine_at(code, spot.offset)};
     key.name = key.routine == NO_ID ? frame_name(costs->profile, outermost) : 0;
     const uint32_t id = table_intern(&gatherer->keys, &key, sizeof key);
     if (id == costs->excerpts.count) {
         const size_t first = costs->instructions.count;
-        vector_push(&costs->excerpts,
-                    (struct excerpt){key.module, key.routine, is_exact ? problem : ONLY_FUNCTION,
-                                     spot.location, frame_name(costs->profile, spot.frame),
-                                     .first_instruction = (uint32_t)first});
+        vector_push(&costs->excerpts, (struct excerpt){key.module, key.routine, vague ? vague : problem,
+                                                       spot.location, frame_name(costs->profile, spot.frame),
+                                                       .first_instruction = (uint32_t)first});
         if (key.routine != NO_ID)
             vector_extend(&costs->instructions, first + code->routines.items[key.routine].instruction_count);
     }
@@ -116,7 +124,7 @@ static void place_locations(struct gatherer *gatherer)
         const struct location *location = &costs->profile->locations.items[id];
         const struct machine_code *code = &costs->modules[location->module];
         const struct excerpt_key key = {location->module, machine_code_routine_at(code, location->offset)};
-        const uint32_t at = key.routine == NO_ID || location->kind != LOCATION_CODE
+        const uint32_t at = key.routine == NO_ID || vagueness(location)
                                 ? NO_ID
                                 : table_find(&gatherer->keys, &key, sizeof key);
         if (at == NO_ID)
@@ -139,9 +147,14 @@ static struct cost *sum_by_location(const struct gatherer *gatherer, const uint3
     return stacks_sum(&gatherer->stacks, groups, group_count);
 }
 
-static void weigh(const struct gatherer *gatherer)
+static void weigh(struct gatherer *gatherer)
 {
     struct code_costs *costs = gatherer->costs;
+    AUTO_FREE bool *is_wanted = memory_new(costs->profile->locations.count, sizeof *is_wanted);
+    for (location_id id = 0; id < costs->profile->locations.count; id++)
+        is_wanted[id] =
+            costs->instruction_of_location[id] != NO_ID || gatherer->excerpt_of_location[id] != NO_ID;
+    gatherer->stacks = stacks_select(costs->profile, gatherer->of_stack, is_wanted);
     AUTO_FREE struct cost *of_instructions =
         sum_by_location(gatherer, costs->instruction_of_location, costs->instructions.count);
     for (size_t i = 0; i < costs->instructions.count; i++)
@@ -222,6 +235,7 @@ struct code_costs *code_costs_new(struct series series, enum weight_kind weight,
     weigh(&gatherer);
     find_callees(&gatherer);
     vector_sort_with(&costs->excerpts, compare_excerpts, profile);
+    free(gatherer.of_stack);
     vector_free(&gatherer.stacks);
     table_free(&gatherer.keys);
     free(gatherer.excerpt_of_location);

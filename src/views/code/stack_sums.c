@@ -22,35 +22,63 @@ static bool *hidden_locations(struct series series)
     return is_hidden;
 }
 
-weighed_stacks stacks_weigh(struct series series, enum weight_kind weight)
+struct cost *stacks_weigh(struct series series, enum weight_kind weight)
 {
     const struct profile *profile = series.profile;
-    const size_t count = profile->stacks.count;
     AUTO_FREE bool *is_hidden = hidden_locations(series);
-    weighed_stacks stacks = {0};
-    vector_extend(&stacks, count);
+    struct cost *costs = memory_new(profile->stacks.count, sizeof *costs);
     for (total_id id = 0; id < profile->totals.count; id++) {
         const struct total *total = &profile->totals.items[id];
-        struct cost *cost = &stacks.items[total->stack].cost;
+        struct cost *cost = &costs[total->stack];
         if (series_has_total(series, id))
             cost->total = cost->self = weight_add(cost->self, total_weight(total, weight));
     }
-    /* A rank is at first the distance from the parent's. */
-    for (size_t id = count; id-- > EMPTY_STACK + 1;) {
+    for (size_t id = profile->stacks.count; id-- > EMPTY_STACK + 1;) {
         const struct stack stack = profile->stacks.items[id];
-        struct weighed_stack *own = &stacks.items[id], *parent = &stacks.items[stack.parent];
-        own->id = (stack_id)id;
-        own->rank = parent->size + 1;
-        parent->size += ++own->size;
-        parent->cost.total = weight_add(parent->cost.total, own->cost.total);
+        struct cost *parent = &costs[stack.parent];
+        parent->total = weight_add(parent->total, costs[id].total);
         if (is_hidden[stack.location]) {
-            parent->cost.self = weight_add(parent->cost.self, own->cost.self);
-            own->cost = (struct cost){0};
+            parent->self = weight_add(parent->self, costs[id].self);
+            costs[id] = (struct cost){0};
         }
     }
-    for (size_t id = EMPTY_STACK + 1; id < count; id++)
-        stacks.items[id].rank += stacks.items[profile->stacks.items[id].parent].rank;
-    vector_retain(stack, &stacks, stack->id != EMPTY_STACK && stack->cost.total);
+    return costs;
+}
+
+/* Each stack's parent comes before it, and the first is the root. */
+static void rank_in_preorder(weighed_stacks *stacks, const uint32_t *parents)
+{
+    /* A rank is at first the distance from the parent's. */
+    for (size_t i = stacks->count; i-- > 1;) {
+        struct weighed_stack *own = &stacks->items[i], *parent = &stacks->items[parents[i]];
+        own->rank = parent->size + 1;
+        parent->size += ++own->size;
+    }
+    for (size_t i = 1; i < stacks->count; i++)
+        stacks->items[i].rank += stacks->items[parents[i]].rank;
+}
+
+weighed_stacks stacks_select(const struct profile *profile, const struct cost *costs, const bool *is_wanted)
+{
+    const struct stack *all = profile->stacks.items;
+    AUTO_FREE uint32_t *nearest =
+        memory_new(profile->stacks.count, sizeof *nearest); /* selected, at or above */
+    weighed_stacks stacks = {0};
+    id_vector parents = {0};
+    vector_extend(&stacks, 1);
+    vector_extend(&parents, 1);
+    for (stack_id id = EMPTY_STACK + 1; id < profile->stacks.count; id++) {
+        const stack_id parent = all[id].parent;
+        const uint32_t above = nearest[id] = nearest[parent];
+        if ((is_wanted[all[id].location] || (above && is_wanted[all[parent].location])) && costs[id].total) {
+            nearest[id] = (uint32_t)stacks.count;
+            vector_push(&stacks, (struct weighed_stack){.id = id, .cost = costs[id]});
+            vector_push(&parents, above);
+        }
+    }
+    rank_in_preorder(&stacks, parents.items);
+    vector_free(&parents);
+    vector_retain(stack, &stacks, stack->id != EMPTY_STACK);
     vector_sort_by_key(&stacks);
     return stacks;
 }

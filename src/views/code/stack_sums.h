@@ -3,6 +3,9 @@
 
 #include "views/costs/costs.h"
 
+/* By stack. What a lens hides has gone to its callers. The caller frees the result. */
+struct cost *stacks_weigh(struct series series, enum weight_kind weight);
+
 struct weighed_stack {
     uint64_t rank; /* in preorder */
     uint32_t size; /* of its subtree, which has the ranks that follow */
@@ -10,10 +13,10 @@ struct weighed_stack {
     struct cost cost;
 };
 
-/* Those that have any cost, by rank. What a lens hides has gone to its callers. */
 typedef VECTOR(struct weighed_stack) weighed_stacks;
 
-weighed_stacks stacks_weigh(struct series series, enum weight_kind weight);
+/* By rank, those with any cost that end at a wanted location or right below one. */
+weighed_stacks stacks_select(const struct profile *profile, const struct cost *costs, const bool *is_wanted);
 
 /*
  * The cost of each group, in which a stack counts once however often it recurses. `groups` is in step with

@@ -9,7 +9,14 @@ const INSTRUCTIONS_AROUND = 6;
 const SHORTEST_FOLD = 9;
 
 /** @typedef {{self: number, total: number, isChosen: boolean}} InstructionCost chosen: it is the function's */
-/** @typedef {{routine: Routine, costs: Map<number, InstructionCost>, weight: number}} RoutineCosts by index */
+
+/**
+ * @typedef {object} RoutineCosts
+ * @property {Routine} routine
+ * @property {number} weight
+ * @property {Map<number, InstructionCost>} costs by the index of an instruction
+ * @property {Map<number, Map<number, number>>} callees by the same, the weight of each function that ran right below it
+ */
 
 /**
  * By the number of an instruction, the index of its routine and its own within that.
@@ -17,6 +24,31 @@ const SHORTEST_FOLD = 9;
  */
 function numberInstructions({ routines }) {
   return [[-1, -1], ...routines.flatMap(({ instructions }, routine) => instructions.map((_, index) => [routine, index]))];
+}
+
+/**
+ * A stack counts once for a call, however often it recurses through it.
+ * @param {Profile} profile
+ * @param {Links} links
+ * @param {Float64Array} total by node
+ * @param {(number: number) => Map<number, number> | undefined} calleesOf an instruction, if it is listed
+ */
+function addCallees({ stacks, sites, functions }, { above }, total, calleesOf) {
+  const siteOf = (/** @type {number} */ node) => sites[stacks.site[node]];
+  const callerOf = new Uint32Array(above.length);
+  const calleeAbove = new Uint32Array(above.length);
+  for (let node = 1; node < above.length; node++) {
+    if (!total[node]) continue;
+    calleeAbove[node] = callerOf[above[node]] ? above[node] : calleeAbove[above[node]];
+    const [{ instruction, caption }, caller, fn] = [siteOf(node), siteOf(above[node]).instruction, stacks.fn[node]];
+    const isInlinedThere = instruction === caller && functions.captions[caption].kind === "inlined";
+    const callees = isInlinedThere ? undefined : calleesOf(caller);
+    if (!callees) continue;
+    callerOf[node] = caller;
+    let outer = calleeAbove[node];
+    while (outer && (callerOf[outer] !== caller || stacks.fn[outer] !== fn)) outer = calleeAbove[outer];
+    if (!outer) callees.set(fn, (callees.get(fn) ?? 0) + total[node]);
+  }
 }
 
 /**
@@ -28,7 +60,8 @@ function numberInstructions({ routines }) {
  * @param {number} fn
  * @returns {RoutineCosts[]}
  */
-export function instructionCosts({ stacks, sites, data: { code } }, links, column, fn) {
+export function instructionCosts(profile, links, column, fn) {
+  const { stacks, sites, data: { code } } = profile;
   if (!code) return [];
   const { self, total } = stackWeights(links, column);
   const numbered = numberInstructions(code);
@@ -37,7 +70,7 @@ export function instructionCosts({ stacks, sites, data: { code } }, links, colum
   /** @type {Map<number, RoutineCosts>} */
   const listed = new Map();
   for (const [routine] of [...chosen].map((number) => numbered[number])) {
-    listed.set(routine, { routine: code.routines[routine], costs: new Map(), weight: 0 });
+    listed.set(routine, { routine: code.routines[routine], weight: 0, costs: new Map(), callees: new Map() });
   }
   const listedAbove = new Uint32Array(numberOf.length);
   for (let node = 1; node < numberOf.length; node++) {
@@ -55,6 +88,11 @@ export function instructionCosts({ stacks, sites, data: { code } }, links, colum
     cost.total += total[node];
     if (cost.isChosen) owner.weight += total[node];
   }
+  addCallees(profile, links, total, (number) => {
+    const [routine, index] = numbered[number];
+    const callees = listed.get(routine)?.callees;
+    return callees?.get(index) ?? callees?.set(index, new Map()).get(index);
+  });
   return [...listed].sort(([a, x], [b, y]) => y.weight - x.weight || a - b).map(([, costs]) => costs);
 }
 

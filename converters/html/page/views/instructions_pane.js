@@ -9,6 +9,7 @@ import { figureCell, headerCell } from "./table.js";
 /** @import { Scene } from "../model/scene.js" */
 
 const MOST_ROUTINES = 20;
+const MOST_CALLEES = 3;
 const DEEPEST_INDENT = 8;
 
 /** @typedef {{self: number, total: number}} Cost */
@@ -23,6 +24,8 @@ class Listing {
    * @param {Cost} hottest of all routines
    */
   constructor({ lens, profile }, code, listed, hottest) {
+    this.lens = lens;
+    this.functions = profile.functions;
     this.code = code;
     this.listed = listed;
     this.hottest = hottest;
@@ -80,10 +83,24 @@ class Listing {
     return this.row("tr.place", NO_COST, "", (inlined + place).trimEnd());
   }
 
+  /**
+   * What ran below an instruction, in the report's words.
+   * @param {number} index
+   */
+  calleesText(index) {
+    const callees = [...(this.listed.callees.get(index) ?? [])].sort((a, b) => b[1] - a[1] || a[0] - b[0]);
+    const names = callees.slice(0, MOST_CALLEES).map(([fn, weight]) => {
+      return this.functions.caption(fn).text + (callees.length > 1 ? ` ${this.lens.share(weight)}` : "");
+    });
+    const rest = callees.length - names.length;
+    return names.length ? `ran ${names.join(", ")}${rest ? ` and ${rest} more` : ""}` : "";
+  }
+
   /** @param {number} index */
   instructionRow(index) {
     const { routine, costs } = this.listed;
-    const [distance, text, remark, target] = routine.instructions[index];
+    const [distance, text, destination, target] = routine.instructions[index];
+    const remark = destination || this.calleesText(index);
     const address = (BigInt(`0x${routine.address}`) + BigInt(distance)).toString(16);
     const remarks = remark ? [create("span.remark", "  ; ", target < 0 ? remark : button(remark, () => this.goTo(target)))] : [];
     const row = this.row("tr", costs.get(index) ?? NO_COST, address, this.targets.has(index) ? "  > " : "    ", text, ...remarks);
