@@ -1,57 +1,27 @@
 #include "record/family.h"
 
-#include <dirent.h>
 #include <signal.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/table.h"
-#include "io/file.h"
+#include "record/proc.h"
 
 enum { MOST_DESCRIBED = 3 };
 
 struct kinship {
     pid_t pid, parent;
     bool has_exited;
-    struct short_text name;
 };
 typedef VECTOR(struct kinship) kinship_vector;
 
-void proc_list_ids(const char *folder, id_vector *ids)
-{
-    DIR *directory = opendir(folder);
-    if (!directory)
-        return;
-    for (const struct dirent *entry; (entry = readdir(directory));) {
-        const long id = strtol(entry->d_name, NULL, 10);
-        if (id > 0)
-            vector_push(ids, (uint32_t)id);
-    }
-    closedir(directory);
-}
-
 static struct kinship read_kinship(uint32_t pid)
 {
-    enum { STATE = 3, PARENT = 4, THREADS = 20 };
-    AUTO_FREE char *path = string_format("/proc/%u/stat", pid);
-    struct kinship process = {(pid_t)pid};
-    char_vector text = {0};
-    /* "PID (NAME) STATE PARENT ...", where the name may hold anything. */
-    const char *name = file_read_text(path, &text) && text.count ? strchr(text.items, '(') : NULL;
-    const char *field = name ? strrchr(name, ')') : NULL;
-    if (field)
-        snprintf(process.name.text, sizeof process.name.text, "%.*s", (int)(field - name - 1), name + 1);
-    for (int number = STATE; field && (field = strchr(field, ' ')) && number <= THREADS; number++) {
-        field++;
-        if (number == STATE)
-            process.has_exited = *field == 'Z' || *field == 'X';
-        else if (number == PARENT)
-            process.parent = (pid_t)strtol(field, NULL, 10);
-        else if (number == THREADS) /* the state is only the first thread's */
-            process.has_exited &= strtol(field, NULL, 10) <= 1;
-    }
-    vector_free(&text);
-    return process;
+    AUTO_FREE char *stat = proc_read(pid, "stat");
+    /* The state is only that of the first thread. */
+    const bool has_exited = strspn(proc_stat_field(stat, STAT_STATE), "ZX") &&
+                            strtol(proc_stat_field(stat, STAT_THREADS), NULL, 10) <= 1;
+    return (struct kinship){(pid_t)pid, (pid_t)strtol(proc_stat_field(stat, STAT_PARENT), NULL, 10),
+                            has_exited};
 }
 
 static kinship_vector list_processes(void)
@@ -112,9 +82,10 @@ void family_signal(int number, pid_t spared)
 void family_describe(const id_vector *pids, struct error *names)
 {
     char_vector text = {0};
-    for (size_t i = 0; i < MIN(pids->count, MOST_DESCRIBED); i++)
-        text_append(&text, "%s%s (pid %u)", i ? ", " : "", read_kinship(pids->items[i]).name.text,
-                    pids->items[i]);
+    for (size_t i = 0; i < MIN(pids->count, MOST_DESCRIBED); i++) {
+        AUTO_FREE char *name = proc_read(pids->items[i], "comm");
+        text_append(&text, "%s%.*s (pid %u)", i ? ", " : "", (int)strcspn(name, "\n"), name, pids->items[i]);
+    }
     if (pids->count > MOST_DESCRIBED)
         text_append(&text, " and %zu more", pids->count - MOST_DESCRIBED);
     error_format(names, "%s", text.count ? text.items : "");

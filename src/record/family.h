@@ -16,6 +16,3 @@ void family_signal(int number, pid_t spared);
 
 /* Names the first few, as in "nginx (pid 12), nginx (pid 13)". None make it empty. */
 void family_describe(const id_vector *pids, struct error *names);
-
-/* Appends the numbers in a folder such as /proc or /proc/PID/task. */
-void proc_list_ids(const char *folder, id_vector *ids);

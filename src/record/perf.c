@@ -2,18 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define INSTALL_PERF                                                                                         \
-    "install it (Debian: `apt install linux-perf`; Ubuntu: `apt install linux-tools-$(uname -r)`; Fedora: "  \
-    "`dnf install perf`), or set PERF to its path"
-
-enum { MOST_MESSAGE_BYTES = 1 << 16, COMPLAINT_LINES = 3, PIPE_BYTES = 1 << 20 };
+enum { MOST_MESSAGE_BYTES = 1 << 16, PIPE_BYTES = 1 << 20 };
 
 /* perf's ends of its pipes; -1 for those that it does without. */
 struct ends {
@@ -60,8 +55,7 @@ static bool spawn(struct perf *perf, const string_vector *words, struct ends end
                           strerror(cause));
 }
 
-/* Runs it to its end. All that it prints becomes its messages. */
-static bool consult(struct perf *perf, const string_vector *words, struct error *error)
+bool perf_consult(struct perf *perf, const string_vector *words, struct error *error)
 {
     struct channel text = {-1, -1};
     bool ok = channel_open(&text, error);
@@ -74,43 +68,6 @@ static bool consult(struct perf *perf, const string_vector *words, struct error 
     if (perf->pid)
         waitpid(perf->pid, &perf->wait_status, 0);
     return ok;
-}
-
-bool perf_read_help(const char *path, char_vector *help, struct error *error)
-{
-    struct perf perf;
-    const char *words[] = {path, "record", "-h"};
-    bool ok = consult(&perf, &(string_vector){words, COUNT_OF(words)}, error);
-    text_append(help, "%s", perf.messages.items);
-    /* Some distributions install a script that only says which package has the real one. */
-    if (ok && !strstr(help->items, "--call-graph")) {
-        AUTO_FREE char *complaint = perf_complaint(&perf);
-        ok = FAIL(error, "%s is not a perf that can record (%s); " INSTALL_PERF, path, complaint);
-    }
-    perf_free(&perf);
-    return ok;
-}
-
-static bool can_count(const char *path, const char *event)
-{
-    struct perf perf;
-    struct error ignored;
-    const char *words[] = {path, "stat", "-x,", "-e", event, "true"};
-    const bool can = consult(&perf, &(string_vector){words, COUNT_OF(words)}, &ignored) &&
-                     !perf.wait_status && strstr(perf.messages.items, event) &&
-                     !strstr(perf.messages.items, "<not supported>");
-    perf_free(&perf);
-    return can;
-}
-
-struct kernel_abilities perf_abilities(const char *path)
-{
-    struct kernel_abilities kernel = kernel_abilities();
-    if (!kernel.shows_itself && can_count(path, "cpu-clock:k")) {
-        kernel.shows_itself = kernel.perf_has_more_rights = true;
-        kernel.has_cycles = kernel.has_cycles || can_count(path, "cycles:k");
-    }
-    return kernel;
 }
 
 /* As a shell would take it. */
@@ -188,49 +145,10 @@ void perf_take_messages(struct perf *perf)
         text_append(&perf->messages, "%.*s", (int)size, text);
 }
 
-static bool has_said(const struct perf *perf, const char *text)
+bool perf_ended_well(const struct perf *perf)
 {
-    return perf->messages.count && strstr(perf->messages.items, text);
-}
-
-bool perf_lacked_memory(const struct perf *perf)
-{
-    return has_said(perf, "mapping pages") || has_said(perf, "failed to mmap");
-}
-
-bool perf_dropped_event(struct perf *perf)
-{
-    while (poll(&(struct pollfd){perf->messages_fd, POLLIN}, 1, 0) > 0)
-        perf_take_messages(perf);
-    return has_said(perf, "which will be removed");
-}
-
-/* Warnings come first, and may be long. Some errors have a heading, but not all. */
-static const char *past_warnings(const char *messages)
-{
-    static const char end_of_warning[] = "vmlinux or kallsyms file.\n";
-    const char *error = strstr(messages, "Error:\n"), *end = strstr(messages, end_of_warning);
-    return error ? error : end ? end + strlen(end_of_warning) : messages;
-}
-
-char *perf_complaint(const struct perf *perf)
-{
-    const char *messages = past_warnings(perf->messages.count ? perf->messages.items : "");
-    const size_t size = strlen(messages);
-    AUTO_FREE char *copy = string_copy(messages, size);
-    char_vector gist = {0};
-    char *rest = copy;
-    unsigned count = 0;
-    for (char *line; count < COMPLAINT_LINES && (line = text_next_line(&rest, copy + size));) {
-        line += strspn(line, " \t");
-        if (text_starts_with(line, "Usage:"))
-            break;
-        if (*line && !text_equal(line, "Error:") && !text_starts_with(line, "[ perf record:"))
-            text_append(&gist, "%s%s", count++ ? " " : "", line);
-    }
-    if (!count)
-        text_append(&gist, "it %s", child_fate(perf->wait_status).text);
-    return gist.items;
+    const int status = perf->wait_status;
+    return WIFSIGNALED(status) ? WTERMSIG(status) == SIGINT : !status || WEXITSTATUS(status) == 128 + SIGINT;
 }
 
 void perf_free(struct perf *perf)

@@ -7,6 +7,10 @@
 #include "record/child.h"
 #include "record/perf_options.h"
 
+#define INSTALL_PERF                                                                                         \
+    "install it (Debian: `apt install linux-perf`; Ubuntu: `apt install linux-tools-$(uname -r)`; Fedora: "  \
+    "`dnf install perf`), or set PERF to its path"
+
 /* A descriptor is -1 once it is closed, and `pid` is 0 once the owner has reaped it. */
 struct perf {
     pid_t pid;
@@ -16,11 +20,8 @@ struct perf {
     char_vector messages;
 };
 
-/* Appends what `perf record -h` prints. Fails, with the cure, if there is no perf that works. */
-MUST_CHECK bool perf_read_help(const char *path, char_vector *help, struct error *error);
-
-/* What the kernel allows perf, whose file may carry capabilities that we lack. */
-struct kernel_abilities perf_abilities(const char *path);
+/* Runs these words to their end. All that perf prints becomes its messages. */
+MUST_CHECK bool perf_consult(struct perf *perf, const string_vector *words, struct error *error);
 
 MUST_CHECK bool perf_start(struct perf *perf, const struct plan *plan, pid_t program_pid,
                            struct error *error);
@@ -35,13 +36,13 @@ void perf_enable(struct perf *perf);
 void perf_take_answer(struct perf *perf);
 void perf_take_messages(struct perf *perf);
 
-/* Whether it has said that its buffer was refused. */
-bool perf_lacked_memory(const struct perf *perf);
+/* It ends by raising the signal that stopped it, which a wrapper turns into a status. */
+bool perf_ended_well(const struct perf *perf);
 
-/* Older releases fail on an event that they cannot open. Newer ones say so, and record the others. */
-bool perf_dropped_event(struct perf *perf);
-
-/* The gist of its messages as one line, or else its fate. The caller frees it. */
-char *perf_complaint(const struct perf *perf);
+/* It has been reaped, and all that it wrote has been read. */
+static inline bool perf_is_over(const struct perf *perf)
+{
+    return !perf->pid && perf->records_fd < 0 && perf->messages_fd < 0;
+}
 
 void perf_free(struct perf *perf);

@@ -5,54 +5,33 @@
 
 #include "base/text.h"
 #include "io/file.h"
-
-/* "" if it cannot be read. The caller frees it. */
-static char *read_proc(int32_t pid, const char *name)
-{
-    AUTO_FREE char *path = string_format("/proc/%d/%s", pid, name);
-    char_vector text = {0};
-    if (file_read_text(path, &text) && text.count)
-        return text.items;
-    vector_free(&text);
-    return string_copy("", 0);
-}
-
-/* The last value on a line of the status, or "". */
-static const char *last_value(const char *status, const char *key)
-{
-    const char *line = strstr(status, key);
-    const char *tab = line ? memrchr(line, '\t', strcspn(line + 1, "\n") + 1) : NULL;
-    return tab ? tab + 1 : "";
-}
+#include "record/proc.h"
 
 static int64_t start_of(int32_t pid)
 {
-    enum { STATE = 3, START_TICKS = 22, SECOND_NS = 1000000000 };
-    AUTO_FREE char *stat = read_proc(pid, "stat");
-    /* "PID (NAME) STATE ...", where the name may hold anything. */
-    const char *field = strrchr(stat, ')');
-    for (int number = STATE; field && number <= START_TICKS; number++)
-        field = strchr(field + 1, ' ');
+    enum { SECOND_NS = 1000000000 };
+    AUTO_FREE char *stat = proc_read((uint32_t)pid, "stat");
+    const char *field = proc_stat_field(stat, STAT_START_TICKS);
     struct timespec now, uptime;
     clock_gettime(CLOCK_REALTIME, &now);
     clock_gettime(CLOCK_BOOTTIME, &uptime);
     const int64_t tick_ns = SECOND_NS / sysconf(_SC_CLK_TCK);
-    return field ? file_time_ns(now) - file_time_ns(uptime) + strtoll(field, NULL, 10) * tick_ns : 0;
+    return *field ? file_time_ns(now) - file_time_ns(uptime) + strtoll(field, NULL, 10) * tick_ns : 0;
 }
 
 static int32_t parent_in(const char *status)
 {
-    return (int32_t)strtol(last_value(status, "\nPPid:"), NULL, 10);
+    return (int32_t)strtol(proc_status_value(status, "\nPPid:"), NULL, 10);
 }
 
 struct process_facts process_facts_read(int32_t pid)
 {
-    AUTO_FREE char *status = read_proc(pid, "status");
-    const int32_t inner_pid = (int32_t)strtol(last_value(status, "\nNSpid:"), NULL, 10);
+    AUTO_FREE char *status = proc_read((uint32_t)pid, "status");
+    const int32_t inner_pid = (int32_t)strtol(proc_status_value(status, "\nNSpid:"), NULL, 10);
     return (struct process_facts){
         .inner_pid = inner_pid ? inner_pid : pid,
-        .catches_quit = strtoull(last_value(status, "\nSigCgt:"), NULL, 16) >> (SIGQUIT - 1) & 1,
-        .is_stopped = strspn(last_value(status, "\nState:"), "Tt") > 0,
+        .catches_quit = strtoull(proc_status_value(status, "\nSigCgt:"), NULL, 16) >> (SIGQUIT - 1) & 1,
+        .is_stopped = strspn(proc_status_value(status, "\nState:"), "Tt") > 0,
         .started_ns = start_of(pid),
     };
 }
@@ -60,7 +39,7 @@ struct process_facts process_facts_read(int32_t pid)
 bool process_descends_from_us(int32_t pid)
 {
     while (pid > 0 && pid != getpid()) {
-        AUTO_FREE char *status = read_proc(pid, "status");
+        AUTO_FREE char *status = proc_read((uint32_t)pid, "status");
         pid = parent_in(status);
     }
     return pid > 0;

@@ -4,29 +4,18 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "io/file.h"
-#include "record/family.h"
-
-/* "" if it cannot be read. The caller frees it. */
-static char *read_of_thread(uint32_t tid, const char *name)
-{
-    AUTO_FREE char *path = string_format("/proc/%u/task/%u/%s", tid, tid, name);
-    char_vector text = {0};
-    if (!file_read_text(path, &text))
-        text.count = 0;
-    text_append(&text, "%s", "");
-    return text.items;
-}
+#include "record/proc.h"
 
 static uint64_t status_field(const char *status, const char *name)
 {
-    const char *line = strstr(status, name);
-    return line ? strtoull(line + strlen(name), NULL, 10) : 0;
+    return strtoull(proc_status_value(status, name), NULL, 10);
 }
 
 static struct sleeping_thread read_status(uint32_t tid)
 {
-    AUTO_FREE char *status = read_of_thread(tid, "status");
+    AUTO_FREE char *status = proc_read(tid, "status");
     return (struct sleeping_thread){(uint32_t)status_field(status, "\nTgid:"), tid,
                                     status_field(status, "\nvoluntary_ctxt_switches:") +
                                         status_field(status, "\nnonvoluntary_ctxt_switches:")};
@@ -63,7 +52,7 @@ sleeping_thread_vector sleepers_list(const id_vector *pids)
 /* The file says "running", or else ends with the stack pointer and the pc. */
 static bool read_registers(struct sleeping_thread *thread)
 {
-    AUTO_FREE char *text = read_of_thread(thread->tid, "syscall");
+    AUTO_FREE char *text = proc_read(thread->tid, "syscall");
     thread->stack_pointer = thread->pc = 0;
     for (char *space = text; (space = strchr(space, ' ')); space++) {
         thread->stack_pointer = thread->pc;

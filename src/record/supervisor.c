@@ -1,129 +1,22 @@
 #include "record/supervisor.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "record/attach.h"
 #include "record/family.h"
-#include "record/watch.h"
+#include "record/perf_messages.h"
+#include "record/startup.h"
 
 enum {
     PING_MS = 10,
-    /* A perf that cannot be asked is taken to be recording this long after its first bytes. */
-    SETTLING_MS = 200,
     PERF_GRACE_MS = 1000,
     INTERRUPT_GRACE_MS = 2000,
     TERMINATE_GRACE_MS = 5000,
     KILL_GRACE_MS = 100,
     KILL_ROUNDS = 10,
 };
-
-static uint64_t now_ms(void)
-{
-    return monotonic_ns() / 1000000;
-}
-
-static void tell_messages(const struct record_request *request, struct perf *perf)
-{
-    char *rest = perf->messages.items, *end = rest ? rest + perf->messages.count : NULL;
-    for (char *line; request->tell && rest && (line = text_next_line(&rest, end));) {
-        AUTO_FREE char *told = string_format("perf says: %s", line);
-        if (*line)
-            request->tell(told);
-    }
-}
-
-static bool perf_is_over(const struct perf *perf)
-{
-    return !perf->pid && perf->records_fd < 0 && perf->messages_fd < 0;
-}
-
-static bool await_recording(struct watch *watch, const struct plan *plan)
-{
-    uint64_t silent_until_ms = now_ms();
-    perf_ping(&watch->perf);
-    while (!perf_is_over(&watch->perf) && !watch_is_abandoned(watch)) {
-        watch_turn(watch);
-        silent_until_ms = watch->relay.queued_bytes ? silent_until_ms : now_ms();
-        if (plan_has_control(plan) ? watch->perf.has_answered : now_ms() > silent_until_ms + SETTLING_MS)
-            return true;
-    }
-    /* A process that was about to end may have left it no time to answer. */
-    return perf_is_over(&watch->perf) && watch->perf.wait_status == 0 && watch->relay.queued_bytes;
-}
-
-static void drop_perf(struct watch *watch)
-{
-    if (watch->perf.pid)
-        kill(-watch->perf.pid, SIGKILL);
-    while (watch->perf.pid)
-        watch_turn(watch);
-    perf_free(&watch->perf);
-    relay_clear(&watch->relay);
-}
-
-static bool start_perf(struct watch *watch, struct plan *plan, struct error *error)
-{
-    while (perf_start(&watch->perf, plan, watch->program.pid, error)) {
-        if (await_recording(watch, plan) && !perf_dropped_event(&watch->perf))
-            return true;
-        AUTO_FREE char *complaint = perf_complaint(&watch->perf);
-        /* What may be locked also depends on capabilities, and on the user's other recordings. */
-        const bool lacks_memory = perf_lacked_memory(&watch->perf);
-        tell_messages(plan->request, &watch->perf);
-        drop_perf(watch);
-        if (watch_is_abandoned(watch) || !lacks_memory || !plan_shrink_buffer(plan))
-            return (plan->kernel.perf_has_more_rights || kernel_permits(plan->request, error)) &&
-                   FAIL(error, "perf cannot record: %s", complaint);
-    }
-    return false;
-}
-
-static bool attach(struct watch *watch, const struct record_request *request, const char *perf_help,
-                   struct record_result *result)
-{
-    const struct kernel_abilities kernel = perf_abilities(request->perf);
-    struct record_request widened = *request;
-    widened.pids = attach_pids(request, &result->unrecorded);
-    for (int tries = 1;; tries++) {
-        struct plan plan = plan_make(&widened, kernel, perf_help);
-        const bool ok = start_perf(watch, &plan, &result->refusal);
-        id_vector now = attach_pids(request, &result->unrecorded);
-        const bool tries_again = attach_revise(&widened.pids, &now, ok, tries);
-        vector_free(&now);
-        if (!tries_again || watch_is_abandoned(watch)) {
-            watch->recorded_pids = widened.pids;
-            return ok;
-        }
-        drop_perf(watch);
-        *result->refusal.message = '\0';
-    }
-}
-
-static bool set_up(struct watch *watch, const struct record_request *request, struct record_result *result)
-{
-    struct error *error = &result->refusal;
-    generators_start(&watch->generators, request);
-    vector_each (pid, &request->pids)
-        if (!*pid || (kill((pid_t)*pid, 0) != 0 && errno == ESRCH))
-            return FAIL(error, "--pid: there is no process %u", *pid);
-    sigset_t inherited;
-    char_vector help = {0};
-    bool ok = watch_signals(watch, &inherited, error) && perf_read_help(request->perf, &help, error) &&
-              (!request->command.count || program_hold(&watch->program, request, &inherited, error));
-    if (ok) {
-        id_vector pids = attach_pids(request, &result->unrecorded);
-        generators_join(&watch->generators, &pids);
-        vector_free(&pids);
-    }
-    ok = ok && attach(watch, request, help.items, result);
-    vector_free(&help);
-    return ok;
-}
 
 /* perf ends by itself with the last process that it follows. */
 static bool goes_on(const struct watch *watch, const struct record_request *request)
@@ -136,21 +29,22 @@ static bool goes_on(const struct watch *watch, const struct record_request *requ
 /* True if we are the ones to end the program. What it has put in the background is left alone. */
 static bool record(struct watch *watch, const struct record_request *request)
 {
-    const uint64_t end_ms = request->duration_ns ? now_ms() + request->duration_ns / 1000000 : UINT64_MAX;
-    const uint64_t delay_ms = plan_delay_ms(request), began_ms = now_ms();
+    const uint64_t end_ms =
+        request->duration_ns ? watch_now_ms() + request->duration_ns / 1000000 : UINT64_MAX;
+    const uint64_t delay_ms = plan_delay_ms(request), began_ms = watch_now_ms();
     bool is_delayed = delay_ms > 0;
     for (uint64_t pinged_ms = 0; !watch->stop_signal && !watch_is_abandoned(watch); watch_turn(watch)) {
         if (!goes_on(watch, request))
             return false;
-        if (now_ms() >= end_ms)
+        if (watch_now_ms() >= end_ms)
             return watch->program.pid;
-        if (is_delayed && now_ms() >= began_ms + delay_ms) {
+        if (is_delayed && watch_now_ms() >= began_ms + delay_ms) {
             perf_enable(&watch->perf);
             is_delayed = false;
         }
-        if (now_ms() >= pinged_ms + PING_MS) {
+        if (watch_now_ms() >= pinged_ms + PING_MS) {
             perf_ping(&watch->perf);
-            pinged_ms = now_ms();
+            pinged_ms = watch_now_ms();
         }
     }
     return true;
@@ -161,8 +55,9 @@ static void signal_and_wait(struct watch *watch, int number, uint64_t grace_ms)
 {
     if (number && watch->has_children)
         family_signal(number, watch->perf.pid);
-    const uint64_t end_ms = now_ms() + grace_ms;
-    while (watch->has_children && now_ms() < end_ms && (number == SIGKILL || !watch_is_abandoned(watch)))
+    const uint64_t end_ms = watch_now_ms() + grace_ms;
+    while (watch->has_children && watch_now_ms() < end_ms &&
+           (number == SIGKILL || !watch_is_abandoned(watch)))
         watch_turn(watch);
 }
 
@@ -179,13 +74,6 @@ static void end_program(struct watch *watch)
             kill(-watch->perf.pid, SIGKILL);
         signal_and_wait(watch, SIGKILL, KILL_GRACE_MS);
     }
-}
-
-/* It ends by raising the signal that stopped it, which a wrapper turns into a status. */
-static bool perf_ended_well(const struct perf *perf)
-{
-    const int status = perf->wait_status;
-    return WIFSIGNALED(status) ? WTERMSIG(status) == SIGINT : !status || WEXITSTATUS(status) == 128 + SIGINT;
 }
 
 /* True if the program is to be ended. */
@@ -215,8 +103,8 @@ static void finish(struct watch *watch, bool ends_program)
     if (watch->perf.pid)
         kill(-watch->perf.pid, SIGINT);
     /* Our signals would wake the program, and a hang would seem to have ended. */
-    for (const uint64_t end_ms = now_ms() + PERF_GRACE_MS;
-         watch->perf.pid && now_ms() < end_ms && !watch_is_abandoned(watch);)
+    for (const uint64_t end_ms = watch_now_ms() + PERF_GRACE_MS;
+         watch->perf.pid && watch_now_ms() < end_ms && !watch_is_abandoned(watch);)
         watch_turn(watch);
     if (ends_program)
         end_program(watch);
@@ -259,13 +147,13 @@ void supervise(const struct record_request *request, int line_fd, int stream_fd)
     signal(SIGCHLD, SIG_DFL);
     fcntl(stream_fd, F_SETFL, O_NONBLOCK);
 
-    const bool is_recording = set_up(&watch, request, &result);
+    const bool is_recording = start_up(&watch, request, &result);
     report(&watch, &result);
     finish(&watch, !is_recording || run(&watch, request, &result));
     if (is_recording && !watch_is_abandoned(&watch))
         generators_complete_maps(&watch.generators);
     sum_up(&watch, request, &result);
-    tell_messages(request, &watch.perf);
+    perf_tell_messages(&watch.perf, request);
     report(&watch, &result);
     /* The converter now names generated code, and closes the line when it is done with the maps. */
     descriptor_close(&watch.stream_fd);

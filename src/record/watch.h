@@ -1,6 +1,7 @@
 /* The supervisor's children and descriptors, and one turn of waiting for them. */
 #pragma once
 
+#include "base/clock.h"
 #include "record/generators.h"
 #include "record/perf.h"
 #include "record/program.h"
@@ -32,4 +33,9 @@ void watch_turn(struct watch *watch);
 static inline bool watch_is_abandoned(const struct watch *watch)
 {
     return watch->line_fd < 0;
+}
+
+static inline uint64_t watch_now_ms(void)
+{
+    return monotonic_ns() / 1000000;
 }

@@ -19,9 +19,10 @@ class Targets(LiveCase):
     def test_a_c_program_without_frame_pointers(self):
         shop = self.shop()
         before = set(self.dir.iterdir())
-        self.live("--strict", "-o", "out.txt", "--", shop, "slower")
-        self.assertGreater(self.share(WHOLE_SHOP), 0.9)
-        self.assertAlmostEqual(self.share("checksum"), 240 / 340, delta=0.15)
+        self.live("--strict", "--keep-arguments", "-o", "out.txt", "--", shop, "slower")
+        with self.statistically():
+            self.assertGreater(self.share(WHOLE_SHOP), 0.9)
+            self.assertAlmostEqual(self.share("checksum"), 240 / 340, delta=0.15)
         self.assertIn("Command: ./shop slower\n", (self.dir / "out.txt").read_text())
         self.assertEqual({path.name for path in set(self.dir.iterdir()) - before},
                          {"out.folded", "out.txt", "summary.json"})
@@ -33,7 +34,8 @@ class Targets(LiveCase):
                                         "down(20)\n")
         whole = r"^python3;_start;.*;Py_BytesMain;(.*;_PyEval_EvalFrameDefault){20}"
         self.live("--", "/usr/bin/python3", script)
-        self.assertGreater(self.share(whole), 0.7)
+        with self.statistically():
+            self.assertGreater(self.share(whole), 0.7)
         self.live("--perf-args", "--call-graph dwarf", "--", "/usr/bin/python3", script)
         self.assertEqual(self.share(whole), 0)
 
@@ -43,14 +45,16 @@ class Targets(LiveCase):
         piped = f"perf record --no-bpf-event -e cpu-clock -k mono -g -o - {node} | perfconv -"
         for line in (f"perfconv --record {' '.join(OUTPUTS)} -- {node}", f"{piped} {' '.join(OUTPUTS)}"):
             self.command("sh", "-c", line)
-            self.assertGreater(self.share("JS:.?checksum"), 0.1)
+            with self.statistically():
+                self.assertGreater(self.share("JS:.?checksum"), 0.1)
             self.assertEqual([found for found in self.told()["findings"] if "jitdump" in str(found)], [])
 
     def test_a_running_server_is_recorded_for_the_duration_and_left_running(self):
         server = self.server("server")
         self.live("--pid", server.pid, "--duration", "0.4", "-e", "cpu")
-        self.assertGreater(self.share(SPINS.format("server")), 0.9)
-        self.assertLess(sum(self.stacks().values()), 2e9)
+        with self.statistically():
+            self.assertGreater(self.share(SPINS.format("server")), 0.9)
+            self.assertLess(sum(self.stacks().values()), 2e9)
         self.assertIsNone(server.poll())
 
     def test_with_a_pid_the_command_is_not_recorded_and_the_servers_children_are(self):
@@ -58,20 +62,23 @@ class Targets(LiveCase):
         server = self.start("sh", "-c", f"echo ready; read line < requests; {self.shop()}; echo > requests")
         self.spinner("client_work", "client")
         self.live("--pid", server.pid, "--", "sh", "-c", "./client; echo > requests; read line < requests")
-        self.assertGreater(self.share(WHOLE_SHOP), 0.8)
+        with self.statistically():
+            self.assertGreater(self.share(WHOLE_SHOP), 0.8)
         self.assertEqual(self.share("client"), 0)
 
     def test_the_whole_machine(self):
         self.need_paranoia(0)
         self.server("bystander")
         self.live("--all-cpus", "--duration", "500ms")
-        self.assertGreater(self.share(SPINS.format("bystander"), comm="bystander"), 0.9)
+        with self.statistically():
+            self.assertGreater(self.share(SPINS.format("bystander"), comm="bystander"), 0.9)
 
     def test_wall_time_has_the_sleep_and_none_of_ours(self):
         self.need_paranoia(1)
         self.live("-e", "wall", "--", "sleep", "0.3")
         asleep = sum(weight for stack, weight in self.stacks().items() if "nanosleep" in str(stack))
-        self.assertGreater(asleep, 0.29e9)
+        with self.statistically():
+            self.assertGreater(asleep, 0.29e9)
         self.assertNotIn("asleep_at_start", {found["code"] for found in self.told()["findings"]})
 
 
@@ -102,13 +109,15 @@ class Choices(LiveCase):
                        '"record -h") "$REAL" "$@" 2>&1 | grep -v -e --control -e --buildid-mmap ;;\n'
                        '*) exec "$REAL" "$@" ;; esac')
         self.assertIn("--no-buffering", self.chosen()[0])
-        self.assertGreater(self.share(WHOLE_SHOP), 0.8)
+        with self.statistically():
+            self.assertGreater(self.share(WHOLE_SHOP), 0.8)
 
     def test_a_buffer_that_is_refused_is_tried_smaller(self):
         self.wrap_perf('case "$*" in "record -h" | *"-m 256K"*) exec "$REAL" "$@" ;; esac\n'
                        'echo "Permission error mapping pages." >&2; exit 255')
         self.assertRegex(self.chosen()[-1], "-F 127 .* -m 256K")
-        self.assertGreater(self.share(WHOLE_SHOP), 0.5)
+        with self.statistically():
+            self.assertGreater(self.share(WHOLE_SHOP), 0.5)
 
     def test_nothing_is_lost_while_the_converter_is_stalled(self):
         """The samples are more than perf's buffer and the pipes hold."""
@@ -116,7 +125,8 @@ class Choices(LiveCase):
         self.live("--strict", "-e", "cpu", "--", "sh", "-c",
                   "kill -STOP $US; (ulimit -t 2; exec ./app); kill -CONT $US",
                   launcher=("sh", "-c", 'US=$$ exec "$@"', "sh"))
-        self.assertGreater(sum(self.stacks().values()), 1.7e9)
+        with self.statistically():
+            self.assertGreater(sum(self.stacks().values()), 1.7e9)
 
 
 @needs("gcc")
@@ -125,7 +135,7 @@ class TheProgram(LiveCase):
         script = (f"{self.shop()}; cat; echo aside >&2; ls /proc/$$/fd; env; "
                   "exec grep -E 'Sig(Blk|Ign)' /proc/self/status")
         alone = self.command("sh", "-c", script, input="typed\n")
-        recorded = self.live("-q", "--", "sh", "-c", script, input="typed\n")
+        recorded = self.live("-q", "--no-runtime-flags", "--", "sh", "-c", script, input="typed\n")
         self.assertEqual((recorded.stdout, recorded.stderr), (alone.stdout, "aside\n"))
 
     def test_its_arguments_meet_no_shell_and_the_report_follows_its_output(self):
@@ -140,7 +150,8 @@ class TheProgram(LiveCase):
                                       ("kill -KILL $$", "died of signal 9", ("--min-symbolized", "100"))):
             result = self.live(*options, "--", "sh", "-c", f"{shop}; {ending}", status=4)
             self.assertEqual(result.stderr.count(f"perfconv: sh {fate}"), 1)
-            self.assertGreater(self.share(WHOLE_SHOP), 0.7)
+            with self.statistically():
+                self.assertGreater(self.share(WHOLE_SHOP), 0.7)
             self.assertIn("command_failed", {found["code"] for found in self.told()["findings"]})
 
     def test_its_failure_is_told_even_without_a_sample(self):
@@ -158,7 +169,8 @@ class VanishingFiles(LiveCase):
         for options in ((), ("--perf-args", "-g")):
             with self.subTest(options):
                 self.live(*options, "--", *command)
-                self.assertGreater(self.share(";main;brief_work", comm="app"), 0.9)
+                with self.statistically():
+                    self.assertGreater(self.share(";main;brief_work", comm="app"), 0.9)
 
     def test_a_deleted_build_product_keeps_its_names(self):
         self.assert_named("sh", "-c", "cp brief app; timeout 1 ./app; rm app")
@@ -177,4 +189,5 @@ class VanishingFiles(LiveCase):
             self.live("--perf-args=-g", "--", "unshare", "-mpf", "--mount-proc", "sh", "-c",
                       f"exec < shop.js; mount -t tmpfs none /tmp; cd /tmp; "
                       f"node {option} --no-turbo-inlining -")
-            self.assertGreater(self.share("JS:.?checksum"), 0.1, option)
+            with self.statistically():
+                self.assertGreater(self.share("JS:.?checksum"), 0.1, option)

@@ -1,0 +1,16 @@
+/* What perf says on its standard error, and what that means. */
+#pragma once
+
+#include "record/perf.h"
+
+/* Whether it has said that its buffer was refused. */
+bool perf_lacked_memory(const struct perf *perf);
+
+/* Older releases fail on an event that they cannot open. Newer ones say so, and record the others. */
+bool perf_dropped_event(struct perf *perf);
+
+/* The gist of its messages as one line, or else its fate. The caller frees it. */
+char *perf_complaint(const struct perf *perf);
+
+/* Passes each line to the request's `tell`, if it has one. The messages are of no use afterwards. */
+void perf_tell_messages(struct perf *perf, const struct record_request *request);
