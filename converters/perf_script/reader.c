@@ -193,6 +193,13 @@ static bool is_frame(const struct script *script, struct bytes line)
             frame_line_parse(line, &frame));
 }
 
+/* To skip it would make its caller call its callee. Messages may name a module too, but are not indented. */
+static bool is_spoilt_frame(const struct script *script, struct bytes line)
+{
+    return script->state >= AFTER_HEADING && script->samples.events.items[script->sample.event].has_chain &&
+           is_space(line.data[0]) && (span_find(line, "(/") || span_find(line, "(["));
+}
+
 static bool read_untimed_heading(struct script *script, struct bytes line)
 {
     struct sample_line sample;
@@ -222,7 +229,11 @@ static void read_line(struct script *script, struct bytes line)
             begin_sample(script, &sample, line);
     } else if (is_frame(script, line)) {
         read_frame(script, line);
-    } else if (!chains_add_source(&script->chains, line) && !read_untimed_heading(script, line)) {
+    } else if (chains_add_source(&script->chains, line) || read_untimed_heading(script, line)) {
+        /* Each has taken it. */
+    } else if (is_spoilt_frame(script, line)) {
+        read_frame(script, line);
+    } else {
         note_fault(&script->foreign, script->lines.number, line);
         script->last_line_is_whole = false;
     }

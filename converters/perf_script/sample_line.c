@@ -45,12 +45,14 @@ static size_t parse_time(struct bytes line, const uint8_t *colon, uint64_t *time
     const struct bytes before = span_before(line, colon), word = last_word(before);
     const uint8_t *point = span_find_last(word, ".");
     const size_t decimals = point ? (size_t)(colon - point) - 1 : 0;
+    /* Older simpleperf, which is known by its tabs, prints 7.000012 as 7.12. */
+    const bool is_unpadded = span_starts_with(span_after(line, before), ":\t\t");
     uint64_t seconds, fraction;
-    if (decimals < LEAST_DECIMALS || decimals > MOST_DECIMALS ||
+    if (decimals < (is_unpadded ? 1 : LEAST_DECIMALS) || decimals > MOST_DECIMALS ||
         !word_number(span_before(word, point), 10, &seconds) ||
         !word_number((struct bytes){point + 1, decimals}, 10, &fraction))
         return 0;
-    for (size_t digits = decimals; digits < MOST_DECIMALS; digits++)
+    for (size_t digits = MAX(decimals, LEAST_DECIMALS); digits < MOST_DECIMALS; digits++)
         fraction *= 10;
     /* perf record --off-cpu gives its totals the end of time, and --reltime begins at 0, which is no time to
      * us. */

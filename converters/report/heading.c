@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "findings/wording.h"
 #include "profile/labels.h"
 #include "views/costs/costs.h"
@@ -23,7 +24,7 @@ static const char *describe_samples(struct sheet *sheet, const struct view *view
     const struct metric *metric = &series.profile->metrics.items[series.metric];
     if (metric->unscaled_samples)
         return arena_format(&sheet->arena, ", normalized from %" PRIu64 " samples", metric->unscaled_samples);
-    return metric->counts_samples && view->weight != WEIGHT_SAMPLES
+    return metric->counts_samples && !text_equal(view_unit(view, series.profile, series.metric), "samples")
                ? arena_format(&sheet->arena, " in %" PRIu64 " sample%s", samples, samples == 1 ? "" : "s")
                : "";
 }

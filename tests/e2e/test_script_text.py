@@ -161,6 +161,16 @@ class Spellings(TextCase):
                 stacks = self.stacks(sample(heading, MAIN), "--group", "tid")
                 self.assertEqual(stacks, {(thread, "main"): weight})
 
+    def test_simpleperf_may_not_pad_its_microseconds(self):
+        text = "".join(f"app\t7 [000] {time}:\t\t{period} cycles:\n        1100\tmain (/opt/app)\n\n"
+                       for time, period in (("5.999000", 1), ("6.900", 20), ("6.100000", 300)))
+        self.assertEqual(self.stacks(text), {("app", "main"): 321})
+        self.assertEqual(self.stacks(text, "--time", "0,0.01"), {("app", "main"): 21})
+
+    def test_samples_without_periods_are_only_counted(self):
+        report = self.perfconv(self.write(sample("app 7 cycles:", MAIN) * 2)).stdout
+        self.assertEqual(report.splitlines()[0], "cycles: 2 samples")
+
     def test_samples_of_one_line(self):
         text = ("              dd     7     5.000000:          2 page-faults:"
                 "     55d0ff81d060 table+0x8 (/opt/app)      555ec9e981a7 work+0x17 (/opt/app)\n"
@@ -194,7 +204,8 @@ class AsPeopleHaveIt(TextCase):
         self.assertEqual(self.findings(text)["lost"]["count"], 12)
 
     def test_a_frame_that_cannot_be_read_gives_no_false_name_or_call(self):
-        for broken in ("\t????\n", PARSE[:21] + "Failed to open /a\n" + PARSE[21:]):
+        for broken in ("\t????\n", "    1200\xa0parse\xa0(/opt/app)\n",
+                       PARSE[:21] + "Failed to open /a\n" + PARSE[21:]):
             text = CLEAN.replace(READ + PARSE, READ + broken)
             self.assertEqual(self.stacks(text)["dd", "main", "[unknown]", "ksys_read"], 20)
             self.assertEqual(self.findings(text)["text_damaged"]["size"], 7)
