@@ -287,6 +287,7 @@ bool load(const struct job *job, const struct workshop *workshop, struct outcome
         .has_archive = &outcome->has_archive,
         .error = error,
     };
+    loader.resolve.search.program = job->program;
     loader.read.keep_times = job->timestamps;
     vector_each (target, &job->targets) {
         loader.read.keep_times |= target->writer->uses_times;

@@ -150,6 +150,13 @@ class Inputs(CompilerCase):
         for cure in (("--binary-dir", "."), ("--program", "kept")):
             self.assertEqual(self.llvm("run.pb.gz", *cure), expected)
 
+    def test_a_program_that_was_moved_is_not_asked_for_once_it_is_named(self):
+        expected = self.llvm(self.sampled(self.build(*FOR_PROFILING)))
+        (self.dir / "shapes").rename(self.dir / "kept")
+        result = self.perfconv("-f", "llvm", "--program", "kept")
+        self.assertEqual(result.stdout, expected)
+        self.assertNotIn("not found", result.stderr)
+
     def test_two_builds_are_not_mixed(self):
         (self.dir / "new").mkdir()
         old = self.sampled(self.build(*FOR_PROFILING))

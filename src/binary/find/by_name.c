@@ -195,6 +195,18 @@ static struct elf_file *open_own_vdso(void)
     return elf_file_copy_of((struct bytes){start, size}, "this kernel's vdso");
 }
 
+/* It comes last, so that the names of the file that ran can still show it to be another build. */
+static void try_program(struct search *search)
+{
+    const char *path = search->options->program;
+    struct elf_file *file = path && !search_is_complete(search) ? elf_file_open(path) : NULL;
+    if (file && (search->build_id.size ? build_id_equal(&search->build_id, &file->build_id)
+                                       : text_equal(path_base_name(path), path_base_name(search->path))))
+        offer(search, file);
+    else
+        elf_file_free(file);
+}
+
 static void try_names(struct search *search)
 {
     try_binary_dirs(search);
@@ -205,6 +217,7 @@ static void try_names(struct search *search)
         try_recorded_path(search, search->root);
         if (*search->root && search->build_id.size)
             try_recorded_path(search, "");
+        try_program(search);
     }
 }
 

@@ -11,6 +11,7 @@ struct search_options {
     string_vector binary_dirs;               /* searched by build id, else by base name */
     struct directory_index *directory_index; /* of `binary_dirs`; NULL: they are searched by name alone */
     const char *kallsyms, *vmlinux;
+    const char *program; /* one more file, known by its build id, else by its base name */
     bool debuginfod;
 
     /* What is known of the recording, to judge files for which it has no build id. */
