@@ -34,6 +34,7 @@ enum {
     TYPE_SPLIT = 32772, /* a piece of a record that is too large for the size in a header */
     TYPE_SPLIT_END = 32773,
     TYPE_EVENT_IDS = 32774,
+    TYPE_SIMPLEPERF_TRACING_DATA = 32777,
     TYPE_LAST_OF_SIMPLEPERF = 32778,
 
     /* Types are given out one by one, so anything above this is damage and no novelty. */

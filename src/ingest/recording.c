@@ -114,7 +114,8 @@ static bool read_sample(struct recording *recording, const struct stored_record 
 static bool read_other(struct recording *recording, const struct stored_record *stored)
 {
     struct raw_record raw = raw_record_at(stored->bytes, recording->catalog.swap);
-    if (raw.type > TYPE_FIRST_OF_SIMPLEPERF && raw.type <= TYPE_LAST_OF_SIMPLEPERF)
+    if ((raw.type > TYPE_FIRST_OF_SIMPLEPERF && raw.type <= TYPE_LAST_OF_SIMPLEPERF) ||
+        (raw.type == TYPE_TRACING_DATA && !stored->payload.size))
         return simpleperf_read_record(&recording->catalog, stored->bytes, &recording->audit.refusal)
                    ? false
                    : skip_malformed(recording, stored);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "profile/field_names.h"
+#include "profile/labels.h"
 #include "views/metric_choice.h"
 
 enum { EVENTS_LISTED = 4 };
@@ -110,12 +111,29 @@ static bool is_weighed_by(const struct profile *profile, metric_id metric, const
     return text_ends_with(profile_text(profile, profile->metrics.items[metric].name), ending);
 }
 
+/* The first with one of the job's fields, for the others would show no value. NO_ID if there is none. */
+static metric_id first_labelled_metric(const struct job *job, const struct profile *profile)
+{
+    string_vector keys = named_keys(job);
+    metric_id first = NO_ID;
+    vector_each (key, &keys) {
+        const string_id wanted = text_equal(*key, STATE_LABEL) ? 0 : string_find(&profile->strings, *key);
+        vector_each (total, &profile->totals)
+            labels_each (label, profile, total->metric < first ? total->labels : NO_LABELS)
+                first = wanted && label->key == wanted ? total->metric : first;
+    }
+    vector_free(&keys);
+    return first;
+}
+
 bool fields_choose_metric(const struct job *job, const struct profile *profile, metric_id *metric,
                           struct error *error)
 {
     const char *field = job->view.weight_field;
     if (!metric_choose(profile, job->event, metric, error))
         return false;
+    const metric_id labelled = field || job->event ? NO_ID : first_labelled_metric(job, profile);
+    *metric = labelled == NO_ID ? *metric : labelled;
     if (!field || is_weighed_by(profile, *metric, field))
         return true;
     for (metric_id id = 0; id < profile->metrics.count && !job->event; id++) {

@@ -14,6 +14,7 @@ bool job_wants_data(const struct job *job);
 /* Fails, listing the fields that there are, if one that the job names gave no label. */
 MUST_CHECK bool fields_check(const struct job *job, const struct profile *profile, struct error *error);
 
-/* As metric_choose does, but under --weight FIELD only among the metrics that were weighed by it. */
+/* As metric_choose does, but among the metrics that were weighed by --weight FIELD, or have the job's fields.
+ */
 MUST_CHECK bool fields_choose_metric(const struct job *job, const struct profile *profile, metric_id *metric,
                                      struct error *error);

@@ -61,6 +61,15 @@ class BuiltRecordings(FieldCase):
                     self.assertIn(f"{key}={value}", self.by_frame("--field", key.removeprefix("field.")))
             self.assertEqual(self.by_frame("--field", "path", "--where", "dfd=3"), {"path=[empty]": 1})
 
+    def test_simpleperf_has_its_formats_inside_a_record(self):
+        for kind in (66, 32777):
+            recording = recording_of({"dfd": 5})
+            formats = recording.features.pop(1)
+            body = recording.pack("I", len(formats)) + formats
+            recording.records.insert(0, recording.framed(kind, body + bytes(-len(body) % 8)))
+            recording.write(self.dir / "perf.data")
+            self.assertEqual(self.by_frame("--field", "dfd"), {"dfd=5": 1})
+
     def test_a_weight_has_its_unit_and_is_never_negative(self):
         self.write({"count": 5, "delta": -22}, {"count": 2**64 - 1, "delta": 9}, {"count": 2, "delta": -1})
         for field, weight, unit, negative in (("count", 7, "bytes", 1), ("delta", 9, "count", 2)):
@@ -114,6 +123,8 @@ class BuiltRecordings(FieldCase):
         recording.sample([USER, 0x1000], raw=raw_data(recording), event=put)
         recording.write(self.dir / "perf.data")
         self.assertEqual(self.summary("--weight", "count")["metric"], "io:put/count")
+        self.assertEqual(self.summary("--by", "path")["metric"], "io:put")
+        self.assertEqual(self.summary("--by", "path", "-e", "cpu")["metric"], "cpu")
         self.assertIn("cpu-clock has no fields", self.refusal("--weight", "count", "-e", "cpu"))
 
     def test_a_wrong_name_lists_the_fields(self):

@@ -153,6 +153,8 @@ bool simpleperf_read_record(struct catalog *catalog, struct bytes record, struct
     cursor_skip(&body, sizeof(uint32_t)); /* the size */
     if (type == TYPE_EVENT_IDS)
         return read_event_ids(catalog, body, refusal);
+    if (type == TYPE_TRACING_DATA || type == TYPE_SIMPLEPERF_TRACING_DATA)
+        catalog_read_tracing_data(catalog, cursor_bytes(&body, cursor_u32(&body)));
     const struct bytes text =
         type == TYPE_KERNEL_SYMBOLS ? cursor_bytes(&body, cursor_u32(&body)) : (struct bytes){0};
     if (text.size && !catalog->kallsyms.count)

@@ -10,5 +10,6 @@ bool simpleperf_read_files(struct catalog *catalog, struct cursor content, bool 
 /* The feature of keys and values, which names the events. */
 bool simpleperf_read_facts(struct catalog *catalog, struct cursor content);
 
-/* A whole record of one of its own types, which may be larger than its header can say. */
+/* A whole record of one of its own types, or with tracing data inside. It may be larger than its header says.
+ */
 bool simpleperf_read_record(struct catalog *catalog, struct bytes record, struct error *refusal);
