@@ -61,6 +61,19 @@ int main(void) {
     pause();
 }
 """
+
+# The main thread sleeps for good, and the others wake too often for their stacks to be read.
+RESTLESS = """
+#include <pthread.h>
+#include <unistd.h>
+void *doze(void *unused) { for (;;) usleep(500); }
+int main(void) {
+    for (int i = 0; i < 8; i++)
+        pthread_create(&(pthread_t){0}, 0, doze, 0);
+    write(1, "ready\\n", 6);
+    pause();
+}
+"""
 WRITES = "syscalls:sys_enter_write"
 
 
@@ -212,6 +225,15 @@ class Hangs(CountingCase):
         self.assertEqual(self.folded("out.data", "-e", "wall"), self.stacks())
         events = self.command("perf", "script", "-i", "out.data", "-G", "-F", "event").stdout
         self.assertEqual(events.count("asleep-at-start"), 3)
+
+    def test_threads_that_wake_at_once_give_no_warning(self):
+        if os.geteuid():
+            self.skipTest("it needs root")
+        program = self.start(self.built("restless", RESTLESS))
+        self.live("-e", "wall", "--pid", program.pid, "--duration=0.1")
+        with self.statistically():
+            self.assertGreater(self.weight(";doze;"), 0)
+            self.assertNotIn("asleep_at_start", self.found())
 
     @unittest.skipUnless(platform.machine() == "x86_64", "it needs x86-64")
     def test_the_caller_of_a_frame_of_varying_size_is_not_guessed(self):

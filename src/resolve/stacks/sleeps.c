@@ -4,6 +4,9 @@
 #include "profile/labels.h"
 #include "resolve/machine/metrics.h"
 
+/* The recorder reads the sleepers one by one, and a thread that wakes meanwhile has lost next to nothing. */
+enum { READING_SLEEPERS_NS = 100000000 };
+
 static label_set labels_with_state(struct sleeps *sleeps, const struct machine_thread *thread)
 {
     struct profile *profile = sleeps->sampler->profile;
@@ -78,7 +81,7 @@ void sleeps_note_stack(struct sleeps *sleeps, const struct taken_sample *sample)
 void sleeps_note_sleeper(struct sleeps *sleeps, struct machine_thread *thread, struct marked_stack stack)
 {
     sleeps->stacks = sleeps->switches_are_sampled ? sleeps->stacks : STACKS_DWARF;
-    sleeps->switches_are_sampled = sleeps->switches_are_timed = true;
+    sleeps->switches_are_sampled = sleeps->switches_are_timed = sleeps->sleepers_were_read = true;
     thread->has_run = thread->sleep.has_stack = true;
     thread->sleep.stack = stack;
     thread->sleep.since_ns = info_of(sleeps)->began_ns;
@@ -96,7 +99,8 @@ static bool was_never_seen(const struct profile *profile, const struct machine_t
 static void wake(struct sleeps *sleeps, struct machine_thread *thread, uint64_t time_ns)
 {
     sleeps->asleep_at_start +=
-        was_never_seen(sleeps->sampler->profile, thread) && time_ns >= info_of(sleeps)->began_ns;
+        was_never_seen(sleeps->sampler->profile, thread) &&
+        time_ns >= info_of(sleeps)->began_ns + (sleeps->sleepers_were_read ? READING_SLEEPERS_NS : 0);
     thread->has_run = sleeps->switches_are_timed = true;
     end_sleep(sleeps, thread, time_ns, 0);
 }

@@ -22,7 +22,7 @@ struct labels_in_state {
 /* Zero but for `sampler`, it is ready. */
 struct sleeps {
     struct sampler *sampler;
-    bool switches_are_sampled, switches_are_timed, has_metric;
+    bool switches_are_sampled, switches_are_timed, sleepers_were_read, has_metric;
     enum stack_source stacks;
     metric_id metric;
     uint64_t asleep_at_start;
