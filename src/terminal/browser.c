@@ -6,15 +6,15 @@
 #include "base/pattern.h"
 #include "findings/wording.h"
 #include "terminal/draw.h"
-#include "terminal/history.h"
 #include "terminal/screen.h"
+#include "terminal/trail.h"
 #include "views/quality/fold.h"
 
 struct browser {
     const struct write_request *opening;
     const struct invocation *invocation;
-    struct history history;
-    struct search search;
+    struct trail trail;
+    struct sought search;
     const char *status; /* until the next key; or NULL */
     struct arena arena;
 };
@@ -23,20 +23,20 @@ struct browser {
 
 static struct pane *current(const struct browser *browser)
 {
-    return history_pane(&browser->history);
+    return trail_pane(&browser->trail);
 }
 
 /* The cursor stays on its function. */
 static void go(struct browser *browser, const struct step *step)
 {
     const struct caption *function = pane_function(current(browser));
-    history_go(&browser->history, step);
+    trail_go(&browser->trail, step);
     pane_point_at(current(browser), function);
 }
 
 static void show(struct browser *browser, enum pane_kind kind)
 {
-    struct step step = *history_step(&browser->history);
+    struct step step = *trail_step(&browser->trail);
     if (kind == current(browser)->step.kind)
         return;
     step.kind = kind;
@@ -95,23 +95,23 @@ static void hide(struct browser *browser)
         TELL(browser, "x hides the function at the cursor of a table, tree or graph, up to %d.", MOST_HIDDEN);
     } else if (can_narrow(browser, "--hide")) {
         step.hidden[step.hidden_count++] = take_subject(browser);
-        history_go(&browser->history, &step);
+        trail_go(&browser->trail, &step);
     }
 }
 
 static void sort(struct browser *browser)
 {
-    struct step step = *history_step(&browser->history);
+    struct step step = *trail_step(&browser->trail);
     step.by_self ^= step.kind == PANE_FUNCTIONS;
     step.kind = PANE_FUNCTIONS;
-    history_go(&browser->history, &step);
+    trail_go(&browser->trail, &step);
 }
 
 static void answer_dialog(struct browser *browser)
 {
     const struct pane *pane = current(browser);
     const struct sheet_row *row = list_row(&pane->list);
-    struct step step = *history_step(&browser->history);
+    struct step step = *trail_step(&browser->trail);
     if (row && pane->step.kind == PANE_METRICS) {
         step.metric = row->id;
     } else if (row && pane->step.kind == PANE_OWNERS) {
@@ -120,15 +120,15 @@ static void answer_dialog(struct browser *browser)
                                                  arena_string(&browser->arena, label->value)}
                            : (struct label_pair){0};
     } else {
-        history_undo(&browser->history);
+        trail_undo(&browser->trail);
         return;
     }
-    history_go(&browser->history, &step);
+    trail_go(&browser->trail, &step);
 }
 
 static void find(struct browser *browser, int direction)
 {
-    const struct search *search = &browser->search;
+    const struct sought *search = &browser->search;
     if (!search->text) {
         TELL(browser, "Search with / first.");
         return;
@@ -162,7 +162,7 @@ static void ask_for_search(struct browser *browser)
         key = screen_key(true);
     }
     if (key == PRESS_ENTER && typed.count)
-        search_set(&browser->search, line.items + 1);
+        sought_set(&browser->search, line.items + 1);
     if (key == PRESS_ENTER)
         find(browser, !typed.count);
     vector_free(&line);
@@ -171,7 +171,7 @@ static void ask_for_search(struct browser *browser)
 
 static char *command_line(const struct browser *browser)
 {
-    return command_for(browser->invocation, browser->opening, history_step(&browser->history));
+    return command_for(browser->invocation, browser->opening, trail_step(&browser->trail));
 }
 
 static void tell_command(struct browser *browser)
@@ -183,8 +183,8 @@ static void tell_command(struct browser *browser)
 static void go_back(struct browser *browser, int key)
 {
     if (key == PRESS_ESCAPE && browser->search.text && !step_is_dialog(&current(browser)->step))
-        search_clear(&browser->search);
-    else if (!history_undo(&browser->history))
+        sought_clear(&browser->search);
+    else if (!trail_undo(&browser->trail))
         TELL(browser, "There is nothing to undo; q quits.");
 }
 
@@ -264,7 +264,7 @@ static void act(struct browser *browser, int key)
     case PRESS_RESIZE:
         /* Its lines were broken for the old width. */
         if (step->kind == PANE_NOTES)
-            history_go(&browser->history, step);
+            trail_go(&browser->trail, step);
         break;
     default:
         break;
@@ -344,7 +344,7 @@ bool browse(const struct write_request *request, const struct invocation *invoca
     stock_init(&stock, request);
     struct browser browser = {request, invocation, {&stock}};
     const struct step step = first_step(request);
-    history_go(&browser.history, &step);
+    trail_go(&browser.trail, &step);
     /* The screen covers the summary that has told of them. */
     vector_each (finding, request->findings)
         if (!browser.status && finding_is_alarm(finding->code))
@@ -354,8 +354,8 @@ bool browse(const struct write_request *request, const struct invocation *invoca
     AUTO_FREE char *command = command_line(&browser);
     puts(command);
     fflush(stdout);
-    search_clear(&browser.search);
-    history_free(&browser.history);
+    sought_clear(&browser.search);
+    trail_free(&browser.trail);
     stock_free(&stock);
     arena_free(&browser.arena);
     return true;

@@ -94,7 +94,7 @@ static size_t draw_status(const char *status, size_t most_lines, bool draws)
     return first;
 }
 
-void draw_screen(struct pane *pane, const struct search *search, const char *status)
+void draw_screen(struct pane *pane, const struct sought *search, const char *status)
 {
     screen_clear();
     const size_t top = draw_heading(pane), most_status = screen_lines() / 2;

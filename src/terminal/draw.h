@@ -4,4 +4,4 @@
 #include "terminal/pane.h"
 
 /* The pen is left at the end of `status`, which may take several lines. */
-void draw_screen(struct pane *pane, const struct search *search, const char *status);
+void draw_screen(struct pane *pane, const struct sought *search, const char *status);

@@ -49,7 +49,7 @@ static const struct flame_box *cursor_box(const struct flame *flame)
 }
 
 static void draw_box(const struct flame *flame, const struct flame_box *box, size_t line,
-                     const struct search *search)
+                     const struct sought *search)
 {
     const struct branch *branch = branch_of(flame, box->branch);
     const struct caption *caption =
@@ -58,7 +58,7 @@ static void draw_box(const struct flame *flame, const struct flame_box *box, siz
                                 ? flame_change_colour(branch->total[BEFORE], branch->total[AFTER],
                                                       branch_of(flame, ROOT_BRANCH)->total[BEFORE])
                                 : flame_colour(caption);
-    const struct look look = {box->branch == flame->cursor, caption && search_matches(search, caption->text),
+    const struct look look = {box->branch == flame->cursor, caption && sought_matches(search, caption->text),
                               colour};
     struct pen *pen = screen_pen(line, box->column, box->width, look);
     pen_text(pen, "|", TONE_PLAIN);
@@ -67,7 +67,7 @@ static void draw_box(const struct flame *flame, const struct flame_box *box, siz
     pen_move_to(pen, SIZE_MAX);
 }
 
-void flame_draw(struct flame *flame, struct area area, const struct search *search)
+void flame_draw(struct flame *flame, struct area area, const struct sought *search)
 {
     /* Two levels below the cursor stay in sight. */
     const uint32_t depth = branch_of(flame, flame->cursor)->depth, height = (uint32_t)area.height;

@@ -18,7 +18,7 @@ struct flame {
     VECTOR(struct flame_box) boxes; /* as last drawn: by depth, and then from the left */
 };
 
-void flame_draw(struct flame *flame, struct area area, const struct search *search);
+void flame_draw(struct flame *flame, struct area area, const struct sought *search);
 
 /* Says whether the key is one that moves the cursor or zooms. */
 bool flame_move(struct flame *flame, int key);

@@ -53,7 +53,7 @@ static void measure(struct list *list)
     pen_free(&ruler);
 }
 
-void list_draw(struct list *list, struct area area, const struct search *search)
+void list_draw(struct list *list, struct area area, const struct sought *search)
 {
     if (!list->lines.count || area.height < 2)
         return;
@@ -71,7 +71,7 @@ void list_draw(struct list *list, struct area area, const struct search *search)
             &list->layouts.items[current], NULL);
     for (size_t index = list->first; index < list->first + shown; index++) {
         const struct list_line *line = &list->lines.items[index];
-        const struct look look = {index == list->cursor, search_matches(search, list_text(list, index))};
+        const struct look look = {index == list->cursor, sought_matches(search, list_text(list, index))};
         struct pen *pen = screen_pen(area.top + 1 + index - list->first, 0, SIZE_MAX, look);
         if (line->row)
             pen_row(pen, &tables[line->table], &list->layouts.items[line->table], line->row);

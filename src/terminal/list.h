@@ -2,7 +2,7 @@
 #pragma once
 
 #include "converters/report/pen.h"
-#include "terminal/search.h"
+#include "terminal/sought.h"
 
 /* Some lines of the screen. */
 struct area {
@@ -28,7 +28,7 @@ struct list {
 void list_fill(struct list *list, const struct sheet *sheet);
 void list_free(struct list *list);
 
-void list_draw(struct list *list, struct area area, const struct search *search);
+void list_draw(struct list *list, struct area area, const struct sought *search);
 
 /* Says whether the key is one that moves the cursor. */
 bool list_move(struct list *list, int key);

@@ -164,7 +164,7 @@ void pane_free(struct pane *pane)
     free(pane);
 }
 
-void pane_draw(struct pane *pane, struct area area, const struct search *search)
+void pane_draw(struct pane *pane, struct area area, const struct sought *search)
 {
     if (pane->step.kind == PANE_FLAME)
         flame_draw(&pane->flame, area, search);
@@ -230,12 +230,12 @@ void pane_point_at(struct pane *pane, const struct caption *function)
             list_reveal(&pane->list, line);
 }
 
-static id_vector find_branches(struct pane *pane, const struct search *search)
+static id_vector find_branches(struct pane *pane, const struct sought *search)
 {
     const struct captions *captions = &pane->outline->tree->captions;
     AUTO_FREE bool *matches = memory_new(captions->count, sizeof *matches);
     for (caption_id id = 0; id < captions->count; id++)
-        matches[id] = search_matches(search, captions->items[id].text);
+        matches[id] = sought_matches(search, captions->items[id].text);
     return outline_find(pane->outline, matches, MOST_FOUND_IN_A_TREE);
 }
 
@@ -253,11 +253,11 @@ static void reveal_branch(struct pane *pane, branch_id id)
     fill_tree(pane, id);
 }
 
-struct match_place pane_find(struct pane *pane, const struct search *search, int direction)
+struct match_place pane_find(struct pane *pane, const struct sought *search, int direction)
 {
     id_vector found = pane->outline ? find_branches(pane, search) : (id_vector){0};
     for (uint32_t line = 0; !pane->outline && line < pane->list.lines.count; line++)
-        if (search_matches(search, list_text(&pane->list, line)))
+        if (sought_matches(search, list_text(&pane->list, line)))
             vector_push(&found, line);
     const size_t count = found.count, here = pane->outline ? branch_at_cursor(pane) : pane->list.cursor;
     /* The match at the cursor, or else the one after it. */

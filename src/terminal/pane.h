@@ -18,7 +18,7 @@ struct pane {
 struct pane *pane_new(struct stock *stock, const struct step *step);
 void pane_free(struct pane *pane);
 
-void pane_draw(struct pane *pane, struct area area, const struct search *search);
+void pane_draw(struct pane *pane, struct area area, const struct sought *search);
 
 /* Says whether the key is one that moves about in the pane. */
 bool pane_move(struct pane *pane, int key);
@@ -35,4 +35,4 @@ struct match_place {
 };
 
 /* To the next match (1), the previous (-1) or the first (0): in a tree by weight, else down the screen. */
-struct match_place pane_find(struct pane *pane, const struct search *search, int direction);
+struct match_place pane_find(struct pane *pane, const struct sought *search, int direction);

@@ -9,23 +9,23 @@ struct past {
 };
 
 /* Zero but for its stock, it is ready for a first step. */
-struct history {
+struct trail {
     struct stock *stock;
     VECTOR(struct past) pasts;
 };
 
-static inline struct pane *history_pane(const struct history *history)
+static inline struct pane *trail_pane(const struct trail *trail)
 {
-    return vector_last(&history->pasts)->pane;
+    return vector_last(&trail->pasts)->pane;
 }
 
 /* A dialog that is open goes first. */
-void history_go(struct history *history, const struct step *step);
+void trail_go(struct trail *trail, const struct step *step);
 
 /* False at the first step. */
-bool history_undo(struct history *history);
+bool trail_undo(struct trail *trail);
 
 /* The latest that is no dialog. */
-const struct step *history_step(const struct history *history);
+const struct step *trail_step(const struct trail *trail);
 
-void history_free(struct history *history);
+void trail_free(struct trail *trail);

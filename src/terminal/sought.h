@@ -6,13 +6,13 @@
 #include "base/error.h"
 
 /* A zeroed one matches nothing. */
-struct search {
+struct sought {
     char *text;
     regex_t expression;
     bool is_expression;
     struct error fault; /* why it is none */
 };
 
-void search_set(struct search *search, const char *text);
-void search_clear(struct search *search);
-bool search_matches(const struct search *search, const char *name);
+void sought_set(struct sought *sought, const char *text);
+void sought_clear(struct sought *sought);
+bool sought_matches(const struct sought *sought, const char *name);
