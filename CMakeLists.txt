@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(perfconv VERSION 0.2.0 LANGUAGES C
+project(perfconv VERSION 0.3.0 LANGUAGES C
         DESCRIPTION "Converts Linux perf recordings to pprof, flame graphs and timelines")
 
 if(NOT CMAKE_BUILD_TYPE)
