@@ -6,10 +6,8 @@
 
 #include "base/vector.h"
 
-/*
- * libdeflate is faster, but can only make whole streams: pieces made side by side would be several gzip
- * members, of which browsers read only the first.
- */
+/* An output up to this size is held back for libdeflate, which takes only whole streams. */
+enum { MOST_HELD_BYTES = 16 << 20, BLOCK_BYTES = 1 << 18 };
 
 /* Profiles repeat themselves so plainly that higher levels cost far more time than they save space. */
 enum { LEVEL = 1, RAW_DEFLATE = -15, MEMORY_LEVEL = 9, FLUSH_BYTES = 16, BLOCKS_IN_FLIGHT = 8 };
@@ -29,6 +27,7 @@ struct gzip {
     struct workers *workers;
     gzip_sink *sink;
     void *context;
+    byte_vector held; /* all so far, unless a block has been started */
     struct block ring[BLOCKS_IN_FLIGHT];
     size_t started, written;
     uLong crc;
@@ -74,7 +73,7 @@ struct gzip *gzip_new(struct workers *workers, gzip_sink *sink, void *context)
     return gzip;
 }
 
-void gzip_add_block(struct gzip *gzip, struct bytes block)
+static void start_block(struct gzip *gzip, struct bytes block)
 {
     if (gzip->started - gzip->written == BLOCKS_IN_FLIGHT)
         write_oldest(gzip);
@@ -84,13 +83,44 @@ void gzip_add_block(struct gzip *gzip, struct bytes block)
     task_start(gzip->workers, &next->task, deflate_block, next);
 }
 
+void gzip_add_block(struct gzip *gzip, struct bytes block)
+{
+    byte_vector *held = &gzip->held;
+    if (!gzip->started && held->count + block.size <= MOST_HELD_BYTES) {
+        vector_append(held, block.data, block.size);
+        return;
+    }
+    for (size_t at = 0; at < held->count; at += BLOCK_BYTES)
+        start_block(gzip, (struct bytes){held->items + at, MIN(held->count - at, BLOCK_BYTES)});
+    vector_free(held);
+    start_block(gzip, block);
+}
+
+/* Even of nothing, this makes the final block. */
+static void write_held(struct gzip *gzip)
+{
+    const byte_vector held = gzip->held;
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(LEVEL);
+    if (!compressor)
+        memory_exhausted();
+    const size_t room = libdeflate_deflate_compress_bound(compressor, held.count);
+    AUTO_FREE uint8_t *deflated = memory_resize(NULL, room, 1);
+    gzip->sink(gzip->context, (struct bytes){deflated, libdeflate_deflate_compress(
+                                                           compressor, held.count ? held.items : deflated,
+                                                           held.count, deflated, room)});
+    libdeflate_free_compressor(compressor);
+    if (held.count)
+        gzip->crc = libdeflate_crc32(0, held.items, held.count);
+    gzip->plain_size += held.count;
+    vector_free(&gzip->held);
+}
+
 void gzip_finish(struct gzip *gzip)
 {
-    static const uint8_t empty_final_block[] = {3, 0};
     while (gzip->written < gzip->started)
         write_oldest(gzip);
+    write_held(gzip);
     const uint32_t trailer[] = {htole32((uint32_t)gzip->crc), htole32((uint32_t)gzip->plain_size)};
-    gzip->sink(gzip->context, (struct bytes){empty_final_block, sizeof empty_final_block});
     gzip->sink(gzip->context, (struct bytes){(const uint8_t *)trailer, sizeof trailer});
 }
 
@@ -103,5 +133,6 @@ void gzip_free(struct gzip *gzip)
         vector_free(&block->plain);
         vector_free(&block->deflated);
     }
+    vector_free(&gzip->held);
     free(gzip);
 }

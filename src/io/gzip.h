@@ -1,8 +1,8 @@
 /*
- * Writes one gzip member, deflating its blocks in parallel.
+ * Writes one gzip member: of several, browsers read only the first.
  *
- * Each block is compressed alone and ends on a byte boundary, so the bytes depend on where the caller cuts
- * the blocks and not on the number of threads.
+ * A small one is deflated at its end, in one call. The blocks of a large one are deflated in parallel, each
+ * alone and up to a byte boundary, so the bytes depend on where the caller cuts them and not on the threads.
  */
 #pragma once
 
