@@ -194,19 +194,32 @@ static void start_values(struct values *values, const struct go_header *header, 
     vector_push(&values->runs, (struct value_run){start, UINT32_MAX});
 }
 
+/* Moves `run` on to the next. False at the table's end. */
+ALWAYS_INLINE bool take_run(struct cursor *pairs, const struct go_header *header, uint64_t start,
+                            struct value_run *run)
+{
+    const uint32_t change = (uint32_t)cursor_uleb128(pairs);
+    if (pairs->failed || (!change && run->end != start)) {
+        cursor_fail(pairs);
+        return false;
+    }
+    run->value += change & 1 ? ~(change >> 1) : change >> 1;
+    run->end += cursor_uleb128(pairs) * header->instruction_size;
+    return true;
+}
+
 /* -1 if the table has none. */
 static int32_t value_at(struct values *values, const struct go_header *header, uint64_t elf_vaddr)
 {
-    for (struct value_run run = *vector_last(&values->runs); run.end <= elf_vaddr;) {
-        const uint32_t change = (uint32_t)cursor_uleb128(&values->pairs);
-        if (values->pairs.failed || (!change && run.end != values->runs.items[0].end)) {
-            cursor_fail(&values->pairs);
+    struct value_run run = *vector_last(&values->runs);
+    while (run.end <= elf_vaddr) {
+        if (!take_run(&values->pairs, header, values->runs.items[0].end, &run))
             return -1;
-        }
-        run.value += change & 1 ? ~(change >> 1) : change >> 1;
-        run.end += cursor_uleb128(&values->pairs) * header->instruction_size;
         vector_push(&values->runs, run);
     }
+    /* Addresses come in order, so only the site of an inlined call lies further back. */
+    if (values->runs.count > 1 && vector_last(&values->runs)[-1].end <= elf_vaddr)
+        return (int32_t)run.value;
     const size_t rank = vector_rank(&values->runs, elf_vaddr);
     return rank < values->runs.count ? (int32_t)values->runs.items[rank].value : -1;
 }
@@ -308,11 +321,13 @@ bool go_table_frame_size(const struct go_table *table, uint64_t elf_vaddr, int32
 {
     enum { LARGEST_FRAME = 1 << 30 };
     struct go_function function;
-    if (!find_function(&table->header, elf_vaddr, &function))
+    if (!find_function(&table->header, elf_vaddr, &function) || !function.frame_sizes)
         return false;
-    struct values sizes = {0};
-    start_values(&sizes, &table->header, function.start, function.frame_sizes);
-    *size = value_at(&sizes, &table->header, elf_vaddr);
-    vector_free(&sizes.runs);
+    struct cursor pairs = at_offset(table->header.value_tables, function.frame_sizes);
+    struct value_run run = {function.start, UINT32_MAX};
+    while (run.end <= elf_vaddr)
+        if (!take_run(&pairs, &table->header, function.start, &run))
+            return false;
+    *size = (int32_t)run.value;
     return *size >= 0 && *size < LARGEST_FRAME;
 }

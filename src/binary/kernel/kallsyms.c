@@ -32,7 +32,7 @@ struct kallsyms {
 /* Labels that close a section of code, although their type is that of a function. */
 static bool is_end_label(const char *name)
 {
-    return name[0] == '_' && (text_equal(name, "_etext") || text_equal(name, "_einittext"));
+    return name[0] == '_' && name[1] == 'e' && (text_equal(name, "_etext") || text_equal(name, "_einittext"));
 }
 
 static enum symbol_class classify(char type, const char *name)
@@ -56,10 +56,21 @@ static uint32_t enter_module(struct kallsyms *list, const char *name, size_t len
     return id;
 }
 
+/* Whether it made an entry. */
+ALWAYS_INLINE bool add_symbol(struct kallsyms *list, uint64_t address, char type, const char *name)
+{
+    list->has_zeros |= address == 0;
+    /* Arm and RISC-V modules list the assembler's labels, which lie inside functions. */
+    if (address == 0 || name[0] == '$' || (name[0] == '.' && name[1] == 'L'))
+        return false;
+    vector_push(&list->entries, (struct entry){address, name, NO_ID, (uint8_t)classify(type, name)});
+    return true;
+}
+
 static bool add_line(struct kallsyms *list, char *line)
 {
-    struct entry entry = {.module = NO_ID};
-    if (!take_hex_field(&line, &entry.address) || !line[0])
+    uint64_t address;
+    if (!take_hex_field(&line, &address) || !line[0])
         return false;
     char *name = skip_blanks(line + 1), *name_end = name + strcspn(name, " \t");
     char *module = skip_blanks(name_end);
@@ -67,17 +78,31 @@ static bool add_line(struct kallsyms *list, char *line)
     if (name == line + 1 || name == name_end || (*module && module[module_length] != ']'))
         return false;
     *name_end = '\0';
-
-    list->has_zeros |= entry.address == 0;
-    /* Arm and RISC-V modules list the assembler's labels, which lie inside functions. */
-    if (entry.address == 0 || name[0] == '$' || text_starts_with(name, ".L"))
-        return true;
-    entry.name = name;
-    entry.class = (uint8_t)classify(line[0], name);
-    if (module_length)
-        entry.module = enter_module(list, module + 1, module_length - 1, &entry);
-    vector_push(&list->entries, entry);
+    if (add_symbol(list, address, line[0], name) && module_length)
+        vector_last(&list->entries)->module =
+            enter_module(list, module + 1, module_length - 1, vector_last(&list->entries));
     return true;
+}
+
+/* A short way for the 100,000 lines like "ffffffff81000000 T _text". Returns the next line, or NULL. */
+static char *add_plain_line(struct kallsyms *list, char *line, const char *end)
+{
+    enum { DIGITS = 16, NAME_AT = DIGITS + 3 };
+    if (end - line <= NAME_AT || line[DIGITS] != ' ' || line[DIGITS + 1] < 'A' || line[DIGITS + 2] != ' ')
+        return NULL;
+    uint64_t address = 0;
+    int all_digits = 0;
+#pragma GCC unroll 16
+    for (int i = 0; i < DIGITS; i++) {
+        all_digits |= hex_digit_value(line[i]);
+        address |= (uint64_t)hex_digit_value(line[i]) << 4 * (DIGITS - 1 - i);
+    }
+    char *name = line + NAME_AT, *name_end = name + strcspn(name, " \t\r\n");
+    if (all_digits < 0 || name_end == name || *name_end != '\n')
+        return NULL;
+    *name_end = '\0';
+    add_symbol(list, address, line[DIGITS + 1], name);
+    return name_end + 1;
 }
 
 static int compare_entries(const void *a, const void *b)
@@ -101,8 +126,13 @@ static struct kallsyms *kallsyms_new(char *text, size_t size)
     struct kallsyms *list = memory_new(1, sizeof *list);
     list->text = text;
     size_t number = 0;
-    for (char *rest = text, *line; (line = text_next_line(&rest, text + size));) {
+    for (char *rest = text, *line; rest < text + size;) {
         number++;
+        if ((line = add_plain_line(list, rest, text + size))) {
+            rest = line;
+            continue;
+        }
+        line = text_next_line(&rest, text + size);
         const bool holds_nul = line + strlen(line) + strlen("\r\n") < rest;
         if (!holds_nul && (!*skip_blanks(line) || add_line(list, line)))
             continue;

@@ -5,14 +5,12 @@
 /* How many tail calls are followed from each callee, in search of a second way to the leaf. */
 enum { MAX_TAIL_CALLS = 16 };
 
-struct known_leaf {
-    struct code_address address; /* the key */
-    enum frame_state state;
-};
+/* What is known of a location. From LEAF_STUDIED up, the rest is its frame_state. */
+enum { LEAF_UNSEEN, LEAF_UNREADABLE, LEAF_READABLE, LEAF_STUDIED };
 
 struct known_answer {
-    struct code_address leaf, first_caller,
-        link; /* the key; `link` is the link register minus one, or zero */
+    struct code_address link;       /* the link register minus one, or zero */
+    location_id leaf, first_caller; /* the key ends here */
     struct leaf_caller answer;
 };
 
@@ -22,8 +20,9 @@ struct known_code {
 };
 
 struct leaf_finder {
+    struct locator *locator;
     TABLE(struct known_code) codes;
-    TABLE(struct known_leaf) leaves;
+    byte_vector leaves; /* by location */
     TABLE(struct known_answer) answers;
 };
 
@@ -36,9 +35,11 @@ struct place {
 
 static const struct leaf_caller not_needed = {LEAF_NOT_NEEDED}, unproven = {LEAF_UNPROVEN};
 
-struct leaf_finder *leaf_finder_new(void)
+struct leaf_finder *leaf_finder_new(struct locator *locator)
 {
-    return memory_new(1, sizeof(struct leaf_finder));
+    struct leaf_finder *finder = memory_new(1, sizeof *finder);
+    finder->locator = locator;
+    return finder;
 }
 
 void leaf_finder_free(struct leaf_finder *finder)
@@ -48,7 +49,7 @@ void leaf_finder_free(struct leaf_finder *finder)
     vector_each (known, &finder->codes)
         leaf_code_free(known->code);
     table_free(&finder->codes);
-    table_free(&finder->leaves);
+    vector_free(&finder->leaves);
     table_free(&finder->answers);
     free(finder);
 }
@@ -63,7 +64,7 @@ static struct leaf_code *code_of(struct leaf_finder *finder, struct code_map *ma
     return finder->codes.items[id].code;
 }
 
-static struct place locate(struct leaf_finder *finder, struct code_map *map, struct code_address address)
+static struct place place_of(struct leaf_finder *finder, struct code_map *map, struct code_address address)
 {
     struct place place = {.code = code_of(finder, map, address.module), .module = address.module};
     if (!place.code || !binary_vaddr_of_offset(place.code->reader->binary, address.offset, &place.elf_vaddr))
@@ -79,38 +80,47 @@ static uint64_t function_start(struct place place)
     return symbol ? symbol->elf_vaddr : 0;
 }
 
-static struct leaf_caller inject(struct place beside, uint64_t elf_vaddr, enum location_kind kind)
+static struct code_address address_of(const struct leaf_finder *finder, location_id location)
 {
-    struct leaf_caller caller = {LEAF_INJECTED, {.module = beside.module}, kind};
-    return binary_offset_of_vaddr(beside.code->reader->binary, elf_vaddr, &caller.address.offset) ? caller
-                                                                                                  : unproven;
+    return location == NO_ID ? (struct code_address){0} : located_at(finder->locator, location);
+}
+
+static struct leaf_caller inject(struct leaf_finder *finder, struct place beside, uint64_t elf_vaddr,
+                                 enum location_kind kind)
+{
+    uint64_t offset;
+    if (!binary_offset_of_vaddr(beside.code->reader->binary, elf_vaddr, &offset))
+        return unproven;
+    return (struct leaf_caller){LEAF_INJECTED,
+                                modules_locate(finder->locator->modules, beside.module, offset, kind)};
 }
 
 /* ---- Proof by the link register ---- */
 
-static struct leaf_caller from_link_register(struct leaf_finder *finder, struct code_map *map,
+static enum leaf_verdict judge_link_register(struct leaf_finder *finder, struct code_map *map,
                                              const struct known_answer *query)
 {
-    const struct leaf_caller injected = {LEAF_INJECTED, query->link, LOCATION_CODE};
-    const struct place leaf = locate(finder, map, query->leaf), site = locate(finder, map, query->link);
+    const struct code_address first_caller = address_of(finder, query->first_caller);
+    const struct place leaf = place_of(finder, map, address_of(finder, query->leaf)),
+                       site = place_of(finder, map, query->link);
     if (!site.code || !binary_code(site.code->reader->binary, site.elf_vaddr).size)
-        return query->link.module == NO_MODULE ? unproven : injected;
+        return query->link.module == NO_MODULE ? LEAF_UNPROVEN : LEAF_INJECTED;
 
     /* Hand-written code can have a table that is silent on its frame, so the register is checked too. */
     uint64_t target = 0;
     const enum instruction_kind call =
         code_reader_call_before(site.code->reader, site.elf_vaddr + 1, &target);
     if (call != INSTRUCTION_CALL)
-        return call == INSTRUCTION_INDIRECT_CALL ? injected : unproven;
+        return call == INSTRUCTION_INDIRECT_CALL ? LEAF_INJECTED : LEAF_UNPROVEN;
     const uint64_t leaf_start = function_start(leaf);
     const bool is_near = site.module == leaf.module && leaf_start;
     const bool is_within_leaf = is_near && function_start(site) == leaf_start;
     const bool calls_leaf = is_near && target == leaf_start;
     if (is_within_leaf && !calls_leaf)
-        return unproven; /* left over from a call that the leaf made */
-    if (calls_leaf && !is_within_leaf && memcmp(&query->link, &query->first_caller, sizeof query->link) == 0)
-        return not_needed;
-    return injected;
+        return LEAF_UNPROVEN; /* left over from a call that the leaf made */
+    if (calls_leaf && !is_within_leaf && memcmp(&query->link, &first_caller, sizeof query->link) == 0)
+        return LEAF_NOT_NEEDED;
+    return LEAF_INJECTED;
 }
 
 /* ---- Proof by the call that made the newest frame ---- */
@@ -143,16 +153,15 @@ static bool has_other_way(struct leaf_code *code, struct survey owner, uint64_t 
     return false;
 }
 
-static struct leaf_caller from_call(struct place leaf, struct place caller)
+static struct leaf_caller from_call(struct leaf_finder *finder, struct place leaf, struct place caller)
 {
     uint64_t start = 0;
     if (!caller.code ||
-        code_reader_call_before(caller.code->reader, caller.elf_vaddr + 1, &start) != INSTRUCTION_CALL ||
-        !leaf_code_links_frame(caller.code, start))
+        code_reader_call_before(caller.code->reader, caller.elf_vaddr + 1, &start) != INSTRUCTION_CALL)
         return unproven;
     /* A function that leaves by a jump hands its return address on, and the frame may be anyone's. */
     const struct survey *owner = leaf_code_survey(caller.code, start);
-    if (owner->start != start || owner->may_leave_by_jump)
+    if (!owner || !owner->links_frame || owner->start != start || owner->may_leave_by_jump)
         return unproven;
 
     const uint64_t leaf_start = leaf.module == caller.module ? function_start(leaf) : 0;
@@ -161,48 +170,60 @@ static struct leaf_caller from_call(struct place leaf, struct place caller)
     if (leaf_start == start && sites == 0)
         return not_needed; /* the frame is the leaf's own after all */
     if (sites == 1 && !has_other_way(caller.code, *owner, leaf_start))
-        return inject(caller, site, LOCATION_CODE);
-    return inject(caller, start, LOCATION_FUNCTION);
+        return inject(finder, caller, site, LOCATION_CODE);
+    return inject(finder, caller, start, LOCATION_FUNCTION);
 }
 
 /* ---- The caches ---- */
 
-static enum frame_state leaf_state(struct leaf_finder *finder, struct code_map *map,
-                                   struct code_address address)
+static uint8_t study_leaf(struct leaf_finder *finder, struct code_map *map, location_id location,
+                          bool wants_state)
 {
-    const size_t known = finder->leaves.count;
-    const uint32_t id = table_intern(&finder->leaves, &(struct known_leaf){address}, sizeof address);
-    if (id == known) {
-        const struct place leaf = locate(finder, map, address);
-        finder->leaves.items[id].state =
-            leaf.code ? leaf_code_frame_state(leaf.code, leaf.elf_vaddr) : FRAME_LINKED;
+    vector_extend(&finder->leaves, (size_t)location + 1);
+    uint8_t *known = &finder->leaves.items[location];
+    if (*known == LEAF_UNSEEN || (*known == LEAF_READABLE && wants_state)) {
+        const struct place leaf = place_of(finder, map, address_of(finder, location));
+        *known = !leaf.code     ? LEAF_UNREADABLE
+                 : !wants_state ? LEAF_READABLE
+                                : LEAF_STUDIED + leaf_code_frame_state(leaf.code, leaf.elf_vaddr);
     }
-    return finder->leaves.items[id].state;
+    return *known;
+}
+
+static struct leaf_caller work_out(struct leaf_finder *finder, struct code_map *map,
+                                   const struct known_answer *query, bool has_link)
+{
+    if (!has_link)
+        return from_call(finder, place_of(finder, map, address_of(finder, query->leaf)),
+                         place_of(finder, map, address_of(finder, query->first_caller)));
+    const enum leaf_verdict verdict = judge_link_register(finder, map, query);
+    return (struct leaf_caller){verdict,
+                                verdict == LEAF_INJECTED ? locate(finder->locator, query->link) : NO_ID};
 }
 
 struct leaf_caller leaf_caller_find(struct leaf_finder *finder, struct code_map *code,
                                     const struct leaf_query *query)
 {
     /* With no caller and no register to reason from, the leaf's code is not worth reading. */
-    if (query->first_caller.module == NO_MODULE && !query->state)
-        return locate(finder, code, query->leaf).code ? unproven : not_needed;
-    const enum frame_state state = leaf_state(finder, code, query->leaf);
-    if (state == FRAME_LINKED || state == FRAME_CLOBBERED)
-        return state == FRAME_LINKED ? not_needed : unproven;
+    const bool has_evidence = query->first_caller != NO_ID || query->state;
+    const uint8_t leaf = study_leaf(finder, code, query->leaf, has_evidence);
+    if (leaf == LEAF_UNREADABLE || (has_evidence && leaf == LEAF_STUDIED + FRAME_LINKED))
+        return not_needed;
+    if (!has_evidence || leaf == LEAF_STUDIED + FRAME_CLOBBERED)
+        return unproven;
 
     struct known_answer wanted = {.leaf = query->leaf, .first_caller = query->first_caller};
-    const struct arch *arch = code_of(finder, code, query->leaf.module)->reader->arch;
-    uint64_t link = 0;
-    const bool has_link = state == FRAME_BARE && query->state &&
-                          user_register(query->state, arch->perf_index[arch->link_register], &link);
-    if (has_link)
-        wanted.link = code_find(code, (link & arch->address_mask) - 1);
-
+    bool has_link = leaf == LEAF_STUDIED + FRAME_BARE && query->state;
+    if (has_link) {
+        const struct arch *arch = code_of(finder, code, address_of(finder, query->leaf).module)->reader->arch;
+        uint64_t link = 0;
+        if ((has_link = user_register(query->state, arch->perf_index[arch->link_register], &link)))
+            wanted.link = code_find(code, (link & arch->address_mask) - 1);
+    }
     const size_t known = finder->answers.count;
-    const uint32_t id = table_intern(&finder->answers, &wanted, KEY_THROUGH(struct known_answer, link));
+    const uint32_t id =
+        table_intern(&finder->answers, &wanted, KEY_THROUGH(struct known_answer, first_caller));
     if (id == known)
-        finder->answers.items[id].answer = has_link ? from_link_register(finder, code, &wanted)
-                                                    : from_call(locate(finder, code, wanted.leaf),
-                                                                locate(finder, code, wanted.first_caller));
+        finder->answers.items[id].answer = work_out(finder, code, &wanted, has_link);
     return finder->answers.items[id].answer;
 }

@@ -3,13 +3,13 @@
  *
  * The kernel reads the first return address from the newest linked frame. If the leaf has not linked one,
  * that frame is its caller's, and so the caller itself is missing. It is put back only where that is proved:
- * by the link register, or by the call that made the frame. Answers are kept by module and offset, so one
- * finder serves all processes. It belongs to one thread.
+ * by the link register, or by the call that made the frame. Answers are kept by location, so one
+ * finder serves all processes.
  */
 #pragma once
 
 #include "arch/arch.h"
-#include "resolve/machine/code.h"
+#include "resolve/machine/locator.h"
 
 enum leaf_verdict {
     LEAF_NOT_NEEDED, /* the leaf has its frame, or nothing shows that it has not */
@@ -19,17 +19,17 @@ enum leaf_verdict {
 
 struct leaf_caller {
     enum leaf_verdict verdict;
-    struct code_address address; /* to go just after the leaf */
-    enum location_kind kind;     /* LOCATION_FUNCTION where the call site is not known */
+    location_id
+        location; /* to go just after the leaf; a LOCATION_FUNCTION where the call site is not known */
 };
 
 struct leaf_query {
-    struct code_address leaf;         /* the chain's first user address */
-    struct code_address first_caller; /* its next one, minus one; NO_MODULE if there is none */
-    const struct user_state *state;   /* NULL if the sample has no registers */
+    location_id leaf;               /* the chain's first user address */
+    location_id first_caller;       /* its next one; NO_ID if there is none, or it is unmapped */
+    const struct user_state *state; /* NULL if the sample has no registers */
 };
 
-struct leaf_finder *leaf_finder_new(void);
+struct leaf_finder *leaf_finder_new(struct locator *locator);
 /* Before the binaries that it has used are closed. */
 void leaf_finder_free(struct leaf_finder *finder);
 

@@ -3,6 +3,7 @@
 enum {
     MAX_FUNCTION_BYTES = 1 << 20, /* a larger function is not read, and so proves nothing */
     MAX_FUNCTION_PARTS = 4,
+    PROLOGUE_BYTES = 64,
 };
 
 struct leaf_code *leaf_code_new(struct binary *binary)
@@ -174,8 +175,19 @@ const struct survey *leaf_code_survey(struct leaf_code *code, uint64_t elf_vaddr
 
 bool leaf_code_links_frame(struct leaf_code *code, uint64_t elf_vaddr)
 {
-    const struct survey *survey = leaf_code_survey(code, elf_vaddr);
-    return survey && survey->links_frame;
+    /* Nearly all that do so do it at once, and the rest of those need not be read. */
+    const struct symbol *function = binary_symbol_at(code->reader->binary, elf_vaddr);
+    if (!function || function->size > MAX_FUNCTION_BYTES)
+        return false;
+    const struct bytes bytes = binary_code(code->reader->binary, function->elf_vaddr);
+    struct instruction next;
+    for (size_t done = 0; done < MIN(MIN(function->size, bytes.size), PROLOGUE_BYTES) &&
+                          code->reader->arch->instructions->decode(
+                              (struct bytes){bytes.data + done, bytes.size - done}, &next);
+         done += next.size)
+        if (next.kind == INSTRUCTION_LINK)
+            return true;
+    return leaf_code_survey(code, elf_vaddr)->links_frame;
 }
 
 unsigned survey_calls_to(const struct survey *survey, uint64_t target, uint64_t *last_byte)

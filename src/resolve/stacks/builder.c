@@ -8,15 +8,6 @@
 /* The kernel's map ends with its permanent code. What runs at boot, and stays on idle stacks, follows it. */
 #define KERNEL_IMAGE_BYTES ((uint64_t)128 << 20)
 
-enum { LEAF_BITS = 13 };
-
-/* Without registers, the first two frames settle what belongs between them. */
-struct recent_leaf {
-    uint64_t frames; /* their locations, each plus one */
-    enum leaf_verdict verdict;
-    location_id caller;
-};
-
 struct stack_builder {
     const struct stack_options *options;
     struct modules *modules;
@@ -24,7 +15,6 @@ struct stack_builder {
     struct leaf_finder *leaf_finder; /* NULL: leaf callers are not wanted */
     byte_vector fiber_starts;        /* by location: 0 until it is asked about, then 1 for no and 2 for yes */
     struct locator locator;
-    struct recent_leaf recent_leaves[1 << LEAF_BITS];
 };
 
 /* One sample being worked on. */
@@ -36,6 +26,7 @@ struct walk {
     struct code_map user, kernel;
     size_t first_user; /* an index into `locations`, or SIZE_MAX */
     bool ends_unmapped;
+    bool second_user_is_unmapped;
     bool was_unwound; /* by simpleperf, which leaves the addresses of the calls in the chain */
     struct built_stack result;
 };
@@ -46,7 +37,7 @@ struct stack_builder *stack_builder_new(const struct stack_options *options)
     builder->options = options;
     builder->modules = builder->locator.modules = options->modules;
     builder->unwinder = unwinder_new(&builder->locator);
-    builder->leaf_finder = options->injects_leaf_callers ? leaf_finder_new() : NULL;
+    builder->leaf_finder = options->injects_leaf_callers ? leaf_finder_new(&builder->locator) : NULL;
     return builder;
 }
 
@@ -111,6 +102,8 @@ static bool add_address(struct stack_builder *builder, struct walk *walk, enum c
     /* Broken chains hold countless such numbers, so a run of them makes one frame, with no address. */
     if (walk->ends_unmapped && is_caller && was_unmapped)
         return true;
+    walk->second_user_is_unmapped |=
+        walk->ends_unmapped && walk->locations->count && walk->locations->count - 1 == walk->first_user;
     address.offset = walk->ends_unmapped && is_caller ? 0 : address.offset;
     location_id location = locate(&builder->locator, address);
     const bool is_bottom = is_caller && modules_source(builder->modules, address.module)->is_c_library &&
@@ -249,47 +242,20 @@ static void add_unwound(struct stack_builder *builder, struct walk *walk, const 
         walk->result.marks |= (uint32_t)walk->sample->stack_capacity << MARK_COPY_BYTES_SHIFT;
 }
 
-static struct code_address address_at(const struct stack_builder *builder, const struct walk *walk,
-                                      size_t index)
-{
-    return index < walk->locations->count ? located_at(&builder->locator, walk->locations->items[index])
-                                          : (struct code_address){0};
-}
-
-static struct recent_leaf find_leaf_caller(struct stack_builder *builder, struct walk *walk,
-                                           bool has_registers)
-{
-    uint64_t frames = 0;
-    for (size_t i = walk->first_user; i < walk->first_user + 2; i++)
-        frames = frames << 32 | (i < walk->locations->count ? walk->locations->items[i] + 1 : 0);
-    struct recent_leaf *recent = &builder->recent_leaves[cache_slot(frames, LEAF_BITS)];
-    if (recent->frames == frames && !has_registers)
-        return *recent;
-    const struct user_state state = user_state_of(walk);
-    const struct leaf_query query = {address_at(builder, walk, walk->first_user),
-                                     address_at(builder, walk, walk->first_user + 1),
-                                     has_registers ? &state : NULL};
-    const struct leaf_caller caller = leaf_caller_find(builder->leaf_finder, &walk->user, &query);
-    const struct recent_leaf found = {
-        frames, caller.verdict,
-        caller.verdict == LEAF_INJECTED
-            ? modules_locate(builder->modules, caller.address.module, caller.address.offset, caller.kind)
-            : NO_ID};
-    if (!has_registers)
-        *recent = found;
-    return found;
-}
-
 static void inject_leaf_caller(struct stack_builder *builder, struct walk *walk, const struct arch *arch)
 {
-    const struct recent_leaf leaf = find_leaf_caller(builder, walk, arch);
+    const location_id *user = walk->locations->items + walk->first_user;
+    const bool has_caller = walk->first_user + 1 < walk->locations->count && !walk->second_user_is_unmapped;
+    const struct user_state state = arch ? user_state_of(walk) : (struct user_state){0};
+    const struct leaf_query query = {user[0], has_caller ? user[1] : NO_ID, arch ? &state : NULL};
+    const struct leaf_caller leaf = leaf_caller_find(builder->leaf_finder, &walk->user, &query);
     if (leaf.verdict == LEAF_UNPROVEN) {
         const struct arch *processor = builder->options->arch;
         walk->result.marks |= processor && processor->link_register != NO_REGISTER ? MARK_CALLER_UNSAMPLED
                                                                                    : MARK_CALLER_UNPROVEN;
     } else if (leaf.verdict == LEAF_INJECTED) {
         walk->result.marks |= MARK_CALLER_INJECTED;
-        vector_insert(walk->locations, walk->first_user + 1, leaf.caller);
+        vector_insert(walk->locations, walk->first_user + 1, leaf.location);
     }
 }
 
@@ -315,7 +281,7 @@ static void add_frames(struct stack_builder *builder, struct walk *walk, enum cp
     } else if (unwinds) {
         add_unwound(builder, walk, arch);
     } else if (walk->first_user != SIZE_MAX) {
-        if (address_at(builder, walk, walk->locations->count - 1).module == NO_MODULE)
+        if (walk->ends_unmapped)
             walk->result.marks |= walk->was_unwound ? 0 : MARK_BROKEN_CHAIN;
         /* Newer kernels put the caller back themselves at a probe on a function's first instruction. */
         const bool is_uprobe = walk->event->is_tracepoint && mode == CPU_MODE_USER;
