@@ -15,10 +15,11 @@
 
 #define NO_ID UINT32_MAX
 
-/* A slot holds id + 1 under `mask`, and above it spare bits of the hash, which save most key comparisons. */
+/* A slot holds id + 1 under `id_mask`, and above it spare bits of the hash, which save most key comparisons.
+ */
 struct table_index {
     uint32_t *slots;
-    uint32_t mask;
+    uint32_t mask, id_mask;
 };
 
 struct table_shape {
@@ -38,6 +39,15 @@ struct table_shape {
 void table_index_rebuild(struct table_index *index, const void *items, size_t count,
                          struct table_shape shape);
 
+/* Indexes only the items with these ids. Others may be entered later, while their ids are below `id_mask`. */
+void table_index_some(struct table_index *index, const void *items, size_t count, struct table_shape shape,
+                      const id_vector *ids);
+
+static inline bool table_index_is_full(const struct table_index *index, size_t entries)
+{
+    return entries >= (size_t)index->mask / 4 * 3;
+}
+
 ALWAYS_INLINE uint64_t table_hash(const struct table_index *index, const void *key, size_t key_size)
 {
     /* Seeded by an address, so that no input can be built to collide. Ids do not depend on it. */
@@ -49,7 +59,7 @@ ALWAYS_INLINE uint32_t table_probe(const struct table_index *index, const void *
                                    struct table_shape shape, const void *key, uint32_t new_id)
 {
     const uint64_t hash = table_hash(index, key, shape.key_size);
-    const uint32_t tag = (uint32_t)(hash >> 32) & ~index->mask;
+    const uint32_t tag = (uint32_t)(hash >> 32) & ~index->id_mask;
     for (uint32_t at = hash & index->mask;; at = (at + 1) & index->mask) {
         const uint32_t slot = index->slots[at];
         if (slot == 0) {
@@ -57,8 +67,8 @@ ALWAYS_INLINE uint32_t table_probe(const struct table_index *index, const void *
                 index->slots[at] = tag | (new_id + 1);
             return new_id;
         }
-        const uint32_t id = (slot & index->mask) - 1;
-        if ((slot & ~index->mask) == tag &&
+        const uint32_t id = (slot & index->id_mask) - 1;
+        if ((slot & ~index->id_mask) == tag &&
             memcmp((const char *)items + id * shape.item_size, key, shape.key_size) == 0)
             return id;
     }
@@ -76,7 +86,7 @@ ALWAYS_INLINE uint32_t table_seek(const struct table_index *index, const void *i
 ALWAYS_INLINE uint32_t table_enter(struct table_index *index, void *items, size_t *count,
                                    struct table_shape shape, const void *item)
 {
-    if (*count >= (size_t)index->mask / 4 * 3)
+    if (table_index_is_full(index, *count))
         table_index_rebuild(index, items, *count, shape);
     const uint32_t id = table_probe(index, items, shape, item, (uint32_t)*count);
     if (id == *count)
@@ -105,8 +115,11 @@ ALWAYS_INLINE void table_fetch_item(const struct table_index *index, const void 
 {
     const uint32_t slot =
         index->slots ? index->slots[table_hash(index, key, shape.key_size) & index->mask] : 0;
-    if (slot)
-        __builtin_prefetch((const char *)items + ((slot & index->mask) - 1) * shape.item_size);
+    if (!slot)
+        return;
+    const char *item = (const char *)items + ((slot & index->id_mask) - 1) * shape.item_size;
+    __builtin_prefetch(item);
+    __builtin_prefetch(item + shape.item_size - 1);
 }
 
 /* Once that has come, starts fetching the item that it points to. */

@@ -25,7 +25,7 @@ void profile_free(struct profile *profile)
     table_free(&profile->locations);
     vector_free(&profile->frames);
     vector_free(&profile->stacks);
-    table_free(&profile->branch_starts);
+    table_drop_index(&profile->branch_starts);
     table_free(&profile->threads);
     table_free(&profile->passages);
     vector_free(&profile->metrics);
@@ -69,6 +69,19 @@ location_id profile_location(struct profile *profile, module_id module, uint64_t
     return table_intern(&profile->locations, &location, KEY_THROUGH(struct location, kind));
 }
 
+static const struct table_shape stack_shape = {sizeof(struct stack), sizeof(struct stack)};
+
+static void index_branch_starts(struct profile *profile)
+{
+    id_vector starts = {0};
+    for (stack_id id = EMPTY_STACK + 1; id < profile->stacks.count; id++)
+        if (profile->stacks.items[id].parent != id - 1)
+            vector_push(&starts, id);
+    table_index_some(&profile->branch_starts.index, profile->stacks.items, profile->stacks.count, stack_shape,
+                     &starts);
+    vector_free(&starts);
+}
+
 stack_id profile_stack(struct profile *profile, stack_id parent, location_id location)
 {
     /*
@@ -81,11 +94,15 @@ stack_id profile_stack(struct profile *profile, stack_id parent, location_id loc
         vector_push(&profile->stacks, stack);
     if (memcmp(&profile->stacks.items[next], &stack, sizeof stack) == 0)
         return next;
-    const struct branch_start start = {stack, (stack_id)profile->stacks.count};
-    const uint32_t at = table_intern(&profile->branch_starts, &start, sizeof stack);
-    const stack_id id = profile->branch_starts.items[at].id;
-    if (id == start.id)
+    const struct table_index *index = &profile->branch_starts.index;
+    const stack_id fresh = (stack_id)profile->stacks.count;
+    if (fresh >= index->id_mask || table_index_is_full(index, profile->branch_starts.count))
+        index_branch_starts(profile);
+    const stack_id id = table_probe(index, profile->stacks.items, stack_shape, &stack, fresh);
+    if (id == fresh) {
         vector_push(&profile->stacks, stack);
+        profile->branch_starts.count++;
+    }
     return id;
 }
 
@@ -94,14 +111,23 @@ thread_id profile_thread(struct profile *profile, struct thread thread)
     return table_intern(&profile->threads, &thread, sizeof thread);
 }
 
+enum { TOTAL_KEY_BYTES = KEY_THROUGH(struct total, labels) };
+
+typedef __typeof__(((struct profile *)0)->totals) total_table;
+
+ALWAYS_INLINE total_id add_to_table(total_table *totals, const struct total *amount)
+{
+    const size_t known = totals->count;
+    const total_id id = table_intern(totals, amount, TOTAL_KEY_BYTES);
+    struct total *total = &totals->items[id];
+    total->samples = weight_add(id == known ? 0 : total->samples, amount->samples);
+    total->weight = weight_add(id == known ? 0 : total->weight, amount->weight);
+    return id;
+}
+
 total_id profile_add(struct profile *profile, struct total amount)
 {
-    const struct total empty = {amount.thread, amount.stack, amount.metric, amount.marks, amount.labels};
-    const total_id id = table_intern(&profile->totals, &empty, KEY_THROUGH(struct total, labels));
-    struct total *total = &profile->totals.items[id];
-    total->samples = weight_add(total->samples, amount.samples);
-    total->weight = weight_add(total->weight, amount.weight);
-    return id;
+    return add_to_table(&profile->totals, &amount);
 }
 
 void profile_add_passage(struct profile *profile, struct passage amount)
@@ -114,12 +140,17 @@ void profile_add_passage(struct profile *profile, struct passage amount)
 
 void profile_add_all(struct profile *profile, const struct total *amounts, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        table_prefetch(&profile->totals, &amounts[i], KEY_THROUGH(struct total, labels));
-    for (size_t i = 0; i < count; i++)
-        table_prefetch_item(&profile->totals, &amounts[i], KEY_THROUGH(struct total, labels));
-    for (size_t i = 0; i < count; i++)
-        profile_add(profile, amounts[i]);
+    enum { DISTANCE = 8 };
+    /* A copy, since another thread may be writing what lies next to it. */
+    total_table totals = profile->totals;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 2 * DISTANCE < count) {
+            table_prefetch(&totals, &amounts[i + 2 * DISTANCE], TOTAL_KEY_BYTES);
+            table_prefetch_item(&totals, &amounts[i + DISTANCE], TOTAL_KEY_BYTES);
+        }
+        add_to_table(&totals, &amounts[i]);
+    }
+    profile->totals = totals;
 }
 
 struct total profile_sum(const struct profile *profile, metric_id metric)

@@ -68,12 +68,6 @@ static inline bool location_is_marker(const struct location *location)
     return location->kind >= LOCATION_TRUNCATED;
 }
 
-/* A stack that does not come right after its parent. */
-struct branch_start {
-    struct stack stack; /* the key */
-    stack_id id;
-};
-
 /* The first label of a set, whose id is its own plus one. A set is in order, and may repeat a key. */
 struct label {
     int64_t number; /* the value, with its unit, where there is no text */
@@ -234,7 +228,10 @@ struct profile {
     VECTOR(struct metric) metrics;
     VECTOR(struct frame) frames;
     VECTOR(struct stack) stacks;
-    TABLE(struct branch_start) branch_starts;
+    struct {
+        struct table_index index;
+        size_t count;
+    } branch_starts; /* finds the stacks that do not come right after their parents */
     TABLE(struct total) totals;
     struct activity activity; /* empty unless it was asked for and the input has times */
 
@@ -276,7 +273,7 @@ thread_id profile_thread(struct profile *profile, struct thread thread);
 /* Adds to the total with the same key. */
 total_id profile_add(struct profile *profile, struct total amount);
 
-/* The same for a few dozen, and faster. */
+/* The same for many, and faster. It touches nothing but the totals. */
 void profile_add_all(struct profile *profile, const struct total *amounts, size_t count);
 
 /* Adds to the passage with the same key. */

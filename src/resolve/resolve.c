@@ -180,6 +180,7 @@ static void read_records(struct resolver *resolver, struct recording *recording,
     }
     stretch_to_span(resolver);
     sleeps_finish(&resolver->sleeps, resolver->end_ns);
+    sampler_finish(&resolver->sampler);
     stack_finder_close(resolver->finder);
     resolver->follower->finish(resolver->follower_state, &resolver->selection, progress);
 }

@@ -216,17 +216,20 @@ static void write_stack_totals(struct sample_writer *writer, total_id *ids, size
 }
 
 /* In the order of the tree, each total and its stack would be a cache miss. */
-static void prefetch_ahead(const struct sample_writer *writer, size_t place)
+ALWAYS_INLINE void prefetch_ahead(const struct sample_writer *writer, size_t place)
 {
     enum { DISTANCE = 8 };
     const struct profile *profile = writer->profile;
     const id_vector *order = &writer->plan->totals;
-    if (place + 2 * DISTANCE >= order->count)
+    if (place + 3 * DISTANCE >= order->count)
         return;
     const struct total *totals = profile->totals.items;
     const total_id *ahead = order->items + place;
-    __builtin_prefetch(&totals[ahead[2 * DISTANCE]]);
-    __builtin_prefetch(&profile->stacks.items[totals[ahead[DISTANCE]].stack]);
+    const struct stack *stacks = profile->stacks.items;
+    __builtin_prefetch(&totals[ahead[3 * DISTANCE]]);
+    __builtin_prefetch(&totals[ahead[3 * DISTANCE]].weight);
+    __builtin_prefetch(&stacks[totals[ahead[2 * DISTANCE]].stack]);
+    __builtin_prefetch(&writer->thread_labels[totals[ahead[DISTANCE]].thread]);
 }
 
 void sample_writer_run(struct sample_writer *writer, struct output *output)

@@ -52,6 +52,14 @@ ALWAYS_INLINE uint64_t plain_sample_time(const struct catalog *catalog, struct b
     return time_ns == UINT64_MAX ? 0 : time_ns;
 }
 
+/* About a sample's worth. The compiler would drop the call of a function that only prefetches. */
+ALWAYS_INLINE void prefetch_lines(struct bytes bytes, size_t offset)
+{
+    enum { LINES = 3 };
+    for (size_t line = 0; line < LINES && offset + LINES * CACHE_LINE_BYTES <= bytes.size; line++)
+        __builtin_prefetch(bytes.data + offset + line * CACHE_LINE_BYTES);
+}
+
 void order_add(struct order *order, const struct stored_record *record, uint64_t time_ns)
 {
     struct run *run = &order->growing;
@@ -75,7 +83,7 @@ size_t order_add_samples(struct order *order, struct bytes following)
     for (uint64_t time_ns;
          (time_ns = plain_sample_time(order->catalog, rest, &size)) >= order->growing_end_ns;) {
         /* Reading only headers, we jump too far for the processor to see the next ones coming. */
-        __builtin_prefetch(rest.data + MIN(PREFETCH_RECORDS * size, rest.size));
+        prefetch_lines(rest, MAX(PREFETCH_RECORDS * size, LARGE_PREFETCH_BYTES));
         rest = (struct bytes){rest.data + size, rest.size - size};
         order->growing_end_ns = time_ns;
     }
@@ -89,9 +97,7 @@ ALWAYS_INLINE void advance_top(struct order *order, size_t size)
     struct run run = order->heap.items[0];
     run.records = (struct bytes){run.records.data + size, run.records.size - size};
     /* A round is larger than the cache, so these bytes have left it since they were sorted. */
-    if (run.records.size > PREFETCH_BYTES + 2 * CACHE_LINE_BYTES)
-        for (size_t line = 0; line < 3; line++)
-            __builtin_prefetch(run.records.data + PREFETCH_BYTES + line * CACHE_LINE_BYTES);
+    prefetch_lines(run.records, PREFETCH_BYTES);
     uint64_t next_ns = plain_sample_time(order->catalog, run.records, &size);
     next_ns = next_ns ? next_ns : decode_time(order->catalog, run.records);
     run.time_ns = MAX(run.time_ns, next_ns);
@@ -106,7 +112,7 @@ static struct bytes earliest_record(const struct order *order)
 }
 
 /* The unwinder learns from each frame where the next lies, so it would fetch a stack a line at a time. */
-static void prefetch_stack_copy(struct bytes record)
+ALWAYS_INLINE void prefetch_stack_copy(struct bytes record)
 {
     if (record.size <= LARGE_PREFETCH_BYTES)
         return;

@@ -47,13 +47,15 @@ thread_id machine_profile_thread(struct machine *machine, struct machine_thread 
 {
     struct profile *profile = machine->modules->profile;
     const string_id comm = thread->comm ? thread->comm : default_name(profile, thread->tid);
-    const struct thread named = {thread->pid, thread->tid, comm,
-                                 thread->process->name ? thread->process->name : comm,
-                                 thread->process->pid_reuse};
-    thread->process->was_shown = thread->process->was_sampled_lately = true;
-    if (thread->profile_id == NO_ID ||
-        memcmp(&profile->threads.items[thread->profile_id], &named, sizeof named) != 0)
-        thread->profile_id = profile_thread(profile, named);
+    struct process *process = thread->process;
+    const string_id process_name = process->name ? process->name : comm;
+    process->was_shown = process->was_sampled_lately = true;
+    const struct thread *last =
+        thread->profile_id == NO_ID ? NULL : &profile->threads.items[thread->profile_id];
+    if (!last || last->comm != comm || last->process_name != process_name ||
+        last->pid_reuse != process->pid_reuse)
+        thread->profile_id = profile_thread(
+            profile, (struct thread){thread->pid, thread->tid, comm, process_name, process->pid_reuse});
     return thread->profile_id;
 }
 

@@ -30,33 +30,43 @@ static stack_id without_root(struct profile *profile, stack_id stack, id_vector 
     return stack;
 }
 
+static uint32_t suspected_depth(const struct total *total)
+{
+    return total->marks & MARK_TRUNCATED_CHAIN ? total->marks >> DEPTH_SHIFT : 0;
+}
+
 void depth_judge(struct profile *profile, uint32_t deepest)
 {
     if (deepest < DEFAULT_DEPTH)
         return;
-    /* An acquitted total may now have another's key, so all are added afresh. */
-    __typeof__(profile->totals) before = profile->totals;
-    table_drop_index(&before);
-    memset(&profile->totals, 0, sizeof profile->totals);
-    AUTO_FREE total_id *ids = memory_new(before.count, sizeof *ids);
+    /* Once judged, a total may have another's key. So it is added afresh, and the suspect is dropped. */
+    const size_t count = profile->totals.count;
+    AUTO_FREE total_id *judged = memory_new(count, sizeof *judged);
     id_vector scratch = {0};
-    for (size_t i = 0; i < before.count; i++) {
-        struct total total = before.items[i];
-        const uint32_t depth = total.marks & MARK_TRUNCATED_CHAIN ? total.marks >> DEPTH_SHIFT : 0;
-        total.marks ^= depth << DEPTH_SHIFT;
-        if (depth)
-            total.marks &= ~(uint32_t)(depth == deepest ? MARKS_OF_BREAKS : MARK_TRUNCATED_CHAIN);
+    for (total_id id = 0; id < count; id++) {
+        struct total total = profile->totals.items[id];
+        const uint32_t depth = suspected_depth(&total);
+        total.marks &= ~(depth << DEPTH_SHIFT | (depth == deepest ? MARKS_OF_BREAKS : MARK_TRUNCATED_CHAIN));
         if (depth && depth != deepest)
             total.stack = without_root(profile, total.stack, &scratch);
-        ids[i] = profile_add(profile, total);
+        judged[id] = depth ? profile_add(profile, total) : id;
     }
+    id_vector *places = &scratch;
+    places->count = 0;
+    total_id kept = 0;
+    vector_each (total, &profile->totals) {
+        vector_push(places, kept);
+        if (!suspected_depth(total))
+            profile->totals.items[kept++] = *total;
+    }
+    profile->totals.count = kept;
+    table_drop_index(&profile->totals);
     vector_each (sample, &profile->samples)
-        sample->total = ids[sample->total];
+        sample->total = places->items[judged[sample->total]];
     vector_each (tick, &profile->activity.ticks)
-        tick->total = ids[tick->total];
+        tick->total = places->items[judged[tick->total]];
     profile->activity.latest_tick.count = 0;
     vector_free(&scratch);
-    vector_free(&before);
 }
 
 uint32_t depth_mark_of_chain(const struct event *event, const struct sample_record *sample,

@@ -2,6 +2,8 @@
 
 #include "profile/activity.h"
 
+enum { AMOUNTS_PER_BATCH = 4096 };
+
 static void open_sample(struct machine_thread *thread, struct open_sample newest)
 {
     vector_each (open, &thread->open_samples) {
@@ -22,18 +24,36 @@ void sampler_stop(struct sampler *sampler, struct machine_thread *thread, uint64
     thread->open_samples.count = 0;
 }
 
-void sampler_add(struct sampler *sampler, const struct taken_sample *sample)
+static void add_batch(void *argument)
+{
+    struct sampler *sampler = argument;
+    profile_add_all(sampler->profile, sampler->handed_over.items, sampler->handed_over.count);
+}
+
+static void hand_over(struct sampler *sampler)
+{
+    struct workers *workers = sampler->machine->modules->workers;
+    task_join(workers, &sampler->adding);
+    const __typeof__(sampler->waiting) spare = sampler->handed_over;
+    sampler->handed_over = sampler->waiting;
+    sampler->waiting = spare;
+    sampler->waiting.count = 0;
+    task_start(workers, &sampler->adding, add_batch, sampler);
+}
+
+void sampler_finish(struct sampler *sampler)
+{
+    hand_over(sampler);
+    task_join(sampler->machine->modules->workers, &sampler->adding);
+    vector_free(&sampler->waiting);
+    vector_free(&sampler->handed_over);
+}
+
+static void add_time(struct sampler *sampler, const struct taken_sample *sample, total_id total)
 {
     struct profile *profile = sampler->profile;
     const struct read_options *options = sampler->selection->options;
-    const total_id total = profile_add(profile, (struct total){.thread = sample->shown_as,
-                                                               .stack = sample->stack.stack,
-                                                               .metric = sample->metric,
-                                                               .marks = sample->stack.marks,
-                                                               .labels = sample->labels,
-                                                               .samples = 1,
-                                                               .weight = sample->weight});
-    if (!(options->keep_activity || options->keep_times) || !sample->time_ns)
+    if (!sample->time_ns)
         return;
     const enum metric_kind kind = profile->metrics.items[sample->metric].kind;
     if (options->keep_activity)
@@ -45,4 +65,18 @@ void sampler_add(struct sampler *sampler, const struct taken_sample *sample)
     if (options->keep_times)
         vector_push(&profile->samples,
                     (struct sample){sample->time_ns, 0, weight_add(0, sample->weight), total, sample->cpu});
+}
+
+void sampler_add(struct sampler *sampler, const struct taken_sample *sample)
+{
+    const struct read_options *options = sampler->selection->options;
+    vector_reserve(&sampler->waiting, 1);
+    struct total *amount = &sampler->waiting.items[sampler->waiting.count];
+    *amount =
+        (struct total){sample->shown_as, sample->stack.stack, sample->metric,          sample->stack.marks,
+                       sample->labels,   .samples = 1,        .weight = sample->weight};
+    if (options->keep_activity || options->keep_times)
+        add_time(sampler, sample, profile_add(sampler->profile, *amount));
+    else if (++sampler->waiting.count == AMOUNTS_PER_BATCH)
+        hand_over(sampler);
 }

@@ -8,6 +8,10 @@ struct sampler {
     struct profile *profile;
     struct machine *machine;
     struct selection *selection;
+    /* Without times, nothing here needs the totals, so another thread adds the amounts up a batch at a time.
+     */
+    VECTOR(struct total) waiting, handed_over;
+    struct task adding;
 };
 
 struct taken_sample {
@@ -22,6 +26,9 @@ struct taken_sample {
 
 /* For one that the selection has kept. */
 void sampler_add(struct sampler *sampler, const struct taken_sample *sample);
+
+/* After the last sample. The profile's totals are off limits until then. */
+void sampler_finish(struct sampler *sampler);
 
 /* The thread has left its CPU, which ends its latest samples. */
 void sampler_stop(struct sampler *sampler, struct machine_thread *thread, uint64_t time_ns);

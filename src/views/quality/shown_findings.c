@@ -125,9 +125,13 @@ static void add_still_asleep(const struct profile *profile, const struct total *
     findings_add(found, (struct finding){place, .code = FINDING_STILL_ASLEEP, .count = total->samples});
 }
 
+_Static_assert(FINDING_CODE_COUNT < UINT8_MAX, "a byte must hold a code");
+
 void findings_of_marks(struct series series, struct findings *found)
 {
     AUTO_FREE location_id *outermost = NULL;
+    AUTO_FREE uint8_t *break_codes =
+        memory_new(series.profile->locations.count, sizeof *break_codes); /* plus one */
     TABLE(struct marked) kinds = {0};
     /* The kernel trims some copies a little, and only the largest is what the user asked for. */
     uint64_t copy_bytes = 0;
@@ -142,7 +146,9 @@ void findings_of_marks(struct series series, struct findings *found)
         if (total->marks & MARKS_OF_BREAKS && outermost[total->stack] != NO_ID) {
             const struct location *last = &series.profile->locations.items[outermost[total->stack]];
             key.module = last->module;
-            key.break_code = code_of_break(series.profile, last);
+            uint8_t *code = &break_codes[outermost[total->stack]];
+            *code = *code ? *code : (uint8_t)(code_of_break(series.profile, last) + 1);
+            key.break_code = *code - 1;
         }
         const uint32_t id = table_intern(&kinds, &key, KEY_THROUGH(struct marked, break_code));
         kinds.items[id].samples = weight_add(kinds.items[id].samples, total->samples);
