@@ -238,7 +238,8 @@ static void add_unwound(struct stack_builder *builder, struct walk *walk, const 
     enter_user(walk, pc);
     const uint32_t marks = unwind(builder->unwinder, arch, &walk->user, &state, walk->locations);
     walk->result.marks = marks & MARKS_OF_TRUNCATION ? marks : marks | walk->result.marks;
-    if (marks & MARK_TRUNCATED_COPY)
+    /* Where the kernel could not fill the copy, a larger one would hold no more. */
+    if (marks & MARK_TRUNCATED_COPY && state.stack_is_full)
         walk->result.marks |= (uint32_t)walk->sample->stack_capacity << MARK_COPY_BYTES_SHIFT;
 }
 
