@@ -1,5 +1,6 @@
 """No output depends on the number of jobs. CI runs these under ThreadSanitizer too."""
 
+import gzip
 import random
 
 import pprof_file
@@ -24,16 +25,21 @@ class Jobs(Case):
             self.check(ARM64 / name, "--symfs", ARM64 / "symfs", "--kallsyms", ARM64 / "kallsyms",
                        suffixes=(*AGGREGATES, "json", "speedscope.json"))
 
-    def test_enough_samples_that_stacks_are_interned_on_another_thread(self):
+    def test_enough_samples_that_totals_are_added_on_another_thread(self):
         generator, recording = random.Random(1), Recording()
         for number, name in enumerate(("alpha", "alpha-pac", "alpha-pacleaf"), 1):
             recording.mmap(number << 12, 0x1000, f"/opt/demo/{name}")
         for number in range(12_000):
             chain = generator.choices(range(0x1600, 0x4400, 0x104), k=12)
             recording.sample([USER, *chain], tid=100 + number % 5)
-        self.check(recording.write(self.dir / "perf.data"), "--symfs", ARM64 / "symfs")
+        self.check(recording.write(self.dir / "perf.data"), "--symfs", ARM64 / "symfs",
+                   suffixes=("pb.gz", "folded"))
 
     def test_enough_output_to_be_deflated_in_many_blocks(self):
-        stacks = {f"main;f{n % 997};g{n % 991};h{n}": n for n in range(1, 30_000)}
+        """Up to 16 MB are deflated in one call."""
+        stacks = {f"{'main' * 250};f{n % 997};h{n}": n for n in range(1, 18_000)}
         (self.dir / "in.pb").write_bytes(pprof_file.build(stacks))
-        self.check("in.pb", suffixes=("pb.gz", "txt.gz"))
+        self.check("in.pb", suffixes=("folded.gz",))
+        text = gzip.decompress((self.dir / "8.folded.gz").read_bytes()).decode()
+        self.assertGreater(len(text), 16 << 20)
+        self.assertEqual(set(text.splitlines()), {f"{stack} {weight}" for stack, weight in stacks.items()})
