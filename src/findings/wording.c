@@ -55,13 +55,13 @@ static const char *how_to_map(const char *program)
 {
     if (text_equal(program, "node") || text_equal(program, "nodejs"))
         return "a running Node.js cannot be asked for one, so start it as `node --perf-basic-prof "
-               "--interpreted-frames-native-stack --logfile=/dev/null --no-logfile-per-isolate`";
+               "--interpreted-frames-native-stack --logfile=+ --no-logfile-per-isolate`";
     if (text_equal(program, "java"))
         return "start Java 17 or later as `java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit "
                "-XX:+PreserveFramePointer` and let it exit, or while it runs, run `jcmd PID "
                "Compiler.perfmap`";
     return "have the runtime write one, as Node.js, Java, CPython and .NET do when `perfconv --record` "
-           "starts them";
+           "starts them; .NET by itself needs `DOTNET_PerfMapEnabled=3` in its environment";
 }
 
 static void append_caller_share(char_vector *text, const struct finding *finding)

@@ -224,6 +224,10 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_MEMFD_ABSENT] = {"memfd_absent", ABOUT_FILES,
                               "{subject} was only in memory: pass a copy of that name with --binary-dir, or "
                               "if it is generated code, have the runtime write a perf map"},
+    [FINDING_DOTNET_PRECOMPILED] =
+        {"dotnet_precompiled", ABOUT_FILES,
+         ".NET leaves code that was compiled ahead of time out of its perf map; set "
+         "`DOTNET_ReadyToRun=0`, which slows the program's start"},
     [FINDING_FILE_FROM_OTHER_HOST] =
         {"file_from_other_host", ABOUT_FILES,
          "this machine's {subjects} may not be what ran, because the recording comes from another host and "
@@ -309,9 +313,10 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_PERF_MAP_DAMAGED] =
         {"perf_map_damaged", ABOUT_FILES,
          "{count} of the perf map's lines, first line {size}, are not \"START SIZE NAME\" and were skipped"},
-    [FINDING_PERF_MAP_GAP] =
-        {"perf_map_gap", ABOUT_FILES,
-         "no line of the map covers these addresses; have the runtime write it again at its exit"},
+    [FINDING_PERF_MAP_GAP] = {"perf_map_gap", ABOUT_FILES,
+                              "no line of the map covers these addresses; a JVM must write it again at its "
+                              "exit, and other runtimes "
+                              "leave out some stubs"},
     [FINDING_PERF_MAP_REUSED] = {"perf_map_reused", ABOUT_FILES,
                                  "the runtime put several functions at these addresses, and its map does not "
                                  "say when; `perfconv --record` notes the times of most"},

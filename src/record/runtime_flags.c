@@ -43,12 +43,11 @@ static void suggest(struct launch *launch, const char *name, const char *value, 
 
 /*
  * With a map, Node.js also starts a log in its folder, and where it cannot, logs to its standard output. Only
- * its command line can send that elsewhere.
+ * its command line can send that elsewhere: "+" is a file with no name. It cannot open /dev/null.
  */
 static void add_node(struct launch *launch, struct arena *arena)
 {
-    static const char *const words[] = {NODE_MAP, NODE_FRAMES, "--logfile=/dev/null",
-                                        "--no-logfile-per-isolate"};
+    static const char *const words[] = {NODE_MAP, NODE_FRAMES, "--logfile=+", "--no-logfile-per-isolate"};
     const char *program = path_base_name(launch->command.items[0]);
     if (access(".", W_OK) == 0)
         prepend(launch, "NODE_OPTIONS", NODE_MAP " " NODE_FRAMES, arena);

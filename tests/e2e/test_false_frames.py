@@ -4,6 +4,8 @@ from harness import needs
 from perf_data import USER, Event, Recording
 from production import DWARF, FP, SOURCES, ProductionCase
 
+RAN_OUT = ("truncated_copy", "truncated_unreadable")
+
 
 class Unmapped(ProductionCase):
     def test_a_run_of_unmapped_addresses_is_one_frame_and_no_truncation(self):
@@ -33,13 +35,13 @@ class OddStacks(ProductionCase):
         for call_graph in (DWARF, FP):
             self.run_case(call_graph, "fiber")
             self.assertRegex(";".join(self.hottest()), r"^(__start_context|\[libc.so.6\]);fiber_body;spin$")
-            self.assertLess(self.share("broken_chain", "broken_unwinding", "truncated_copy"), 20)
+            self.assertLess(self.share("broken_chain", "broken_unwinding", *RAN_OUT), 20)
 
     def test_a_handler_on_a_stack_of_its_own_is_explained_and_cured(self):
         self.run_case(DWARF, "handler")
         self.assertEqual((self.hottest()[0], self.hottest()[-2:]), ("[truncated]", ("handler", "spin")))
         self.assertGreater(self.share("truncated_signal"), 80)
-        self.assertLess(self.share("truncated_copy"), 20)
+        self.assertLess(self.share(*RAN_OUT), 20)
         self.run_case(FP, "handler")
         self.assertIn("main", self.hottest())
         self.assertNotIn("truncated_signal", self.codes())

@@ -140,7 +140,8 @@ static struct mapping map_anonymous(struct modules *modules, struct address_spac
     struct mapping anonymous = {mapping.start, mapping.end, mapping.start};
     const module_id perf_map = anonymous.module =
         jit_files_perf_map_of(modules, space, record->pid, anonymous);
-    if (text_starts_with(file.path, "/memfd:")) {
+    /* .NET compiles into this one, and into no other. */
+    if (text_starts_with(file.path, "/memfd:") && !text_starts_with(file.path, "/memfd:doublemapper")) {
         const struct mapping of_file = map_elf(modules, file, mapping, record->time_ns);
         if (binary_identify(modules_binary(modules, of_file.module)).machine != EM_NONE)
             return of_file;

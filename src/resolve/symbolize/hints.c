@@ -118,8 +118,23 @@ static void hint_at_rust(struct profile *profile)
                                                               .code = FINDING_RUST_WITHOUT_DEBUG_INFO});
 }
 
+/* ---- .NET ---- */
+
+/* Its libraries are no ELF files, so no copy of them would help. */
+static void hint_at_dotnet(struct profile *profile)
+{
+    bool has_runtime = false;
+    for (module_id id = NO_MODULE + 1; id < profile->modules.count; id++)
+        has_runtime |= text_equal(module_name(profile, id), "libcoreclr.so");
+    for (module_id id = NO_MODULE + 1; has_runtime && id < profile->modules.count; id++)
+        if (profile->modules.items[id].problem.code == FINDING_FILE_ABSENT &&
+            text_ends_with(module_name(profile, id), ".dll"))
+            profile_explain_module(profile, id, (struct finding){.code = FINDING_DOTNET_PRECOMPILED});
+}
+
 void hints_add(struct modules *modules)
 {
+    hint_at_dotnet(modules->profile);
     hint_at_python(modules);
     if (modules->detail == NAMES_INLINES)
         hint_at_rust(modules->profile);

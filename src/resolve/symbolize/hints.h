@@ -1,7 +1,8 @@
-/* Profiles in which every frame has a name, and the user's own functions are missing all the same. */
+/* Why a language's own functions are missing, where the files that were found do not show it. */
 #pragma once
 
 #include "resolve/machine/modules.h"
 
-/* Adds a finding for each such module that matters. Every location must have its frames. */
+/* Adds a finding for each such module that matters, or mends its problem. Every location must have its
+ * frames. */
 void hints_add(struct modules *modules);

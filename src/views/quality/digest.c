@@ -2,6 +2,8 @@
 
 #include "views/quality/shown_findings.h"
 
+#define ANY_MAP "perf-*.map"
+
 enum { MODULES_LISTED = 3 };
 
 static bool is_notable(uint64_t part, uint64_t whole)
@@ -34,14 +36,19 @@ static void add_unnamed(struct digest_request request, struct findings *digest, 
     struct findings alike = {0}; /* the names and causes of those, in step with them */
     vector_each (module, &request.coverage->modules) {
         struct finding finding = finding_of_unnamed(profile, request.coverage, module, arena);
-        const struct finding *first = findings_find(&alike, without_amounts(finding));
+        /* Each worker of a server has a map of its own, and a small share. */
+        const bool is_map = profile->modules.items[module->module].problem.code == FINDING_PERF_MAP_ABSENT;
+        const struct finding kind = {is_map ? ANY_MAP : finding.subject, finding.detail,
+                                     .code = finding.code};
+        const struct finding *first = findings_find(&alike, kind);
         finding.module = module->module;
         if (first && unnamed.count) {
             struct finding *sum = &unnamed.items[first - alike.items];
+            sum->subject = finding.count ? kind.subject : sum->subject;
             sum->count = weight_add(sum->count, finding.count);
             sum->size = weight_add(sum->size, finding.size);
         } else if (finding.count) {
-            findings_add(&alike, without_amounts(finding));
+            findings_add(&alike, kind);
             vector_push(&unnamed, finding);
         }
     }

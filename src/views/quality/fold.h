@@ -7,7 +7,7 @@
 bool finding_is_alarm(enum finding_code code);
 
 /*
- * Appends a sentence for each alarm, and for the first other warning unless that touches under a tenth of the
- * profile. One more counts the rest.
+ * Appends a sentence for each alarm. Of the warnings that touch a tenth of the profile, it appends the first,
+ * and any that a runtime's functions lack names. One more sentence counts the rest.
  */
 void findings_fold(const struct findings *findings, string_vector *sentences, struct arena *arena);
