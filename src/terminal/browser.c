@@ -26,10 +26,12 @@ static struct pane *current(const struct browser *browser)
     return trail_pane(&browser->trail);
 }
 
-/* The cursor stays on its function. */
+/* The cursor stays on its function, but for the root at which a tree opens: nobody has chosen that. */
 static void go(struct browser *browser, const struct step *step)
 {
-    const struct caption *function = pane_function(current(browser));
+    const struct pane *pane = current(browser);
+    const bool is_at_root = pane->step.kind == PANE_ROOTS && !pane->list.cursor;
+    const struct caption *function = is_at_root ? NULL : pane_function(pane);
     trail_go(&browser->trail, step);
     pane_point_at(current(browser), function);
 }

@@ -72,6 +72,13 @@ class Views(BrowserCase):
         tmux.keys("u")
         tmux.until("nothing to undo")
 
+    def test_the_table_opens_at_the_function_chosen_in_the_tree_or_else_at_its_top(self):
+        tmux = self.browse(self.write(STACKS))
+        for keys, function in ((("2", "1"), "b"), (("2", "j", "1"), "c")):
+            tmux.keys(*keys)
+            tmux.until("^Functions by")
+            tmux.selects(f"[%] .* {function}$")
+
     def test_stacks_of_which_all_is_hidden_keep_their_weight(self):
         self.browse(self.write({"main": 3, "main;a": 1})).keys("x")
         self.expect(("75.00%", "75.00%", "[hidden]"), ("25.00%", "25.00%", "a"))
