@@ -2,7 +2,7 @@ include(GNUInstallDirs)
 
 install(TARGETS perfconv)
 install(FILES ${PROJECT_BINARY_DIR}/perf_to_profile TYPE BIN) # a link to perfconv
-install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 
 # The man page and the completion are templates, filled in from the tables that the program itself runs on.
