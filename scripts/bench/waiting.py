@@ -33,14 +33,16 @@ with open(f"/proc/{perf.pid}/io") as counts, open("written", "w") as written:
 @dataclass
 class Run:
     requests_per_second: float
-    cpu_seconds: float
+    server_seconds: float
+    others_seconds: float
     stream_bytes: int
 
 
-def cpu_seconds(server: int) -> float:
+def cpu_seconds(server: int) -> tuple[float, float]:
+    """Of the server, and of the client with its recorder."""
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     server_ns = int(Path(f"/proc/{server}/schedstat").read_text().split()[0])
-    return children.ru_utime + children.ru_stime + server_ns / 1e9
+    return server_ns / 1e9, children.ru_utime + children.ru_stime
 
 
 def run_once(recorder: list[str], requests: int, server: int, scratch: Path) -> Run:
@@ -49,8 +51,9 @@ def run_once(recorder: list[str], requests: int, server: int, scratch: Path) -> 
     (scratch / "written").write_text("0")
     table = subprocess.check_output([*recorder, *load], cwd=scratch, text=True,
                                     env={**os.environ, "PERF": str(scratch / "meter")})
-    return Run(float(table.splitlines()[-1].split(",")[1].strip('"')), cpu_seconds(server) - before,
-               int((scratch / "written").read_text()))
+    after = cpu_seconds(server)
+    return Run(float(table.splitlines()[-1].split(",")[1].strip('"')), after[0] - before[0],
+               after[1] - before[1], int((scratch / "written").read_text()))
 
 
 def compare(programs: list[str], runs: int, requests: int, server: int, scratch: Path) -> None:
@@ -61,11 +64,15 @@ def compare(programs: list[str], runs: int, requests: int, server: int, scratch:
                               "--pid", str(server), "-o", "out.pb.gz", *options, "--"]
     rounds = [{name: run_once(words, requests, server, scratch) for name, words in recorders.items()}
               for _ in range(runs)]
-    print_heading("Recorder", "Requests a second", "CPU for a request, in all", "Stream for a request")
+    rates = {name: statistics.median(results[name].requests_per_second for results in rounds)
+             for name in recorders}
+    print_heading("Recorder", "Requests a second", "For each request: time added", "Redis's CPU", "Other CPU",
+                  "Stream")
     for name in recorders:
         each = [results[name] for results in rounds]
-        print_row(name, f"{statistics.median(run.requests_per_second for run in each):,.0f}",
-                  f"{statistics.median(run.cpu_seconds for run in each) / requests * 1e6:.0f} µs",
+        print_row(name, f"{rates[name]:,.0f}", f"{1e6 / rates[name] - 1e6 / rates['unrecorded']:.1f} µs",
+                  f"{statistics.median(run.server_seconds for run in each) / requests * 1e6:.1f} µs",
+                  f"{statistics.median(run.others_seconds for run in each) / requests * 1e6:.1f} µs",
                   f"{statistics.median(run.stream_bytes for run in each) / requests:,.0f} bytes")
 
 

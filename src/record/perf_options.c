@@ -22,6 +22,11 @@ enum {
     /* A buffer must last this part of a second, for perf is not always given a CPU at once. */
     BUFFERS_PER_SECOND = 16,
     HIGHEST_RATE_HZ = 1000,
+    /*
+     * A clock's timer is set and cancelled at each switch. If it is due before the kernel's next tick, that
+     * reprograms the hardware, which in a virtual machine costs more than the sample of the switch does.
+     */
+    WAITING_SERVER_RATE_HZ = 100,
 };
 
 static const char *users_word(const struct record_request *request, char letter, const char *name)
@@ -107,13 +112,21 @@ static unsigned stack_bytes(const struct plan *plan)
     return plan->request->wants_sleeps ? WAITING_STACK_BYTES : STACK_BYTES;
 }
 
+/* A command that runs to its end may be brief, or start many brief processes, which a slow clock would miss.
+ */
+static unsigned highest_rate_hz(const struct record_request *request)
+{
+    const bool is_server = !record_follows_command(request) || request->duration_ns;
+    return request->wants_sleeps && is_server ? WAITING_SERVER_RATE_HZ : HIGHEST_RATE_HZ;
+}
+
 /* Every sample carries a stack, so the rate falls as CPUs are added. A command seldom keeps them all busy. */
 static unsigned rate_hz(const struct plan *plan)
 {
     const unsigned by_cpus = plan->request->all_cpus ? MAX(4000 / plan->kernel.online_cpus, 50)
                                                      : MAX(16000 / plan->kernel.our_cpus, 250);
     const unsigned by_buffer = (unsigned)(plan->buffer_bytes / stack_bytes(plan) * BUFFERS_PER_SECOND);
-    const unsigned rate = MIN(MIN(by_cpus, by_buffer), HIGHEST_RATE_HZ);
+    const unsigned rate = MIN(MIN(by_cpus, by_buffer), highest_rate_hz(plan->request));
     /* An odd rate does not keep step with the program's timers. */
     return rate - !(rate % 2);
 }

@@ -199,6 +199,13 @@ class Hangs(CountingCase):
             self.assertGreater(self.weight("nanosleep"), 0.5e9)
         self.assertNotIn("distorted", self.found())
 
+    def test_the_clock_is_slow_for_a_server_but_not_for_a_command_that_runs_to_its_end(self):
+        for options, rate_hz in (((), 999), (("--duration", "60"), 99)):
+            self.live("-e", "wall", *options, "--", self.shop())
+            [clock] = [event for event in self.told()["events"] if "cpu-clock" in event["name"]]
+            self.assertEqual(clock["period"], clock["samples"] * (10**9 // rate_hz))
+            self.assertGreater(self.weight(";main;serve;"), 0)
+
     def deadlock(self, *flags):
         """Records it once it is stuck, and sees that no thread has run for that."""
         if os.geteuid():
