@@ -69,8 +69,9 @@ static inline const uint8_t *span_find(struct bytes text, const char *part)
 
 static inline const uint8_t *span_find_last(struct bytes text, const char *part)
 {
-    for (const uint8_t *at = text.data + text.size;
-         at != text.data && (at = memrchr(text.data, *part, (size_t)(at - text.data)));)
+    const uint8_t *at;
+    for (size_t left = text.size; left && (at = memrchr(text.data, *part, left));
+         left = (size_t)(at - text.data))
         if (span_starts_with(span_after(text, (struct bytes){at, 0}), part))
             return at;
     return NULL;
