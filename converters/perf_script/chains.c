@@ -293,21 +293,27 @@ static bool find_plain_frames(struct chains *chains)
     return true;
 }
 
-struct plain_chain chains_take_plain(struct chains *chains, struct bytes text)
+struct plain_chain chains_foresee(struct chains *chains, struct bytes text)
 {
     const size_t size = split_plain_chain(chains, text);
     if (!size)
         return (struct plain_chain){0};
-    struct known_chain known = {XXH3_128bits(text.data, size)};
-    const uint32_t id = table_find(&chains->known, &known, sizeof known.digest);
+    const struct known_chain key = {XXH3_128bits(text.data, size)};
+    table_prefetch(&chains->known, &key, sizeof key.digest);
+    return (struct plain_chain){key, size, chains->lines.count + 1};
+}
+
+bool chains_take_plain(struct chains *chains, struct known_chain *known)
+{
+    const uint32_t id = table_find(&chains->known, known, sizeof known->digest);
     if (id != NO_ID) {
-        known = chains->known.items[id];
+        *known = chains->known.items[id];
     } else if (find_plain_frames(chains)) {
-        build_stack(chains, &known);
-        table_intern(&chains->known, &known, sizeof known.digest);
+        build_stack(chains, known);
+        table_intern(&chains->known, known, sizeof known->digest);
     }
     chains->chain.count = 0;
-    return (struct plain_chain){known, known.stack == EMPTY_STACK ? 0 : size, chains->lines.count + 1};
+    return known->stack != EMPTY_STACK;
 }
 
 void chains_finish(struct chains *chains)

@@ -74,13 +74,17 @@ struct known_chain chains_stack(struct chains *chains);
 
 /*
  * A shorter way for the usual chain: lines that each begin with a tab and name a module, and then a blank
- * one. Its `size` is 0 if the text begins with anything else. No frame may be in hand.
+ * one. Its `size` is 0 if the text begins with anything else.
  */
 struct plain_chain {
     struct known_chain known;
     size_t size, line_count; /* with the blank line */
 };
 
-struct plain_chain chains_take_plain(struct chains *chains, struct bytes text);
+/* Starts to fetch what is known of it, which can come while the line before it is read. */
+struct plain_chain chains_foresee(struct chains *chains, struct bytes text);
+
+/* Completes the chain that was last foreseen. False if it is not plain after all. No frame may be in hand. */
+bool chains_take_plain(struct chains *chains, struct known_chain *known);
 
 void chains_finish(struct chains *chains);

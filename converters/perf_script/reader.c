@@ -214,6 +214,25 @@ static bool read_untimed_heading(struct script *script, struct bytes line)
     return true;
 }
 
+static bool awaits_chain(const struct script *script)
+{
+    return script->state != BETWEEN_SAMPLES && script->state != IN_CHAIN &&
+           script->samples.events.items[script->sample.event].has_chain;
+}
+
+/* With no line end, it may be all that is left of a sample's first line. */
+static void skip_line(struct script *script, struct bytes line)
+{
+    if (script->lines.is_unterminated && script->sample_start && script->state != IN_CHAIN &&
+        !awaits_chain(script)) {
+        findings_add(&script->samples.profile->findings,
+                     (struct finding){.code = FINDING_TEXT_CUT_SHORT, .size = script->lines.number});
+        return;
+    }
+    note_fault(&script->foreign, script->lines.number, line);
+    script->last_line_is_whole = false;
+}
+
 static void read_line(struct script *script, struct bytes line)
 {
     struct sample_line sample;
@@ -234,16 +253,14 @@ static void read_line(struct script *script, struct bytes line)
     } else if (is_spoilt_frame(script, line)) {
         read_frame(script, line);
     } else {
-        note_fault(&script->foreign, script->lines.number, line);
-        script->last_line_is_whole = false;
+        skip_line(script, line);
     }
 }
 
 /* Nearly every sample goes on with one, and ends there. */
-static void read_plain_chain(struct script *script)
+static void read_plain_chain(struct script *script, struct plain_chain chain)
 {
-    const struct plain_chain chain = chains_take_plain(&script->chains, line_stream_ahead(&script->lines));
-    if (!chain.size)
+    if (!chain.size || !chains_take_plain(&script->chains, &chain.known))
         return;
     line_stream_skip(&script->lines, chain.size, chain.line_count);
     script->samples.events.items[script->sample.event].has_chain = true;
@@ -269,9 +286,14 @@ static bool read_lines(struct script *script, struct progress *progress, struct 
             line = span_from(line, strlen(UTF8_BYTE_ORDER_MARK));
         if (script->lines.number == 1 && span_find(line, "\r"))
             return FAIL(error, "its lines end in CR alone; save it with LF or CRLF line ends");
+        /* Not from within a run of frames, which would then be searched once for each. */
+        const struct plain_chain next =
+            line.size && line.data[0] != '\t'
+                ? chains_foresee(&script->chains, line_stream_ahead(&script->lines))
+                : (struct plain_chain){0};
         read_line(script, line);
         if (script->sample_start == script->lines.number && !script->chains.chain.count)
-            read_plain_chain(script);
+            read_plain_chain(script, next);
         progress->done_bytes = script->lines.bytes_read;
     }
     if (script->lines.is_too_long)
@@ -285,12 +307,10 @@ static void end_last_sample(struct script *script)
 {
     struct findings *findings = &script->samples.profile->findings;
     const char *failure = input_failure(script->lines.input);
-    const bool awaits_chain = script->state != BETWEEN_SAMPLES && script->state != IN_CHAIN &&
-                              script->samples.events.items[script->sample.event].has_chain;
     const bool is_open = script->state != BETWEEN_SAMPLES;
     if (failure)
         findings_add(findings, (struct finding){.code = FINDING_END_UNREADABLE, .detail = failure});
-    if (awaits_chain || (script->lines.is_unterminated && !script->last_line_is_whole && is_open) ||
+    if (awaits_chain(script) || (script->lines.is_unterminated && !script->last_line_is_whole && is_open) ||
         (failure && script->state == IN_CHAIN)) {
         findings_add(findings,
                      (struct finding){.code = FINDING_TEXT_CUT_SHORT, .size = script->sample_start});

@@ -215,12 +215,17 @@ class AsPeopleHaveIt(TextCase):
         self.assertEqual(self.stacks(PARSE + MAIN + "\n" + CLEAN), STACKS)
         self.assertEqual(self.findings(PARSE + MAIN + "\n" + CLEAN)["text_damaged"]["count"], 2)
         last = sample("app     7 [001]    53.000000:       5000 cycles:ppu:", PARSE, MAIN)
-        for length in (30, 45, 54, 60, 75, len(last) - 5):
+        for length in (2, 26, 30, 45, 54, 60, 75, len(last) - 5):
             with self.subTest(last[:length]):
                 self.assertEqual(self.stacks(CLEAN + last[:length]), STACKS)
                 self.assertEqual(self.findings(CLEAN + last[:length])["text_cut_short"]["size"], 13)
         self.assertEqual(self.findings(CLEAN + last.replace(MAIN + "\n", ""))["text_may_be_cut"]["size"], 13)
         self.assertIn("end_unreadable", self.findings(gzip.compress(CLEAN.encode() * 999)[:-20]))
+
+    def test_a_cut_line_takes_no_whole_sample_with_it(self):
+        line = f"app 7 5.000000: 2 cycles: {MAIN[1:]}"
+        self.assertEqual(self.stacks(line * 2 + line[:10]), {("app", "main"): 4})
+        self.perfconv("out.perf", "--strict", status=3)
 
     def test_refusals_name_the_cause(self):
         for text, cause in ((CLEAN.encode("utf-16"), "UTF-16"), (CLEAN.replace("\n", "\r"), "CR alone"),
