@@ -8,13 +8,13 @@
 /* A function as its source spells it. Equal ones mostly share their pointers, which saves reading the text.
  */
 struct sighting {
-    const char *system_name, *qualified_name, *file;
+    const char *system_name, *qualified_name, *file, *start_file;
     uint32_t start_line; /* the key ends here */
     uint32_t function;
 };
 
 struct distinct_function {
-    string_id system_name, qualified_name, file;
+    string_id system_name, qualified_name, file, start_file;
     uint32_t start_line;
 };
 
@@ -29,10 +29,13 @@ struct naming {
 
 static uint32_t add_function(struct naming *naming, const struct sighting *seen)
 {
+    const char *start_file =
+        seen->start_file && !text_equal(seen->start_file, seen->file) ? seen->start_file : "";
     const struct distinct_function key = {
         string_intern(&naming->strings, seen->system_name),
         string_intern(&naming->strings, seen->qualified_name ? seen->qualified_name : ""),
-        string_intern(&naming->strings, seen->file), seen->start_line};
+        string_intern(&naming->strings, seen->file), string_intern(&naming->strings, start_file),
+        seen->start_line};
     const uint32_t id = table_intern(&naming->functions, &key, sizeof key);
     struct symbolization *result = naming->result;
     if (id == result->functions.count) {
@@ -40,15 +43,17 @@ static uint32_t add_function(struct naming *naming, const struct sighting *seen)
                     (struct source_function){
                         seen->qualified_name ? arena_string(&result->arena, seen->qualified_name) : NULL,
                         arena_string(&result->arena, seen->system_name),
-                        arena_string(&result->arena, seen->file), seen->start_line});
+                        arena_string(&result->arena, seen->file), seen->start_line,
+                        *start_file ? arena_string(&result->arena, start_file) : NULL});
     }
     return id;
 }
 
 static void add_frame(struct naming *naming, const struct inline_frame *frame)
 {
-    const struct sighting seen = {frame->function.system_name, frame->function.qualified_name,
-                                  frame->file ? frame->file : "", frame->function.start_line, NO_ID};
+    const struct sighting seen = {frame->function.system_name,    frame->function.qualified_name,
+                                  frame->file ? frame->file : "", frame->function.start_file,
+                                  frame->function.start_line,     NO_ID};
     const uint32_t id = table_intern(&naming->sightings, &seen, KEY_THROUGH(struct sighting, start_line));
     if (naming->sightings.items[id].function == NO_ID)
         naming->sightings.items[id].function = add_function(naming, &seen);

@@ -9,6 +9,7 @@ struct source_function {
     const char *system_name; /* the symbol or linkage name, else DW_AT_name */
     const char *file;        /* that of the frame's line, so a function may appear once per file; or "" */
     uint32_t start_line;
+    const char *start_file; /* the one that `start_line` is of, if that is not `file`; else NULL */
 };
 
 struct source_frame {

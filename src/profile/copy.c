@@ -30,17 +30,22 @@ static string_id copy_string(const struct copying *copying, string_id id)
     return string_intern(&copying->into->strings, profile_text(copying->from, id));
 }
 
+static string_id base_name(struct profile *profile, string_id path)
+{
+    return path ? profile_string(profile, path_base_name(profile_text(profile, path))) : 0;
+}
+
 static struct alias module_alias(struct profile *profile, const struct module *module, module_id id)
 {
-    return (struct alias){profile_string(profile, path_base_name(profile_text(profile, module->path))),
-                          module->build_id, .id = id};
+    return (struct alias){base_name(profile, module->path), module->build_id, .id = id};
 }
 
 /* With the linker's name, which alone tells overloads apart. */
 static struct alias function_alias(struct profile *profile, const struct function *function, function_id id)
 {
-    return (struct alias){profile_string(profile, path_base_name(profile_text(profile, function->file))),
-                          function->name, function->system_name, function->start_line, id};
+    return (struct alias){
+        base_name(profile, function->file),       function->name,       function->system_name,
+        base_name(profile, function->start_file), function->start_line, id};
 }
 
 static void learn_aliases(struct copier *copier)
@@ -105,6 +110,7 @@ static function_id copy_function(struct copying *copying, function_id source)
     function.name = copy_string(copying, function.name);
     function.system_name = copy_string(copying, function.system_name);
     function.file = copy_string(copying, function.file);
+    function.start_file = copy_string(copying, function.start_file);
     if (copying->rules->rename)
         function = copying->rules->rename(copying->rules->context, into, function);
     *id = table_find(&into->functions, &function, sizeof function);

@@ -28,7 +28,7 @@ struct copy_rules {
 
 /* What a module or a function of an earlier input is known by, whatever its folder. */
 struct alias {
-    string_id file_name, name, system_name;
+    string_id file_name, name, system_name, start_file_name;
     uint32_t start_line; /* the key ends here */
     uint32_t id;
 };

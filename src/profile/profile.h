@@ -32,6 +32,8 @@ struct function {
     string_id system_name; /* as the linker or compiler spells it; empty for placeholders */
     string_id file;
     uint32_t start_line;
+    string_id
+        start_file; /* that of `start_line`, if it is known and is not `file`, which is that of the lines */
 };
 
 struct frame {

@@ -62,7 +62,7 @@ static const char *check_code(const struct profile *profile)
     REQUIRE(HAS_SOUND_KEYS(&profile->functions, sizeof(struct function)));
     vector_each (function, &profile->functions)
         REQUIRE(is_string(profile, function->name) && is_string(profile, function->system_name) &&
-                is_string(profile, function->file));
+                is_string(profile, function->file) && is_string(profile, function->start_file));
     vector_each (frame, &profile->frames)
         REQUIRE(frame->function < profile->functions.count);
     /* Those that were imported are told apart by their frames too, and are in no index. */

@@ -148,7 +148,8 @@ static void take_frames(struct renaming *renaming, const struct location *fresh,
         const struct function *function = &names->functions.items[frame->function];
         const struct source_function source = {profile_text(names, function->name),
                                                profile_text(names, function->system_name),
-                                               profile_text(names, function->file), function->start_line};
+                                               profile_text(names, function->file), function->start_line,
+                                               profile_text(names, function->start_file)};
         sites_add_frame(renaming->profile, id, sites_add_function(renaming->profile, &source), frame->line);
     }
 }

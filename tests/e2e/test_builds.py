@@ -55,8 +55,11 @@ class Namesakes(Case):
         super().setUp()
         for name in "ab":
             self.source(f"{name}.c", "__attribute__((used)) static void step(void) {}")
+        self.record_steps({"one.so": ("a.c", "b.c"), "two.so": ("a.c",)})
+
+    def record_steps(self, libraries):
         recording, count = Recording(), 1
-        for base, library, sources in ((0x100000, "one.so", ("a.c", "b.c")), (0x200000, "two.so", ("a.c",))):
+        for base, (library, sources) in zip((0x100000, 0x200000), libraries.items()):
             self.command("gcc", "-g", "-shared", "-nostdlib", *sources, "-o", library)
             recording.mmap(base, 0x10000, str(self.dir / library))
             for line in self.command("nm", "-n", library).stdout.splitlines():
@@ -77,3 +80,34 @@ class Namesakes(Case):
                               ["a.c", "b.c", "a.c"])
         self.perfconv("-o", "out.fxprof")
         self.assertEqual(json.load(gzip.open(self.dir / "out.fxprof"))["shared"]["funcTable"]["length"], 3)
+
+    def test_they_are_followed_to_another_folder_and_into_a_library_with_a_version(self):
+        (self.dir / "moved").mkdir()
+        for name in ("a.c", "b.c"):
+            (self.dir / name).rename(self.dir / "moved" / name)
+        self.perfconv("-o", "base.pb")
+        self.record_steps({"one.so.2": ("moved/b.c", "moved/a.c"), "two-1.1.so": ("moved/a.c",)})
+        report = self.perfconv("perf.data", "--base", "base.pb").stdout
+        self.assertCountEqual(re.findall(r"(?m)([-+][\d.]+)%.* (\S+\.so\S*) +(step.*)$", report),
+                              [("+14.29", "one.so.2", "step (a.c)"), ("-14.29", "one.so.2", "step (b.c)")])
+
+
+@needs("gcc", "nm")
+class LinesOfOtherFiles(Case):
+    def test_they_stay_with_their_function_also_in_an_archive(self):
+        """As where gcc inlines code and does not describe the call. Both begin on line 1 of a .c file."""
+        for name in "ab":
+            self.source(f"{name}.c", f'__attribute__((used)) static void step(void) {{\n'
+                        f'__asm__("own_{name}: nop");\n#line 5 "other.c"\n__asm__("other_{name}: nop");}}')
+        for flags in (["-g"], ["-gdwarf-4"], ["-g", "-O2", "-flto"]):
+            self.command("gcc", *flags, "-shared", "-nostdlib", "a.c", "b.c", "-o", "one.so")
+            marks = dict(line.split()[::-2] for line in self.command("nm", "one.so").stdout.splitlines())
+            recording = Recording()
+            recording.mmap(0x100000, 0x10000, str(self.dir / "one.so"))
+            for mark in ("own_a", "other_a", "other_a", "other_b"):
+                recording.sample([USER, 0x100000 + int(marks[mark], 16)])
+            self.perfconv(recording.write(self.dir / "perf.data"), "-o", "a.pb")
+            self.assertIn("step other.c:5", self.perfconv("-f", "folded", "--lines").stdout)
+            for inputs in (["perf.data"], ["a.pb", "a.pb"]):
+                self.assertEqual(re.findall(r"(?m)([\d.]+)%.* (step.*)$", self.perfconv(*inputs).stdout),
+                                 [("75.00", "step (a.c)"), ("25.00", "step (b.c)")], flags)

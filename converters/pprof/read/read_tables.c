@@ -164,7 +164,8 @@ static bool read_function(struct tables *tables, const void *message)
     struct function function = {.start_line = line_number(source->start_line)};
     if (!get_string(tables, source->name, &function.name) ||
         !get_string(tables, source->system_name, &function.system_name) ||
-        !get_string(tables, source->filename, &function.file))
+        !get_string(tables, source->filename, &function.file) ||
+        !get_string(tables, source->perfconv_start_file, &function.start_file))
         return false;
     function.name = function.name ? function.name : function.system_name;
     if (!function.system_name && pprof_would_strip(profile_text(tables->profile, function.name)))

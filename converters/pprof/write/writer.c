@@ -132,6 +132,7 @@ static void write_function(struct pprof_file *file, function_id id)
         function.system_name = file_string(file, source->system_name);
     function.filename = file_string(file, source->file);
     function.start_line = source->start_line;
+    function.perfconv_start_file = file_string(file, source->start_file);
     write_part(file, (Pprof__Profile){.n_function = 1, .function = functions});
 }
 

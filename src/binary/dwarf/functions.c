@@ -34,7 +34,7 @@ static bool follow(Dwarf_Die *die, unsigned attribute_name)
 /* What an entry says, together with those that it completes; the last of them stands in the source's scope.
  */
 struct declaration {
-    Dwarf_Die die;
+    Dwarf_Die die, with_file;
     const char *name, *linkage_name;
     uint32_t line;
 };
@@ -46,6 +46,8 @@ static struct declaration declaration_of(Dwarf_Die die)
         found.die = die;
         found.name = found.name ? found.name : die_string(&die, DW_AT_name);
         found.line = found.line ? found.line : die_number(&die, DW_AT_decl_line);
+        if (!found.with_file.addr && dwarf_hasattr(&die, DW_AT_decl_file))
+            found.with_file = die;
         if (!found.linkage_name && !(found.linkage_name = die_string(&die, DW_AT_linkage_name)))
             found.linkage_name = die_string(&die, DW_AT_MIPS_linkage_name);
         if (!follow(&die, DW_AT_abstract_origin) && !follow(&die, DW_AT_specification) &&
@@ -152,7 +154,25 @@ static const char *qualify(struct function_namer *namer, struct declaration decl
     return qualified;
 }
 
-struct die_function function_namer_name(struct function_namer *namer, Dwarf_Die *die)
+/* dwarf_decl_file would decode the unit's whole line program. Only the main file's tables are at hand. */
+static const char *declared_file(struct function_namer *namer, const struct debug_handle *handle,
+                                 Dwarf_Die *die)
+{
+    Dwarf_Die unit;
+    if (!die->addr || dwarf_cu_getdwarf(die->cu) != handle->dwarf)
+        return NULL;
+    const size_t known = namer->units.count;
+    const uint32_t id = table_intern(&namer->units, &(struct known_unit){die->cu}, sizeof(Dwarf_CU *));
+    struct line_table *lines = &namer->units.items[id].lines;
+    if (id == known && !(dwarf_diecu(die, &unit, NULL, NULL) && line_table_open(lines, handle, &unit)))
+        return NULL;
+    const char *path = line_table_path(lines, die_number(die, DW_AT_decl_file), &namer->arena);
+    /* A type unit does not say where it was compiled, so its spelling of a file is not that of the lines. */
+    return path && (*path == '/' || *lines->unit_directory) ? path : NULL;
+}
+
+struct die_function function_namer_name(struct function_namer *namer, const struct debug_handle *handle,
+                                        Dwarf_Die *die)
 {
     /* All inlined instances of a function share their origin. */
     Dwarf_Die origin = *die;
@@ -162,9 +182,10 @@ struct die_function function_namer_name(struct function_namer *namer, Dwarf_Die 
         table_intern(&namer->functions, &(struct known_function){origin.addr}, sizeof origin.addr);
     struct die_function *function = &namer->functions.items[id].function;
     if (id == known) {
-        const struct declaration declaration = declaration_of(origin);
+        struct declaration declaration = declaration_of(origin);
         function->system_name = declaration.linkage_name ? declaration.linkage_name : declaration.name;
         function->start_line = declaration.line;
+        function->start_file = declared_file(namer, handle, &declaration.with_file);
         function->origin = declaration.die.addr;
         if (!declaration.linkage_name && declaration.name)
             function->qualified_name = qualify(namer, declaration);
@@ -176,6 +197,9 @@ void function_namer_free(struct function_namer *namer)
 {
     vector_each (children, &namer->children)
         vector_free(&children->offsets);
+    vector_each (unit, &namer->units)
+        line_table_free(&unit->lines);
+    table_free(&namer->units);
     table_free(&namer->children);
     table_free(&namer->functions);
     arena_free(&namer->arena);

@@ -69,7 +69,7 @@ static struct named_scope *name_scopes(struct unit *unit, struct unit_reader *re
         const bool is_wanted =
             !is_inlined || (reader->detail == NAMES_INLINES && !named[scope->parent].is_hidden);
         if (is_wanted && !info->missing_supplement) {
-            named[i].function = function_namer_name(&reader->namer, &scope->die);
+            named[i].function = function_namer_name(&reader->namer, &reader->handle, &scope->die);
             unit->is_damaged |= is_inlined && !named[i].function.system_name;
         }
         if (is_inlined) {

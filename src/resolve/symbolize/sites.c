@@ -6,6 +6,7 @@ function_id sites_add_function(struct profile *profile, const struct source_func
     function.name = profile_string(profile, source->name);
     function.system_name = profile_string(profile, source->system_name);
     function.file = profile_string(profile, source->file);
+    function.start_file = source->start_file ? profile_string(profile, source->start_file) : 0;
     return profile_function(profile, function);
 }
 

@@ -99,7 +99,8 @@ static struct gathering by_symbol(const struct draft *draft, uint32_t piece)
 
 /*
  * A frame's file is that of its line, so a function with a grammar's actions or an #include in its body has
- * several. Two static functions can share their name and their first line too, but lie in files of one kind.
+ * several. This is for inputs that do not say in which it starts.
+ * Two static functions can share their name and their first line too, but lie in files of one kind.
  * Where addresses were named without first lines, as by perf script, the file says nothing of the function.
  */
 static void join_included_lines(const struct draft *draft)
@@ -191,7 +192,8 @@ void roster_enrol(struct roster *roster, enum side side)
         member->name = intern_name(roster, profile_text(profile, function->name));
         member->module =
             string_intern(&roster->strings, module_shown_name(profile, draft.pieces[piece].module));
-        member->file = intern_path(roster, profile_text(profile, function->file));
+        member->file = intern_path(
+            roster, profile_text(profile, function->start_file ? function->start_file : function->file));
     }
     join_included_lines(&draft);
     join_builds(&draft);
