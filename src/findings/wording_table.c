@@ -148,9 +148,10 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_TRUNCATED_COPY] =
         {"truncated_copy", ABOUT_TRUNCATED_STACKS,
          "{stacks} truncated where the {size}-byte copy of the stack ends; {larger_copy}"},
-    [FINDING_TRUNCATED_UNREADABLE] = {"truncated_unreadable", ABOUT_TRUNCATED_STACKS,
-                                      "{stacks} truncated where the kernel had no stack to copy, as inside "
-                                      "execve or a fault on a new page of it; that cannot be helped"},
+    [FINDING_TRUNCATED_UNREADABLE] =
+        {"truncated_unreadable", ABOUT_TRUNCATED_STACKS,
+         "{stacks} truncated where the kernel could not read the stack, as inside "
+         "execve or at a page never touched; that cannot be helped"},
     [FINDING_TRUNCATED_DEFERRED] =
         {"truncated_deferred", ABOUT_TRUNCATED_STACKS,
          "{stacks} truncated at the one page that a deferred user stack has; raise sysctl "

@@ -23,17 +23,28 @@ static size_t name_length(const char *event)
                                                                                    : (size_t)(colon - event);
 }
 
-static bool is_counted(const char *event)
+static bool is_among(const char *event, const char *const *names, size_t count)
 {
-    static const char *const names[] = {
-        "page-faults",      "faults",           "minor-faults",     "major-faults",
-        "alignment-faults", "emulation-faults", "context-switches", "cs",
-        "cgroup-switches",  "cpu-migrations",   "migrations"};
     AUTO_FREE char *name = string_copy(event, name_length(event));
-    for (size_t i = 0; i < COUNT_OF(names); i++)
+    for (size_t i = 0; i < count; i++)
         if (text_equal(name, names[i]))
             return true;
-    return strchr(name, ':') || text_starts_with(name, "sdt_") || *name == '%';
+    return false;
+}
+
+static bool is_switch(const char *event)
+{
+    static const char *const names[] = {"context-switches", "cs", "cgroup-switches", "cpu-migrations",
+                                        "migrations"};
+    return is_among(event, names, COUNT_OF(names));
+}
+
+static bool is_counted(const char *event)
+{
+    static const char *const faults[] = {"page-faults",  "faults",           "minor-faults",
+                                         "major-faults", "alignment-faults", "emulation-faults"};
+    return is_among(event, faults, COUNT_OF(faults)) || is_switch(event) ||
+           memchr(event, ':', name_length(event)) || text_starts_with(event, "sdt_") || *event == '%';
 }
 
 /* Gives the next event, which the caller frees, or NULL. What stands before it is appended to `between`. */
@@ -53,6 +64,7 @@ void event_list_survey(const char *list, struct event_kinds *kinds)
     char_vector between = {0};
     for (char *event; (event = next_event(&list, &between)); free(event)) {
         *(is_counted(event) ? &kinds->has_counted : &kinds->has_timed) = true;
+        kinds->has_switches |= is_switch(event);
         kinds->has_trace |= text_starts_with(event, "intel_pt/") || text_starts_with(event, "cs_etm/");
     }
     vector_free(&between);

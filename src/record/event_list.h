@@ -12,7 +12,8 @@
 
 struct event_kinds {
     bool has_counted, has_timed;
-    bool has_trace; /* one of the timed is a hardware trace of branches */
+    bool has_switches; /* one of the counted occurs only in the kernel's scheduler */
+    bool has_trace;    /* one of the timed is a hardware trace of branches */
 };
 
 /* Adds the kinds of this list's events. */

@@ -97,7 +97,7 @@ static bool fail_for_paranoia(const char *what, long needed, struct error *error
                 level, what, ignores_perfmon() ? "CAP_SYS_ADMIN" : "CAP_PERFMON", needed);
 }
 
-bool kernel_permits(const struct record_request *request, struct error *error)
+bool kernel_permits(const struct record_request *request, bool wants_kernel, struct error *error)
 {
     /* The kernel's own checks answer EACCES. Filters of system calls answer one of these. */
     const int cause = try_event(user_clock, SELF);
@@ -117,6 +117,7 @@ bool kernel_permits(const struct record_request *request, struct error *error)
     vector_each (pid, &request->pids)
         if (is_denial(try_event(user_clock, (pid_t)*pid)))
             return FAIL(error, "process %u is another user's, or is protected; run perfconv as root", *pid);
-    return !request->wants_sleeps || may_sample_kernel() ||
-           fail_for_paranoia("where threads sleep", 1, error);
+    return !(request->wants_sleeps || wants_kernel) || may_sample_kernel() ||
+           fail_for_paranoia(request->wants_sleeps ? "where threads sleep" : "events of the kernel", 1,
+                             error);
 }

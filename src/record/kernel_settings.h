@@ -17,4 +17,4 @@ struct kernel_abilities {
 struct kernel_abilities kernel_abilities(void);
 
 /* False, with the cause and its cure, if the kernel would refuse us this recording. */
-MUST_CHECK bool kernel_permits(const struct record_request *request, struct error *error);
+MUST_CHECK bool kernel_permits(const struct record_request *request, bool wants_kernel, struct error *error);

@@ -14,6 +14,16 @@ bool perf_lacked_memory(const struct perf *perf)
     return has_said(perf, "mapping pages") || has_said(perf, "failed to mmap");
 }
 
+bool perf_was_denied(const struct perf *perf)
+{
+    return has_said(perf, "perf_event_paranoid");
+}
+
+bool perf_was_denied_tracepoints(const struct perf *perf)
+{
+    return has_said(perf, "No permissions to read");
+}
+
 bool perf_dropped_event(struct perf *perf)
 {
     while (poll(&(struct pollfd){perf->messages_fd, POLLIN}, 1, 0) > 0)
@@ -29,7 +39,16 @@ static const char *past_warnings(const char *messages)
     return error ? error : end ? end + strlen(end_of_warning) : messages;
 }
 
-char *perf_complaint(const struct perf *perf)
+/* perf says these and goes on. The last comes once for each thread that ends while it starts. */
+static bool is_aside(const char *line)
+{
+    return !*line || text_equal(line, "Error:") || text_starts_with(line, "[ perf record:") ||
+           text_equal(line, "Failed to open /proc/schedstat") ||
+           text_starts_with(line, "WARNING: Ignored open failure");
+}
+
+/* NULL if there is none. */
+static char *gist_of(const struct perf *perf)
 {
     const char *messages = past_warnings(perf->messages.count ? perf->messages.items : "");
     const size_t size = strlen(messages);
@@ -41,12 +60,22 @@ char *perf_complaint(const struct perf *perf)
         line += strspn(line, " \t");
         if (text_starts_with(line, "Usage:"))
             break;
-        if (*line && !text_equal(line, "Error:") && !text_starts_with(line, "[ perf record:"))
+        if (!is_aside(line))
             text_append(&gist, "%s%s", count++ ? " " : "", line);
     }
-    if (!count)
-        text_append(&gist, "it %s", child_fate(perf->wait_status).text);
     return gist.items;
+}
+
+bool perf_gave_reason(const struct perf *perf)
+{
+    AUTO_FREE char *gist = gist_of(perf);
+    return gist != NULL;
+}
+
+char *perf_complaint(const struct perf *perf)
+{
+    char *gist = gist_of(perf);
+    return gist ? gist : string_format("it %s", child_fate(perf->wait_status).text);
 }
 
 void perf_tell_messages(struct perf *perf, const struct record_request *request)

@@ -6,6 +6,13 @@
 /* Whether it has said that its buffer was refused. */
 bool perf_lacked_memory(const struct perf *perf);
 
+/* Whether it has said that it lacks the right to an event, or to the list of tracepoints. */
+bool perf_was_denied(const struct perf *perf);
+bool perf_was_denied_tracepoints(const struct perf *perf);
+
+/* Whether it has said anything that may be a cause. */
+bool perf_gave_reason(const struct perf *perf);
+
 /* Older releases fail on an event that they cannot open. Newer ones say so, and record the others. */
 bool perf_dropped_event(struct perf *perf);
 

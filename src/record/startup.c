@@ -6,8 +6,11 @@
 #include "record/perf_messages.h"
 #include "record/perf_probes.h"
 
-/* A perf that cannot be asked is taken to be recording this long after its first bytes. */
-enum { SETTLING_MS = 200 };
+enum {
+    /* A perf that cannot be asked is taken to be recording this long after its first bytes. */
+    SETTLING_MS = 200,
+    MOST_SILENT_TRIES = 3,
+};
 
 static bool await_recording(struct watch *watch, const struct plan *plan)
 {
@@ -34,19 +37,44 @@ static void drop_perf(struct watch *watch)
     relay_clear(&watch->relay);
 }
 
+/* Fills in why perf did not start, with the cure if there is one. */
+static void explain_refusal(const struct perf *perf, const struct plan *plan, struct error *error)
+{
+    if (!plan->kernel.perf_has_more_rights && !kernel_permits(plan->request, perf_was_denied(perf), error))
+        return;
+    AUTO_FREE char *complaint = perf_complaint(perf);
+    if (perf_was_denied_tracepoints(perf))
+        error_format(error, "tracepoints are listed in /sys/kernel/tracing, which perf may not read; run "
+                            "perfconv as root");
+    else
+        error_format(error, "perf cannot record: %s", complaint);
+}
+
+static bool is_worth_another_try(const struct perf *perf, struct plan *plan, int tries)
+{
+    /* What may be locked also depends on capabilities, and on the user's other recordings. */
+    if (perf_lacked_memory(perf))
+        return plan_shrink_buffer(plan);
+    /* Now and then it gives up on a running process without a word, and succeeds the next time. */
+    return plan->request->pids.count && !perf_gave_reason(perf) && tries < MOST_SILENT_TRIES;
+}
+
 static bool start_perf(struct watch *watch, struct plan *plan, struct error *error)
 {
-    while (perf_start(&watch->perf, plan, watch->program.pid, error)) {
+    /* Denied the kernel, perf would look for switches in user code, and find none. */
+    if (plan->kinds.has_switches && !plan->kernel.shows_itself && !kernel_permits(plan->request, true, error))
+        return false;
+    for (int tries = 1; perf_start(&watch->perf, plan, watch->program.pid, error); tries++) {
         if (await_recording(watch, plan) && !perf_dropped_event(&watch->perf))
             return true;
-        AUTO_FREE char *complaint = perf_complaint(&watch->perf);
-        /* What may be locked also depends on capabilities, and on the user's other recordings. */
-        const bool lacks_memory = perf_lacked_memory(&watch->perf);
+        const bool tries_again =
+            !watch_is_abandoned(watch) && is_worth_another_try(&watch->perf, plan, tries);
+        if (!tries_again)
+            explain_refusal(&watch->perf, plan, error);
         perf_tell_messages(&watch->perf, plan->request);
         drop_perf(watch);
-        if (watch_is_abandoned(watch) || !lacks_memory || !plan_shrink_buffer(plan))
-            return (plan->kernel.perf_has_more_rights || kernel_permits(plan->request, error)) &&
-                   FAIL(error, "perf cannot record: %s", complaint);
+        if (!tries_again)
+            break;
     }
     return false;
 }

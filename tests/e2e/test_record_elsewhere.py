@@ -7,8 +7,8 @@ import shutil
 import struct
 import unittest
 
-from harness import needs, needs_namespaces
-from live import LiveCase, paranoia
+from harness import PERFCONV, needs, needs_namespaces
+from live import UNPRIVILEGED, LiveCase, paranoia
 from test_record_refusals import FILTER, RefusalCase
 
 SPIN = ("sh", "-c", "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done")
@@ -24,8 +24,17 @@ class Messages(RefusalCase):
         self.assertEqual(self.live("-v", "--", *SPIN).stderr.count("perfconv: running"), 2)
 
     def test_so_is_any_other_cause(self):
-        self.wrap_perf(f'{HELP}; {LONG_WARNING}; echo "failed to set filter" >&2; exit 255')
+        self.wrap_perf(f'{HELP}; {LONG_WARNING}; echo "WARNING: Ignored open failure for pid 7" >&2\n'
+                       'echo "failed to set filter" >&2; exit 255')
         self.assert_refused("perf cannot record: failed to set filter")
+
+    def test_a_running_process_gets_another_try_if_perf_gives_no_reason(self):
+        server = self.start("sh", "-c", "echo ready; while :; do :; done")
+        self.wrap_perf(f'{HELP}; [ -e refused ] && exec "$REAL" "$@"; touch refused; exit 255')
+        self.live("--pid", server.pid, "--duration", "0.2")
+        self.source("wrapper", f"#!/bin/sh\n{HELP}; exit 255\n")
+        (self.dir / "out.folded").unlink()
+        self.assert_refused("exited with status 255", "--pid", server.pid)
 
     def test_an_event_that_perf_drops_is_a_refusal(self):
         self.wrap_perf(f"""{HELP}; printf "Error:\\nFailure to open event 'x' on PMU 'cpu' which will be """
@@ -78,6 +87,18 @@ class Rights(RefusalCase):
             self.source("level", f"{level}\n")
             pretend = 'mount --bind level /proc/sys/kernel/perf_event_paranoid; exec ./filter "$@"'
             self.assert_refused(advice, launcher=("unshare", "-m", "sh", "-c", pretend, "sh", cause))
+
+    @needs("setpriv")
+    @unittest.skipIf(os.geteuid() or paranoia() != 2, "it needs perf_event_paranoid at 2, and root")
+    def test_a_user_is_told_before_the_run_what_the_kernels_events_need(self):
+        for event in ("context-switches", "cpu-clock,migrations", "cpu-clock:k"):
+            self.assert_refused("is 2.* events of the kernel.*paranoid=1", "-e", event, launcher=UNPRIVILEGED)
+        self.need_tracepoints()
+        self.dir.chmod(0o777)
+        shutil.copy(PERFCONV, self.dir)
+        stderr = self.command("setpriv", "--reuid=65534", "./perfconv", "--record",
+                              "-e", "sched:sched_switch", "--", "true", status=1).stderr
+        self.assertRegex(stderr, r"^perfconv: tracepoints .* run perfconv as root\n\Z")
 
 
 @needs("setpriv")
