@@ -77,6 +77,10 @@ enum { EVENT_UPDATE_NAME = 2 };
 /* perfconv's own event. A sample of it has the stack of a thread that was asleep as the recording began. */
 #define EVENT_ASLEEP_AT_START "asleep-at-start"
 
+/* The name of perfconv's own child until it has become the command. What it does so far is not the command's.
+ */
+#define COMM_OF_HELD_CHILD "perfconv-exec"
+
 /* Ends a chain, before a cookie that names the user part to come. */
 #define CHAIN_USER_DEFERRED ((uint64_t)-640)
 

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "ingest/format.h"
 #include "record/runtime_flags.h"
 
 static bool hold(struct program *program, const struct launch *launch, const sigset_t *mask,
@@ -20,9 +21,7 @@ static bool hold(struct program *program, const struct launch *launch, const sig
         char go;
         close(gate.write);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        /* By this name, as by that of perf's own child, a reader knows that this sleep is not the program's.
-         */
-        prctl(PR_SET_NAME, "perf-exec");
+        prctl(PR_SET_NAME, COMM_OF_HELD_CHILD);
         sigprocmask(SIG_SETMASK, mask, NULL);
         vector_each (setting, &launch->settings)
             putenv((char *)*setting);

@@ -44,6 +44,8 @@ static void add_sample(struct resolver *resolver, const struct record *record, c
         .time_ns = record->time_ns - (event->is_off_cpu ? MIN(record->sample.period, record->time_ns) : 0),
         .weight = record->sample.period,
     };
+    if (sample.thread->is_held_child)
+        return;
     const bool leaves_cpu = event->is_context_switch && !record->sample.repeats_stack;
     const bool is_selected =
         event->is_off_cpu

@@ -115,7 +115,12 @@ class Bursts(CountingCase):
     def test_each_switch_is_counted(self):
         self.live("--strict", "-e", "context-switches", "--", self.built("rally", RALLY))
         self.assertGreaterEqual(self.weight(";main;serve;"), 1500)
-        self.assertEqual(self.weight(""), self.told()["events"][0]["samples"])
+        [event] = [event for event in self.told()["events"] if event["samples"]]
+        self.assertEqual(event["period"], event["samples"])
+
+    def test_the_search_for_the_command_is_not_counted_as_its_work(self):
+        self.live("-e", "syscalls:sys_enter_execve", "--", "sh", "-c", "exec /bin/true")
+        self.assertEqual([(stack[0], count) for stack, count in self.stacks().items()], [("sh", 1)])
 
     def test_what_is_lost_is_told(self):
         """perf is stopped during the burst, and its buffer holds a few samples."""

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "base/text.h"
+#include "ingest/format.h"
 #include "profile/labels.h"
 #include "resolve/machine/maps.h"
 
@@ -77,6 +79,7 @@ static void apply_comm(struct machine *machine, const struct record *record)
     struct machine_thread *thread = machine_thread(machine, record->pid, record->tid);
     struct process *process = thread->process;
     thread->comm = profile_string(machine->modules->profile, record->comm.name);
+    thread->is_held_child = text_equal(record->comm.name, COMM_OF_HELD_CHILD);
     if (record->pid == record->tid)
         process->name = thread->comm;
     if (record->comm.is_exec) {

@@ -34,6 +34,7 @@ struct machine_thread {
     string_id comm;   /* empty until a record names it */
     label_set labels; /* as of its last sample that named a cgroup */
     bool has_exited;
+    bool is_held_child;   /* see COMM_OF_HELD_CHILD */
     thread_id profile_id; /* as of its last sample; NO_ID before the first */
 
     VECTOR(struct open_sample) open_samples; /* its latest of each metric since it took the CPU */

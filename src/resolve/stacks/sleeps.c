@@ -61,7 +61,7 @@ static void end_sleep(struct sleeps *sleeps, struct machine_thread *thread, uint
 {
     struct taken_sample sleep = {thread, .cpu = thread->sleep.cpu, .time_ns = thread->sleep.since_ns,
                                  .weight = time_ns - thread->sleep.since_ns};
-    if (sleeps->switches_are_sampled && sleep.time_ns && time_ns > sleep.time_ns &&
+    if (sleeps->switches_are_sampled && !thread->is_held_child && sleep.time_ns && time_ns > sleep.time_ns &&
         selection_offer_sleep(sleeps->sampler->selection, sleep.cpu, &sleep.time_ns, &sleep.weight))
         add_sleep(sleeps, sleep, sleep.time_ns + sleep.weight == time_ns ? marks : 0);
     thread->sleep.since_ns = 0;
@@ -88,11 +88,10 @@ void sleeps_note_sleeper(struct sleeps *sleeps, struct machine_thread *thread, s
     thread->sleep.cpu = NOT_RECORDED;
 }
 
-/* The recorder keeps its own child asleep until it is recording. Under -p, perf's only times the recording.
- */
+/* A recorder keeps its own child asleep until it is recording. Under -p, perf's only times the recording. */
 static bool was_never_seen(const struct profile *profile, const struct machine_thread *thread)
 {
-    return !thread->has_run && !thread->is_newborn && thread_is_real(thread) &&
+    return !thread->has_run && !thread->is_newborn && thread_is_real(thread) && !thread->is_held_child &&
            !text_equal(profile_text(profile, thread->comm), "perf-exec");
 }
 
