@@ -198,11 +198,11 @@ static bool add_fields(struct options *options, const char *text, struct error *
 }
 
 /* A file that is named again would pass for a run without any noise. */
-static bool add_base(struct job *job, const char *path)
+static bool add_base(struct job *job, const char *path, struct error *error)
 {
     vector_each (base, &job->bases)
         if (text_equal(*base, path))
-            return true;
+            return FAIL(error, "given twice; each file is another run");
     vector_push(&job->bases, path);
     return true;
 }
@@ -233,7 +233,7 @@ static bool set_value(struct options *options, enum option_id id, const char *te
     case OPTION_BY:
         return add_keys(options, text, error);
     case OPTION_BASE:
-        return add_base(&options->job, text);
+        return add_base(&options->job, text, error);
     case OPTION_BASE_COMMAND:
         return record_set_base_command(&options->base_command, &options->job, text, &options->arena, error);
     case OPTION_BASE_TIME:

@@ -79,13 +79,18 @@ static const char *join(const string_vector *words, struct arena *arena)
     return joined;
 }
 
-static const char *cure_for_no_samples(const struct record_request *request)
+static bool records_counts_only(const struct record_request *request)
 {
     struct event_kinds kinds = {0};
     event_list_survey(request->event ? request->event : "cpu-clock", &kinds);
+    return !kinds.has_timed && !plan_has_users_events(request);
+}
+
+static const char *cure_for_no_samples(const struct record_request *request)
+{
     if (plan_has_users_events(request) || request->all_cpus || request->wants_sleeps)
         return NULL;
-    return !kinds.has_timed      ? "the event did not occur"
+    return records_counts_only(request) ? "the event did not occur"
            : request->pids.count ? "the process and its descendants were idle, so put it under load, or see "
                                    "where it waits with -e wall"
                                  : NULL;
@@ -96,6 +101,8 @@ void record_describe_input(const struct record_request *request, struct job *job
     if (record_follows_command(request))
         job->piped.command = join(&request->command, arena);
     job->piped.cure_for_no_samples = cure_for_no_samples(request);
+    /* A count of zero is a result to compare, whereas a clock without samples has measured nothing. */
+    job->piped.may_be_empty |= job_compares(job) && records_counts_only(request);
     job->piped.name = record_follows_command(request) ? request->command.items[0]
                       : request->all_cpus             ? "--all-cpus"
                                                       : "--pid";

@@ -179,6 +179,8 @@ static void follow_callers(const struct inquiry *inquiry, struct culprit *culpri
         if (caller == NO_ID ||
             growth_of(under) < MOST_OF_IT * fmax(growth_of(under) + growth_of(elsewhere), culprit->growth))
             break;
+        if (caller == callee)
+            continue;
         const bool has_other_callers = elsewhere.samples[BEFORE] >= FEW_SAMPLES;
         if (has_other_callers && grew_only_there(under, elsewhere))
             *culprit = (struct culprit){caller, under.weight[BEFORE] > 0 ? CALLS_MORE : NOW_CALLS, callee,

@@ -140,16 +140,18 @@ static void remark_on_uniformity(const struct gate *gate)
     if (gate->wholes[BEFORE] == 0 || growth <= gate->allowance)
         return;
     const double factor = gate->wholes[AFTER] / gate->wholes[BEFORE];
-    double unexplained = 0, largest = 0;
+    double unexplained = 0;
+    struct change largest = {0};
     for (uint32_t row = 0; row < gate->costs->tree->captions.count; row++) {
         const struct change change = change_of(gate, row, true);
         unexplained += fmax(fabs(change.after - factor * change.before) - change.margin / 2, 0);
-        largest = fmax(largest, change.before);
+        largest = change.before > largest.before ? change : largest;
     }
     /* Had the largest function alone grown, the shares would have moved by twice the rest's part of the
-     * growth. */
-    const double rest = 1 - largest / gate->wholes[BEFORE];
-    if (rest > 0.1 && unexplained < rest * growth / 2)
+     * growth. Wide margins can hide that, so the rest must be seen to grow too. */
+    const double rest = 1 - largest.before / gate->wholes[BEFORE], half_of_its_part = rest * growth / 2;
+    if (rest > 0.1 && unexplained < half_of_its_part &&
+        growth - (largest.after - largest.before) > half_of_its_part)
         REMARK(gate, "everything grew alike, by about %.0f%%, as on a slower or busier machine; %s",
                100 * (factor - 1),
                noise_has_runs(gate->noise)

@@ -26,13 +26,37 @@ static uint64_t period_of_bare_counts(const struct observations *side)
     return text_equal(profile_text(profile, metric->name), "samples");
 }
 
-void noise_observe(struct noise *noise, enum side side, struct series series, uint32_t runs)
+/*
+ * A sleep is timed, not sampled: one of a second is as sure as a thousand samples. Its length may be luck,
+ * which only the spread between runs can tell, so without runs it keeps the wide allowance of a single
+ * sample.
+ */
+static void count_sleeps_as_time(struct observations *side)
 {
+    const struct profile *profile = side->series.profile;
+    const enum metric_kind kind = profile->metrics.items[side->series.metric].kind;
+    if (kind != METRIC_OFF_CPU && kind != METRIC_WALL)
+        return;
+    struct total running = {0};
+    vector_each (one, &side->all) {
+        if (kind == METRIC_WALL && !(profile->totals.items[one->total].marks & MARK_ASLEEP)) {
+            running.weight = weight_add(running.weight, one->weight);
+            running.samples = weight_add(running.samples, one->samples);
+        }
+    }
+    const uint64_t period = running.samples ? MAX(running.weight / running.samples, 1) : 1;
+    vector_each (one, &side->all)
+        one->samples = MAX(one->weight / period, 1);
+}
+
+static void observe(struct noise *noise, enum side side)
+{
+    struct observations *seen = &noise->sides[side];
+    const struct series series = seen->series;
+    const uint32_t runs = seen->runs;
     const struct profile *profile = series.profile;
     const struct metric *metric = &profile->metrics.items[series.metric];
     const bool is_sampled = metric->counts_samples && metric->kind != METRIC_TRACED;
-    struct observations *seen = &noise->sides[side];
-    *seen = (struct observations){series, runs};
     vector_each (total, &profile->totals)
         if (series_has_total(series, (total_id)(total - profile->totals.items)))
             vector_push(&seen->all, (struct observation){runs > 1 ? total_run(profile, total) : 0,
@@ -47,6 +71,16 @@ void noise_observe(struct noise *noise, enum side side, struct series series, ui
         seen->weight += (double)one->weight;
         seen->samples += (double)one->samples;
     }
+    if (noise_has_runs(noise))
+        count_sleeps_as_time(seen);
+}
+
+void noise_observe(struct noise *noise, const struct series sides[SIDES], const uint32_t runs[SIDES])
+{
+    for (enum side side = BEFORE; side < SIDES; side++)
+        noise->sides[side] = (struct observations){sides[side], runs[side]};
+    for (enum side side = BEFORE; side < SIDES; side++)
+        observe(noise, side);
 }
 
 void noise_free(struct noise *noise)

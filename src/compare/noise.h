@@ -34,8 +34,8 @@ struct margin {
     double self, total;
 };
 
-/* Before the profile is scaled. It is borrowed from then on. */
-void noise_observe(struct noise *noise, enum side side, struct series series, uint32_t runs);
+/* Before the profiles are scaled. They are borrowed from then on. */
+void noise_observe(struct noise *noise, const struct series sides[SIDES], const uint32_t runs[SIDES]);
 void noise_free(struct noise *noise);
 
 /* For costs that include both series. The caller frees it. */

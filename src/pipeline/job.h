@@ -28,7 +28,7 @@ struct job {
         const char *name;                /* for messages; NULL: "standard input" */
         const char *command;             /* what was recorded, if the recording knows only its pid */
         const char *cure_for_no_samples; /* NULL: the usual one */
-        bool may_be_empty;               /* it is one run of several */
+        bool may_be_empty;               /* it is one run of several, or one side of a comparison */
     } piped;
     string_vector bases; /* each a run or more. With none and `has_base_time`, the base is the inputs again */
     struct read_options base_time; /* only its time range counts */

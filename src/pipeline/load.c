@@ -242,7 +242,7 @@ static bool load_side(const struct loader *loader, const struct origin *origin, 
     if (!side->profile)
         *side = (struct reading){merger_finish(&sum.profile), merger_finish(&sum.base)};
     return ok &&
-           (!recorded->count || side->profile->totals.count ||
+           (!recorded->count || side->profile->totals.count || loader->job->piped.may_be_empty ||
             fail_for_lack_of_samples(side->profile, loader->job->piped.cure_for_no_samples, loader->error));
 }
 
@@ -262,6 +262,8 @@ static bool load_base(struct loader loader, struct outcome *outcome)
     outcome->base = side.profile;
     if (!ok && (job->has_base_time || job->records_base))
         error_prefix(loader.error, "in the base");
+    if (ok && job->piped.may_be_empty && !outcome->profile->totals.count && !outcome->base->totals.count)
+        return fail_for_lack_of_samples(outcome->profile, job->piped.cure_for_no_samples, loader.error);
     if (!ok || profiles_fit(outcome->profile, outcome->base, "compared with", loader.error))
         return ok;
     error_prefix(loader.error,

@@ -47,8 +47,7 @@ static bool compare(const struct job *job, struct outcome *outcome, struct error
     findings_add_all(&outcome->notes, &comparison->differences);
     comparison->base.name = job->bases.count == 1 ? path_base_name(job->bases.items[0]) : NULL;
     comparison->noise = (struct noise){.weight = outcome->view.weight, .of_shares = job->normalize};
-    noise_observe(&comparison->noise, BEFORE, base, outcome->runs[BEFORE]);
-    noise_observe(&comparison->noise, AFTER, now, outcome->runs[AFTER]);
+    noise_observe(&comparison->noise, (struct series[]){base, now}, outcome->runs);
     scale_base(job, outcome, base);
     comparison->has_gate = job->gates.fail_above_percent >= 0;
     comparison->percent = comparison->has_gate ? job->gates.fail_above_percent : NOTABLE_GROWTH_PERCENT;

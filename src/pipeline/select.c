@@ -75,7 +75,7 @@ static uint32_t count_runs(struct profile *profile, const struct filter *filter)
 static bool choose_metric(const struct job *job, struct outcome *outcome, struct error *error)
 {
     struct series base = {outcome->base};
-    if (job_compares(job) && fields_choose_metric(job, base.profile, &base.metric, &(struct error){0})) {
+    if (base.profile && fields_choose_metric(job, base.profile, &base.metric, &(struct error){0})) {
         const struct series now = series_in(outcome->profile, base);
         outcome->view.metric = now.metric;
         if (series_exists(now) && !series_whole(now, WEIGHT_PERIOD))

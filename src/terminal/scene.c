@@ -48,8 +48,8 @@ static void compare_anew(struct scene *scene, const struct profile *base, const 
     const struct noise *judged = &request->comparison->noise;
     struct noise *noise = &scene->comparison.noise;
     noise->weight = judged->weight;
-    noise_observe(noise, BEFORE, request->base, judged->sides[BEFORE].runs);
-    noise_observe(noise, AFTER, request_series(request), judged->sides[AFTER].runs);
+    noise_observe(noise, (struct series[]){request->base, request_series(request)},
+                  (uint32_t[]){judged->sides[BEFORE].runs, judged->sides[AFTER].runs});
     request->comparison = &scene->comparison;
 }
 

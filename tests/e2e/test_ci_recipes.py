@@ -16,6 +16,18 @@ def scripts(recipe):
     return [block for block, _ in re.findall(r" \|\n(( +).*\n(?:\2.*\n)*)", recipe)]
 
 
+def shown_output():
+    """A pattern for each line of output on the page, in which figures, names and reasons may be others."""
+    for language, block in re.findall(r"^```(\w*)\n(.*?)^```", PAGE, re.M | re.S):
+        for line in filter(None, [] if language else block.splitlines()):
+            if line[0] in " +-" and "%" in line:
+                yield r"^( *[-+][\d.]+% +±[\d.]+%( +(0|[\d.]+ \w?s)){2}){2} +\S+ +\S"
+            else:
+                fixed = re.split(r"[-+]?\d[\d.]*(?: m?s\b)?|checksum|self|\bvm\b", " ".join(line.split()))
+                pattern = ".+".join(" +".join(map(re.escape, part.split(" "))) for part in fixed)
+                yield f"^ *{pattern}$".replace("per +run", "per run(; .*)?")
+
+
 @needs("gcc", "git", "make")
 class Recipes(LiveCase):
     """A branch whose `parse` does eight times the work, off a main branch that has moved on since."""
@@ -46,12 +58,15 @@ class Recipes(LiveCase):
         self.assertEqual((self.dir / "changes.md").read_text().count("the mean of 5 runs"), 2)
         with self.statistically():
             self.assertEqual((done.returncode, re.findall(r"(\w+) grew by \d", done.stderr)), (3, ["parse"]))
+        return done
 
     def test_github_fails_a_regression_with_its_summary(self):
         self.shell("git checkout --detach main; git merge --no-ff -m merge change")
         comparing, publishing = scripts(GITHUB)
         self.shell(publishing)
-        self.check(comparing)
+        done = self.check(comparing.replace(" -- ", " -o - --top 3 -- "))
+        for pattern in shown_output():
+            self.assertRegex(done.stdout + done.stderr, "(?m)" + pattern)
         self.shell(publishing)
         self.assertIn("The gate failed", (self.dir / "step.md").read_text())
 

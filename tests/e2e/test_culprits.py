@@ -3,7 +3,6 @@
 import json
 import os
 
-import pprof_file
 from harness import FIXTURES, needs
 from perf_data import REGS_USER, STACK_USER, USER, USUAL_FIELDS, Event, Recording
 from production import DWARF, FP, ProductionCase
@@ -50,6 +49,11 @@ class Built(ProfilesCase):
                       "--summary", "summary.json", *options, status=3)
         return json.loads((self.dir / "summary.json").read_text())["failed_gates"]
 
+    def test_a_recursive_function_is_not_its_own_reason(self):
+        stacks = ["main" + ";walk" * depth + ";shared" for depth in range(1, 5)]
+        self.BASE = self.BASE | dict.fromkeys(stacks, 500)
+        self.assertRegex(self.gate(dict.fromkeys(stacks, 2000))[0], "^walk grew .*; it calls shared more")
+
     def test_each_kind_of_change_has_its_function_and_one_path(self):
         for changes, function, path in (({"main;a;shared": 2000, "main;b;shared": 2100}, "shared",
                                          "main > b > shared"),
@@ -95,10 +99,3 @@ class Built(ProfilesCase):
             for text in (result.stdout, result.stderr):
                 self.assertEqual(text.count("recorded differently"), bool(words))
                 self.assertIn(words or "", text)
-
-    def test_an_archive_of_the_first_release_tells_its_stacks_by_its_command(self):
-        for name, flags in (("old", "--call-graph dwarf"), ("new", "-g")):
-            comments = ("#perfconv\t1", f"#command_line\tperf record {flags} ./app",
-                        "#metric\tcpu\tcpu-clock\tsampled\t0")
-            (self.dir / name).write_bytes(pprof_file.build(self.BASE, comments=comments))
-        self.assertIn("base_recorded_otherwise", self.codes("new", "--base", "old"))

@@ -112,6 +112,8 @@ class Leading(FoldedCase):
             self.write(name, {"f": values}, types=types)
         self.assertEqual([self.summary(name)["metric"] for name in ("base", "now")], ["misses", "faults"])
         self.assertEqual(self.summary("now", "--base", "base", "--fail-above", 10)["metric"], "misses")
+        self.perfconv("now", "--base", "base", "-o", "diff.pb.gz")
+        self.assertEqual(self.summary("diff.pb.gz")["metric"], "misses")
 
     def test_namesakes_in_two_modules_do_not_cancel_out(self):
         for name, counts in (("base", (500, 4000)), ("now", (4000, 500))):
@@ -134,6 +136,11 @@ class Scale(FoldedCase):
     def test_many_generated_functions_that_all_grew(self):
         before, after = ({f"main_[j];f{n}_[j]": count for n in range(40_000)} for count in (100, 300))
         self.assertIn(" grew by ", self.gate(before, after, "-o", "out.md", percent=0, status=3).stderr)
+
+    def test_a_deep_stack_of_generated_functions(self):
+        stack = ";".join(f"f{n}_[j]" for n in range(20_000))
+        told = self.gate({stack: 1000}, {stack: 3000}, "-o", "out.md", percent=0, status=3).stderr
+        self.assertIn("f19999 grew by 200.00%", told)
 
     def test_many_moved_scripts(self):
         before, after = ({f"JS:*run /{root}/m{n}/index.js:1:1": 100 + n for n in range(20_000)}

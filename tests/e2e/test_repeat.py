@@ -68,6 +68,17 @@ class Repeating(LiveCase):
         self.perfconv(*once, "--", "sh", "-c", "[ -e log ] || { ./app; ./app; ./app; ./app; }")
         self.assertIn("the sum of 3 runs", self.perfconv("runs.pb.gz").stdout)
 
+    def test_a_count_may_be_zero_on_one_side_but_not_on_both(self):
+        self.need_tracepoints()
+        counting = ("--record", "-e", "syscalls:sys_enter_write", "--fail-above=10", "-oout.md", "-oout.html")
+        writing = "dd if=/dev/zero of=/dev/null count=100 status=none"
+        self.perfconv(*counting, "--base-command", writing, "--", "true")
+        self.assertIn("Change: -100.00%", (self.dir / "out.md").read_text())
+        told = self.perfconv(*counting, "--base-command", "true", "--", *writing.split(), status=3).stderr
+        self.assertIn("from 0 to 100", told)
+        told = self.perfconv(*counting, "--base-command", "true", "--", "true", status=1).stderr
+        self.assertIn("the event did not occur", told)
+
     def test_a_failure_ends_the_turns_and_is_no_pass(self):
         good, bad = self.script("good"), self.script("bad", "exit 7")
         for base, command in ((good, bad), (bad, good)):

@@ -8,7 +8,9 @@ import statistics
 
 import pprof_file
 from harness import Case
+from perf_data import SOFTWARE, Event
 from report_text import parse_report
+from timelines import MS, START, Script
 
 # Student's t at 99% for four degrees of freedom, from the tables.
 T_OF_SIX_RUNS = 4.604
@@ -74,11 +76,36 @@ class Runs(Case):
         halves = self.runs("now", 20_000, 20_000, render=30_000)
         self.assertIn("Change: +0.00%", self.perfconv(*halves, *self.runs("base", 40_000)).stdout)
 
+    def test_one_file_is_not_two_runs(self):
+        self.assertIn("given twice", self.perfconv("a", "b", "--base=c", "--base=c", status=2).stderr)
+
+    def test_one_sleep_in_each_run_is_judged_by_the_runs_and_not_as_one_sample(self):
+        for name, length in dict(a=100, b=104, c=97, d=400, e=390, f=404, g=10, h=700).items():
+            switch = Event("context-switches", SOFTWARE, 3, period=1,
+                           flags=("sample_id_all", "context_switch"))
+            script = Script(Event(period=MS), switch)
+            script.at(0, "main work")
+            script.at(MS, "main wait", event=switch)
+            script.switch(out=True, time=START + MS)
+            script.switch(out=False, time=START + MS + length * MS)
+            script.write(self.dir / name)
+        for metric in ("off-cpu", "wall"):
+            for now, base, status in (("def", "abc", 3), ("dgh", "abc", 0), ("d", "a", 0)):
+                done = self.perfconv(*now, *(f"--base={name}" for name in base), "-e", metric,
+                                     "--fail-above", 10, status=status)
+                self.assertEqual("[wait] grew" in done.stderr, status == 3, done.stderr)
+
     def test_only_a_slowdown_of_everything_is_put_down_to_the_machine(self):
         for parse, render, is_alike in ((52_000, 78_000, True), (70_000, 60_000, False)):
             told = self.perfconv(*self.runs("now", parse, render=render), *self.runs("base", 40_000),
                                  "--fail-above", 10, status=3).stderr
             self.assertEqual(bool(re.search("everything grew alike, by about 30%", told)), is_alike, told)
+
+    def test_few_samples_do_not_make_one_functions_growth_the_machines(self):
+        for name, parse in (("base", 100), ("now", 400)):
+            self.source(name, f"main;parse {parse}\n" + "".join(f"main;f{n} 1\n" for n in range(15)))
+        told = self.perfconv("now", "--base", "base", "--fail-above", 10, status=3).stderr
+        self.assertNotIn("alike", told)
 
     def test_a_machine_whose_speed_wanders_trips_single_runs_but_not_five(self):
         generator, alarms = random.Random(1), {1: 0, 5: 0}

@@ -6,7 +6,7 @@
 #define NOINLINE __attribute__((noinline))
 
 enum { CHECKSUM_PASSES = 1 };
-enum { CHECKSUM_STEPS = 330000, SORTED = 6000, PRINTED = 4000, CELLS = 1 << 21, VISITS = 30000 };
+enum { CHECKSUM_STEPS = 310000, SORTED = 6000, PRINTED = 4000, CELLS = 1 << 21, VISITS = 30000 };
 
 static volatile unsigned sink = 1;
 static unsigned cells[CELLS];

@@ -5,7 +5,7 @@ let sink = 1;
 
 function checksum() {
   let sum = sink;
-  for (let step = 0; step < CHECKSUM_PASSES * 330000; step++) sum = Math.imul(sum ^ step, 16777619);
+  for (let step = 0; step < CHECKSUM_PASSES * 440000; step++) sum = Math.imul(sum ^ step, 16777619);
   sink = sum;
 }
 
