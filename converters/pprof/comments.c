@@ -6,6 +6,7 @@
 #include "converters/pprof/pprof_limits.h"
 #include "converters/pprof/wire.h"
 #include "findings/wording.h"
+#include "profile/carried_code.h"
 #include "profile/runs.h"
 
 enum { FORMAT_VERSION = 1 };
@@ -181,6 +182,15 @@ static void read_module(struct profile *profile, const char *const *fields)
                                             : (struct finding){.code = FINDING_QUOTED, .detail = fields[4]});
 }
 
+static void read_code(struct profile *profile, const char *const *fields)
+{
+    const module_id id = find_module(profile, fields);
+    if (id != NO_ID)
+        carried_code_add(profile, (struct carried_routine){strtoull(fields[3], NULL, 10), id,
+                                                           profile_string(profile, fields[5]),
+                                                           comment_parse_number(fields[4])});
+}
+
 static void read_member(struct profile *profile, const char *const *fields)
 {
     for (size_t i = 0; i < COUNT_OF(texts); i++)
@@ -230,6 +240,8 @@ bool comment_read(const char *comment, struct profile *profile, struct archive_f
         const module_id id = find_module(profile, fields);
         if (id != NO_ID)
             profile->modules.items[id].may_mix_builds = true;
+    } else if (text_equal(keyword, "code")) {
+        read_code(profile, fields);
     } else if (text_equal(keyword, "event")) {
         read_event(profile, facts, fields);
     } else {

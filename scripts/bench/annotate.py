@@ -17,8 +17,9 @@ HERE = Path(__file__).resolve().parent
 
 
 def record_clang(scratch: Path) -> Path:
+    """At a low rate, since perf runs objdump once for each function that was sampled."""
     recording = scratch / "clang.data"
-    subprocess.run(["perf", "record", "-q", "-e", "cpu-clock:u", "-F", "999", "-o", recording, "clang++",
+    subprocess.run(["perf", "record", "-q", "-e", "cpu-clock:u", "-F", "99", "-o", recording, "clang++",
                     "-std=c++20", "-O2", "-c", HERE / "service.cpp", "-o", scratch / "service.o"], check=True)
     return recording
 

@@ -5,6 +5,7 @@
 #include "binary/find/plain_file.h"
 #include "binary/vmlinux.h"
 #include "io/file.h"
+#include "profile/carried_code.h"
 #include "profile/kernel_addresses.h"
 #include "resolve/disassemble.h"
 
@@ -69,16 +70,6 @@ static bool agrees(const struct machine_code *code, const struct profile *profil
     return false;
 }
 
-/* Without a build id, the names that the profile already has are all that can tell another build. */
-static bool check_fits_names(const struct machine_code *code, const struct code_request *request,
-                             const char *path, struct error *error)
-{
-    vector_each (location, &request->profile->locations)
-        if (location->module == request->module && !agrees(code, request->profile, location))
-            return FAIL(error, "the file that was found for %s is not the build that ran; " PASS_IT, path);
-    return true;
-}
-
 /* One request, as it is being met. */
 struct fetch {
     const struct module_code *from;
@@ -89,6 +80,19 @@ struct fetch {
     struct machine_code *code;
     struct error *error;
 };
+
+/* Without a build id, the names that the profile already has are all that can tell another build. */
+static bool check_fits_names(const struct fetch *fetch, const struct machine_code *code)
+{
+    const struct profile *profile = fetch->request->profile;
+    if (fetch->build_id.size)
+        return true;
+    vector_each (location, &profile->locations)
+        if (location->module == fetch->request->module && !agrees(code, profile, location))
+            return FAIL(fetch->error, "the file that was found for %s is not the build that ran; " PASS_IT,
+                        fetch->path);
+    return true;
+}
 
 static bool fail_for_processor(const struct fetch *fetch)
 {
@@ -152,9 +156,6 @@ static bool read_jitdump(const struct fetch *fetch)
 
 static bool read_file(const struct fetch *fetch, const struct module *module)
 {
-    if (module->may_mix_builds && !fetch->search.symfs)
-        return FAIL(fetch->error, "the samples of %s may be of several builds; give one input at a time",
-                    fetch->path);
     if (module->kind == MODULE_USER)
         return read_program(fetch);
     if (module->kind == MODULE_JIT)
@@ -163,6 +164,46 @@ static bool read_file(const struct fetch *fetch, const struct module *module)
         return read_kernel(fetch);
     return FAIL(fetch->error, "%s was loaded into the kernel, and perfconv cannot read such code",
                 fetch->path);
+}
+
+static bool read_fitting_file(struct fetch *fetch, const struct module *module)
+{
+    if (module->may_mix_builds && !fetch->search.symfs)
+        return FAIL(fetch->error, "the samples of %s may be of several builds; give one input at a time",
+                    fetch->path);
+    /* Whatever made the reader refuse a file without a build id, it would not be seen here. */
+    fetch->search.is_for_archive = fetch->from->is_of_archive || module->problem.code == FINDING_FILE_REFUSED;
+    if (!(fetch->search.directory_index = directory_index_new(&fetch->search.binary_dirs, fetch->error)))
+        return false;
+    const bool ok = read_file(fetch, module) && check_fits_names(fetch, fetch->code);
+    directory_index_free(fetch->search.directory_index);
+    return ok;
+}
+
+static bool holds_all(const struct machine_code *code, const struct code_request *request)
+{
+    vector_each (offset, &request->offsets)
+        if (machine_code_routine_at(code, *offset) == NO_ID)
+            return false;
+    return true;
+}
+
+/* The archive's code may have lines that a file here lacks, so a file is only read for what it does not hold.
+ */
+static bool read_for_listing(struct fetch *fetch, const struct module *module)
+{
+    struct machine_code carried = {0};
+    const bool is_sound = carried_code_read(fetch->request, &carried, fetch->error);
+    const bool fits = is_sound && carried.is_carried && check_fits_names(fetch, &carried);
+    const bool is_read =
+        !(fits && holds_all(&carried, fetch->request)) && is_sound && read_fitting_file(fetch, module);
+    if (fits && !is_read) {
+        machine_code_free(fetch->code);
+        *fetch->code = carried;
+    } else {
+        machine_code_free(&carried);
+    }
+    return fits || is_read;
 }
 
 static bool read_code(const struct code_source *source, const struct code_request *request,
@@ -177,14 +218,8 @@ static bool read_code(const struct code_source *source, const struct code_reques
                           self->job->search,
                           code,
                           error};
-    /* Whatever made the reader refuse a file without a build id, it would not be seen here. */
-    fetch.search.is_for_archive = self->is_of_archive || module->problem.code == FINDING_FILE_REFUSED;
-    if (!(fetch.search.directory_index = directory_index_new(&fetch.search.binary_dirs, error)))
-        return false;
-    const bool ok = read_file(&fetch, module) &&
-                    (fetch.build_id.size || check_fits_names(code, request, fetch.path, error));
-    directory_index_free(fetch.search.directory_index);
-    return ok;
+    return request->wants_text && !module->may_mix_builds ? read_for_listing(&fetch, module)
+                                                          : read_fitting_file(&fetch, module);
 }
 
 struct module_code module_code_of(const struct job *job, struct workers *workers, bool is_of_archive)

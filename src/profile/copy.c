@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "io/file.h"
 #include "profile/activity.h"
+#include "profile/carried_code.h"
 #include "profile/runs.h"
 
 struct copying {
@@ -373,6 +374,10 @@ void copier_add(struct copier *copier, const struct profile *from, const struct 
     copy_totals(&copying);
     copy_times(&copying);
     copy_passages(&copying);
+    vector_each (routine, &from->carried)
+        carried_code_add(copying.into,
+                         (struct carried_routine){routine->offset, modules[routine->module],
+                                                  copy_string(&copying, routine->text), routine->size});
     table_free(&copying.strangers);
     vector_each (source, &from->findings) {
         struct finding finding = *source;

@@ -1,8 +1,9 @@
 /*
  * The instructions of some functions of one module, each with its lines and the calls inlined at it.
  *
- * A profile does not hold them. An output that needs them asks a `struct code_source`, which reads the
- * module's file only then. Places are offsets in that file, as they are in the profile's locations.
+ * A profile does not hold them, but for carried_code.h. An output that needs them asks a `struct
+ * code_source`, which reads the module's file only then. Places are offsets in that file, as they are in the
+ * profile's locations.
  */
 #pragma once
 

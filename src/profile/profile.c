@@ -28,6 +28,7 @@ void profile_free(struct profile *profile)
     table_drop_index(&profile->branch_starts);
     table_free(&profile->threads);
     table_free(&profile->passages);
+    table_free(&profile->carried);
     vector_free(&profile->metrics);
     table_free(&profile->totals);
     vector_free(&profile->activity.ticks);

@@ -201,6 +201,14 @@ struct passage {
     uint64_t count;
 };
 
+/* Machine code that came in an archive; see carried_code.h. */
+struct carried_routine {
+    uint64_t offset;
+    module_id module; /* the key ends here */
+    string_id text;
+    uint64_t size;
+};
+
 /* One per event as recorded, before any filter. */
 struct event_count {
     string_id name;
@@ -243,6 +251,7 @@ struct profile {
     VECTOR(struct loss) losses;
 
     TABLE(struct passage) passages; /* empty unless they were asked for and the input has branch records */
+    TABLE(struct carried_routine) carried;
 
     string_id host, command_line, perf_version;
     uint64_t start_ns;      /* on the recording's clock: what a time range counts from; 0: unknown */

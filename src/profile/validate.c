@@ -59,6 +59,8 @@ static const char *check_code(const struct profile *profile)
         REQUIRE(is_string(profile, module->path) && is_string(profile, module->build_id));
         REQUIRE(!module->problem.code || (module->problem.subject && module->problem.detail));
     }
+    vector_each (routine, &profile->carried)
+        REQUIRE(routine->module < profile->modules.count && is_string(profile, routine->text));
     REQUIRE(HAS_SOUND_KEYS(&profile->functions, sizeof(struct function)));
     vector_each (function, &profile->functions)
         REQUIRE(is_string(profile, function->name) && is_string(profile, function->system_name) &&

@@ -1,6 +1,7 @@
 """--disassemble: the instructions are objdump's, and their costs perf annotate's or known by construction."""
 
 import lzma
+import random
 import re
 import shutil
 import time
@@ -56,6 +57,14 @@ class InstructionCase(Case):
 
     def refusal(self, pattern, *options):
         return self.perfconv("--disassemble", pattern, *options, status=1).stderr
+
+    def assert_is_carried(self, pattern, *options):
+        """An archive with the code lists it where there is no file."""
+        self.perfconv("--embed-code", "-o", "code.pb.gz", *options)
+        self.perfconv("code.pb.gz", "-o", "bare.pb.gz")
+        elsewhere = "--symfs", FIXTURES / "s390x"
+        self.assertIn("is needed", self.refusal(pattern, "bare.pb.gz", *elsewhere))
+        self.assertEqual(self.listings(pattern, "code.pb.gz", *elsewhere), self.listings(pattern, *options))
 
     def build(self, *options, source=MARKED):
         """Sets self.at, the address of each label."""
@@ -188,6 +197,7 @@ class Kernel(InstructionCase):
             costly = [(row.address, row.remark, row.total) for row in instructions(rows) if row.total]
             self.assertEqual(costly, [(self.at["call"], "leaf", 7)])
         self.assertIn("pass its image with --vmlinux", self.refusal("work", "a.pb.gz"))
+        self.assert_is_carried("work", "--vmlinux", "app")
         self.build(f"-Wl,-Ttext={TEXT:#x}", "-fno-pie", "-O2")
         self.assertIn("app is not the kernel that ran", self.refusal("work", "a.pb.gz", "--vmlinux", "app"))
 
@@ -217,6 +227,7 @@ class Generated(InstructionCase):
                          [(0, 0, "inc", ""), (2, 5, "ca", "helper"), (7, 0, "jne", "back to line 7"),
                           (15, 0, "ret", "")])
         self.assertRegex(instructions(rows)[3].text, r"^\.byte 0x62, 0xf2, 0x7d, 0x48, 0x50, 0xc1$|^vpdpbusd")
+        self.assert_is_carried("later")
 
     def test_a_perf_map_has_no_code(self):
         self.source(f"perf-{PID}.map", f"{CODE:x} 100 hot\n")
@@ -290,3 +301,60 @@ class Spelling(InstructionCase):
             "bti c", "paciasp", "ldaddal w0, w1, [x2]", "stsetl x3, [sp]", "swpab w4, wzr, [x5]",
             "casl x6, x7, [x8]", "casah w9, w10, [x11]", "ldumin x12, x13, [x14]", "mov w0, #0xffffffff",
             "mov x1, #0xffffffff0000ffff", "mov x2, #0x1200000000", "retaa"])
+
+
+@needs("gcc", "nm", "strip", "readelf")
+class Carried(InstructionCase):
+    def setUp(self):
+        super().setUp()
+        self.build()
+        self.recording()
+
+    def test_an_archive_has_code_only_on_request_and_is_then_listed_without_the_program(self):
+        expected = self.listings(".")
+        self.perfconv("-o", "bare.pb", "-o", "bare.html")
+        self.perfconv("--embed-code", "-o", "code.pb")
+        (self.dir / "app").unlink()
+        self.perfconv("code.pb", "-o", "again.pb", "-o", "again.html")
+        self.perfconv("code.pb", "--embed-code", "--hide", "nothing", "-o", "kept.pb", "-o", "kept.html")
+        files = [*self.dir.glob("*.pb"), *self.dir.glob("*.html")]
+        self.assertEqual({file.name for file in files if b"%ecx" in file.read_bytes()},
+                         {"code.pb", "kept.pb", "kept.html"})
+        for archive in "code.pb", "kept.pb":
+            self.assertEqual(self.listings(".", archive), expected)
+        merged = self.costs(self.listings("^work$", "bare.pb", "code.pb", "kept.pb")["work in app"])
+        self.assertEqual(merged, {name: (3 * total, 3 * own) for name, (total, own) in COSTS.items()})
+        self.assertIn("code_left_out", self.codes("bare.pb", "--embed-code", "-o", "none.pb"))
+
+    def test_cold_code_stays_behind_and_is_then_read_from_the_program(self):
+        self.recording(heavy=100_000)
+        self.perfconv("--embed-code", "-o", "code.pb")
+        expected = self.listings(".")
+        (self.dir / "kept").mkdir()
+        shutil.move(self.dir / "app", self.dir / "kept")
+        listings = self.listings(".", "code.pb")
+        self.assertEqual(listings["leaf in app"], expected["leaf in app"])
+        self.assertIn("the archive lacks this code", listings["other in app"][0])
+        self.assertEqual(self.listings(".", "code.pb", "--binary-dir", "kept"), expected)
+
+    def test_code_without_a_build_id_is_not_shown_for_the_samples_of_another_build(self):
+        for name, slow in ("div.pb", "div %ecx"), ("mul.pb", "mul %ecx"):
+            self.build("-Wl,--build-id=none", source=MARKED.replace("div %ecx", slow))
+            self.recording()
+            self.perfconv("--embed-code", "-o", name)
+        (self.dir / "app").unlink()
+        self.assertIn("divl %ecx", self.perfconv("--disassemble", "work", "div.pb", "div.pb").stdout)
+        self.assertIn("may be of several builds", self.refusal("work", "div.pb", "mul.pb"))
+
+    def test_damaged_code_is_refused_or_listed(self):
+        self.perfconv("--embed-code", "-o", "code.pb")
+        whole, chance, refusals = (self.dir / "code.pb").read_bytes(), random.Random(1), 0
+        start = whole.index(b"div")
+        for _ in range(40):
+            data = bytearray(whole)
+            data[start + chance.randrange(600)] = chance.choice(b"0 19f")
+            (self.dir / "damaged.pb").write_bytes(data)
+            result = self.perfconv("damaged.pb", "--disassemble", ".", status=None)
+            self.assertIn(result.returncode, (0, 1), result.stderr)
+            refusals += "in the archive is damaged" in result.stderr
+        self.assertGreater(refusals, 5)

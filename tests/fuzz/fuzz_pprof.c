@@ -13,5 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                           .filter.ignore = "^[a-f]"});
     fuzz_job((struct job){{paths, 1}, .bases = {paths, 1}, .normalize = true, .no_inline = true});
     fuzz_job((struct job){{paths, 1}, .read = {.has_time_range = true, .from_ns = 2000, .to_ns = 20000}});
+    fuzz_job((struct job){
+        {paths, 1}, .search.symfs = FIXTURES "/arm64/symfs", .report.disassemble = ".", .embeds_code = true});
     return 0;
 }

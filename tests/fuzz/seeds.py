@@ -130,7 +130,10 @@ def profiles():
         (3, message((1, 1), (2, 16), (3, 96), (5, 5))),
         (4, message((1, 1), (2, 1), (3, 32), (4, message((1, 1), (2, 3))))), (4, message((1, 2), (3, 40))),
         (5, message((1, 1), (2, 5), (3, 5))), *((6, text) for text in strings), (13, 5), (14, 3))
-    return [profile, gzip.compress(profile, mtime=0),
+    routine = b"9\tmain\nfunction\tmain\tmain\ta.c\n1\t0\tnop\t\t0 3\n2\t1\tjmp\t\t\n"
+    code = b"#code\tmain\t\t16\t3\t" + routine.replace(b"\t", b"\\t")
+    with_code = profile + message((6, b"#perfconv\t1"), (6, code), (13, 9), (13, 10), (12, 1))
+    return [profile, with_code, gzip.compress(profile, mtime=0),
             *(gzip.decompress(content) for content in fixtures("**/*.pb.gz"))]
 
 

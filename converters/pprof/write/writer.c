@@ -6,6 +6,7 @@
 #include "converters/pprof/comments.h"
 #include "converters/pprof/pprof_limits.h"
 #include "converters/pprof/wire.h"
+#include "converters/pprof/write/write_code.h"
 #include "converters/pprof/write/write_samples.h"
 #include "profile/copy.h"
 
@@ -143,6 +144,8 @@ static void write_comments(struct pprof_file *file)
     struct comment_list list = {&file->strings};
     comments_write(&list, profile, has_times, file->profile, &file->plan);
     comments_write_runs(&list, profile, file->request->base.profile);
+    if (file->request->embeds_code)
+        write_code_comments(&list, file->request);
     task_wait(file->request->workers, &file->gathering);
     archived_findings_write(&list, &file->findings);
     write_part(file, (Pprof__Profile){.n_comment = list.ids.count, .comment = (int64_t *)list.ids.items});
