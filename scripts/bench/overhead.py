@@ -57,7 +57,7 @@ def run_once(launcher: list[str], command: list[str], scratch: Path) -> Cost:
 
 def compare(workload: Workload, perfconv: str, runs: int, scratch: Path) -> None:
     record = [perfconv, "--record", "-o", "out.pb.gz", *workload.options]
-    launchers = {"alone": [], "recorded": [*record, "--"]}
+    launchers: dict[str, list[str]] = {"alone": [], "recorded": [*record, "--"]}
     if workload.has_runtime:
         launchers["unflagged"] = [*record, "--no-runtime-flags", "--"]
     rounds = [{name: run_once(launcher, workload.command, scratch) for name, launcher in launchers.items()}
