@@ -64,13 +64,6 @@ static const char *how_to_map(const char *program)
            "starts them; .NET by itself needs `DOTNET_PerfMapEnabled=3` in its environment";
 }
 
-static void append_caller_share(char_vector *text, const struct finding *finding)
-{
-    const double percent = finding->whole ? 100.0 * (double)finding->size / (double)finding->whole : 0;
-    if (percent >= 1)
-        text_append(text, " (in %.1f%% only as a caller, which counts as named)", percent);
-}
-
 static void append_field(char_vector *text, const char *name, struct phrase phrase)
 {
     const struct finding *finding = phrase.first;
@@ -82,8 +75,6 @@ static void append_field(char_vector *text, const char *name, struct phrase phra
         text_append(text, "%" PRIu64, *name == 's' ? finding->size : phrase.count);
     else if (text_equal(name, "percent"))
         text_append(text, "%.1f%%", percent);
-    else if (text_equal(name, "as_caller"))
-        append_caller_share(text, finding);
     else if (text_equal(name, "input"))
         text_append(text, "%s%s", finding->subject, *finding->subject ? ": " : "");
     else if (text_equal(name, "events"))

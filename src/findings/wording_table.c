@@ -2,7 +2,7 @@
 
 #define UNDECODED "the hardware trace was not decoded: "
 #define STRETCHES "{stretches} of the Intel PT trace could not be decoded "
-#define UNPROVEN "{stacks} may lack the caller of a frameless leaf, which could not be proved; record with "
+#define UNPROVEN "{stacks} may lack a caller, because their innermost function keeps no frame; record with "
 #define PASS_KALLSYMS "pass --kallsyms with a copy of /proc/kallsyms that root made on the recorded machine"
 
 const struct wording wordings[FINDING_CODE_COUNT] = {
@@ -16,8 +16,8 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                              UNDECODED "perf collected none of it; in snapshot mode, send perf SIGUSR2"},
     [FINDING_TRACE_DECODER_ABSENT] = {"trace_decoder_absent", ABOUT_OTHER,
                                       UNDECODED
-                                      "this perfconv was built without Intel PT support; install "
-                                      "libipt (Debian: libipt-dev) and build it again, not statically"},
+                                      "this perfconv was built without Intel PT support; install libipt "
+                                      "(Debian: libipt-dev) and build it again, not statically"},
     [FINDING_TRACE_WITHOUT_BRANCHES] = {"trace_without_branches", ABOUT_OTHER,
                                         UNDECODED "it holds no branches; record it without branch=0"},
     [FINDING_TRACE_THREADS_UNKNOWN] =
@@ -48,8 +48,8 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
          "the Intel PT trace has no times, and so no timeline; record it without tsc=0"},
     [FINDING_UNFINISHED] =
         {"unfinished", ABOUT_DAMAGE,
-         "{input}the recording is unfinished, as when perf record is killed or still running: its "
-         "last samples and its build ids are missing; stop perf with Ctrl-C or SIGINT"},
+         "{input}the recording is unfinished, as when perf record is killed or still running: its last "
+         "samples and its build ids are missing; stop perf with Ctrl-C or SIGINT"},
     [FINDING_END_UNREADABLE] = {"end_unreadable", ABOUT_DAMAGE,
                                 "{input}the recording cannot be read to its end: {detail}; copy it again"},
     [FINDING_PARTS_MISSING] =
@@ -58,14 +58,13 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_DESCRIPTION_DAMAGED] =
         {"description_damaged", ABOUT_DAMAGE,
          "{input}the recording is cut short (truncated) or damaged after offset {size}, where its records "
-         "end: no "
-         "sample is missing, but event names and build ids may be; check that it was copied whole"},
+         "end: no sample is missing, but event names and build ids may be; check that it was copied whole"},
     [FINDING_CUT_SHORT] = {"cut_short", ABOUT_DAMAGE,
                            "the recording is cut short (truncated) at {position}, and only what lies before "
                            "was read; check that it was copied whole and that the disk was not full"},
     [FINDING_DAMAGED] = {"damaged", ABOUT_DAMAGE,
-                         "the recording is damaged at {position}: {detail}; only what lies before "
-                         "was read, so copy or record it again"},
+                         "the recording is damaged at {position}: {detail}; only what lies before was read, "
+                         "so copy or record it again"},
     [FINDING_MALFORMED_RECORDS] = {"malformed_records", ABOUT_DAMAGE,
                                    "the recording is damaged at {position}; records that make no sense were "
                                    "left out: {count}; copy or record it again"},
@@ -84,13 +83,13 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_DESCENDANTS_FORBIDDEN] =
         {"descendants_forbidden", ABOUT_OTHER,
          "there is no right to record {subject}, which the process had started; run perfconv as root"},
-    [FINDING_DISTORTED] = {"distorted", ABOUT_OTHER,
-                           "recording has itself slowed the program, which left its CPU {size} times a "
-                           "second and ran for only {detail} in between, so "
-                           "its times are too long; for CPU time alone, record with -e cpu"},
+    [FINDING_DISTORTED] =
+        {"distorted", ABOUT_OTHER,
+         "recording has itself slowed the program, which left its CPU {size} times a second and ran for only "
+         "{detail} in between, so its times are too long; for CPU time alone, record with -e cpu"},
     [FINDING_LOST] = {"lost", ABOUT_LOSS,
-                      "samples or other records lost while recording: {count}; give perf record a "
-                      "larger buffer (-m), smaller stacks (-g) or, for a timed event, a lower rate (-F)"},
+                      "samples or other records lost while recording: {count}; give perf record a larger "
+                      "buffer (-m), smaller stacks (-g) or, for a timed event, a lower rate (-F)"},
     [FINDING_UNKNOWN_RECORDS] =
         {"unknown_records", ABOUT_OTHER,
          "records or header features of unknown kinds skipped: {count}; a newer perfconv may know them"},
@@ -127,15 +126,15 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
          "samples of {subject} that lack the field {detail}, and so have no such label or weight: {count}"},
     [FINDING_ASLEEP_AT_START] =
         {"asleep_at_start", ABOUT_OTHER,
-         "{threads} already asleep when the recording began, with no known stack, "
-         "and that first sleep is left out; start recording earlier, or use --record --pid as root"},
+         "{threads} already asleep when the recording began, with no known stack, and that first sleep is "
+         "left out; start recording earlier, or use --record --pid as root"},
     [FINDING_NEVER_SWITCHED] =
         {"never_switched", ABOUT_OTHER,
-         "{threads} asleep from before the recording to its end, or never left the "
-         "CPU, and so cannot be shown; start recording earlier, or use --record --pid as root"},
-    [FINDING_STILL_ASLEEP] = {"still_asleep", ABOUT_ODD_STACKS,
-                              "{threads} still asleep when the recording ended, and so slept "
-                              "for longer than is shown, in {places}"},
+         "{threads} asleep from before the recording to its end, or never left the CPU, and so cannot be "
+         "shown; start recording earlier, or use --record --pid as root"},
+    [FINDING_STILL_ASLEEP] =
+        {"still_asleep", ABOUT_ODD_STACKS,
+         "{threads} still asleep when the recording ended, in {places}; that sleep was longer than is shown"},
     [FINDING_USER_STACK_MISSING] = {"user_stack_missing", ABOUT_ODD_STACKS,
                                     "samples whose deferred user stack never came: {count}; they show kernel "
                                     "frames only; record with plain --call-graph fp to avoid that"},
@@ -148,10 +147,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_TRUNCATED_COPY] =
         {"truncated_copy", ABOUT_TRUNCATED_STACKS,
          "{stacks} truncated where the {size}-byte copy of the stack ends; {larger_copy}"},
-    [FINDING_TRUNCATED_UNREADABLE] =
-        {"truncated_unreadable", ABOUT_TRUNCATED_STACKS,
-         "{stacks} truncated where the kernel could not read the stack, as inside "
-         "execve or at a page never touched; that cannot be helped"},
+    [FINDING_TRUNCATED_UNREADABLE] = {"truncated_unreadable", ABOUT_TRUNCATED_STACKS,
+                                      "{stacks} truncated where the kernel could not read the stack, as "
+                                      "inside execve or at a page never touched; that cannot be helped"},
     [FINDING_TRUNCATED_DEFERRED] =
         {"truncated_deferred", ABOUT_TRUNCATED_STACKS,
          "{stacks} truncated at the one page that a deferred user stack has; raise sysctl "
@@ -160,8 +158,8 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                    "{stacks} truncated at the 32 frames of --off-cpu; record with -g -e "
                                    "context-switches -c 1 --switch-events"},
     [FINDING_TRUNCATED_LBR] = {"truncated_lbr", ABOUT_TRUNCATED_STACKS,
-                               "{stacks} truncated where the processor's record of calls is "
-                               "full; record with --call-graph fp or dwarf"},
+                               "{stacks} truncated where the processor's record of calls is full; record "
+                               "with --call-graph fp or dwarf"},
     [FINDING_TRUNCATED_SIGNAL] =
         {"truncated_signal", ABOUT_TRUNCATED_STACKS,
          "{stacks} truncated at a signal handler that ran on a stack of its own (sigaltstack), which alone "
@@ -172,10 +170,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_BROKEN_IN_GO] = {"broken_in_go", ABOUT_BROKEN_STACKS,
                               "{stacks} broken off in the Go code of {places}, where its runtime changes "
                               "stacks or its assembly keeps no frame; that cannot be helped"},
-    [FINDING_BROKEN_IN_JIT] =
-        {"broken_in_jit", ABOUT_BROKEN_STACKS,
-         "{stacks} broken off in the generated code of {places}; run java with -XX:+PreserveFramePointer, or "
-         "record python with --call-graph dwarf"},
+    [FINDING_BROKEN_IN_JIT] = {"broken_in_jit", ABOUT_BROKEN_STACKS,
+                               "{stacks} broken off in the generated code of {places}; run java with "
+                               "-XX:+PreserveFramePointer, or record python with --call-graph dwarf"},
     [FINDING_BROKEN_UNWINDING] = {"broken_unwinding", ABOUT_BROKEN_STACKS,
                                   "{stacks} broken off in {places}; unwinding needs the files that ran, with "
                                   "their unwind tables: see --binary-dir"},
@@ -200,8 +197,8 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                       "--time left out {count} samples that have no time"},
     [FINDING_TRACE_CLIPPED] =
         {"trace_clipped", ABOUT_OTHER,
-         "an archive times the calls of a trace and not its instructions, so --time estimates the calls that "
-         "are open at its ends; for exact counts, give --time with the recording"},
+         "the counts of calls that cross the ends of --time are estimates, because an archive has no times "
+         "for instructions; for exact counts, give --time with the recording"},
     [FINDING_METRIC_IN_SOME_INPUTS] = {"metric_in_some_inputs", ABOUT_OTHER,
                                        "{subject} is in only some of the inputs, and covers only those"},
     [FINDING_TIMES_IN_SOME_INPUTS] = {"times_in_some_inputs", ABOUT_OTHER,
@@ -211,10 +208,10 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                     "no sample of the base passes the filters, so everything counts as new"},
     [FINDING_UNPLACED_LEFT_OUT] =
         {"unplaced_left_out", ABOUT_OTHER,
-         "an archive does not say which samples some of its warnings and counts are about, so those were "
-         "left out with the filtered samples; see them without the filter, or archive the recording again"},
+         "some of the archive's warnings are left out, because it does not say whether they are about the "
+         "samples that the filter kept; see them without the filter, or archive the recording again"},
     [FINDING_UNNAMED_CODE] = {"unnamed_code", ABOUT_FILES,
-                              "{subject} lacks names in {percent} of the profile{as_caller}{cause}"},
+                              "{percent} of the profile passes through unnamed code in {subject}{cause}"},
     [FINDING_FILE_REFUSED] = {"file_refused", ABOUT_FILES,
                               "{subject} {detail}: pass the file that ran with --binary-dir or --symfs"},
     [FINDING_FILE_ABSENT] =
@@ -225,25 +222,21 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_MEMFD_ABSENT] = {"memfd_absent", ABOUT_FILES,
                               "{subject} was only in memory: pass a copy of that name with --binary-dir, or "
                               "if it is generated code, have the runtime write a perf map"},
-    [FINDING_DOTNET_PRECOMPILED] =
-        {"dotnet_precompiled", ABOUT_FILES,
-         ".NET leaves code that was compiled ahead of time out of its perf map; set "
-         "`DOTNET_ReadyToRun=0`, which slows the program's start"},
-    [FINDING_FILE_FROM_OTHER_HOST] =
-        {"file_from_other_host", ABOUT_FILES,
-         "this machine's {subjects} may not be what ran, because the recording comes from another host and "
-         "lacks build ids: pass that host's files with --symfs or --binary-dir, or record with "
-         "--buildid-mmap"},
+    [FINDING_DOTNET_PRECOMPILED] = {"dotnet_precompiled", ABOUT_FILES,
+                                    ".NET leaves code that was compiled ahead of time out of its perf map; "
+                                    "set `DOTNET_ReadyToRun=0`, which slows the program's start"},
+    [FINDING_FILE_FROM_OTHER_HOST] = {"file_from_other_host", ABOUT_FILES,
+                                      "this machine's {subjects} may not be what ran, because the recording "
+                                      "comes from another host and lacks build ids: pass that host's files "
+                                      "with --symfs or --binary-dir, or record with --buildid-mmap"},
     [FINDING_FILE_DOUBTFUL] =
         {"file_doubtful", ABOUT_FILES,
-         "{subjects} may not be what ran, because inodes or times point to another file "
-         "at that path, as in a container: pass the folder of the one that ran with "
-         "--binary-dir, or record with --buildid-mmap"},
-    [FINDING_FILE_REWRITTEN] = {"file_rewritten", ABOUT_FILES,
-                                "{subjects} was overwritten during the recording, so two builds may have "
-                                "run, and it gives no names: "
-                                "record with --buildid-mmap, or if they are the same, pass its folder with "
-                                "--binary-dir"},
+         "no names are taken from {subjects}: the inode or date shows that another file ran under that path, "
+         "as in a container; pass that file's folder with --binary-dir, or record with --buildid-mmap"},
+    [FINDING_FILE_REWRITTEN] =
+        {"file_rewritten", ABOUT_FILES,
+         "no names are taken from {subjects}, which changed during the recording: record with "
+         "--buildid-mmap, or if only one build ran, pass its folder with --binary-dir"},
     [FINDING_BUILDS_MAY_BE_MIXED] =
         {"builds_may_be_mixed", ABOUT_FILES,
          "the archive may have merged several builds of {subjects} into one, so no file is used for it: "
@@ -253,8 +246,8 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                "the file that was passed is the build that ran"},
     [FINDING_ONLY_DEBUG_FILE] =
         {"only_debug_file", ABOUT_FILES,
-         "Only the debug file of {subject} was found, so its layout is inferred and "
-         "stacks cannot be unwound through it: pass the file that ran with --binary-dir"},
+         "only the debug file of {subject} was found, so its layout is inferred and stacks cannot be unwound "
+         "through it: pass the file that ran with --binary-dir"},
     [FINDING_DEBUG_FILE_REFUSED] =
         {"debug_file_refused", ABOUT_FILES,
          "{subject} {detail}: pass the debug file of this build with --binary-dir"},
@@ -266,8 +259,8 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                          "simpleperf found no symbol for these addresses on the device"},
     [FINDING_VDSO_ABSENT] =
         {"vdso_absent", ABOUT_FILES,
-         "this kernel's vdso may not be the recorded one: convert to pprof on the recorded "
-         "machine, or record with --no-buildid-mmap and bring it here with perf archive"},
+         "this kernel's vdso may not be the recorded one: convert to pprof on the recorded machine, or "
+         "record with --no-buildid-mmap and bring it here with perf archive"},
     [FINDING_DWZ_FILE_ABSENT] = {"dwz_file_absent", ABOUT_FILES,
                                  "{subject} lacks inline frames, because its dwz file {detail} is missing or "
                                  "cannot be used: pass it with --binary-dir"},
@@ -282,8 +275,7 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                "the DWARF in {detail}: pass an undamaged copy with --binary-dir"},
     [FINDING_GO_INLINES_UNREADABLE] = {"go_inlines_unreadable", ABOUT_FILES,
                                        "{subject} lacks inline frames and their lines, because its Go tables "
-                                       "have an unknown layout: build it "
-                                       "without -ldflags=-s and -w"},
+                                       "have an unknown layout: build it without -ldflags=-s and -w"},
     [FINDING_RUST_WITHOUT_DEBUG_INFO] =
         {"rust_without_debug_info", ABOUT_FILES,
          "{subject} has no debug information, so the Rust functions that were inlined count as their "
@@ -311,13 +303,12 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
         {"perf_map_stale", ABOUT_FILES,
          "{subjects} is older than its process, and so may be left from an earlier one: remove it and have "
          "the runtime write one, or if it is right, pass its folder with --binary-dir"},
-    [FINDING_PERF_MAP_DAMAGED] =
-        {"perf_map_damaged", ABOUT_FILES,
-         "{count} of the perf map's lines, first line {size}, are not \"START SIZE NAME\" and were skipped"},
+    [FINDING_PERF_MAP_DAMAGED] = {"perf_map_damaged", ABOUT_FILES,
+                                  "{count} of the perf map's lines are not \"START SIZE NAME\" and were "
+                                  "skipped, the first at line {size}"},
     [FINDING_PERF_MAP_GAP] = {"perf_map_gap", ABOUT_FILES,
                               "no line of the map covers these addresses; a JVM must write it again at its "
-                              "exit, and other runtimes "
-                              "leave out some stubs"},
+                              "exit, and other runtimes leave out some stubs"},
     [FINDING_PERF_MAP_REUSED] = {"perf_map_reused", ABOUT_FILES,
                                  "the runtime put several functions at these addresses, and its map does not "
                                  "say when; `perfconv --record` notes the times of most"},
@@ -332,8 +323,8 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                 "{subject}: it is missing; pass its folder with --binary-dir"},
     [FINDING_JITDUMP_WITHOUT_HEADER] =
         {"jitdump_without_header", ABOUT_FILES,
-         "{subject}: the file has no jitdump header of version {size}; a process "
-         "that ends by _exit leaves it empty, so let it exit normally"},
+         "{subject}: the file has no jitdump header of version {size}; a process that ends by _exit leaves "
+         "it empty, so let it exit normally"},
     [FINDING_JITDUMP_DAMAGED] = {"jitdump_damaged", ABOUT_FILES,
                                  "{subject}: the jitdump is {detail} at byte {size}, so later code may lack "
                                  "its name or have an older one; let the runtime exit normally"},
@@ -361,7 +352,7 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_QUOTED_OF_SOME] = {"quoted_of_some", ABOUT_OTHER, "the archive says: {detail}"},
     [FINDING_UNNAMED_LEADS] =
         {"unnamed_leads", ABOUT_OTHER,
-         "unnamed code of {subject} leads the profile; --unnamed function tells its functions apart"},
+         "the largest row is the unnamed code of {subject}; --unnamed function tells its functions apart"},
     [FINDING_NO_FRAME_MATCHES] = {"no_frame_matches", ABOUT_OTHER,
                                   "{subject} {detail} matches no function, source file or module"},
     [FINDING_BASE_RECORDED_OTHERWISE] = {"base_recorded_otherwise", ABOUT_OTHER,
@@ -374,11 +365,11 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                 "pass the tree that was built with --source-dir"},
     [FINDING_CODE_LEFT_OUT] = {"code_left_out", ABOUT_OTHER, "--embed-code leaves out hot code: {subject}"},
     [FINDING_METRICS_LEFT_OUT] = {"metrics_left_out", ABOUT_OTHER,
-                                  "the {subject} output is weighted by {detail}; choose with -e"},
+                                  "the {subject} output shows only {detail}; choose another metric with -e"},
     [FINDING_SLEEPS_ONLY_SUMMED] =
         {"sleeps_only_summed", ABOUT_OTHER,
-         "some off-CPU time was recorded only as sums, so the timeline lays it end to end; for the time "
-         "of each sleep, record -e sched:sched_switch --switch-events"},
+         "some off-CPU time was recorded only as sums, so the timeline lays it end to end; for the time of "
+         "each sleep, record -e sched:sched_switch --switch-events"},
     [FINDING_UNTIMED_LEFT_OUT] = {"untimed_left_out", ABOUT_OTHER,
                                   "the Chrome trace leaves out the samples that have no time; record with "
                                   "perf record -T, and make archives with --timestamps"},
@@ -388,23 +379,23 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
          "right; for their times, record with perf record -T, and make archives with --timestamps"},
     [FINDING_TIMELINE_TOO_LARGE] =
         {"timeline_too_large", ABOUT_OTHER,
-         "the {subject} cannot be kept under {size} MB even with one stack for each of "
-         "its {count} tracks, so viewers may not load it; keep fewer threads with "
-         "--pid, --tid, --comm or --time, or fewer frames with --hide or --no-inline"},
+         "the {subject} cannot be kept under {size} MB even with one stack for each of its {count} tracks, "
+         "so viewers may not load it; keep fewer threads with --pid, --tid, --comm or --time, or fewer "
+         "frames with --hide or --no-inline"},
     [FINDING_CHROME_COARSENED] = {"chrome_coarsened", ABOUT_OTHER,
                                   "the Chrome trace was coarsened{resolution} so that viewers can load it; "
                                   "narrow it with --time or --tid, or keep everything with --resolution 0"},
     [FINDING_SPEEDSCOPE_THINNED] =
         {"speedscope_thinned", ABOUT_OTHER,
-         "speedscope's profile of all threads was thinned to steps of {size} {detail} "
-         "so that it can be loaded; keep every stack with --resolution 0"},
+         "speedscope's profile of all threads was thinned to steps of {size} {detail} so that it can be "
+         "loaded; keep every stack with --resolution 0"},
     [FINDING_SPEEDSCOPE_COARSENED] =
         {"speedscope_coarsened", ABOUT_OTHER,
          "speedscope's threads were coarsened{resolution} so that they can be loaded; narrow them with "
          "--time or --tid, or keep everything with --resolution 0"},
     [FINDING_SVG_TOO_DEEP] =
         {"svg_too_deep", ABOUT_OTHER,
-         "The SVG leaves out frames more than {size} deep; an .html output shows them all."},
+         "the SVG leaves out frames more than {size} deep; an .html output shows them all"},
     [FINDING_FIREFOX_COARSENED] = {"firefox_coarsened", ABOUT_OTHER,
                                    "the Firefox profile was coarsened{resolution} so that it can be loaded; "
                                    "narrow it with --time or --tid, or keep everything with --resolution 0"},
@@ -412,8 +403,8 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                 "the SVG leaves out {percent} of the profile at its root, in frames too "
                                 "narrow to draw; join them with --group none, or write an .html output"},
     [FINDING_HTML_THINNED] = {"html_thinned", ABOUT_OTHER,
-                              "the HTML page has {subject} {detail}, to stay small; narrow "
-                              "it with --time or --pid for all detail"},
+                              "the HTML page has {subject} {detail}, to stay small; narrow it with --time or "
+                              "--pid for all detail"},
     [FINDING_PROGRAM_CHOSEN] = {"program_chosen", ABOUT_OTHER,
                                 "the compiler's profile is for {subject}, which has {percent} of the samples "
                                 "in user code; choose another, such as {detail}, with --program"},
@@ -435,10 +426,9 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
     [FINDING_COUNTS_SCALED] =
         {"counts_scaled", ABOUT_OTHER,
          "the folded stacks have fractional counts, so all were multiplied by {size} and rounded"},
-    [FINDING_LINE_NOT_A_STACK] =
-        {"line_not_a_stack", ABOUT_OTHER,
-         "line {size} of the folded stacks, \"{detail}\", was left out as a title or "
-         "a total; if it is a stack, put a semicolon after its name"},
+    [FINDING_LINE_NOT_A_STACK] = {"line_not_a_stack", ABOUT_OTHER,
+                                  "line {size} of the folded stacks, \"{detail}\", was left out as a title "
+                                  "or a total; if it is a stack, put a semicolon after its name"},
     [FINDING_COUNTS_AMBIGUOUS] =
         {"counts_ambiguous", ABOUT_OTHER,
          "{count} lines of the folded stacks end in two numbers but line {size} does not, so the first of "

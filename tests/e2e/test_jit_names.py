@@ -118,7 +118,7 @@ class BuiltRecordings(JitCase):
         self.write_map(f"{CODE + 0x100:x} 10 kept\n")
         self.assertIn("write it again", self.warnings())
         self.write_map(f"{CODE:x} 10 found\n{CODE + 0x100:x} 10 kept\n")
-        self.assertNotIn("lacks names", self.warnings())
+        self.assertNotIn("unnamed code", self.warnings())
 
     def test_a_dump_names_a_reused_address_by_time_in_either_byte_order(self):
         for order in "<>":

@@ -263,10 +263,10 @@ class Workers(Case):
             recording.mmap(0x3000, 0x1000, "//anon", pid=pid)
             recording.sample([USER, 0x3000], period=1, pid=pid)
         recording.write(self.dir / "perf.data")
-        lines = re.findall(r"(\S+) lacks names in (\S+) .*(--binary-dir or|--perf-basic-prof)",
+        lines = re.findall(r"(\S+) of the profile .* code in (\S+): .*(--binary-dir or|--perf-basic-prof)",
                            on_terminal(self, with_summary=True))
-        self.assertEqual(lines, [("libbig.so", "80.0%", "--binary-dir or"),
-                                 ("perf-*.map", "20.0%", "--perf-basic-prof")])
+        self.assertEqual(lines, [("80.0%", "libbig.so", "--binary-dir or"),
+                                 ("20.0%", "perf-*.map", "--perf-basic-prof")])
 
 
 @unittest.skipUnless(DOTNET.exists(), "it needs scripts/install-dotnet")

@@ -38,7 +38,7 @@ class Summary(Case):
         for told in (self.told(), self.told("-v")):
             self.assertEqual(told.count("has build id"), 1)
             self.assertIn("84.0% named", told)
-            self.assertIn("alpha lacks names in 99.0% of the profile (in 83.0% only as a caller", told)
+            self.assertIn("99.0% of the profile passes through unnamed code in alpha", told)
 
     def test_among_several_inputs_damage_names_its_own(self):
         whole = self.write({(0x5010,): 100}).read_bytes()

@@ -48,7 +48,7 @@ class Linkers(GraphCase):
                 self.assert_true_stacks("--binary-dir", "symbols")
                 (self.dir / "app").unlink()
                 self.assert_true_stacks("--binary-dir", "symbols")
-                self.assertIn("Only the debug file", self.warnings("--binary-dir", "symbols"))
+                self.assertIn("only the debug file", self.warnings("--binary-dir", "symbols"))
 
 
 @needs("gcc", "clang", "ld.lld", "dwz")
