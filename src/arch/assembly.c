@@ -3,6 +3,7 @@
 #include <capstone/capstone.h>
 
 #include "arch/arm64_text.h"
+#include "arch/x86_text.h"
 #include "base/text.h"
 
 struct speller {
@@ -38,19 +39,24 @@ void speller_free(struct speller *speller)
     free(speller);
 }
 
+/* Capstone 4 calls it movd even where a REX prefix makes it move 64 bits. */
+static const char *mended_mnemonic(const cs_insn *decoded)
+{
+    const bool is_wide = decoded->bytes[0] == 0x66 && (decoded->bytes[1] & 0xf8) == 0x48;
+    return is_wide && text_equal(decoded->mnemonic, "movd") ? "movq" : decoded->mnemonic;
+}
+
 /* In an AVX-512 instruction, Capstone 4 may call the index of an address "%xmm2" when it is %rdx. */
 static void append_mended(char_vector *text, const cs_insn *decoded)
 {
-    static const char *const registers[] = {"rax", "rcx", "rdx", "rbx", "riz", "rbp", "rsi", "rdi",
-                                            "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
     const char *rest = decoded->op_str, *address = strchr(rest, '(');
     const char *index = address ? strstr(address, "mm") : NULL;
-    text_append(text, "%s%s", decoded->mnemonic, *rest ? " " : "");
+    text_append(text, "%s%s", mended_mnemonic(decoded), *rest ? " " : "");
     if (index && index < address + strcspn(address, ")") && !strstr(decoded->mnemonic, "gather") &&
         !strstr(decoded->mnemonic, "scatter")) {
         char *end;
-        const size_t number = strtoul(index + strlen("mm"), &end, 10) % COUNT_OF(registers);
-        text_append(text, "%.*s%s", (int)(index - 1 - rest), rest, registers[number]);
+        const char *name = x86_register_name((unsigned)strtoul(index + strlen("mm"), &end, 10));
+        text_append(text, "%.*s%s", (int)(index - 1 - rest), rest, text_equal(name, "rsp") ? "riz" : name);
         rest = end;
     }
     text_append(text, "%s", rest);
@@ -64,7 +70,7 @@ const char *speller_spell(struct speller *speller, struct bytes code, uint64_t e
     const bool is_word = !speller->is_x86 && !cursor.failed;
     struct bytes rest = code;
     text->count = 0;
-    if (is_word && arm64_spell(word, text))
+    if (speller->is_x86 ? x86_spell(code, text) : is_word && arm64_spell(word, text))
         return text->items;
     if (cs_disasm_iter(speller->capstone, &rest.data, &rest.size, &elf_vaddr, speller->decoded) && !rest.size)
         append_mended(text, speller->decoded);

@@ -291,9 +291,17 @@ class Spelling(InstructionCase):
         self.assertEqual([row.text for row in instructions(rows)], given)
 
     def test_x86(self):
-        self.assert_spelled_as_given("", "x86_64", ["vpxorq -0x40(%rdi, %rdx), %ymm17, %ymm17",
-                                                    "vpcmpeqd (%rsi, %r9, 4), %ymm17, %k1",
-                                                    "vpgatherdd %xmm3, (%rdi, %xmm2, 4), %xmm1"])
+        self.assert_spelled_as_given("", "x86_64", [
+            "vpxorq -0x40(%rdi, %rdx), %ymm17, %ymm17", "vpgatherdd %xmm3, (%rdi, %xmm2, 4), %xmm1",
+            "movq %rsi, %xmm0", "movd %esi, %xmm0"])
+
+    def test_x86_masks(self):
+        self.assert_spelled_as_given("", "x86_64", [
+            "kmovd %k1, %eax", "kmovq %r9, %k2", "kmovw %k7, %r10d", "kmovb %k3, 8(%rsp)",
+            "kmovq 0x100(%rip), %k1", "kortestd %k0, %k1", "kunpckdq %k1, %k2, %k3",
+            "vpcmpeqd (%rsi, %r9, 4), %ymm17, %k1", "vpcmpltub -0x80(%r13), %zmm1, %k1 {%k2}",
+            "vpcmpnleq 0x21(, %r12, 8), %xmm31, %k0", "vptestnmb %ymm25, %ymm9, %k4",
+            "vptestmq (%r12), %zmm2, %k1", "vpternlogd $0xde, 0x60(%rdi), %ymm18, %ymm28"])
 
     @needs("aarch64-linux-gnu-as")
     def test_arm64(self):
