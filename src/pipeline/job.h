@@ -39,19 +39,18 @@ struct job {
 
     struct read_options read; /* but for which times to keep, which follows from the targets */
     struct search_options search;
-    bool no_inline, no_leaf_caller;
+    bool no_inline, no_leaf_caller, keeps_arguments;
     enum name_style names;
     enum unnamed_detail unnamed;
     label_pairs labels;
-    bool keeps_arguments;
     struct filter filter;
     struct hiding hiding;
 
     const char *event;
     struct view view; /* but for its metric, which only the profile can settle */
     struct report_options report;
-    bool browses; /* after the outputs are written, so it needs none */
     uint64_t resolution_ns;
+    bool browses; /* after the outputs are written, so it needs none */
     bool timestamps, embeds_source, embeds_code;
     string_vector source_dirs;
     const char *program; /* which binary a compiler's profile is for, or NULL */
