@@ -248,12 +248,8 @@ static void read_line(struct script *script, struct bytes line)
             begin_sample(script, &sample, line);
     } else if (is_frame(script, line)) {
         read_frame(script, line);
-    } else if (chains_add_source(&script->chains, line) || read_untimed_heading(script, line)) {
-        /* Each has taken it. */
-    } else if (is_spoilt_frame(script, line)) {
-        read_frame(script, line);
-    } else {
-        skip_line(script, line);
+    } else if (!chains_add_source(&script->chains, line) && !read_untimed_heading(script, line)) {
+        (is_spoilt_frame(script, line) ? read_frame : skip_line)(script, line);
     }
 }
 

@@ -11,20 +11,24 @@ void script_samples_init(struct script_samples *samples, struct profile *profile
     *samples = (struct script_samples){profile, {options}, .metrics = {profile, &samples->info}};
 }
 
-static string_id text_of(struct script_samples *samples, struct bytes text)
+/* It is mostly what the sample before had. */
+static string_id text_of(struct script_samples *samples, struct bytes text, string_id *last)
 {
+    if (text.size && span_is(text, profile_text(samples->profile, *last)))
+        return *last;
     samples->name.count = 0;
     if (text.size)
         vector_append(&samples->name, text.data, text.size);
     vector_push(&samples->name, '\0');
-    return profile_string(samples->profile, samples->name.items);
+    return *last = profile_string(samples->profile, samples->name.items);
 }
 
 struct script_sample script_samples_begin(struct script_samples *samples, const struct sample_line *line)
 {
-    const struct script_event event = {text_of(samples, line->event), line->has_period, .number = NO_ID};
+    const struct script_event event = {text_of(samples, line->event, &samples->last_event), line->has_period,
+                                       .number = NO_ID};
     return (struct script_sample){
-        text_of(samples, line->comm),
+        text_of(samples, line->comm, &samples->last_comm),
         table_intern(&samples->events, &event, KEY_THROUGH(struct script_event, has_period)),
         line->pid,
         line->tid,
@@ -134,10 +138,9 @@ static void add_threads(struct script_samples *samples)
             leaders.items[at] = *thread;
     }
     vector_each (thread, &samples->threads) {
+        const uint32_t at = table_intern(&leaders, thread, sizeof thread->pid);
         const struct script_thread *leader =
-            thread->pid < 0 || thread->pid == thread->tid
-                ? thread
-                : &leaders.items[table_find(&leaders, &thread->pid, sizeof thread->pid)];
+            thread->pid < 0 || thread->pid == thread->tid ? thread : &leaders.items[at];
         profile_thread(profile, (struct thread){.pid = thread->pid,
                                                 .tid = thread->tid,
                                                 .comm = thread->comm,

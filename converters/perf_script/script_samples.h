@@ -35,7 +35,8 @@ struct script_samples {
     struct arena arena;
     TABLE(struct script_event) events;
     TABLE(struct script_thread) threads; /* by the ids that they will have in the profile */
-    struct recording_info info;          /* only its events */
+    string_id last_comm, last_event;
+    struct recording_info info; /* only its events */
     struct metrics metrics;
     /* Amounts whose totals are sought together, so that the cache misses overlap. */
     struct total waiting[SCRIPT_MOST_WAITING];
@@ -49,7 +50,7 @@ void script_samples_init(struct script_samples *samples, struct profile *profile
 
 struct script_sample script_samples_begin(struct script_samples *samples, const struct sample_line *line);
 
-void script_samples_add(struct script_samples *samples, const struct script_sample *sample,
+void script_samples_add(struct script_samples *samples, const struct script_sample *taken,
                         struct known_chain chain);
 
 /* Completes the profile, but for what chains_finish then does, and frees the rest. Fails as selection_finish.
