@@ -24,18 +24,18 @@ def record_clang(scratch: Path) -> Path:
     return recording
 
 
-def hottest(recording: Path, *options: str) -> list[str]:
-    """The keys of the first row of perf's own report."""
+def hottest(recording: Path, *options: str) -> str:
+    """The key of the first row of perf's own report that is neither the kernel nor unnamed."""
     flat = ["--stdio", "-q", "--no-children", "-g", "none", "--no-inline", "-t", "\t"]
     report = subprocess.run(["perf", "report", "-i", recording, *flat, *options], check=True,
                             capture_output=True, text=True)
-    rows = ([cell.strip() for cell in line.split("\t")[1:]] for line in report.stdout.splitlines())
-    return next(row for row in rows if row and not re.search(r"\[kernel|\[.\] 0x", row[-1]))
+    keys = (line.split("\t")[1].strip() for line in report.stdout.splitlines() if "\t" in line)
+    return next(key for key in keys if not re.search(r"\[kernel|\[.\] 0x", key))
 
 
 def compare(recording: Path, perfconv: str, runs: int, scratch: Path) -> None:
-    module = hottest(recording, "--sort", "dso")[-1]
-    function = hottest(recording, "--dsos", module, "--sort", "symbol")[-1].removeprefix("[.] ")
+    module = hottest(recording, "--sort", "dso")
+    function = hottest(recording, "--dsos", module, "--sort", "symbol").removeprefix("[.] ")
     theirs = ["perf", "annotate", "--stdio", "-i", str(recording), "--dsos", module]
     ours = [perfconv, str(recording), "--disassemble"]
     pattern = re.sub(r"[][\\.^$*+?(){}|]", r"\\\g<0>", function)
