@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fails if an include runs against the layers, or if files include each other in a circle.
+"""Fails on an include against the layers, on a circle of includes, and on two files of one name.
 
 usage: scripts/check-layers.py [ROOT]
 """
@@ -11,6 +11,8 @@ from pathlib import Path, PurePosixPath
 
 # The rooms that all may use, each of which may use only those before it.
 COMMON = ["base", "io", "findings"]
+
+ONE_FOR_EACH_FORMAT = ["reader", "writer"]
 
 # What each room may include besides itself and COMMON. A room is a folder or a file without its suffix;
 # a file is in the longest one that fits, and leave to use a folder covers all that is in it.
@@ -82,9 +84,12 @@ def unit_of(path: str) -> str:
 def faults(root: Path) -> list[str]:
     found = []
     uses: dict[str, set[str]] = {}
+    namesakes: dict[str, str] = {}
     for path in sorted([*root.glob("src/**/*.[ch]"), *root.glob("converters/**/*.[ch]")]):
         name = str(path.relative_to(root))
         unit = unit_of(name)
+        if namesakes.setdefault(path.stem, unit) != unit and path.stem not in ONE_FOR_EACH_FORMAT:
+            found.append(f"{name}: has the name of {namesakes[path.stem]}")
         room = max((room for room in MAY_USE if is_within(unit, room)), key=len, default=None)
         if room is None:
             found.append(f"{name}: is in no room of {Path(__file__).name}")

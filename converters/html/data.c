@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "converters/html/code.h"
 #include "converters/html/excerpts.h"
 #include "converters/html/frames.h"
+#include "converters/html/routines.h"
 #include "converters/html/weights.h"
 #include "findings/wording.h"
 #include "profile/activity.h"

@@ -1,7 +1,7 @@
 /* Taking a line of perf script's text apart. Nothing is copied, and nothing is terminated. */
 #pragma once
 
-#include "base/fields.h"
+#include "base/line_words.h"
 
 /* perf right-aligns an address in this many columns, which sets it apart from names and other numbers. */
 enum { ADDRESS_COLUMNS = 16 };

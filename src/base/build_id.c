@@ -1,6 +1,6 @@
 #include "base/build_id.h"
 
-#include "base/fields.h"
+#include "base/line_words.h"
 
 struct build_id build_id_from(struct bytes bytes)
 {

@@ -13,7 +13,7 @@
 #include "cli/summary.h"
 #include "cli/targets.h"
 #include "pipeline/pipeline.h"
-#include "pipeline/request.h"
+#include "pipeline/write_request.h"
 #include "profile/wall.h"
 #include "terminal/browser.h"
 

@@ -8,7 +8,7 @@
 #include "cli/record_options.h"
 #include "cli/targets.h"
 #include "cli/values.h"
-#include "pipeline/fields.h"
+#include "pipeline/named_fields.h"
 #include "profile/runs.h"
 #include "terminal/browser.h"
 

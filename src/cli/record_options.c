@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/values.h"
 #include "io/code_journal.h"
-#include "pipeline/fields.h"
+#include "pipeline/named_fields.h"
 #include "profile/wall.h"
 #include "record/perf_options.h"
 #include "record/perf_words.h"

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "pipeline/gates.h"
-#include "pipeline/request.h"
 #include "pipeline/summary_json.h"
+#include "pipeline/write_request.h"
 #include "views/metric_choice.h"
 #include "views/quality/digest.h"
 #include "views/quality/fold.h"

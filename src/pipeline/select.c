@@ -1,7 +1,7 @@
 #include "pipeline/select.h"
 
 #include "base/text.h"
-#include "pipeline/fields.h"
+#include "pipeline/named_fields.h"
 #include "profile/runs.h"
 #include "profile/wall.h"
 

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "record/generators.h"
+#include "record/held_program.h"
 #include "record/perf.h"
-#include "record/program.h"
 #include "record/span.h"
 
 struct watch {

@@ -24,6 +24,13 @@ class Layers(Case):
                              ("src/base/text.c", "../cli/message.h")):
             self.assertRegex(self.faults_with(path, header), f"{path}: .* may not include {header}")
 
+    def test_two_files_of_one_name_fail(self):
+        for folder in ("base", "io"):
+            (self.dir / "src" / folder).mkdir(parents=True)
+            (self.dir / "src" / folder / "twin.c").touch()
+        told = self.command(sys.executable, ROOT / "scripts/check-layers.py", ".", status=1).stderr
+        self.assertEqual(told, "src/io/twin.c: has the name of base/twin\n")
+
     def test_a_circle_within_a_folder_fails(self):
         self.assertRegex(self.faults_with("src/profile/copy.c", "profile/merge.h"), "circle.*profile/merge")
 

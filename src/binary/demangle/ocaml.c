@@ -1,6 +1,6 @@
 #include "binary/demangle/ocaml.h"
 
-#include "base/fields.h"
+#include "base/line_words.h"
 #include "base/text.h"
 
 bool demangle_ocaml(const char *symbol, char_vector *text)

@@ -1,6 +1,6 @@
 #include "binary/jit/perf_map.h"
 
-#include "base/fields.h"
+#include "base/line_words.h"
 #include "base/text.h"
 #include "binary/jit/history.h"
 #include "io/file.h"

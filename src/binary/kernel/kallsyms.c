@@ -1,6 +1,6 @@
 #include "binary/kernel/kallsyms.h"
 
-#include "base/fields.h"
+#include "base/line_words.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "io/file.h"

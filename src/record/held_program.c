@@ -1,4 +1,4 @@
-#include "record/program.h"
+#include "record/held_program.h"
 
 #include <errno.h>
 #include <sys/prctl.h>

@@ -1,4 +1,4 @@
-#include "converters/html/code.h"
+#include "converters/html/routines.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "pipeline/request.h"
+#include "pipeline/write_request.h"
 
 #include <sys/stat.h>
 

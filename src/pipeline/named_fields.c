@@ -1,4 +1,4 @@
-#include "pipeline/fields.h"
+#include "pipeline/named_fields.h"
 
 #include "base/text.h"
 #include "profile/field_names.h"

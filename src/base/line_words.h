@@ -1,4 +1,4 @@
-/* What the readers of perf maps and kallsyms files share. */
+/* Taking apart a line of text, as the readers of perf maps, kallsyms and the like do. */
 #pragma once
 
 #include "base/cursor.h"
