@@ -123,6 +123,8 @@ void task_start(struct workers *workers, struct task *task, void (*run)(void *),
     const size_t idle_threads = workers->threads.count - workers->running_threads;
     if (++workers->queued_tasks > idle_threads && workers->threads.count + 1 < workers->jobs)
         add_thread(workers);
+    else if (workers->queued_tasks > idle_threads)
+        pthread_cond_broadcast(&workers->finished); /* whoever sleeps in task_wait can lend a hand */
     pthread_cond_signal(&workers->queued);
     pthread_mutex_unlock(&workers->lock);
 }

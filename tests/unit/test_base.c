@@ -189,6 +189,38 @@ TEST(a_burst_runs_all_at_once_although_one_thread_was_idle)
     }
 }
 
+struct nested {
+    struct workers *workers;
+    int begun, count, count_in_time;
+};
+
+/* Leaves the inner task to others, once the first thread has had time to fall asleep. */
+static void start_another(void *argument)
+{
+    struct nested *nested = argument;
+    struct task inner;
+    increment(&nested->begun);
+    usleep(50000);
+    task_start(nested->workers, &inner, increment, &nested->count);
+    for (int waited_ms = 0; !nested->count_in_time && waited_ms < PATIENCE_MS; waited_ms++) {
+        usleep(1000);
+        nested->count_in_time = __atomic_load_n(&nested->count, __ATOMIC_ACQUIRE);
+    }
+    task_cancel(nested->workers, &inner);
+}
+
+TEST(a_thread_that_waits_lends_a_hand_with_what_is_started_later)
+{
+    struct nested nested = {workers_new(2)};
+    struct task outer;
+    task_start(nested.workers, &outer, start_another, &nested);
+    while (!__atomic_load_n(&nested.begun, __ATOMIC_ACQUIRE))
+        usleep(100);
+    task_wait(nested.workers, &outer);
+    assert_int_equal(nested.count_in_time, 1);
+    workers_free(nested.workers);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -203,6 +235,7 @@ int main(void)
         cmocka_unit_test(wide_characters_take_two_columns_and_are_never_cut),
         cmocka_unit_test(every_task_runs_once_with_any_number_of_jobs),
         cmocka_unit_test(a_burst_runs_all_at_once_although_one_thread_was_idle),
+        cmocka_unit_test(a_thread_that_waits_lends_a_hand_with_what_is_started_later),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
