@@ -77,6 +77,15 @@ void memory_expect_filling(void *start, size_t size)
     errno = before;
 }
 
+/* A step at a time, since no thread can map or unmap anything during one. */
+void memory_populate(void *start, size_t size)
+{
+    const int before = errno;
+    for (size_t at = -(uintptr_t)start % HUGE_PAGE_BYTES; at + HUGE_PAGE_BYTES <= size; at += HUGE_PAGE_BYTES)
+        madvise((char *)start + at, HUGE_PAGE_BYTES, MADV_POPULATE_WRITE);
+    errno = before;
+}
+
 void *memory_new_scattered(size_t size)
 {
     void *block = checked(aligned_alloc(HUGE_PAGE_BYTES, size));

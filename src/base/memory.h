@@ -25,6 +25,9 @@ __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, 
 /* Says that all of this is about to be written, for which huge pages take far fewer faults. */
 void memory_expect_filling(void *start, size_t size);
 
+/* Has the kernel supply its pages now. Their content stays, so another thread may be writing them. */
+void memory_populate(void *start, size_t size);
+
 /* Zeroed memory for a cache of megabytes that is read at random: in huge pages, it misses the TLB far less.
  */
 __attribute__((returns_nonnull)) void *memory_new_scattered(size_t size);

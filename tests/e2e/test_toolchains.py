@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import struct
 
 from graph import LIBRARY, MAIN, GraphCase
 from harness import needs
@@ -71,6 +72,19 @@ class DebugFormats(GraphCase):
     def test_objects_of_both_compilers(self):
         self.build("-c", compiler="clang", sources=[LIBRARY], output="library.o")
         self.check(sources=[MAIN, "library.o"])
+
+    def test_a_wrong_index_of_units_costs_nothing(self):
+        self.build()
+        self.record_graph()
+        self.command("objcopy", "--dump-section", ".debug_aranges=index", "app")
+        index, emptied = (self.dir / "index").read_bytes(), b""
+        while len(emptied) < len(index):
+            at = len(emptied)
+            emptied += index[at:at + 16].ljust(4 + struct.unpack_from("I", index, at)[0], b"\0")
+        for wrong in (emptied, index[:-20], b"\xff" * len(index)):
+            (self.dir / "index").write_bytes(wrong)
+            self.command("objcopy", "--update-section", ".debug_aranges=index", "app")
+            self.assert_true_stacks()
 
     def test_unwound_stacks(self):
         for flags in (["-static"], ["-fuse-ld=lld"], ["-fno-asynchronous-unwind-tables", "-gz"]):

@@ -97,6 +97,7 @@ bool debug_handle_open(struct debug_handle *handle, const struct debug_info *inf
     handle->lines = section_cursor(handle, ".debug_line");
     handle->strings = section_cursor(handle, ".debug_str");
     handle->line_strings = section_cursor(handle, ".debug_line_str");
+    handle->aranges = section_cursor(handle, ".debug_aranges");
     return true;
 }
 

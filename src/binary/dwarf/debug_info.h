@@ -29,7 +29,7 @@ struct debug_handle {
     const struct debug_info *info;
     Elf *elf, *supplement_elf, *original_elf;
     Dwarf *dwarf, *supplement, *original;
-    struct cursor lines, strings, line_strings; /* .debug_line, .debug_str, .debug_line_str */
+    struct cursor lines, strings, line_strings, aranges; /* .debug_line, _str, _line_str and _aranges */
 };
 
 /* To be closed even if it fails. */

@@ -4,7 +4,7 @@
 #include <elfutils/libdwfl.h>
 #include <stdatomic.h>
 
-#include "binary/dwarf/addresses.h"
+#include "binary/dwarf/aranges.h"
 #include "io/file.h"
 
 /* Each reader begins by listing the units anew, which only pays if it gets several. */
@@ -47,18 +47,48 @@ static void claim_addresses(struct inline_lookup *lookup, Dwarf_Die *die,
         vector_push(&lookup->units, (struct unit){.die_offset = dwarf_dieoffset(die)});
 }
 
-/* .debug_aranges would save little, since libdw visits every unit on its way to one. And clang omits it. */
-static void find_units(struct inline_lookup *lookup, Dwarf *dwarf, const struct wanted_addresses *addresses)
+/* The linker's stubs are in no unit. */
+static bool lacks_units(const struct inline_lookup *lookup, const struct symbol_table *symbols,
+                        const struct wanted_addresses *addresses)
 {
+    for (size_t i = 0; i < addresses->count; i++) {
+        if (lookup->placements[i].unit != NO_ID)
+            continue;
+        const struct symbol *symbol = symbol_table_at(symbols, addresses->items[i]);
+        if (!symbol || !symbol->is_plt)
+            return true;
+    }
+    return false;
+}
+
+/* The units that .debug_aranges rules out are asked last, and only for what is left. So it may be wrong. */
+static void find_units(struct inline_lookup *lookup, const struct unit_reader *reader,
+                       const struct wanted_addresses *addresses)
+{
+    listed_units listed = aranges_read(reader->handle.aranges, addresses);
+    VECTOR(Dwarf_Die) ruled_out = {0};
     Dwarf_CU *unit = NULL;
     Dwarf_Die die;
     uint8_t type;
     int status;
-    while ((status = dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, NULL)) == 0)
-        if (type == DW_UT_compile || type == DW_UT_skeleton)
+    while ((status = dwarf_get_units(reader->handle.dwarf, unit, &unit, NULL, &type, &die, NULL)) == 0) {
+        if (type != DW_UT_compile && type != DW_UT_skeleton)
+            continue;
+        if (aranges_rule_out(&listed, &die))
+            vector_push(&ruled_out, die);
+        else
             claim_addresses(lookup, &die, addresses);
+    }
     lookup->is_damaged |= status < 0;
+    if (lacks_units(lookup, reader->symbols, addresses))
+        vector_each (other, &ruled_out)
+            claim_addresses(lookup, other, addresses);
+    vector_free(&ruled_out);
+    table_free(&listed);
+}
 
+static void hand_out_addresses(struct inline_lookup *lookup, const struct wanted_addresses *addresses)
+{
     for (size_t i = 0; i < addresses->count; i++) {
         struct placement *placement = &lookup->placements[i];
         if (placement->unit != NO_ID) {
@@ -99,8 +129,9 @@ struct inline_lookup *inline_lookup_run(const struct debug_info *info, const str
         lookup->is_damaged = true;
         return lookup;
     }
-    find_units(lookup, handle->dwarf,
-               &(struct wanted_addresses){request.elf_vaddrs, request.count, info->code_start});
+    const struct wanted_addresses addresses = {request.elf_vaddrs, request.count, info->code_start};
+    find_units(lookup, &lookup->tasks[0].reader, &addresses);
+    hand_out_addresses(lookup, &addresses);
 
     const size_t jobs = workers_jobs(request.workers);
     const size_t readers = MIN(MIN(jobs, MOST_READERS), lookup->units.count / UNITS_PER_READER);

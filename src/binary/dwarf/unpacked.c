@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "binary/elf/inflate.h"
 
-static const char *const used_kinds[] = {"info",   "abbrev",   "str",  "str_offsets", "line",
-                                         "ranges", "rnglists", "addr", "line_str",    "types"};
+static const char *const used_kinds[] = {"info",     "abbrev", "str",      "str_offsets", "line",   "ranges",
+                                         "rnglists", "addr",   "line_str", "types",       "aranges"};
 
 /* After the null section and that of the names. */
 enum { FIRST_SECTION = 2, MOST_SECTIONS = FIRST_SECTION + COUNT_OF(used_kinds) };
@@ -56,6 +56,11 @@ static void inflate_piece(void *argument)
     piece->is_whole = section_inflate(piece->packed, piece->room);
 }
 
+static void make_room(void *argument)
+{
+    memory_populate(((struct piece *)argument)->room, ((struct piece *)argument)->packed.size);
+}
+
 static void add_header(struct draft *draft, const char *kind, size_t size)
 {
     draft->headers[draft->count++] = (Elf64_Shdr){.sh_name = (uint32_t)draft->names.count,
@@ -78,6 +83,11 @@ static void add_sections(struct draft *draft, Elf *elf, struct workers *workers)
     vector_reserve(&draft->bytes, size + TABLES_BYTES);
     uint8_t *room = draft->bytes.items + draft->bytes.count;
     memory_expect_filling(room, size);
+    /* .debug_info is one stream, for which all else waits. Another thread can at least take its page faults.
+     */
+    struct piece ahead = {pieces[0].packed, room};
+    if (workers && ahead.packed.size > WORTH_A_THREAD_BYTES)
+        task_start(workers, &ahead.task, make_room, &ahead);
     for (struct piece *piece = pieces; piece < pieces + COUNT_OF(pieces); room += piece++->packed.size) {
         piece->room = room;
         task_start(piece->packed.size > WORTH_A_THREAD_BYTES ? workers : NULL, &piece->task, inflate_piece,
@@ -92,6 +102,7 @@ static void add_sections(struct draft *draft, Elf *elf, struct workers *workers)
             add_header(draft, used_kinds[i], pieces[i].packed.size);
         draft->bytes.count += pieces[i].packed.size;
     }
+    task_cancel(workers, &ahead.task);
 }
 
 static bool put(struct draft *draft, size_t offset, Elf_Data source, unsigned encoding)
