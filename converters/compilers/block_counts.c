@@ -10,9 +10,16 @@ enum {
     ROUNDS = 400,
     /* In each round a block's own samples have one vote for each instruction, and its neighbours these. */
     NEIGHBOURS_VOTES = 500,
+    ROUNDS_PER_DISCOUNT = 10,
+    /* An instruction stalled if it has more than so many times its block's count, and a few samples for luck.
+     */
+    STALL_FACTOR = 3,
+    STALL_MARGIN = 2,
 };
 /* A block without samples may have run all the same, and flow can only grow where there is some. */
 #define UNSEEN_SAMPLES 0.05
+/* Not 0, because all the samples of a short and busy loop may fall on one instruction. */
+#define STALL_WORTH 0.1
 #define LEAST_FLOW 1e-12
 #define LEAST_BYPASS_SHARE 0.25
 
@@ -84,6 +91,20 @@ static void fit_blocks(struct fitting *fitting)
     }
 }
 
+static void discount_stalls(struct fitting *fitting, const double *samples)
+{
+    for (size_t id = 0; id < fitting->graph->blocks.count; id++) {
+        const struct basic_block block = fitting->graph->blocks.items[id];
+        const double usual = STALL_FACTOR * fitting->counts[id] + STALL_MARGIN;
+        double sum = 0;
+        for (uint32_t i = 0; i < block.instruction_count; i++) {
+            const double own = samples[block.first_instruction + i];
+            sum += MIN(own, usual + STALL_WORTH * (own - usual));
+        }
+        fitting->balances[id].samples = sum;
+    }
+}
+
 /* Each end would scale an edge by its own factor, and it takes their mean. */
 static void fit_edges(struct fitting *fitting)
 {
@@ -108,6 +129,8 @@ double block_counts_estimate(const struct flow_graph *graph, const double *sampl
     narrow_bypasses(&fitting);
     fit_blocks(&fitting);
     for (int round = 0; round < ROUNDS; round++) {
+        if (round % ROUNDS_PER_DISCOUNT == 0)
+            discount_stalls(&fitting, samples);
         fit_edges(&fitting);
         fit_blocks(&fitting);
     }

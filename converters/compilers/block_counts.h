@@ -3,7 +3,9 @@
  *
  * Samples over instructions would be the answer if all instructions took equally long. But one block waits
  * for memory, and the next retires unseen in its shadow. What still holds is that a block is left as often as
- * it is entered, so the counts are the flow through the graph that lies nearest to the samples.
+ * it is entered, so the counts are the flow through the graph that lies nearest to the samples. A stall in a
+ * block that every path crosses would raise them all, so what one instruction has in excess counts for
+ * little.
  */
 #pragma once
 

@@ -2,19 +2,27 @@
 
 #include "converters/compilers/block_counts.h"
 
-/* Compilers read whole numbers, and a block that ran may have far less than a sample for each instruction. */
-enum { COUNTS_PER_SAMPLE = 100 };
+/* clang adds 1 to the weight of each branch, which must stay small beside the counts, and keeps 32 bits. */
+#define MOST_COUNTS_PER_SAMPLE 10000.0
+#define MOST_COUNTS_IN_ALL 4e9
+/* In samples for each instruction. Less is only what the estimate grants to any block, and means cold. */
+#define LEAST_ESTIMATE 0.005
 
-static void estimate_routine(const struct machine_code *code, uint32_t id, const double *samples,
+static double count_of(double estimate, double unit)
+{
+    return estimate < LEAST_ESTIMATE ? 0 : estimate * unit;
+}
+
+static void estimate_routine(const struct machine_code *code, uint32_t id, const double *samples, double unit,
                              struct executions *executions)
 {
     struct flow_graph graph = flow_graph_of(code, &code->routines.items[id]);
     AUTO_FREE double *counts = memory_new(graph.blocks.count, sizeof *counts);
-    executions->entries[id] = COUNTS_PER_SAMPLE * block_counts_estimate(&graph, samples, counts);
+    executions->entries[id] = count_of(block_counts_estimate(&graph, samples, counts), unit);
     for (size_t at = 0; at < graph.blocks.count; at++) {
         const struct basic_block block = graph.blocks.items[at];
         for (uint32_t i = 0; i < block.instruction_count; i++)
-            executions->by_instruction[block.first_instruction + i] = COUNTS_PER_SAMPLE * counts[at];
+            executions->by_instruction[block.first_instruction + i] = count_of(counts[at], unit);
     }
     flow_graph_free(&graph);
 }
@@ -64,7 +72,8 @@ static void add_indirect_calls(const struct program *program, const struct machi
     vector_each (hit, &program->hits) {
         const uint32_t callee = machine_code_routine_at(code, hit->offset);
         const uint32_t call = call_of(code, hit, callee);
-        if (call == NO_ID || code->instructions.items[call].flow != FLOW_INDIRECT_CALL)
+        if (call == NO_ID || code->instructions.items[call].flow != FLOW_INDIRECT_CALL ||
+            executions->entries[callee] == 0)
             continue;
         const double count = executions->entries[callee] * hit->samples / with_caller[callee];
         vector_push(&executions->calls,
@@ -86,8 +95,9 @@ struct executions executions_from_samples(const struct program *program, const s
         if (at != NO_ID)
             samples[at] += hit->samples;
     }
+    const double unit = MIN(MOST_COUNTS_PER_SAMPLE, MOST_COUNTS_IN_ALL / (double)program->samples);
     for (uint32_t id = 0; id < code->routines.count; id++) {
-        estimate_routine(code, id, samples, &executions);
+        estimate_routine(code, id, samples, unit, &executions);
         add_direct_calls(code, &code->routines.items[id], &executions);
     }
     add_indirect_calls(program, code, &executions);

@@ -102,6 +102,12 @@ class FromSamples(CompilerCase):
         self.assertAlmostEqual(lines["serve", "6", "_ZL5outerv", "2"][0], entries["serve"],
                                delta=0.15 * entries["serve"])
 
+    def test_a_function_that_stalls_does_not_pass_for_a_frequent_one(self):
+        program = self.build(*FOR_PROFILING)
+        self.sampled(program, steps=MANY, time_of=lambda text: 20 if "imul" in text else 1)
+        _, entries = parse_llvm(self.llvm())
+        self.assertAlmostEqual(entries[SLOW] / entries["serve"], 0.25, delta=0.12)
+
     def test_call_chains_give_the_targets_of_an_indirect_call_by_calls_and_not_by_time(self):
         lines, entries = parse_llvm(self.llvm(self.sampled(self.build(*FOR_PROFILING), steps=MANY)))
         calls = {int(path[1].split(".")[0]): line for path, line in lines.items()
@@ -128,7 +134,7 @@ class FromSamples(CompilerCase):
                      "-c", SOURCE)
         serve = (self.dir / "dump").read_text().rpartition("void serve ()")[2].partition("\n}")[0]
         counts = [int(count) for count in re.findall(r"<bb \d+> \[count: (\d+)\]", serve)]
-        self.assertEqual(counts[0], parse_llvm(self.llvm())[0]["serve", "2"][0])
+        self.assertAlmostEqual(counts[0] / parse_llvm(self.llvm())[0]["serve", "2"][0], 1, delta=0.01)
         for share, expected in zip(sorted(count / counts[0] for count in counts[1:3]), (0.25, 0.75)):
             self.assertAlmostEqual(share, expected, delta=0.1)
 
@@ -139,6 +145,13 @@ class Inputs(CompilerCase):
         second = self.sampled(shutil.copy(self.dir / "shapes", self.dir / "copy"), "second.data")
         one, both = (parse_llvm(self.llvm(*inputs))[1]["serve"] for inputs in ([first], [first, second]))
         self.assertAlmostEqual(both / one, 2, delta=0.05)
+
+    def test_the_counts_of_a_fleet_fit_the_32_bits_of_clangs_branch_weights(self):
+        self.perfconv(self.sampled(self.build(*FOR_PROFILING)), "-o", "0.pb.gz")
+        for step in range(4):
+            self.perfconv(*[f"{step}.pb.gz"] * 20, "-o", f"{step + 1}.pb.gz")
+        lines, _ = parse_llvm(self.llvm("4.pb.gz"))
+        self.assertIn(max(count for count, _ in lines.values()), range(2 ** 24, 2 ** 32))
 
     def test_an_archive_serves_with_the_build_that_ran_and_no_other(self):
         expected = self.llvm(self.sampled(self.build(*FOR_PROFILING)))

@@ -25,7 +25,8 @@ class Manual(LiveCase):
     def assert_inlines_the_hot_call(self):
         listings = (self.command("objdump", "-d", name).stdout for name in ("app", "app-faster"))
         plain, faster = (len(re.findall(r"call .*<\S*feed[^+\n]*>", listing)) for listing in listings)
-        self.assertLess(faster, plain)
+        with self.statistically():
+            self.assertLess(faster, plain)
 
     @needs("clang")
     def test_clang(self):
@@ -37,7 +38,8 @@ class Manual(LiveCase):
         self.follow("gcc", "app.c")
         [dump] = self.dir.glob("*.afdo.txt")
         counts = [int(count) for count in re.findall(r"<bb \d+> \[count: (\d+)\]", dump.read_text())]
-        self.assertGreater(max(counts), 100 * min(counts) + 1000)
+        with self.statistically():
+            self.assertGreater(max(counts), 100 * min(counts) + 100000)
 
     @needs("rustc")
     def test_rustc(self):
