@@ -26,7 +26,8 @@ void table_index_rebuild(struct table_index *index, const void *items, size_t co
 void table_index_some(struct table_index *index, const void *items, size_t count, struct table_shape shape,
                       const id_vector *ids)
 {
-    index->id_mask = mask_for(count);
+    /* The ids run ahead of the entries, and should not be the reason for the next rebuilding. */
+    index->id_mask = ids ? mask_for(count) << 2 | 3 : mask_for(count);
     count = ids ? ids->count : count;
     index->mask = mask_for(count);
     const size_t slot_count = (size_t)index->mask + 1;

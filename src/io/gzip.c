@@ -87,6 +87,11 @@ void gzip_add_block(struct gzip *gzip, struct bytes block)
 {
     byte_vector *held = &gzip->held;
     if (!gzip->started && held->count + block.size <= MOST_HELD_BYTES) {
+        /* Room that is never touched costs nothing, whereas growing would copy. */
+        if (held->count && held->capacity < MOST_HELD_BYTES) {
+            vector_reserve(held, MOST_HELD_BYTES - held->count);
+            memory_expect_filling(held->items, held->capacity);
+        }
         vector_append(held, block.data, block.size);
         return;
     }

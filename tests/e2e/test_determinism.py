@@ -29,17 +29,17 @@ class Jobs(Case):
         generator, recording = random.Random(1), Recording()
         for number, name in enumerate(("alpha", "alpha-pac", "alpha-pacleaf"), 1):
             recording.mmap(number << 12, 0x1000, f"/opt/demo/{name}")
-        for number in range(12_000):
-            chain = generator.choices(range(0x1600, 0x4400, 0x104), k=12)
+        for number in range(24_000):
+            chain = generator.choices(range(0x1600, 0x4400, 0x104), k=3)
             recording.sample([USER, *chain], tid=100 + number % 5)
         self.check(recording.write(self.dir / "perf.data"), "--symfs", ARM64 / "symfs",
                    suffixes=("pb.gz", "folded"))
 
     def test_enough_output_to_be_deflated_in_many_blocks(self):
         """Up to 16 MB are deflated in one call."""
-        stacks = {f"{'main' * 250};f{n % 997};h{n}": n for n in range(1, 18_000)}
-        (self.dir / "in.pb").write_bytes(pprof_file.build(stacks))
+        stacks = {f"{'main' * 2500};f{n}": n for n in range(1, 1800)}
+        (self.dir / "in.pb").write_bytes(pprof_file.build(stacks, period=1))
         self.check("in.pb", suffixes=("folded.gz",))
         text = gzip.decompress((self.dir / "8.folded.gz").read_bytes()).decode()
         self.assertGreater(len(text), 16 << 20)
-        self.assertEqual(set(text.splitlines()), {f"{stack} {weight}" for stack, weight in stacks.items()})
+        self.assertTrue(set(text.splitlines()) == {f"{stack} {weight}" for stack, weight in stacks.items()})

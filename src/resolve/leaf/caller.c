@@ -56,7 +56,7 @@ void leaf_finder_free(struct leaf_finder *finder)
 
 static struct leaf_code *code_of(struct leaf_finder *finder, struct code_map *map, module_id module)
 {
-    struct binary *binary = code_binary(map, module);
+    struct binary *binary = modules_binary(map->modules, module);
     const size_t known = finder->codes.count;
     const uint32_t id = table_intern(&finder->codes, &(struct known_code){binary}, sizeof(struct binary *));
     if (id == known)

@@ -30,7 +30,7 @@ static bool find_in_dump(struct code_map map, module_id module, uint64_t runtime
 
 static bool has_symbol(struct code_map *map, struct code_address address)
 {
-    struct binary *binary = code_binary(map, address.module);
+    struct binary *binary = modules_binary(map->modules, address.module);
     uint64_t elf_vaddr;
     return binary && binary_vaddr_of_offset(binary, address.offset, &elf_vaddr) &&
            binary_symbol_at(binary, elf_vaddr);
@@ -86,16 +86,6 @@ struct code_address code_find(struct code_map *map, uint64_t runtime_addr)
         map->last = *mapping;
     }
     return map->space->jitdump ? consult_jitdumps(map, runtime_addr, mapped) : mapped;
-}
-
-struct binary *code_binary(struct code_map *map, module_id module)
-{
-    return modules_binary(map->modules, module);
-}
-
-const struct jitdump *code_jitdump(struct code_map *map, module_id module)
-{
-    return map->modules->sources.items[module]->jitdump;
 }
 
 struct perf_map_line code_perf_map_line(struct code_map *map, struct code_address address)

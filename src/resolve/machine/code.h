@@ -9,8 +9,6 @@
 #include "binary/jit/perf_map.h"
 #include "resolve/machine/address_space.h"
 
-struct binary;
-struct jitdump;
 struct modules;
 
 /* Has no padding, so it can serve as a key. Name the fields when making one. */
@@ -50,12 +48,6 @@ ALWAYS_INLINE struct code_address code_in_mapping(const struct mapping *mapping,
 
 /* In NO_MODULE if nothing executable is mapped there. */
 struct code_address code_find(struct code_map *map, uint64_t runtime_addr);
-
-/* The module's ELF file, which may turn out to be missing; NULL for the kernel, JIT code and NO_MODULE. */
-struct binary *code_binary(struct code_map *map, module_id module);
-
-/* NULL unless the module is a jitdump. */
-const struct jitdump *code_jitdump(struct code_map *map, module_id module);
 
 /* The line of a perf map that covers the address, with its start as an offset; without a name if none does.
  */

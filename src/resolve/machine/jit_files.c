@@ -54,11 +54,9 @@ void jit_files_hold(struct modules *modules, module_id module)
 bool jit_files_exist(struct modules *modules, module_id module)
 {
     struct module_source *source = modules_source(modules, module);
-    pthread_mutex_lock(&source->lock);
     if (!source->jit_file_was_sought)
         source->jit_file = find_file(modules, source);
     source->jit_file_was_sought = true;
-    pthread_mutex_unlock(&source->lock);
     return source->jit_file.path;
 }
 
@@ -68,13 +66,11 @@ static struct module_source *read_once(struct modules *modules, module_id module
     if (source->jit_file_was_read)
         return source;
     const bool exists = jit_files_exist(modules, module);
-    pthread_mutex_lock(&source->lock);
-    if (exists && !source->jit_file_was_read && source->kind == SOURCE_JITDUMP)
+    if (exists && source->kind == SOURCE_JITDUMP)
         source->jitdump = jitdump_open(source->jit_file.path);
-    else if (exists && !source->jit_file_was_read)
+    else if (exists)
         source->perf_map = perf_map_open(source->jit_file.path);
     source->jit_file_was_read = true;
-    pthread_mutex_unlock(&source->lock);
     return source;
 }
 

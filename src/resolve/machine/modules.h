@@ -46,8 +46,8 @@ struct module_source {
     module_id program; /* of the process whose perf map it is */
     uint32_t jit_file_tries;
     bool jit_file_is_held;
-    atomic_bool jit_file_was_sought, jit_file_was_read;
-    atomic_bool jitdump_lacked_time; /* an address was not found, and the recording is on another clock */
+    bool jit_file_was_sought, jit_file_was_read;
+    bool jitdump_lacked_time; /* an address was not found, and the recording is on another clock */
 
     struct modules *modules;
     struct task warm_up;

@@ -13,7 +13,6 @@ struct stack_builder {
     struct modules *modules;
     struct unwinder *unwinder;
     struct leaf_finder *leaf_finder; /* NULL: leaf callers are not wanted */
-    byte_vector fiber_starts;        /* by location: 0 until it is asked about, then 1 for no and 2 for yes */
     struct locator locator;
 };
 
@@ -47,7 +46,6 @@ void stack_builder_free(struct stack_builder *builder)
         return;
     unwinder_free(builder->unwinder);
     leaf_finder_free(builder->leaf_finder);
-    vector_free(&builder->fiber_starts);
     free(builder);
 }
 
@@ -80,18 +78,6 @@ static struct code_address find_code(struct stack_builder *builder, struct walk 
     }
 }
 
-/* Only the C library is asked, since that means reading its unwind tables. */
-static bool starts_fiber(struct stack_builder *builder, struct walk *walk, location_id location)
-{
-    vector_extend(&builder->fiber_starts, (size_t)location + 1);
-    uint8_t *answer = &builder->fiber_starts.items[location];
-    if (!*answer)
-        *answer = 1 + (builder->options->arch &&
-                       unwinder_finds_fiber_start(builder->unwinder, builder->options->arch, &walk->user,
-                                                  located_at(&builder->locator, location)));
-    return *answer == 2;
-}
-
 /* False if nothing can have called it. */
 static bool add_address(struct stack_builder *builder, struct walk *walk, enum cpu_mode mode,
                         uint64_t runtime_addr, bool is_caller)
@@ -105,9 +91,15 @@ static bool add_address(struct stack_builder *builder, struct walk *walk, enum c
     walk->second_user_is_unmapped |=
         walk->ends_unmapped && walk->locations->count && walk->locations->count - 1 == walk->first_user;
     address.offset = walk->ends_unmapped && is_caller ? 0 : address.offset;
-    location_id location = locate(&builder->locator, address);
-    const bool is_bottom = is_caller && modules_source(builder->modules, address.module)->is_c_library &&
-                           starts_fiber(builder, walk, location);
+    /* Leaves are too many for the locator's cache. */
+    location_id location =
+        is_caller ? locate(&builder->locator, address)
+                  : modules_locate(builder->modules, address.module, address.offset, LOCATION_CODE);
+    /* Only the C library is asked, since that means reading its unwind tables. */
+    const struct arch *arch = builder->options->arch;
+    const bool is_bottom =
+        is_caller && modules_source(builder->modules, address.module)->is_c_library && arch &&
+        unwinder_finds_fiber_start(builder->unwinder, arch, &walk->user, address, location);
     if (is_bottom)
         location = modules_locate(builder->modules, address.module, address.offset + 1, LOCATION_CODE);
     vector_push(walk->locations, location);
@@ -135,6 +127,16 @@ ALWAYS_INLINE size_t add_near_callers(struct stack_builder *builder, struct walk
     walk->locations->count += count;
     walk->ends_unmapped &= !count;
     cursor_skip(chain, count * sizeof(uint64_t));
+    return count;
+}
+
+/* A broken chain often runs in a circle of one unmapped address, up to the limit. Returns how many. */
+static size_t skip_repeats(struct cursor *chain, uint64_t entry)
+{
+    size_t count = 0;
+    while (count < chain->left / sizeof entry && cursor_u64_at(*chain, count) == entry)
+        count++;
+    cursor_skip(chain, count * sizeof entry);
     return count;
 }
 
@@ -190,13 +192,15 @@ static void add_chain(struct stack_builder *builder, struct walk *walk, enum cpu
             depth++;
             user_depth += is_user;
         }
-        is_caller = true;
         if (mode == CPU_MODE_KERNEL || (is_user && most_user_frames == SIZE_MAX && !walk->was_unwound)) {
             const size_t known =
-                add_near_callers(builder, walk, &chain, is_user ? &walk->user : &walk->kernel);
+                is_caller && walk->ends_unmapped
+                    ? skip_repeats(&chain, entry)
+                    : add_near_callers(builder, walk, &chain, is_user ? &walk->user : &walk->kernel);
             depth += known;
             user_depth += is_user ? known : 0;
         }
+        is_caller = true;
     }
     /* A chain that has lost its way may run in circles, and no higher limit would mend it. */
     if (!(walk->ends_unmapped && mode == CPU_MODE_USER))

@@ -6,14 +6,17 @@
 #include "resolve/stacks/builder.h"
 #include "resolve/stacks/depth_limits.h"
 
-enum { REMEMBERED_THREADS = 256, RECENT_BITS = 17, SAMPLES_AHEAD = 4 };
+enum { REMEMBERED_THREADS = 256, SAMPLES_AHEAD = 4 };
+
+/* A long recording has more chains that come again. */
+enum { RECENT_BITS = 17, LONG_RECENT_BITS = 19, LONG_RECORDING_BYTES = 256 << 20 };
 
 struct step {
     location_id location;
     stack_id stack;
 };
 
-/* An unused one has no stack. The odds that a new chain has the digest of any of these are 1 in 10^14. */
+/* An unused one has no stack. The odds that a new chain has the digest of any of these are 1 in 10^13. */
 struct recent_stack {
     uint64_t digest;
     struct marked_stack found;
@@ -29,7 +32,8 @@ struct stack_finder {
     id_vector locations; /* of the sample in hand, leaf first */
     /* The threads' last stacks, root first: the next will mostly begin the same way. */
     VECTOR(struct step) last_stacks[REMEMBERED_THREADS];
-    struct recent_stack *recent; /* by their chains and processes */
+    struct recent_stack *recent; /* by their chains and processes; NULL until there is a plain chain */
+    unsigned recent_bits;
 };
 
 struct stack_finder *stack_finder_new(struct machine *machine, bool injects_leaf_callers)
@@ -38,7 +42,8 @@ struct stack_finder *stack_finder_new(struct machine *machine, bool injects_leaf
     const struct recording_info *info = recording_info(modules->recording);
     struct stack_finder *finder = memory_new(1, sizeof *finder);
     finder->machine = machine;
-    finder->recent = memory_new_scattered(sizeof *finder->recent << RECENT_BITS);
+    const bool is_long = recording_progress(modules->recording).total_bytes > LONG_RECORDING_BYTES;
+    finder->recent_bits = is_long ? LONG_RECENT_BITS : RECENT_BITS;
     finder->arch = arch_by_name(info->arch);
     finder->options =
         (struct stack_options){modules, info, finder->arch, .injects_leaf_callers = injects_leaf_callers};
@@ -125,7 +130,7 @@ __attribute__((noinline)) static struct marked_stack build(struct stack_finder *
 ALWAYS_INLINE struct recent_stack *recent_slot(const struct stack_finder *finder, uint64_t chain_digest,
                                                int32_t pid)
 {
-    return &finder->recent[cache_slot(chain_digest + (uint32_t)pid, RECENT_BITS)];
+    return &finder->recent[cache_slot(chain_digest + (uint32_t)pid, finder->recent_bits)];
 }
 
 /* Of all that the stack of a plain chain depends on. */
@@ -157,6 +162,8 @@ struct marked_stack stack_find(struct stack_finder *finder, const struct record 
         code_depends_on_time(&process->space) || code_depends_on_time(&process->before_exec))
         return build(finder, sample, process, mode);
 
+    if (!finder->recent)
+        finder->recent = memory_new_scattered(sizeof *finder->recent << finder->recent_bits);
     const struct record *ahead = recording_ahead(finder->options.modules->recording, SAMPLES_AHEAD);
     if (ahead)
         __builtin_prefetch(recent_slot(finder, ahead->sample.chain_digest, ahead->pid));

@@ -4,6 +4,8 @@
 #include "profile/selection.h"
 #include "resolve/machine/machine.h"
 
+enum { SAMPLER_BATCH_BITS = 14 };
+
 struct sampler {
     struct profile *profile;
     struct machine *machine;
@@ -11,6 +13,7 @@ struct sampler {
     /* Without times, nothing here needs the totals, so another thread adds the amounts up a batch at a time.
      */
     VECTOR(struct total) waiting, handed_over;
+    uint16_t places[2 << SAMPLER_BATCH_BITS]; /* by thread and stack: where in `waiting` they may be */
     struct task adding;
 };
 

@@ -5,14 +5,12 @@
 #include "arch/x86_frame.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "binary/jit/jitdump.h"
 #include "resolve/leaf/function_code.h"
+#include "resolve/machine/modules.h"
 
-struct known_address {
-    uint64_t offset;
-    module_id module;
-    uint32_t machine; /* the key ends here; a module with no binary may be run in either width */
+struct known_rule {
     uint32_t rule;
+    uint32_t machine; /* 0 at first; a module with no binary may be run in either width */
 };
 
 struct module_code {
@@ -27,7 +25,7 @@ struct distinct_rule {
 };
 
 struct unwind_rules {
-    TABLE(struct known_address) addresses;
+    VECTOR(struct known_rule) known;      /* by location plus one */
     TABLE(struct distinct_rule) distinct; /* few, so they stay in the processor's cache */
     TABLE(struct module_code) modules;
 };
@@ -46,7 +44,7 @@ void unwind_rules_free(struct unwind_rules *rules)
         leaf_code_free(module->frames);
     }
     table_free(&rules->modules);
-    table_free(&rules->addresses);
+    vector_free(&rules->known);
     vector_each (distinct, &rules->distinct)
         free(distinct->rule);
     table_free(&rules->distinct);
@@ -185,7 +183,7 @@ static struct unwind_rule rule_from_binary(struct module_code *module, uint64_t 
 static struct module_code *find_code(struct unwind_rules *rules, struct code_map *code,
                                      struct code_address address, uint64_t *elf_vaddr)
 {
-    struct binary *binary = code_binary(code, address.module);
+    struct binary *binary = modules_binary(code->modules, address.module);
     const uint32_t id = table_intern(&rules->modules, &(struct module_code){binary}, sizeof(struct binary *));
     struct module_code *module = &rules->modules.items[id];
     if (!module->reader)
@@ -221,7 +219,7 @@ static struct unwind_rule compile_rule(struct unwind_rules *rules, const struct 
     struct module_code *module = find_code(rules, code, address, &elf_vaddr);
     if (module && module->reader->arch == arch)
         return rule_from_binary(module, elf_vaddr);
-    const struct jitdump *dump = code_jitdump(code, address.module);
+    const struct jitdump *dump = modules_source(code->modules, address.module)->jitdump;
     struct unwind_rule rule = {.origin = RULE_FROM_CFI};
     return dump && jitdump_unwind_row(dump, address.offset, arch->word_size, arch->register_count, &rule.row)
                ? rule
@@ -280,12 +278,14 @@ void unwind_rules_recover_frame_pointer(struct unwind_rules *rules, struct code_
 }
 
 const struct unwind_rule *unwind_rule_at(struct unwind_rules *rules, const struct arch *arch,
-                                         struct code_map *code, struct code_address address)
+                                         struct code_map *code, struct code_address address,
+                                         location_id location)
 {
-    const struct known_address wanted = {address.offset, address.module, arch->machine, NO_ID};
-    const uint32_t id = table_intern(&rules->addresses, &wanted, KEY_THROUGH(struct known_address, machine));
-    struct known_address *known = &rules->addresses.items[id];
-    if (known->rule == NO_ID) {
+    const uint32_t index = location + 1;
+    vector_extend(&rules->known, (size_t)index + 1);
+    struct known_rule *known = &rules->known.items[index];
+    if (known->machine != arch->machine) {
+        known->machine = arch->machine;
         const struct unwind_rule rule = compile_rule(rules, arch, code, address);
         const struct distinct_rule key = {XXH3_128bits(&rule, sizeof rule)};
         known->rule = table_intern(&rules->distinct, &key, sizeof key.digest);

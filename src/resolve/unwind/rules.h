@@ -1,6 +1,6 @@
 /*
  * The rule for leaving the function at an address: the binary's own, or where it has none, one that follows
- * from the architecture's conventions. Each is worked out once per module and offset.
+ * from the architecture's conventions. Each is worked out once per location.
  */
 #pragma once
 
@@ -28,9 +28,10 @@ struct unwind_rule {
 struct unwind_rules *unwind_rules_new(void);
 void unwind_rules_free(struct unwind_rules *rules);
 
-/* Never NULL; valid until unwind_rules_free. */
+/* `location` is that of `address`, or NO_ID if it is unmapped. Never NULL; valid until unwind_rules_free. */
 const struct unwind_rule *unwind_rule_at(struct unwind_rules *rules, const struct arch *arch,
-                                         struct code_map *code, struct code_address address);
+                                         struct code_map *code, struct code_address address,
+                                         location_id location);
 
 /* What holds as long as a function has not touched the stack. */
 struct unwind_rule unwind_entry_rule(const struct arch *arch);

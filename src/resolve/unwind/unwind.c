@@ -35,6 +35,7 @@ struct unwinder {
     struct locator *locator;
     struct unwind_rules *rules;
     const struct arch *arch; /* that the cache is of */
+    struct place leaf;       /* kept out of the cache, where the many leaves would oust the few callers */
     struct place cache[1 << CACHE_BITS];
 };
 
@@ -283,10 +284,11 @@ __attribute__((noinline)) static struct place look_up(struct unwinder *unwinder,
 {
     const struct code_address address = code_find(code, runtime_addr);
     const bool is_mapped = address.module != NO_MODULE;
+    const location_id location =
+        is_mapped ? modules_locate(code->modules, address.module, address.offset, LOCATION_CODE) : NO_ID;
     const struct unwind_rule *rule =
-        unwind_rule_at(unwinder->rules, arch, code, is_mapped ? address : (struct code_address){0});
-    return (struct place){runtime_addr, version, is_mapped ? locate(unwinder->locator, address) : NO_ID,
-                          shorten(arch, rule), rule};
+        unwind_rule_at(unwinder->rules, arch, code, is_mapped ? address : (struct code_address){0}, location);
+    return (struct place){runtime_addr, version, location, shorten(arch, rule), rule};
 }
 
 ALWAYS_INLINE const struct place *place_at(struct unwinder *unwinder, const struct arch *arch,
@@ -304,7 +306,10 @@ static const struct place *take_short_steps(struct unwinder *unwinder, struct wa
 {
     struct unwind_frame *frame = &walk->frame;
     const struct arch *arch = frame->arch;
-    const struct place *place = place_at(unwinder, arch, code, frame->pc - !walk->interrupted, version);
+    if (walk->interrupted)
+        unwinder->leaf = look_up(unwinder, arch, code, frame->pc, version);
+    const struct place *place =
+        walk->interrupted ? &unwinder->leaf : place_at(unwinder, arch, code, frame->pc - 1, version);
     uint64_t stack_pointer, frame_pointer, pc = 0;
     if (!walk->takes_short_steps || !frame_register(frame, arch->stack_pointer, &stack_pointer) ||
         !frame_register(frame, arch->frame_pointer, &frame_pointer) || stack_pointer < frame->stack_start)
@@ -388,12 +393,13 @@ uint32_t unwind(struct unwinder *unwinder, const struct arch *arch, struct code_
 
 /* A broken chain may hold any function's address, so the name is checked where there is one. */
 bool unwinder_finds_fiber_start(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
-                                struct code_address address)
+                                struct code_address address, location_id location)
 {
-    struct binary *binary = code_binary(code, address.module);
+    if (!unwind_rule_at(unwinder->rules, arch, code, address, location)->ends_no_call)
+        return false;
+    struct binary *binary = modules_binary(code->modules, address.module);
     uint64_t elf_vaddr;
-    if (!unwind_rule_at(unwinder->rules, arch, code, address)->ends_no_call ||
-        !binary_vaddr_of_offset(binary, address.offset + 1, &elf_vaddr))
+    if (!binary_vaddr_of_offset(binary, address.offset + 1, &elf_vaddr))
         return false;
     const struct symbol *symbol = binary_symbol_at(binary, elf_vaddr);
     return !symbol || text_equal(symbol->name, "__start_context") ||

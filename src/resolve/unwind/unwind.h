@@ -24,4 +24,4 @@ uint32_t unwind(struct unwinder *unwinder, const struct arch *arch, struct code_
 
 /* Whether a caller's address is that of the C library's makecontext, below which a fiber has no frames. */
 bool unwinder_finds_fiber_start(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
-                                struct code_address address);
+                                struct code_address address, location_id location);
