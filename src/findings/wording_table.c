@@ -181,7 +181,7 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                   UNPROVEN "--user-regs=lr or --call-graph dwarf"},
     [FINDING_CALLER_UNDESCRIBED] = {"caller_undescribed", ABOUT_UNPROVEN_CALLERS,
                                     "{stacks} may lack the caller of code that has neither a frame nor an "
-                                    "unwind table; give that assembly .cfi directives"},
+                                    "unwind table; if that is your own assembly, give it .cfi directives"},
     [FINDING_CALLER_INJECTED] = {"caller_injected", ABOUT_INJECTED_CALLERS,
                                  "{count} leaf callers injected{events}"},
     [FINDING_COUNTED_TRUNCATED] = {"counted_truncated", ABOUT_TRUNCATED_STACKS,
