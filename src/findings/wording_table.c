@@ -365,7 +365,7 @@ const struct wording wordings[FINDING_CODE_COUNT] = {
                                 "pass the tree that was built with --source-dir"},
     [FINDING_CODE_LEFT_OUT] = {"code_left_out", ABOUT_OTHER, "--embed-code leaves out hot code: {subject}"},
     [FINDING_METRICS_LEFT_OUT] = {"metrics_left_out", ABOUT_OTHER,
-                                  "the {subject} output shows only {detail}; choose another metric with -e"},
+                                  "the {subject} output is weighted by {detail}; choose with -e"},
     [FINDING_SLEEPS_ONLY_SUMMED] =
         {"sleeps_only_summed", ABOUT_OTHER,
          "some off-CPU time was recorded only as sums, so the timeline lays it end to end; for the time of "
