@@ -198,6 +198,10 @@ class ProfilerCli(FirefoxCase):
         self.addCleanup(daemon.wait)
         self.addCleanup(daemon.kill)
         give_up = time.monotonic() + 120
+        # A question that comes too early may remove the session's files just as they are written.
+        while not (self.dir / "current.txt").exists():
+            self.assertTrue(daemon.poll() is None and time.monotonic() < give_up)
+            time.sleep(0.02)
         while (tried := self.command(NODE, PROFILER_CLI, "thread", "list", "--session", "test",
                                      status=None)).returncode:
             self.assertTrue(daemon.poll() is None and time.monotonic() < give_up, tried.stderr)

@@ -15,13 +15,12 @@ NOW = {"main;steady": [5000] * 4, "main;grower": [2000, 2010, 1990, 2000],
 
 class Comparison(InBrowser):
     def runs(self, name, stacks):
-        rows = [(stack, count, [("run", run, "")]) for stack, counts in stacks.items()
-                for run, count in enumerate(counts, 1)]
-        (self.dir / name).write_bytes(pprof_file.build(rows))
-        return name
+        for run, counts in enumerate(zip(*stacks.values())):
+            (self.dir / f"{name}{run}.pb").write_bytes(pprof_file.build(dict(zip(stacks, counts))))
+            yield f"{name}{run}.pb"
 
     def test_changes_have_the_reports_noise_and_means_until_the_profile_is_narrowed(self):
-        options = [self.runs("now.pb", NOW), "--base", self.runs("base.pb", BASE)]
+        options = [*self.runs("now", NOW), *(f"--base={name}" for name in self.runs("base", BASE))]
         heading, verdict, changes, faint, inspector, narrowed, notes, later_verdict, alone = self.use(
             options, ["text", "comparison"], ["texts", ".verdict > *"], ["tables"], ["texts", "td.faint"],
             ["row", "shaky"], ["inspector"], ["act", "grower", "Drop its samples"], ["tables"],
@@ -29,7 +28,7 @@ class Comparison(InBrowser):
         text = self.perfconv("-f", "report", *options).stdout
         report = self.report(*options)
         margin = re.search(r"Change: \+31.25% ± (\S+%)", text)[1]
-        self.assertEqual(heading, f"Compared with base.pb: 8.00 s → 10.50 s, +31.25% ±{margin}"
+        self.assertEqual(heading, f"Compared with the base: 8.00 s → 10.50 s, +31.25% ±{margin}"
                                   " (amounts are means: 3 runs of the base, 4 now)")
         self.assertEqual([[plain(row[title]) for title in ("Function", "Self", "Noise", "Base", "Now")]
                           for row in changes["Grew"]],
