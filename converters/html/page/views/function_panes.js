@@ -166,7 +166,9 @@ export function changesPane(scene, tabulate) {
     const ranked = rows.filter((fn) => size(fn) > 0).sort((a, b) => size(b) - size(a));
     return tabulate(caption, ranked, columns, { rowsAtFirst: CHANGES_AT_FIRST });
   };
-  const inBoth = listed.filter((fn) => base.costs.total[fn] && now.costs.total[fn]);
+  // Scaling a base rounds its weights, which is no change.
+  const inBoth = listed.filter((fn) => base.costs.total[fn] && now.costs.total[fn] &&
+    Math.abs(lens.change(({ costs }) => costs.self[fn])) > 1e-9 * base.whole);
   const rankings = create(
     "div.pair",
     ranking("Grew", inBoth, "self", 1),
