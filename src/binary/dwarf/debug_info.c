@@ -67,12 +67,21 @@ static const struct elf_file *readable(const struct debug_file *debug_file)
     return debug_file->unpacked ? debug_file->unpacked : debug_file->file;
 }
 
+/* libdw would do it too, but passes over a section for which it lacks the memory. */
+static Elf *with_sections_inflated(Elf *elf)
+{
+    for (struct elf_section section = {0}; elf_next_section(elf, &section);)
+        if (section.header.sh_flags & SHF_COMPRESSED && elf_compress(section.handle, 0, 0) < 0)
+            shortage_check();
+    return elf;
+}
+
 static Dwarf *begin_dwarf(const struct elf_file *file, Elf **elf)
 {
     /* libdw learns from the descriptor in which directory to look for .dwo files. */
     int fd;
     *elf = elf_file_reopen(file, &fd);
-    Dwarf *dwarf = *elf ? dwarf_begin_elf(*elf, DWARF_C_READ, NULL) : NULL;
+    Dwarf *dwarf = *elf ? dwarf_begin_elf(with_sections_inflated(*elf), DWARF_C_READ, NULL) : NULL;
     if (fd >= 0) {
         elf_cntl(*elf, ELF_C_FDDONE);
         close(fd);

@@ -9,26 +9,34 @@
 
 /* ---- Split DWARF ---- */
 
-static bool is_special_file(const char *directory, const char *subdirectory, const char *name)
+static char *path_of(const char *directory, const char *subdirectory, const char *name)
 {
-    AUTO_FREE char *path = name[0] == '/' ? string_format("%s", name)
-                           : subdirectory[0] == '/'
-                               ? string_format("%s/%s", subdirectory, name)
-                               : string_format("%s/%s/%s", directory, subdirectory, name);
+    return name[0] == '/'           ? string_format("%s", name)
+           : subdirectory[0] == '/' ? string_format("%s/%s", subdirectory, name)
+                                    : string_format("%s/%s/%s", directory, subdirectory, name);
+}
+
+static bool is_special_file(const char *path)
+{
     shortage_check();
     return access(path, F_OK) == 0 && !file_is_regular(path);
 }
 
-/* libdw opens whatever is at the paths that it tries, and a FIFO would block it for ever. */
-static bool is_safe_to_seek(const struct unit_reader *reader, Dwarf_Die *skeleton, const char *name)
+static bool holds_split_unit(const char *path, uint64_t wanted_id)
 {
-    Dwarf_Attribute attribute;
-    const char *unit_directory = dwarf_formstring(dwarf_attr(skeleton, DW_AT_comp_dir, &attribute));
-    const char *package = reader->handle.info->package;
-    AUTO_FREE char *directory = path_directory(package);
-    return !is_special_file(directory, "", path_base_name(package)) &&
-           !is_special_file(directory, "", name) &&
-           !(unit_directory && is_special_file(directory, unit_directory, name));
+    const int fd = file_open_regular(path);
+    if (fd < 0)
+        return false;
+    Dwarf *dwarf = dwarf_begin(fd, DWARF_C_READ);
+    Dwarf_CU *unit;
+    uint8_t type;
+    uint64_t id;
+    const bool holds = dwarf && dwarf_get_units(dwarf, NULL, &unit, NULL, &type, NULL, NULL) == 0 &&
+                       type == DW_UT_split_compile &&
+                       dwarf_cu_info(unit, NULL, NULL, NULL, NULL, &id, NULL, NULL) == 0 && id == wanted_id;
+    dwarf_end(dwarf);
+    close(fd);
+    return holds;
 }
 
 /* The entry under which the unit's functions are described: its own, or that in its .dwo file. */
@@ -38,10 +46,25 @@ static Dwarf_Die root_of(struct unit *unit, struct unit_reader *reader, Dwarf_Di
     const char *name = dwarf_formstring(dwarf_attr(die, DW_AT_dwo_name, &attribute));
     if (!name && !(name = dwarf_formstring(dwarf_attr(die, DW_AT_GNU_dwo_name, &attribute))))
         return *die;
+    const char *package = reader->handle.info->package;
+    const char *unit_directory = dwarf_formstring(dwarf_attr(die, DW_AT_comp_dir, &attribute));
+    AUTO_FREE char *directory = path_directory(package), *beside = path_of(directory, "", name),
+                   *as_built = path_of(directory, unit_directory ? unit_directory : "", name);
     Dwarf_Die split, skeleton = debug_handle_original_unit(&reader->handle, die);
-    if (is_safe_to_seek(reader, die, name) &&
-        dwarf_cu_info(skeleton.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 && split.addr)
-        return split;
+    uint8_t type;
+    uint64_t id;
+    /* libdw opens whatever is at the paths that it tries, and a FIFO would block it for ever. */
+    if (!is_special_file(package) && !is_special_file(beside) && !is_special_file(as_built) &&
+        dwarf_cu_info(skeleton.cu, NULL, &type, NULL, &split, &id, NULL, NULL) == 0) {
+        if (split.addr)
+            return split;
+        /* It is sure to have tried an absolute path, and says nothing if it lacked the memory to read that.
+         */
+        shortage_check();
+        if (type == DW_UT_skeleton && unit_directory && *unit_directory == '/' &&
+            holds_split_unit(as_built, id))
+            memory_exhausted();
+    }
     unit->missing_split_file = name;
     return *die;
 }
