@@ -21,6 +21,8 @@ foreach(source ${units})
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
+# What was found may be a version manager's script, which takes longer to start than many a test does to run.
+execute_process(COMMAND ${Python3_EXECUTABLE} -c "import sys; print(sys.executable, end='')" OUTPUT_VARIABLE PYTHON)
 configure_file(e2e/discover.cmake.in discover.cmake @ONLY)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/discover.cmake)
 

@@ -23,6 +23,9 @@ def needs(*programs):
 
 @functools.cache
 def why_perf_cannot_record():
+    """CTest asks once for all tests, since perf takes a fifth of a second to start."""
+    if "PERFCONV_PERF_REFUSAL" in os.environ:
+        return os.environ["PERFCONV_PERF_REFUSAL"] or None
     if not shutil.which("perf"):
         return "perf is not installed"
     # Some kernels let a user sample, but not with call chains.

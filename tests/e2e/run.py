@@ -1,6 +1,6 @@
 """Lets CTest run each end-to-end test on its own, so that a skipped one shows as such.
 
-usage: run.py --list | TEST
+usage: run.py --list | --probe | TEST
 
 A class whose tests share something costly, such as a browser, sets `runs_as_one` and is listed whole.
 
@@ -16,7 +16,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import Unlucky
+from harness import Unlucky, why_perf_cannot_record
 
 SKIPPED = 77
 TRIES = 3
@@ -74,4 +74,7 @@ def run(name):
 
 
 if __name__ == "__main__":
-    sys.exit(list_tests() if sys.argv[1] == "--list" else run(sys.argv[1]))
+    if sys.argv[1] == "--probe":
+        print(why_perf_cannot_record() or "")
+    else:
+        sys.exit(list_tests() if sys.argv[1] == "--list" else run(sys.argv[1]))

@@ -46,7 +46,8 @@ class Viewers(Case):
         script.at(800 * MS, "main read", period=50 * MS)
         script.write(self.dir / "perf.data")
         self.perfconv("-o", "page.html")
-        [root] = self.view("use_page.js", "page.html", input='[["hover", 0.5, 0]]')["seen"]
+        request = {"file": str(self.dir / "page.html"), "device": "desktop", "steps": [["hover", 0.5, 0]]}
+        [root] = self.view("use_page.js", input=json.dumps(request))["seen"]
         self.assertRegex(root["Total"][0], r"^750(\.0+)? ms$")
 
     def test_devtools_keeps_every_thread_and_slice_whatever_the_fractions(self):

@@ -1,6 +1,7 @@
 """A pipeline of real programs, with kernel frames, system libraries and every worker thread in play."""
 
 import itertools
+import re
 import sys
 from collections import Counter
 
@@ -31,12 +32,18 @@ class WholePrograms(Case):
     def test_frame_pointer_stacks_have_the_addresses_of_perf_script(self):
         self.record("-g", "-F", "4000", "--", *WORK)
         script = self.command("perf", "script", "--no-inline", "-F", "tid,ip,dso").stdout
+        # Our files count the kernel's addresses from the start of its text.
+        maps = self.command("perf", "script", "--show-mmap-events", "-F", "tid").stdout
+        kernel = re.search(r"@ (\w+)\]: . \[kernel.kallsyms\]", maps)
+        text_start = int(kernel[1], 16) if kernel else 0
         expected = Counter()
         for sample in filter(str.strip, script.split("\n\n")):
             tid, *lines = sample.strip().split("\n")
             frames = [(int(line.split()[0], 16), line.split()[1].strip("()")) for line in lines]
             in_kernel = [address >= 2**63 for address, _ in frames]
             first_user = in_kernel.index(False) if False in in_kernel else None
+            frames = [(address - text_start * (module == "[kernel.kallsyms]"), module)
+                      for address, module in frames]
             expected[int(tid), comparable((address - (depth not in (0, first_user) and address != 0), module)
                                           for depth, (address, module) in enumerate(frames))] += 1
 
