@@ -2,7 +2,13 @@
 
 #include "ingest/records/decode.h"
 
-enum { PREFETCH_RECORDS = 8, PREFETCH_BYTES = 512, LARGE_PREFETCH_BYTES = 2048, CACHE_LINE_BYTES = 64 };
+enum {
+    PREFETCH_RECORDS = 8,
+    PREFETCH_BYTES = 512,
+    LARGE_PREFETCH_BYTES = 2048,
+    STACK_PREFETCH_BYTES = 4096,
+    CACHE_LINE_BYTES = 64
+};
 
 static bool precedes(const struct run *a, const struct run *b)
 {
@@ -117,7 +123,8 @@ ALWAYS_INLINE void prefetch_stack_copy(struct bytes record)
     if (record.size <= LARGE_PREFETCH_BYTES)
         return;
     __builtin_prefetch(record.data + record.size - 2 * sizeof(uint64_t), 0, 2);
-    for (size_t offset = CACHE_LINE_BYTES; offset < LARGE_PREFETCH_BYTES; offset += CACHE_LINE_BYTES)
+    for (size_t offset = CACHE_LINE_BYTES; offset < MIN(record.size, STACK_PREFETCH_BYTES);
+         offset += CACHE_LINE_BYTES)
         __builtin_prefetch(record.data + offset, 0, 2);
 }
 
