@@ -80,7 +80,8 @@ class Case(unittest.TestCase):
         self.addCleanup(shutil.rmtree, self.dir)
         # A sanitizer's report must not pass for one of the program's own statuses.
         self.env = {**os.environ, "HOME": str(self.dir), "ASAN_OPTIONS": "exitcode=99",
-                    "UBSAN_OPTIONS": "exitcode=99", "TSAN_OPTIONS": "exitcode=99", "PERFCONV_VALIDATE": "1"}
+                    "UBSAN_OPTIONS": "exitcode=99", "TSAN_OPTIONS": "exitcode=99:halt_on_error=1",
+                    "PERFCONV_VALIDATE": "1"}
         self.env.pop("DEBUGINFOD_URLS", None)
         # perf caches a file by a hard link, which changes its ctime: any test that has just recorded the same
         # system file would be told that its names are doubtful.
