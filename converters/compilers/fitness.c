@@ -69,7 +69,7 @@ bool fitness_check(const struct program *program, const struct machine_code *cod
                     "--binary-dir, or choose another binary with --program",
                     program->path);
 
-    if (unplaced.samples * 100 >= NOTABLE_PERCENT * (double)program->samples)
+    if (unplaced.heaviest && unplaced.samples * 100 >= NOTABLE_PERCENT * (double)program->samples)
         findings_add(notes, (struct finding){.code = FINDING_PROGRAM_LACKS_LINES,
                                              .subject = program->path,
                                              .detail = symbol_at(code, unplaced.heaviest->offset),

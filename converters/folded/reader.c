@@ -1,8 +1,9 @@
 /*
  * Folded stacks as a profile of one thread that has no name, so that no group frame is added to them.
  *
- * Names stay as they are written. Only marks are understood: _[k] and _[j] put a frame in a module of that kind,
- * and _[i] inlines it into the frame before. async-profiler's _[0] and _[1] are the lower tiers of _[j].
+ * Names stay as they are written. Only marks are understood: _[k] and _[j] put a frame in a module of that
+ * kind, and _[i] inlines it into the frame before. async-profiler's _[0] and _[1] are the lower tiers of
+ * _[j].
  */
 #include "converters/reader.h"
 
@@ -45,7 +46,11 @@ static enum frame_kind cut_mark(char *name)
     static const struct {
         const char *text;
         enum frame_kind kind;
-    } marks[] = {{"_[k]", FRAME_KERNEL}, {"_[i]", FRAME_INLINED}, {"_[j]", FRAME_JIT}, {"_[0]", FRAME_JIT}, {"_[1]", FRAME_JIT}};
+    } marks[] = {{"_[k]", FRAME_KERNEL},
+                 {"_[i]", FRAME_INLINED},
+                 {"_[j]", FRAME_JIT},
+                 {"_[0]", FRAME_JIT},
+                 {"_[1]", FRAME_JIT}};
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
         const char *mark = marks[i].text;
         const enum frame_kind kind = marks[i].kind;
@@ -165,8 +170,8 @@ static void read_side(struct lines lines, struct folded_survey survey, bool is_b
         sum = count_add(sum, count);
         const uint64_t weight = count_scaled(sum, survey.scale) - before;
         if (weight)
-            profile_add(profile, (struct total){thread, read_stack(&unfolding, line_stack(line)),
-                                                .weight = weight});
+            profile_add(profile,
+                        (struct total){thread, read_stack(&unfolding, line_stack(line)), .weight = weight});
     }
     describe(profile, survey.scale);
     import_finish(&unfolding.importer);

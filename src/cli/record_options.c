@@ -120,7 +120,7 @@ bool record_settle(struct record_request *request, struct job *job, struct arena
     if (metric && !request->wants_sleeps)
         request->event = text_equal(metric, "cpu") ? "cpu-clock" : metric;
     /* perf may record a list, or another event in its place, and the first with samples is then shown. */
-    if (request->event && !text_equal(metric, "cpu") && !plan_has_users_events(request))
+    if (metric && request->event && !text_equal(metric, "cpu") && !plan_has_users_events(request))
         job->event = NULL;
     /* A clock's samples have no address, and page faults have one on every machine. */
     if (!metric && request->wants_data_addresses)

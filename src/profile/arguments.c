@@ -28,9 +28,7 @@ static const char *find_program(const struct profile *profile, char *words)
     const char *program = "";
     for (const char *word; !*program && (word = strsep(&words, " "));) {
         const char *name = path_base_name(word);
-        const size_t length = MIN(strlen(name), LONGEST_COMM);
-        char comm[LONGEST_COMM + 1] = {0};
-        memcpy(comm, name, length);
+        AUTO_FREE char *comm = string_copy(name, LONGEST_COMM);
         if (*word != '-' && (string_find(&names, name) || string_find(&names, comm)))
             program = name;
     }

@@ -50,8 +50,10 @@ static int compare_calls(const void *a, const void *b)
         return COMPARE(left->start_ns, right->start_ns);
     if (left->end_ns != right->end_ns)
         return COMPARE(right->end_ns, left->end_ns);
-    return left->stack != right->stack ? COMPARE(left->stack, right->stack)
-                                       : memcmp(left, right, sizeof *left);
+    int order = COMPARE(left->stack, right->stack);
+    order = order ? order : memcmp(left->counts, right->counts, sizeof left->counts);
+    order = order ? order : COMPARE(left->thread, right->thread);
+    return order ? order : COMPARE(left->labels, right->labels);
 }
 
 /* Sorting would reorder ties, so it is left for when it is needed. */

@@ -29,7 +29,8 @@ static uint64_t clock_period_dividing(uint64_t weight)
     return 0;
 }
 
-/* At a fixed rate all weights are multiples of one period. At a varying one, the rare stacks have one each. */
+/* At a fixed rate all weights are multiples of one period. At a varying one, the rare stacks have one each.
+ */
 uint64_t profile_guess_period(const struct profile *profile, metric_id metric)
 {
     u64_vector weights = {0};

@@ -193,8 +193,8 @@ TEST(x86_64_instructions_have_the_lengths_and_kinds_that_capstone_finds)
         struct instruction ours;
         const bool is_accepted = x86_64_instructions.decode(code, &ours);
         /* Capstone loses track of the operands' size where prefixes pile up. */
-        const bool is_prefix =
-            at[0] >> 4 == 4 || memchr("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", at[0], 11);
+        static const uint8_t prefixes[] = {0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65, 0x66, 0x67, 0xf0, 0xf2, 0xf3};
+        const bool is_prefix = at[0] >> 4 == 4 || memchr(prefixes, at[0], sizeof prefixes);
         if ((is_prefix && form >> 16 < BARE_STARTS) ||
             !cs_disasm_iter(capstone, &code.data, &code.size, &address, theirs))
             continue;

@@ -1,6 +1,10 @@
 /* Writes and reads a picture as PNG and JPEG, with Debian's libstb-dev. usage: images ROUNDS */
+#include <string.h>
+
+#ifndef __clang_analyzer__ /* the library is not ours to check */
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_IMPLEMENTATION
+#endif
 #define STBI_ONLY_PNG
 #define STBI_ONLY_JPEG
 #include <stb/stb_image.h>
@@ -36,7 +40,7 @@ int main(int count, char **words)
         noise = noise * 1664525 + 1013904223;
         picture[i] = x * y / (200 + i % CHANNELS * 90) + ((x / 64 + y / 64) % 2 ? noise >> 29 : 0);
     }
-    for (int rounds = count > 1 ? atoi(words[1]) : 1; rounds > 0; rounds--) {
+    for (int rounds = count > 1 ? (int)strtol(words[1], NULL, 10) : 1; rounds > 0; rounds--) {
         stbi_write_png_to_func(append, NULL, SIDE, SIDE, CHANNELS, picture, 0);
         sum += read_back();
         for (int i = 0; i < 4; i++) {

@@ -70,7 +70,7 @@ line_costs line_costs_new(const struct line_index *index, struct series series, 
     for (size_t row = 0; row < lines->rows.count; row++) {
         const caption_id frame = lines->rows.items[row].frame;
         const uint32_t place = places[index->function_of_line[row]];
-        if (frame != NO_ID && place && of_lines[row].total)
+        if (costs.count && frame != NO_ID && place && of_lines[row].total)
             vector_push(&costs.items[place - 1].lines,
                         (struct line_cost){lines->tree->captions.items[frame].line, of_lines[row]});
     }

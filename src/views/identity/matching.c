@@ -82,7 +82,7 @@ static void match_round(struct roster *roster, bool heeds_modules, unsigned path
 static void join_indistinct(struct roster *roster)
 {
     pairing round = {0};
-    for (int pass = 0; pass < 2; pass++) {
+    for (int pass = 0; pass == 0 || (pass == 1 && round.count); pass++) {
         vector_each (member, &roster->members) {
             if (member->partner != NO_ID)
                 continue;

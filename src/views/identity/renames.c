@@ -208,7 +208,7 @@ void match_renames(struct roster *roster, const metric_id metrics[SIDES])
     vector_push(&inquest.callers, NO_ID);
     /* A renamed function joins the callers, so a renamed class is followed down through all of its methods.
      */
-    for (size_t next = 0; next < inquest.callers.count; next++) {
+    for (size_t next = 0; inquest.calls.items && next < inquest.callers.count; next++) {
         pair_callees(&inquest, inquest.callers.items[next], true);
         pair_callees(&inquest, inquest.callers.items[next], false);
     }
