@@ -3,6 +3,7 @@
 import os
 import re
 import zipfile
+from pathlib import Path
 
 from harness import needs
 from perf_data import USER, Recording
@@ -26,6 +27,10 @@ class MovedCode(ProductionCase):
 
     def test_the_same_before_perf_attached(self):
         process = self.start("./moved", "anonymous", self.library, "forever")
+        left_by_a_namesake = Path(f"/tmp/perf-{process.pid}.map")
+        self.addCleanup(left_by_a_namesake.unlink)
+        left_by_a_namesake.write_text("1000 10 gone\n")
+        os.utime(left_by_a_namesake, (1, 1))
         self.record(*DWARF, "-p", process.pid, "sleep", "0.2")
         self.assertEqual(self.hottest()[-2:], TRUE_END)
 

@@ -9,7 +9,8 @@ static bool may_be_generated(struct modules *modules, const struct address_space
                              const struct mapping *anonymous, module_id file)
 {
     return file != space->program && (anonymous->start | anonymous->end) % HUGE_PAGE_BYTES != 0 &&
-           (space->jitdump || jit_files_exist(modules, anonymous->module));
+           (space->jitdump || (jit_files_exist(modules, anonymous->module) &&
+                               jit_files_doubt(modules, anonymous->module) != FINDING_PERF_MAP_STALE));
 }
 
 static bool claim(struct modules *modules, struct address_space *space, struct mapping *anonymous,
