@@ -82,7 +82,8 @@ def workloads(arguments: argparse.Namespace, scratch: Path) -> list[Workload]:
     (scratch / "Work.java").write_text(JAVA % scaled(3_000_000))
     subprocess.run(["javac", "Work.java"], check=True, cwd=scratch)
     computes, wall = ["gzip", "-c", "numbers"], ("-e", "wall")
-    switches = ["perf", "bench", "sched", "pipe", "-l", str(scaled(60_000))]
+    # On two CPUs, most of the time would go to waking an idle one.
+    switches = ["taskset", "--cpu-list", "0", "perf", "bench", "sched", "pipe", "-l", str(scaled(100_000))]
     dotnet = ["env", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", str(DOTNET), "exec",
               str(ROOT / "fixtures/runtimes/Shares.dll"), "library"]
     return [

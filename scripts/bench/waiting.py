@@ -19,6 +19,9 @@ from pathlib import Path
 
 from timing import print_heading, print_row
 
+# On two CPUs, waking an idle one takes longer than a request, and a busy recorder makes that faster.
+ON_ONE_CPU = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+
 # Stands in for perf, to read how much it had written when it ended. tee would add a cost of its own.
 METER = """
 import os, signal, subprocess, sys
@@ -49,7 +52,7 @@ def run_once(recorder: list[str], requests: int, server: int, scratch: Path) -> 
     load = ["redis-benchmark", "-s", "socket", "-t", "get", "-c", "1", "-n", str(requests), "--csv"]
     before = cpu_seconds(server)
     (scratch / "written").write_text("0")
-    table = subprocess.check_output([*recorder, *load], cwd=scratch, text=True,
+    table = subprocess.check_output([*recorder, *ON_ONE_CPU, *load], cwd=scratch, text=True,
                                     env={**os.environ, "PERF": str(scratch / "meter")})
     after = cpu_seconds(server)
     return Run(float(table.splitlines()[-1].split(",")[1].strip('"')), after[0] - before[0],
@@ -86,7 +89,8 @@ def main() -> None:
         scratch = Path(folder)
         (scratch / "meter").write_text(f"#!{sys.executable} -IS\n{METER}")
         (scratch / "meter").chmod(0o755)
-        with subprocess.Popen(["redis-server", "--port", "0", "--unixsocket", "socket", "--save", ""],
+        with subprocess.Popen([*ON_ONE_CPU, "redis-server", "--port", "0", "--unixsocket", "socket",
+                               "--save", ""],
                               cwd=scratch, stdout=subprocess.DEVNULL) as server:
             try:
                 while not (scratch / "socket").exists() and server.poll() is None:
