@@ -89,7 +89,7 @@ def workloads(arguments: argparse.Namespace, scratch: Path) -> list[Workload]:
     return [
         Workload("gzip", computes),
         Workload("gzip, `-e wall`", computes, wall),
-        Workload("Two processes that only switch", switches),
+        Workload("Two processes on one CPU that only switch", switches),
         Workload("The same, `-e wall`", switches, wall),
         Workload("Node.js, `util.inspect`", ["node", "-e", JAVASCRIPT % scaled(200_000)], has_runtime=True),
         Workload("Node.js, starting `npm`", ["npm", "--no-update-notifier", "root"], has_runtime=True),
