@@ -136,7 +136,7 @@ static struct inlined_call read_call(const struct go_table *table, const struct 
     const uint32_t name = cursor_u32(&fields);
     struct inlined_call call = {"", function->start + cursor_u32(&fields)};
     call.start_line = is_old ? 0 : cursor_u32(&fields);
-    if (!fields.failed && name && !*string_at(header->names, name - 1) && call.site_vaddr < function->end)
+    if (!fields.failed && (!name || !*string_at(header->names, name - 1)) && call.site_vaddr < function->end)
         call.name = string_at(header->names, name);
     return call;
 }
@@ -158,10 +158,12 @@ static bool find_data(struct go_table *table)
     struct cursor words = header->module;
     for (unsigned word = 0; word < MOST_WORDS; word++) {
         table->data_vaddr = cursor_word(&words, header->word_size);
-        size_t agreeing = 0;
-        while (agreeing < count && *read_call(table, &witnesses[agreeing], 0).name)
-            agreeing++;
-        if (agreeing == count)
+        /* Zeros anywhere read as a call of the first name, so that proves nothing. */
+        size_t agreeing = 0, telling = 0;
+        for (const char *name; agreeing < count && *(name = read_call(table, &witnesses[agreeing], 0).name);
+             agreeing++)
+            telling += name != string_at(header->names, 0);
+        if (agreeing == count && 2 * telling >= count)
             return true;
     }
     return false;
