@@ -18,18 +18,10 @@ ALWAYS_INLINE uint32_t id_at(const id_vector *ids, size_t place)
     return ids ? ids->items[place] : (uint32_t)place;
 }
 
-void table_index_rebuild(struct table_index *index, const void *items, size_t count, struct table_shape shape)
+/* With its masks set. */
+static void fill_index(struct table_index *index, const void *items, size_t count, struct table_shape shape,
+                       const id_vector *ids)
 {
-    table_index_some(index, items, count, shape, NULL);
-}
-
-void table_index_some(struct table_index *index, const void *items, size_t count, struct table_shape shape,
-                      const id_vector *ids)
-{
-    /* The ids run ahead of the entries, and should not be the reason for the next rebuilding. */
-    index->id_mask = ids ? mask_for(count) << 2 | 3 : mask_for(count);
-    count = ids ? ids->count : count;
-    index->mask = mask_for(count);
     const size_t slot_count = (size_t)index->mask + 1;
     free(index->slots);
     /* Written at once: a fresh page that is read first faults twice. */
@@ -51,4 +43,25 @@ void table_index_some(struct table_index *index, const void *items, size_t count
             __builtin_prefetch(&index->slots[*hash & index->mask], 1);
         }
     }
+}
+
+void table_index_grow(struct table_index *index, const void *items, size_t count, size_t extra,
+                      struct table_shape shape)
+{
+    index->id_mask = index->mask = mask_for(count + extra);
+    fill_index(index, items, count, shape, NULL);
+}
+
+void table_index_rebuild(struct table_index *index, const void *items, size_t count, struct table_shape shape)
+{
+    table_index_grow(index, items, count, 0, shape);
+}
+
+void table_index_some(struct table_index *index, const void *items, size_t count, struct table_shape shape,
+                      const id_vector *ids)
+{
+    /* The ids run ahead of the entries, and should not be the reason for the next rebuilding. */
+    index->id_mask = mask_for(count) << 2 | 3;
+    index->mask = mask_for(ids->count);
+    fill_index(index, items, ids->count, shape, ids);
 }

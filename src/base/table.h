@@ -39,6 +39,10 @@ struct table_shape {
 void table_index_rebuild(struct table_index *index, const void *items, size_t count,
                          struct table_shape shape);
 
+/* The same with room for `extra` more. */
+void table_index_grow(struct table_index *index, const void *items, size_t count, size_t extra,
+                      struct table_shape shape);
+
 /* Indexes only the items with these ids. Others may be entered later, while their ids are below `id_mask`. */
 void table_index_some(struct table_index *index, const void *items, size_t count, struct table_shape shape,
                       const id_vector *ids);
@@ -55,10 +59,9 @@ ALWAYS_INLINE uint64_t table_hash(const struct table_index *index, const void *k
 }
 
 /* The id of the item with this key. If there is none, `new_id` is entered for it, unless that is NO_ID. */
-ALWAYS_INLINE uint32_t table_probe(const struct table_index *index, const void *items,
-                                   struct table_shape shape, const void *key, uint32_t new_id)
+ALWAYS_INLINE uint32_t table_probe_from(const struct table_index *index, uint64_t hash, const void *items,
+                                        struct table_shape shape, const void *key, uint32_t new_id)
 {
-    const uint64_t hash = table_hash(index, key, shape.key_size);
     const uint32_t tag = (uint32_t)(hash >> 32) & ~index->id_mask;
     for (uint32_t at = hash & index->mask;; at = (at + 1) & index->mask) {
         const uint32_t slot = index->slots[at];
@@ -72,6 +75,12 @@ ALWAYS_INLINE uint32_t table_probe(const struct table_index *index, const void *
             memcmp((const char *)items + id * shape.item_size, key, shape.key_size) == 0)
             return id;
     }
+}
+
+ALWAYS_INLINE uint32_t table_probe(const struct table_index *index, const void *items,
+                                   struct table_shape shape, const void *key, uint32_t new_id)
+{
+    return table_probe_from(index, table_hash(index, key, shape.key_size), items, shape, key, new_id);
 }
 
 ALWAYS_INLINE uint32_t table_seek(const struct table_index *index, const void *items, size_t count,
@@ -110,21 +119,29 @@ ALWAYS_INLINE uint32_t table_enter(struct table_index *index, void *items, size_
          ? __builtin_prefetch(&(t)->index.slots[table_hash(&(t)->index, key, key_size) & (t)->index.mask])   \
          : (void)0)
 
-ALWAYS_INLINE void table_fetch_item(const struct table_index *index, const void *items,
-                                    struct table_shape shape, const void *key)
+/* It looks at two slots, and takes no branch on them: one that was mispredicted would cost more than a miss.
+ */
+ALWAYS_INLINE void table_fetch_item(const struct table_index *index, uint64_t hash, const void *items,
+                                    size_t item_size)
 {
-    const uint32_t slot =
-        index->slots ? index->slots[table_hash(index, key, shape.key_size) & index->mask] : 0;
-    if (!slot)
-        return;
-    const char *item = (const char *)items + ((slot & index->id_mask) - 1) * shape.item_size;
-    __builtin_prefetch(item);
-    __builtin_prefetch(item + shape.item_size - 1);
+    const bool is_another = (index->slots[hash & index->mask] ^ (uint32_t)(hash >> 32)) & ~index->id_mask;
+    const uint32_t number = index->slots[(hash + is_another) & index->mask] & index->id_mask;
+    const char *end = (const char *)items + (number + !number) * item_size;
+    __builtin_prefetch(end - item_size);
+    __builtin_prefetch(end - 1);
 }
 
 /* Once that has come, starts fetching the item that it points to. */
 #define table_prefetch_item(t, key, key_size)                                                                \
-    table_fetch_item(&(t)->index, (t)->items, TABLE_SHAPE(t, key_size), key)
+    ((t)->index.slots ? table_fetch_item(&(t)->index, table_hash(&(t)->index, key, key_size), (t)->items,    \
+                                         sizeof *(t)->items)                                                 \
+                      : (void)0)
+
+#define table_make_room(t, extra, key_size)                                                                  \
+    (vector_reserve(t, extra),                                                                               \
+     table_index_is_full(&(t)->index, (t)->count + (extra))                                                  \
+         ? table_index_grow(&(t)->index, (t)->items, (t)->count, extra, TABLE_SHAPE(t, key_size))            \
+         : (void)0)
 
 /* For after keys have changed or moved. They must still be distinct. */
 #define table_reindex(t, key_size)                                                                           \

@@ -52,9 +52,8 @@ struct sample_record {
     uint64_t ip;        /* 0: not recorded */
     bool repeats_stack; /* all but `event` and `period` is as in the previous record: a group's next member */
     bool was_deferred;  /* its user part came apart from it, under a limit of its own */
-    bool lacks_user_part;  /* it was deferred, and never came */
-    struct cursor chain;   /* 64-bit entries, leaf first, markers included, a deferred user part merged in */
-    uint64_t chain_digest; /* a hash of its bytes; 0: not worked out */
+    bool lacks_user_part; /* it was deferred, and never came */
+    struct cursor chain;  /* 64-bit entries, leaf first, markers included, a deferred user part merged in */
     /*
      * Only under --call-graph lbr. Each `from` is a call site and not a return address. They take the place
      * of the callers in the user part of `chain`.

@@ -10,8 +10,6 @@
 #include "ingest/records/deferred.h"
 #include "ingest/records/sideband.h"
 
-enum { MOST_PLAIN_SAMPLES = 64 };
-
 struct recording {
     struct input *input;
     struct catalog catalog;
@@ -27,7 +25,7 @@ struct recording {
     enum { READING, GIVING_UP, ENDED } state;
 
     /* Most records are plain samples, which are decoded many at a time and skip the stages after that. */
-    struct record plain[MOST_PLAIN_SAMPLES];
+    struct record plain[LONGEST_RUN];
     size_t plain_count, plain_taken;
 };
 
@@ -152,7 +150,7 @@ static bool read_plain_samples(struct recording *recording)
     if (recording->counters.unread.entries.left || recording->deferred.threads.count)
         return false;
     recording->plain_taken = 0;
-    recording->plain_count = rounds_next_plain(&recording->rounds, recording->plain, MOST_PLAIN_SAMPLES);
+    recording->plain_count = rounds_next_plain(&recording->rounds, recording->plain, LONGEST_RUN);
     for (size_t i = 0; i < recording->plain_count; i++)
         check_order(recording, recording->plain[i].time_ns);
     return recording->plain_count;
@@ -185,10 +183,9 @@ const struct record *recording_next(struct recording *recording)
     return record;
 }
 
-const struct record *recording_ahead(const struct recording *recording, size_t distance)
+bool recording_is_amid_run(const struct recording *recording)
 {
-    const size_t index = recording->plain_taken + distance - 1;
-    return index < recording->plain_count ? &recording->plain[index] : NULL;
+    return recording->plain_taken < recording->plain_count;
 }
 
 /* A pipe describes itself in the records before the first that the caller sees. */

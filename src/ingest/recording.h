@@ -40,11 +40,13 @@ const struct recorded_symbols *recording_symbols(const struct recording *recordi
 /* The text of /proc/kallsyms, where the recording holds it; else empty. */
 struct bytes recording_kallsyms(const struct recording *recording);
 
-/* The next record, valid until the next call; NULL at the end. */
+enum { LONGEST_RUN = 64 };
+
+/* The next record; NULL at the end. It is valid until the next call that is not amid a run. */
 const struct record *recording_next(struct recording *recording);
 
-/* The record that many calls ahead, if it is known already; else NULL. For fetching what it will need. */
-const struct record *recording_ahead(const struct recording *recording, size_t distance);
+/* Whether the last record and the next are in one run: up to LONGEST_RUN samples that are read together. */
+bool recording_is_amid_run(const struct recording *recording);
 
 /* If perf is still piping it in, waits until that is over. No record is lost. */
 void recording_await_end(struct recording *recording);

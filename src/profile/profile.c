@@ -24,8 +24,7 @@ void profile_free(struct profile *profile)
     table_free(&profile->functions);
     table_free(&profile->locations);
     vector_free(&profile->frames);
-    vector_free(&profile->stacks);
-    table_drop_index(&profile->branch_starts);
+    table_free(&profile->stacks);
     table_free(&profile->threads);
     table_free(&profile->passages);
     table_free(&profile->carried);
@@ -67,7 +66,7 @@ location_id profile_location(struct profile *profile, module_id module, uint64_t
                              enum location_kind kind)
 {
     const struct location location = {.offset = offset, .module = module, .kind = kind};
-    return table_intern(&profile->locations, &location, KEY_THROUGH(struct location, kind));
+    return table_intern(&profile->locations, &location, LOCATION_KEY_BYTES);
 }
 
 static const struct table_shape stack_shape = {sizeof(struct stack), sizeof(struct stack)};
@@ -78,7 +77,7 @@ static void index_branch_starts(struct profile *profile)
     for (stack_id id = EMPTY_STACK + 1; id < profile->stacks.count; id++)
         if (profile->stacks.items[id].parent != id - 1)
             vector_push(&starts, id);
-    table_index_some(&profile->branch_starts.index, profile->stacks.items, profile->stacks.count, stack_shape,
+    table_index_some(&profile->stacks.index, profile->stacks.items, profile->stacks.count, stack_shape,
                      &starts);
     vector_free(&starts);
 }
@@ -95,14 +94,14 @@ stack_id profile_stack(struct profile *profile, stack_id parent, location_id loc
         vector_push(&profile->stacks, stack);
     if (memcmp(&profile->stacks.items[next], &stack, sizeof stack) == 0)
         return next;
-    const struct table_index *index = &profile->branch_starts.index;
+    const struct table_index *index = &profile->stacks.index;
     const stack_id fresh = (stack_id)profile->stacks.count;
-    if (fresh >= index->id_mask || table_index_is_full(index, profile->branch_starts.count))
+    if (fresh >= index->id_mask || table_index_is_full(index, profile->branch_starts))
         index_branch_starts(profile);
     const stack_id id = table_probe(index, profile->stacks.items, stack_shape, &stack, fresh);
     if (id == fresh) {
         vector_push(&profile->stacks, stack);
-        profile->branch_starts.count++;
+        profile->branch_starts++;
     }
     return id;
 }
@@ -116,19 +115,27 @@ enum { TOTAL_KEY_BYTES = KEY_THROUGH(struct total, labels) };
 
 typedef __typeof__(((struct profile *)0)->totals) total_table;
 
-ALWAYS_INLINE total_id add_to_table(total_table *totals, const struct total *amount)
+ALWAYS_INLINE total_id add_to_total(total_table *totals, uint64_t hash, const struct total *amount)
 {
-    const size_t known = totals->count;
-    const total_id id = table_intern(totals, amount, TOTAL_KEY_BYTES);
+    const total_id id =
+        table_probe_from(&totals->index, hash, totals->items, TABLE_SHAPE(totals, TOTAL_KEY_BYTES), amount,
+                         (total_id)totals->count);
     struct total *total = &totals->items[id];
-    total->samples = weight_add(id == known ? 0 : total->samples, amount->samples);
-    total->weight = weight_add(id == known ? 0 : total->weight, amount->weight);
+    if (id == totals->count) {
+        *total = *amount;
+        total->samples = total->weight = 0;
+        totals->count++;
+    }
+    total->samples = weight_add(total->samples, amount->samples);
+    total->weight = weight_add(total->weight, amount->weight);
     return id;
 }
 
 total_id profile_add(struct profile *profile, struct total amount)
 {
-    return add_to_table(&profile->totals, &amount);
+    table_make_room(&profile->totals, 1, TOTAL_KEY_BYTES);
+    const uint64_t hash = table_hash(&profile->totals.index, &amount, TOTAL_KEY_BYTES);
+    return add_to_total(&profile->totals, hash, &amount);
 }
 
 void profile_add_passage(struct profile *profile, struct passage amount)
@@ -141,15 +148,20 @@ void profile_add_passage(struct profile *profile, struct passage amount)
 
 void profile_add_all(struct profile *profile, const struct total *amounts, size_t count)
 {
-    enum { DISTANCE = 8 };
+    enum { AT_ONCE = 64 };
     /* A copy, since another thread may be writing what lies next to it. */
     total_table totals = profile->totals;
-    for (size_t i = 0; i < count; i++) {
-        if (i + 2 * DISTANCE < count) {
-            table_prefetch(&totals, &amounts[i + 2 * DISTANCE], TOTAL_KEY_BYTES);
-            table_prefetch_item(&totals, &amounts[i + DISTANCE], TOTAL_KEY_BYTES);
+    for (size_t part; (part = MIN(count, AT_ONCE)); amounts += part, count -= part) {
+        uint64_t hashes[AT_ONCE];
+        table_make_room(&totals, part, TOTAL_KEY_BYTES);
+        for (size_t i = 0; i < part; i++) {
+            hashes[i] = table_hash(&totals.index, &amounts[i], TOTAL_KEY_BYTES);
+            __builtin_prefetch(&totals.index.slots[hashes[i] & totals.index.mask]);
         }
-        add_to_table(&totals, &amounts[i]);
+        for (size_t i = 0; i < part; i++)
+            table_fetch_item(&totals.index, hashes[i], totals.items, sizeof *totals.items);
+        for (size_t i = 0; i < part; i++)
+            add_to_total(&totals, hashes[i], &amounts[i]);
     }
     profile->totals = totals;
 }
@@ -212,7 +224,7 @@ void profile_identify_modules(struct profile *profile, const string_id *build_id
 void profile_shrink(struct profile *profile)
 {
     table_drop_index(&profile->locations);
-    table_drop_index(&profile->branch_starts);
+    table_drop_index(&profile->stacks);
     table_drop_index(&profile->totals);
 }
 
@@ -241,7 +253,7 @@ location_id profile_marker(struct profile *profile, enum location_kind kind)
     vector_push(&profile->frames, (struct frame){profile_placeholder(profile, &marker)});
     /* Locations that were imported or shrunk are in no index. */
     if (profile->locations.index.slots)
-        return table_intern(&profile->locations, &marker, KEY_THROUGH(struct location, kind));
+        return table_intern(&profile->locations, &marker, LOCATION_KEY_BYTES);
     vector_push(&profile->locations, marker);
     return id;
 }

@@ -60,6 +60,8 @@ struct location {
     uint32_t first_frame, frame_count;
 };
 
+enum { LOCATION_KEY_BYTES = KEY_THROUGH(struct location, kind) };
+
 struct stack {
     stack_id parent;
     location_id location;
@@ -237,11 +239,9 @@ struct profile {
     TABLE(struct thread) threads;
     VECTOR(struct metric) metrics;
     VECTOR(struct frame) frames;
-    VECTOR(struct stack) stacks;
-    struct {
-        struct table_index index;
-        size_t count;
-    } branch_starts; /* finds the stacks that do not come right after their parents */
+    TABLE(struct stack) stacks;
+    size_t
+        branch_starts; /* only they are in its index: the stacks that do not come right after their parents */
     TABLE(struct total) totals;
     struct activity activity; /* empty unless it was asked for and the input has times */
 

@@ -11,7 +11,7 @@
 #include "resolve/stacks/sleeps.h"
 #include "resolve/symbolize/symbolize.h"
 
-enum { RECORDS_PER_PROGRESS = 1024, COPY_BUDGET_BYTES = 256 << 20 };
+enum { RUNS_PER_PROGRESS = 256, COPY_BUDGET_BYTES = 256 << 20 };
 
 struct resolver {
     struct profile *profile;
@@ -27,51 +27,70 @@ struct resolver {
     struct event_fields *fields; /* NULL unless some are wanted */
     const struct record_follower *follower;
     void *follower_state;
+    struct taken_sample waiting[LONGEST_RUN]; /* for their stacks, which are found faster together */
+    size_t waiting_count;
     struct marked_stack group_stack; /* as found for an earlier member of the sample's group; else empty */
     _Atomic int64_t copy_budget;
     bool sees_all_switches;
     uint64_t end_ns;
 };
 
-/* The stack of a switch is needed even outside the selection, into which the sleep may last. */
-static void add_sample(struct resolver *resolver, const struct record *record, const struct event *event)
+/* This must precede whatever changes maps or sleeps. */
+static void add_waiting(struct resolver *resolver)
 {
-    struct taken_sample sample = {
+    const size_t count = resolver->waiting_count;
+    if (!count)
+        return;
+    stacks_find(resolver->finder, resolver->waiting, count);
+    for (struct taken_sample *sample = resolver->waiting; sample < resolver->waiting + count; sample++) {
+        if (sample->shown_as != NO_ID)
+            sampler_add(&resolver->sampler, sample);
+        if (sample->leaves_cpu)
+            sleeps_note_stack(&resolver->sleeps, sample);
+    }
+    resolver->group_stack = resolver->waiting[count - 1].stack;
+    resolver->waiting_count = 0;
+}
+
+/* The stack of a switch is needed even outside the selection, into which the sleep may last. */
+ALWAYS_INLINE void take_sample(struct resolver *resolver, const struct record *record,
+                               const struct event *event)
+{
+    if (!record->sample.repeats_stack)
+        resolver->group_stack.stack = EMPTY_STACK;
+    struct taken_sample *sample = &resolver->waiting[resolver->waiting_count];
+    *sample = (struct taken_sample){
         .thread = machine_thread(&resolver->machine, record->pid, record->tid),
+        .shown_as = NO_ID,
+        .stack = resolver->group_stack,
         .metric = metrics_count(&resolver->metrics, record),
         .cpu = record->cpu,
         /* perf record --off-cpu reports a sleep as it ends. */
         .time_ns = record->time_ns - (event->is_off_cpu ? MIN(record->sample.period, record->time_ns) : 0),
         .weight = record->sample.period,
+        .record = record,
+        .leaves_cpu = event->is_context_switch && !record->sample.repeats_stack,
     };
-    if (sample.thread->is_held_child)
+    if (sample->thread->is_held_child)
         return;
-    const bool leaves_cpu = event->is_context_switch && !record->sample.repeats_stack;
     const bool is_selected =
         event->is_off_cpu
-            ? selection_offer_sleep(&resolver->selection, sample.cpu, &sample.time_ns, &sample.weight)
-            : selection_offer(&resolver->selection, sample.cpu, sample.time_ns);
-    sample.thread->has_run = true;
-    if (!record->sample.repeats_stack)
-        resolver->group_stack.stack = EMPTY_STACK;
-    if (!is_selected && !leaves_cpu)
+            ? selection_offer_sleep(&resolver->selection, sample->cpu, &sample->time_ns, &sample->weight)
+            : selection_offer(&resolver->selection, sample->cpu, sample->time_ns);
+    sample->thread->has_run = true;
+    if (!is_selected && !sample->leaves_cpu)
         return;
+    resolver->waiting_count++;
     if (record->sample.cgroup)
-        sample.thread->labels = machine_cgroup_labels(&resolver->machine, record->sample.cgroup);
-    if (resolver->group_stack.stack == EMPTY_STACK)
-        resolver->group_stack = stack_find(resolver->finder, record, sample.thread->process);
-    sample.stack = resolver->group_stack;
-    if (is_selected) {
-        sample.shown_as = machine_profile_thread(&resolver->machine, sample.thread);
-        sample.labels = sample.thread->labels;
-        if (resolver->fields)
-            event_fields_apply(resolver->fields, record, &sample);
-        sampler_add(&resolver->sampler, &sample);
-        if (record->sample.branches.left && resolver->selection.options->keep_branches)
-            passages_add(&resolver->modules, &sample, record);
-    }
-    if (leaves_cpu)
-        sleeps_note_stack(&resolver->sleeps, &sample);
+        sample->thread->labels = machine_cgroup_labels(&resolver->machine, record->sample.cgroup);
+    if (!is_selected)
+        return;
+    sample->shown_as = machine_profile_thread(&resolver->machine, sample->thread);
+    sample->labels = sample->thread->labels;
+    if (resolver->fields)
+        event_fields_apply(resolver->fields, record, sample);
+    if (record->sample.branches.left && resolver->selection.options->keep_branches)
+        passages_add(&resolver->modules, sample, record);
 }
 
 /* Where there are no switch records, samples may stand in for them. */
@@ -80,8 +99,11 @@ static void apply_sample(struct resolver *resolver, const struct record *record)
     const struct event *event = &resolver->info->events.items[record->event];
     const struct handover *handover = &record->sample.handover;
     if (event->is_asleep_at_start) {
-        struct machine_thread *thread = machine_thread(&resolver->machine, record->pid, record->tid);
-        sleeps_note_sleeper(&resolver->sleeps, thread, stack_find(resolver->finder, record, thread->process));
+        struct taken_sample sleeper = {machine_thread(&resolver->machine, record->pid, record->tid),
+                                       .record = record};
+        add_waiting(resolver);
+        stacks_find(resolver->finder, &sleeper, 1);
+        sleeps_note_sleeper(&resolver->sleeps, sleeper.thread, sleeper.stack);
         return;
     }
     if (!resolver->selection.first_ns)
@@ -91,17 +113,21 @@ static void apply_sample(struct resolver *resolver, const struct record *record)
         change.context_switch = (struct switch_record){.is_out = false};
         machine_thread(&resolver->machine, record->pid, record->tid)->has_run = true;
         sleeps_apply_switch(&resolver->sleeps, &change);
-        add_sample(resolver, record, event);
+        take_sample(resolver, record, event);
+        add_waiting(resolver);
         change.context_switch.is_out = true;
         if (event->is_context_switch)
             sleeps_apply_switch(&resolver->sleeps, &change);
         return;
     }
-    add_sample(resolver, record, event);
+    take_sample(resolver, record, event);
+    if (!handover->is_known)
+        return;
+    add_waiting(resolver);
     /* Only a recording of all tasks sees every thread come back, and only such a one sees the idle task
      * leave. */
-    resolver->sees_all_switches |= handover->is_known && (event->is_cpu_wide || !handover->from_task);
-    if (handover->is_known && resolver->sees_all_switches && !resolver->info->has_switches)
+    resolver->sees_all_switches |= event->is_cpu_wide || !handover->from_task;
+    if (resolver->sees_all_switches && !resolver->info->has_switches)
         sleeps_apply_handover(&resolver->sleeps, record);
 }
 
@@ -127,8 +153,10 @@ static bool awaits_timed_lines(struct resolver *resolver, const struct record *r
 
 static void apply(struct resolver *resolver, const struct record *record)
 {
-    if (resolver->search.code_journal_fd && awaits_timed_lines(resolver, record))
+    if (resolver->search.code_journal_fd && awaits_timed_lines(resolver, record)) {
+        add_waiting(resolver);
         journal_replay(&resolver->machine, record->time_ns);
+    }
     resolver->end_ns = MAX(resolver->end_ns, record->time_ns);
     switch (record->type) {
     case RECORD_SAMPLE:
@@ -168,13 +196,16 @@ static void stretch_to_span(struct resolver *resolver)
 static void read_records(struct resolver *resolver, struct recording *recording, struct progress *progress)
 {
     const struct record *record;
-    for (uint64_t count = 1; (record = recording_next(recording)); count++) {
+    for (uint64_t runs = 0; (record = recording_next(recording));) {
         apply(resolver, record);
+        if (recording_is_amid_run(recording))
+            continue;
+        add_waiting(resolver);
         if (modules_have_too_many_open(&resolver->modules)) {
             stack_finder_rest(resolver->finder);
             modules_close_binaries(&resolver->modules);
         }
-        if (count % RECORDS_PER_PROGRESS == 0) {
+        if (++runs % RUNS_PER_PROGRESS == 0) {
             const struct recording_progress position = recording_progress(recording);
             progress->done_bytes = position.done_bytes;
             progress->total_bytes = position.total_bytes;

@@ -5,7 +5,8 @@
 enum {
     PREFETCH_RECORDS = 8,
     PREFETCH_BYTES = 512,
-    LARGE_PREFETCH_BYTES = 2048,
+    LARGE_RECORD_BYTES = 2048,
+    SCAN_AHEAD_BYTES = 4096,
     STACK_PREFETCH_BYTES = 4096,
     CACHE_LINE_BYTES = 64
 };
@@ -85,14 +86,20 @@ size_t order_add_samples(struct order *order, struct bytes following)
     if (run->records.data + run->records.size != following.data)
         return 0;
     struct bytes rest = following;
-    size_t size = 0;
-    for (uint64_t time_ns;
-         (time_ns = plain_sample_time(order->catalog, rest, &size)) >= order->growing_end_ns;) {
+    size_t size = 0, fetched = 0;
+    uint64_t end_ns = order->growing_end_ns;
+    for (uint64_t time_ns; (time_ns = plain_sample_time(order->catalog, rest, &size)) >= end_ns;
+         end_ns = time_ns) {
         /* Reading only headers, we jump too far for the processor to see the next ones coming. */
-        prefetch_lines(rest, MAX(PREFETCH_RECORDS * size, LARGE_PREFETCH_BYTES));
+        const size_t wanted = MIN(following.size - rest.size + SCAN_AHEAD_BYTES, following.size);
+        if (size > LARGE_RECORD_BYTES)
+            prefetch_lines(rest, PREFETCH_RECORDS * size);
+        else
+            for (; fetched < wanted; fetched += CACHE_LINE_BYTES)
+                __builtin_prefetch(following.data + fetched);
         rest = (struct bytes){rest.data + size, rest.size - size};
-        order->growing_end_ns = time_ns;
     }
+    order->growing_end_ns = end_ns;
     run->records.size += following.size - rest.size;
     return following.size - rest.size;
 }
@@ -120,7 +127,7 @@ static struct bytes earliest_record(const struct order *order)
 /* The unwinder learns from each frame where the next lies, so it would fetch a stack a line at a time. */
 ALWAYS_INLINE void prefetch_stack_copy(struct bytes record)
 {
-    if (record.size <= LARGE_PREFETCH_BYTES)
+    if (record.size <= LARGE_RECORD_BYTES)
         return;
     __builtin_prefetch(record.data + record.size - 2 * sizeof(uint64_t), 0, 2);
     for (size_t offset = CACHE_LINE_BYTES; offset < MIN(record.size, STACK_PREFETCH_BYTES);

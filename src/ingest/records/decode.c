@@ -239,16 +239,6 @@ bool decode_sample(const struct catalog *catalog, struct bytes bytes, struct rec
     return record->event != NO_ID && take_sample(catalog, &raw.body, record, counters);
 }
 
-/* Beyond that size, XXH3 turns to a method that is slow to start. */
-ALWAYS_INLINE uint64_t digest_of(struct cursor chain)
-{
-    enum { PIECE_BYTES = 240 };
-    uint64_t digest = XXH3_64bits(chain.at, MIN(chain.left, PIECE_BYTES));
-    for (size_t at = PIECE_BYTES; at < chain.left; at += PIECE_BYTES)
-        digest = XXH3_64bits_withSeed(chain.at + at, MIN(chain.left - at, PIECE_BYTES), digest);
-    return digest;
-}
-
 size_t decode_plain_sample(const struct catalog *catalog, struct bytes records, struct record *record)
 {
     enum {
@@ -277,6 +267,5 @@ size_t decode_plain_sample(const struct catalog *catalog, struct bytes records, 
     if (raw.body.failed || cursor_u64_at(chain, chain.left / sizeof(uint64_t) - 2) == CHAIN_USER_DEFERRED)
         return 0;
     sample->chain = chain;
-    sample->chain_digest = digest_of(chain);
     return size;
 }

@@ -6,7 +6,7 @@
 #include "resolve/stacks/builder.h"
 #include "resolve/stacks/depth_limits.h"
 
-enum { REMEMBERED_THREADS = 256, SAMPLES_AHEAD = 4 };
+enum { REMEMBERED_THREADS = 256 };
 
 /* A long recording has more chains that come again. */
 enum { RECENT_BITS = 17, LONG_RECENT_BITS = 19, LONG_RECORDING_BYTES = 256 << 20 };
@@ -22,6 +22,16 @@ struct recent_stack {
     struct marked_stack found;
 };
 
+/* A sample whose chain is not a recent one. */
+struct miss {
+    struct taken_sample *sample;
+    uint64_t digest; /* 0 if more than its bytes decides its stack */
+    uint64_t callers_digest;
+    struct location likely_leaf;
+    size_t first, depth; /* in `locations` */
+    struct stack leaf;   /* its parent is empty unless the callers are recent ones */
+};
+
 struct stack_finder {
     struct machine *machine;
     struct stack_options options;
@@ -29,10 +39,11 @@ struct stack_finder {
     const struct arch *arch;
     size_t modules_examined;
     uint32_t deepest_chain;
-    id_vector locations; /* of the sample in hand, leaf first */
+    id_vector locations; /* of each miss in turn, leaf first */
+    id_vector built;
     /* The threads' last stacks, root first: the next will mostly begin the same way. */
     VECTOR(struct step) last_stacks[REMEMBERED_THREADS];
-    struct recent_stack *recent; /* by their chains and processes; NULL until there is a plain chain */
+    struct recent_stack *recent; /* by their chains and processes, and callers by their locations */
     unsigned recent_bits;
 };
 
@@ -44,6 +55,7 @@ struct stack_finder *stack_finder_new(struct machine *machine, bool injects_leaf
     finder->machine = machine;
     const bool is_long = recording_progress(modules->recording).total_bytes > LONG_RECORDING_BYTES;
     finder->recent_bits = is_long ? LONG_RECENT_BITS : RECENT_BITS;
+    finder->recent = memory_new_scattered(sizeof *finder->recent << finder->recent_bits);
     finder->arch = arch_by_name(info->arch);
     finder->options =
         (struct stack_options){modules, info, finder->arch, .injects_leaf_callers = injects_leaf_callers};
@@ -64,6 +76,7 @@ void stack_finder_close(struct stack_finder *finder)
     struct profile *profile = finder->options.modules->profile;
     const uint32_t deepest_chain = finder->deepest_chain;
     stack_builder_free(finder->builder);
+    vector_free(&finder->built);
     vector_free(&finder->locations);
     for (size_t i = 0; i < REMEMBERED_THREADS; i++)
         vector_free(&finder->last_stacks[i]);
@@ -86,10 +99,9 @@ static const struct arch *arch_of_sample(struct stack_finder *finder, const stru
     return arch;
 }
 
-static stack_id intern(struct stack_finder *finder, int32_t tid)
+static stack_id intern(struct stack_finder *finder, int32_t tid, const location_id *leaf, size_t depth)
 {
-    const location_id *root = vector_last(&finder->locations);
-    const size_t depth = finder->locations.count;
+    const location_id *root = leaf + depth - 1;
     __typeof__(finder->last_stacks[0]) *last = &finder->last_stacks[(uint32_t)tid % REMEMBERED_THREADS];
     size_t level = 0;
     while (level < MIN(depth, last->count) && last->items[level].location == *(root - level))
@@ -105,73 +117,149 @@ static stack_id intern(struct stack_finder *finder, int32_t tid)
     return stack;
 }
 
-__attribute__((noinline)) static struct marked_stack build(struct stack_finder *finder,
-                                                           const struct record *record,
-                                                           const struct process *process, enum cpu_mode mode)
+ALWAYS_INLINE struct recent_stack *recent_slot(const struct stack_finder *finder, uint64_t digest)
+{
+    return &finder->recent[digest >> (64 - finder->recent_bits)];
+}
+
+/* Beyond that size, XXH3 turns to a method that is slow to start. */
+ALWAYS_INLINE uint64_t digest_bytes(const uint8_t *bytes, size_t size)
+{
+    enum { PIECE_BYTES = 240 };
+    uint64_t digest = XXH3_64bits(bytes, MIN(size, PIECE_BYTES));
+    for (size_t at = PIECE_BYTES; at < size; at += PIECE_BYTES)
+        digest = XXH3_64bits_withSeed(bytes + at, MIN(size - at, PIECE_BYTES), digest);
+    return digest;
+}
+
+static enum cpu_mode mode_of(const struct record *record)
+{
+    return record->mode == CPU_MODE_UNKNOWN ? CPU_MODE_USER : record->mode;
+}
+
+/* Returns its marks. */
+static uint32_t build(struct stack_finder *finder, const struct record *record, const struct process *process)
 {
     struct modules *modules = finder->options.modules;
     const uint64_t first_entry = cursor_u64_at(record->sample.chain, 0);
     /* Kernel code is the kernel's even where no record has mapped it. User frames come last in a chain. */
-    if (mode == CPU_MODE_KERNEL || first_entry == CHAIN_KERNEL || first_entry == CHAIN_HYPERVISOR)
+    if (record->mode == CPU_MODE_KERNEL || first_entry == CHAIN_KERNEL || first_entry == CHAIN_HYPERVISOR)
         modules_kernel(modules);
 
-    const struct stack_request request = {record, mode, arch_of_sample(finder, &record->sample), process,
-                                          &finder->machine->kernel};
-    const struct built_stack built = stack_build(finder->builder, &request, &finder->locations);
+    const struct stack_request request = {record, mode_of(record), arch_of_sample(finder, &record->sample),
+                                          process, &finder->machine->kernel};
+    const struct built_stack built = stack_build(finder->builder, &request, &finder->built);
     finder->deepest_chain = MAX(finder->deepest_chain, built.chain_depth);
     const uint32_t marks = depth_suspect(built.marks, built.chain_depth);
     if (marks & MARKS_OF_TRUNCATION) {
         const location_id root = modules_locate(modules, NO_MODULE, 0, LOCATION_TRUNCATED);
-        vector_push(&finder->locations, root);
+        vector_push(&finder->built, root);
     }
-    return (struct marked_stack){intern(finder, record->tid), marks};
+    return marks;
 }
 
-ALWAYS_INLINE struct recent_stack *recent_slot(const struct stack_finder *finder, uint64_t chain_digest,
-                                               int32_t pid)
+/* Only a guess, for what to fetch. */
+static struct location likely_leaf(const struct stack_finder *finder, const struct taken_sample *sample)
 {
-    return &finder->recent[cache_slot(chain_digest + (uint32_t)pid, finder->recent_bits)];
+    const uint64_t ip = sample->record->sample.ip;
+    const struct mapping *mapping = address_space_find(
+        sample->record->mode == CPU_MODE_KERNEL ? &finder->machine->kernel : &sample->thread->process->space,
+        ip);
+    return mapping ? (struct location){code_in_mapping(mapping, ip).offset, mapping->module}
+                   : (struct location){0};
+}
+
+/* Each pass fetches what the next will read, so that the samples wait for memory together. */
+static void build_misses(struct stack_finder *finder, struct miss *misses, const struct miss *end)
+{
+    struct profile *profile = finder->options.modules->profile;
+    for (struct miss *miss = misses; miss < end; miss++) {
+        miss->likely_leaf = likely_leaf(finder, miss->sample);
+        table_prefetch(&profile->locations, &miss->likely_leaf, LOCATION_KEY_BYTES);
+    }
+    for (struct miss *miss = misses; miss < end; miss++)
+        table_prefetch_item(&profile->locations, &miss->likely_leaf, LOCATION_KEY_BYTES);
+    finder->locations.count = 0;
+    for (struct miss *miss = misses; miss < end; miss++) {
+        miss->sample->stack.marks = build(finder, miss->sample->record, miss->sample->thread->process);
+        miss->first = finder->locations.count;
+        miss->depth = finder->built.count;
+        vector_append(&finder->locations, finder->built.items, miss->depth);
+        miss->callers_digest =
+            digest_bytes((const uint8_t *)(finder->built.items + 1), (miss->depth - 1) * sizeof(location_id));
+        __builtin_prefetch(recent_slot(finder, miss->callers_digest));
+    }
+    for (struct miss *miss = misses; miss < end; miss++) {
+        const struct recent_stack *callers = recent_slot(finder, miss->callers_digest);
+        miss->leaf =
+            (struct stack){callers->digest == miss->callers_digest ? callers->found.stack : EMPTY_STACK,
+                           finder->locations.items[miss->first]};
+        __builtin_prefetch(&profile->stacks.items[miss->leaf.parent + 1]);
+        table_prefetch(&profile->stacks, &miss->leaf, sizeof miss->leaf);
+    }
+    for (struct miss *miss = misses; miss < end; miss++)
+        table_prefetch_item(&profile->stacks, &miss->leaf, sizeof miss->leaf);
+    for (struct miss *miss = misses; miss < end; miss++) {
+        if (miss->leaf.parent == EMPTY_STACK) {
+            miss->leaf.parent = intern(finder, miss->sample->record->tid,
+                                       &finder->locations.items[miss->first + 1], miss->depth - 1);
+            *recent_slot(finder, miss->callers_digest) =
+                (struct recent_stack){miss->callers_digest, {miss->leaf.parent}};
+        }
+        miss->sample->stack.stack = profile_stack(profile, miss->leaf.parent, miss->leaf.location);
+        if (miss->digest)
+            *recent_slot(finder, miss->digest) = (struct recent_stack){miss->digest, miss->sample->stack};
+    }
 }
 
 /* Of all that the stack of a plain chain depends on. */
 ALWAYS_INLINE uint64_t digest_of(const struct stack_finder *finder, const struct record *record,
-                                 const struct process *process, uint64_t chain_digest)
+                                 const struct process *process)
 {
     const struct sample_record *sample = &record->sample;
     const uint64_t kind = (uint64_t)record->event << 32 | record->mode << 8 | sample->regs_abi << 2 |
                           sample->was_deferred << 1 | sample->lacks_user_part;
     const uint64_t setting[] = {process->space.version << 32 ^ process->before_exec.version,
                                 finder->machine->kernel.version, kind, sample->ip};
-    return XXH3_64bits(setting, sizeof setting) ^ chain_digest;
+    const uint64_t digest =
+        XXH3_64bits(setting, sizeof setting) ^ digest_bytes(sample->chain.at, sample->chain.left);
+    return sample->regs.left ? XXH3_64bits_withSeed(sample->regs.at, sample->regs.left, digest) : digest;
 }
 
-/* Of the chain, with any registers that may prove a caller. */
-static uint64_t digest_chain(const struct sample_record *sample)
+/* Finds the stacks up to where a program leaves the one before its exec behind. Returns how many that was. */
+static size_t find_some(struct stack_finder *finder, struct taken_sample *samples, size_t count)
 {
-    return XXH3_64bits_withSeed(sample->regs.at, sample->regs.left,
-                                XXH3_64bits(sample->chain.at, sample->chain.left));
+    struct miss misses[LONGEST_RUN], *end = misses;
+    uint64_t digests[LONGEST_RUN];
+    for (size_t i = 0; i < count; i++) {
+        const struct record *record = samples[i].record;
+        struct process *process = samples[i].thread->process;
+        if (process->before_exec.version && mode_of(record) == CPU_MODE_USER) {
+            if (i) {
+                count = i;
+                break;
+            }
+            address_space_clear(&process->before_exec);
+        }
+        const bool is_plain = !record->sample.stack_capacity && !record->sample.lbr_calls.left &&
+                              !code_depends_on_time(&process->space) &&
+                              !code_depends_on_time(&process->before_exec);
+        digests[i] = is_plain ? digest_of(finder, record, process) : 0;
+        __builtin_prefetch(recent_slot(finder, digests[i]));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct recent_stack *recent = recent_slot(finder, digests[i]);
+        if (digests[i] && recent->digest == digests[i])
+            samples[i].stack = recent->found;
+        else if (samples[i].stack.stack == EMPTY_STACK)
+            *end++ = (struct miss){&samples[i], digests[i]};
+    }
+    build_misses(finder, misses, end);
+    return count;
 }
 
-struct marked_stack stack_find(struct stack_finder *finder, const struct record *sample,
-                               struct process *process)
+void stacks_find(struct stack_finder *finder, struct taken_sample *samples, size_t count)
 {
-    const enum cpu_mode mode = sample->mode == CPU_MODE_UNKNOWN ? CPU_MODE_USER : sample->mode;
-    if (mode == CPU_MODE_USER && process->before_exec.version)
-        address_space_clear(&process->before_exec);
-    if (sample->sample.stack_capacity || sample->sample.lbr_calls.left ||
-        code_depends_on_time(&process->space) || code_depends_on_time(&process->before_exec))
-        return build(finder, sample, process, mode);
-
-    if (!finder->recent)
-        finder->recent = memory_new_scattered(sizeof *finder->recent << finder->recent_bits);
-    const struct record *ahead = recording_ahead(finder->options.modules->recording, SAMPLES_AHEAD);
-    if (ahead)
-        __builtin_prefetch(recent_slot(finder, ahead->sample.chain_digest, ahead->pid));
-    const uint64_t chain_digest =
-        sample->sample.chain_digest ? sample->sample.chain_digest : digest_chain(&sample->sample);
-    const uint64_t digest = digest_of(finder, sample, process, chain_digest);
-    struct recent_stack *recent = recent_slot(finder, chain_digest, sample->pid);
-    if (recent->digest != digest || !recent->found.stack)
-        *recent = (struct recent_stack){digest, build(finder, sample, process, mode)};
-    return recent->found;
+    for (size_t done = 0; done < count;)
+        done += find_some(finder, samples + done, count - done);
 }

@@ -6,13 +6,12 @@
  */
 #pragma once
 
-#include "resolve/machine/machine.h"
+#include "resolve/stacks/samples.h"
 
 struct stack_finder *stack_finder_new(struct machine *machine, bool injects_leaf_callers);
 
-/* `process` is the sample's own. */
-struct marked_stack stack_find(struct stack_finder *finder, const struct record *sample,
-                               struct process *process);
+/* Gives a stack to each that has none. They are of one run, and the result does not depend on its length. */
+void stacks_find(struct stack_finder *finder, struct taken_sample *samples, size_t count);
 
 /* Lets go of all binaries, so that they may be closed. */
 void stack_finder_rest(struct stack_finder *finder);

@@ -1,7 +1,8 @@
 #include "resolve/stacks/samples.h"
 
 #include "profile/activity.h"
-#include "resolve/machine/locator.h"
+
+enum { BATCH = 1 << 13 };
 
 static void open_sample(struct machine_thread *thread, struct open_sample newest)
 {
@@ -66,32 +67,17 @@ static void add_time(struct sampler *sampler, const struct taken_sample *sample,
                     (struct sample){sample->time_ns, 0, weight_add(0, sample->weight), total, sample->cpu});
 }
 
-/* Most samples are like a recent one, and joining that spares them a look-up among all the totals. */
-ALWAYS_INLINE void add_to_batch(struct sampler *sampler, const struct total *amount)
-{
-    uint16_t *place =
-        &sampler->places[cache_slot((uint64_t)amount->thread << 32 | amount->stack, SAMPLER_BATCH_BITS + 1)];
-    struct total *like = *place < sampler->waiting.count ? &sampler->waiting.items[*place] : NULL;
-    if (like && like->stack == amount->stack && like->thread == amount->thread &&
-        like->metric == amount->metric && like->marks == amount->marks && like->labels == amount->labels) {
-        like->samples++;
-        like->weight = weight_add(like->weight, amount->weight);
-        return;
-    }
-    *place = (uint16_t)sampler->waiting.count;
-    vector_push(&sampler->waiting, *amount);
-    if (sampler->waiting.count == 1 << SAMPLER_BATCH_BITS)
-        hand_over(sampler);
-}
-
 void sampler_add(struct sampler *sampler, const struct taken_sample *sample)
 {
     const struct read_options *options = sampler->selection->options;
     const struct total amount = {sample->shown_as,        sample->stack.stack, sample->metric,
                                  sample->stack.marks,     sample->labels,      .samples = 1,
                                  .weight = sample->weight};
-    if (options->keep_activity || options->keep_times)
+    if (options->keep_activity || options->keep_times) {
         add_time(sampler, sample, profile_add(sampler->profile, amount));
-    else
-        add_to_batch(sampler, &amount);
+        return;
+    }
+    vector_push(&sampler->waiting, amount);
+    if (sampler->waiting.count == BATCH)
+        hand_over(sampler);
 }

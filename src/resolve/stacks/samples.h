@@ -4,8 +4,6 @@
 #include "profile/selection.h"
 #include "resolve/machine/machine.h"
 
-enum { SAMPLER_BATCH_BITS = 14 };
-
 struct sampler {
     struct profile *profile;
     struct machine *machine;
@@ -13,7 +11,6 @@ struct sampler {
     /* Without times, nothing here needs the totals, so another thread adds the amounts up a batch at a time.
      */
     VECTOR(struct total) waiting, handed_over;
-    uint16_t places[2 << SAMPLER_BATCH_BITS]; /* by thread and stack: where in `waiting` they may be */
     struct task adding;
 };
 
@@ -25,6 +22,8 @@ struct taken_sample {
     metric_id metric;
     int32_t cpu;
     uint64_t time_ns, weight;
+    const struct record *record; /* NULL for a sleep */
+    bool leaves_cpu;
 };
 
 /* For one that the selection has kept. */
