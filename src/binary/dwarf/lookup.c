@@ -4,6 +4,7 @@
 #include <elfutils/libdwfl.h>
 #include <stdatomic.h>
 
+#include "base/text.h"
 #include "binary/dwarf/aranges.h"
 #include "io/file.h"
 
@@ -47,17 +48,23 @@ static void claim_addresses(struct inline_lookup *lookup, Dwarf_Die *die,
         vector_push(&lookup->units, (struct unit){.die_offset = dwarf_dieoffset(die)});
 }
 
-/* The linker's stubs are in no unit. */
+/* No unit has the linker's stubs, the code that starts a program, or the padding before a function. */
+static bool needs_no_unit(const struct symbol_table *symbols, uint64_t elf_vaddr)
+{
+    static const char *const starters[] = {"_start", "_init", "frame_dummy", "__do_global_dtors_aux"};
+    const struct symbol *symbol = symbol_table_at(symbols, elf_vaddr);
+    for (size_t i = 0; symbol && i < COUNT_OF(starters); i++)
+        if (text_equal(symbol->name, starters[i]))
+            return true;
+    return symbol ? symbol->is_plt : symbol_table_at(symbols, (elf_vaddr | 15) + 1) != NULL;
+}
+
 static bool lacks_units(const struct inline_lookup *lookup, const struct symbol_table *symbols,
                         const struct wanted_addresses *addresses)
 {
-    for (size_t i = 0; i < addresses->count; i++) {
-        if (lookup->placements[i].unit != NO_ID)
-            continue;
-        const struct symbol *symbol = symbol_table_at(symbols, addresses->items[i]);
-        if (!symbol || !symbol->is_plt)
+    for (size_t i = 0; i < addresses->count; i++)
+        if (lookup->placements[i].unit == NO_ID && !needs_no_unit(symbols, addresses->items[i]))
             return true;
-    }
     return false;
 }
 

@@ -2,14 +2,8 @@
 
 #include "ingest/records/decode.h"
 
-enum {
-    PREFETCH_RECORDS = 8,
-    PREFETCH_BYTES = 512,
-    LARGE_RECORD_BYTES = 2048,
-    SCAN_AHEAD_BYTES = 4096,
-    STACK_PREFETCH_BYTES = 4096,
-    CACHE_LINE_BYTES = 64
-};
+/* A large record holds a copy of a stack, of which little is read. */
+enum { LARGE_RECORD_BYTES = 2048, CACHE_LINE_BYTES = 64 };
 
 static bool precedes(const struct run *a, const struct run *b)
 {
@@ -59,11 +53,10 @@ ALWAYS_INLINE uint64_t plain_sample_time(const struct catalog *catalog, struct b
     return time_ns == UINT64_MAX ? 0 : time_ns;
 }
 
-/* About a sample's worth. The compiler would drop the call of a function that only prefetches. */
-ALWAYS_INLINE void prefetch_lines(struct bytes bytes, size_t offset)
+/* The compiler would drop the call of a function that only prefetches. */
+ALWAYS_INLINE void prefetch_lines(struct bytes bytes, size_t offset, size_t lines)
 {
-    enum { LINES = 3 };
-    for (size_t line = 0; line < LINES && offset + LINES * CACHE_LINE_BYTES <= bytes.size; line++)
+    for (size_t line = 0; line < lines && offset + lines * CACHE_LINE_BYTES <= bytes.size; line++)
         __builtin_prefetch(bytes.data + offset + line * CACHE_LINE_BYTES);
 }
 
@@ -82,6 +75,7 @@ void order_add(struct order *order, const struct stored_record *record, uint64_t
 
 size_t order_add_samples(struct order *order, struct bytes following)
 {
+    enum { RECORDS_AHEAD = 16, BYTES_AHEAD = 4096 };
     struct run *run = &order->growing;
     if (run->records.data + run->records.size != following.data)
         return 0;
@@ -91,9 +85,9 @@ size_t order_add_samples(struct order *order, struct bytes following)
     for (uint64_t time_ns; (time_ns = plain_sample_time(order->catalog, rest, &size)) >= end_ns;
          end_ns = time_ns) {
         /* Reading only headers, we jump too far for the processor to see the next ones coming. */
-        const size_t wanted = MIN(following.size - rest.size + SCAN_AHEAD_BYTES, following.size);
+        const size_t wanted = MIN(following.size - rest.size + BYTES_AHEAD, following.size);
         if (size > LARGE_RECORD_BYTES)
-            prefetch_lines(rest, PREFETCH_RECORDS * size);
+            prefetch_lines(rest, RECORDS_AHEAD * size, 1);
         else
             for (; fetched < wanted; fetched += CACHE_LINE_BYTES)
                 __builtin_prefetch(following.data + fetched);
@@ -107,10 +101,14 @@ size_t order_add_samples(struct order *order, struct bytes following)
 /* Moves the earliest run past its first record, which is not its last. */
 ALWAYS_INLINE void advance_top(struct order *order, size_t size)
 {
+    enum { RECORDS_AHEAD = 4, BYTES_AHEAD = 512 };
     struct run run = order->heap.items[0];
     run.records = (struct bytes){run.records.data + size, run.records.size - size};
     /* A round is larger than the cache, so these bytes have left it since they were sorted. */
-    prefetch_lines(run.records, PREFETCH_BYTES);
+    if (size > LARGE_RECORD_BYTES)
+        prefetch_lines(run.records, RECORDS_AHEAD * size - CACHE_LINE_BYTES, 6);
+    else
+        prefetch_lines(run.records, BYTES_AHEAD, 3);
     uint64_t next_ns = plain_sample_time(order->catalog, run.records, &size);
     next_ns = next_ns ? next_ns : decode_time(order->catalog, run.records);
     run.time_ns = MAX(run.time_ns, next_ns);
@@ -122,17 +120,6 @@ static struct bytes earliest_record(const struct order *order)
     const struct bytes records = order->heap.items[0].records;
     return (struct bytes){records.data,
                           RECORD_HEADER_BYTES + raw_record_at(records, order->catalog->swap).body.left};
-}
-
-/* The unwinder learns from each frame where the next lies, so it would fetch a stack a line at a time. */
-ALWAYS_INLINE void prefetch_stack_copy(struct bytes record)
-{
-    if (record.size <= LARGE_RECORD_BYTES)
-        return;
-    __builtin_prefetch(record.data + record.size - 2 * sizeof(uint64_t), 0, 2);
-    for (size_t offset = CACHE_LINE_BYTES; offset < MIN(record.size, STACK_PREFETCH_BYTES);
-         offset += CACHE_LINE_BYTES)
-        __builtin_prefetch(record.data + offset, 0, 2);
 }
 
 bool order_take(struct order *order, uint64_t until_ns, struct stored_record *record)
@@ -150,8 +137,6 @@ bool order_take(struct order *order, uint64_t until_ns, struct stored_record *re
         order->heap.count--;
         replace_top(order, order->heap.items[order->heap.count]);
     }
-    if (order->heap.count)
-        prefetch_stack_copy(earliest_record(order));
     return true;
 }
 

@@ -253,19 +253,20 @@ size_t decode_plain_sample(const struct catalog *catalog, struct bytes records, 
         return 0;
     const struct attr *attr = &catalog->attrs.items[event];
     const uint64_t fields = attr->sample_type;
-    if ((fields & ~(uint64_t)OFTEN) != ALWAYS || catalog->info.events.items[event].is_off_cpu)
-        return 0;
-
     struct sample_record *sample = &record->sample;
-    start_record(record, raw);
-    record->event = event;
-    cursor_skip(&raw.body, fields & PERF_SAMPLE_IDENTIFIER ? sizeof(uint64_t) : 0);
-    sample->ip = cursor_u64(&raw.body);
-    take_origin(&raw.body, ALWAYS | (fields & OFTEN), record);
-    sample->period = fields & PERF_SAMPLE_PERIOD ? cursor_u64(&raw.body) : attr->period;
-    const struct cursor chain = take_chain(&raw.body);
-    if (raw.body.failed || cursor_u64_at(chain, chain.left / sizeof(uint64_t) - 2) == CHAIN_USER_DEFERRED)
+    if (fields & PERF_SAMPLE_READ || catalog->info.events.items[event].is_off_cpu)
         return 0;
-    sample->chain = chain;
-    return size;
+    if ((fields & ~(uint64_t)OFTEN) != ALWAYS || record->event != event) {
+        raw.body.failed = !decode_sample(catalog, records, record, NULL);
+    } else {
+        start_record(record, raw);
+        record->event = event;
+        cursor_skip(&raw.body, fields & PERF_SAMPLE_IDENTIFIER ? sizeof(uint64_t) : 0);
+        sample->ip = cursor_u64(&raw.body);
+        take_origin(&raw.body, ALWAYS | (fields & OFTEN), record);
+        sample->period = fields & PERF_SAMPLE_PERIOD ? cursor_u64(&raw.body) : attr->period;
+        sample->chain = take_chain(&raw.body);
+    }
+    const uint64_t last_but_one = cursor_u64_at(sample->chain, sample->chain.left / sizeof(uint64_t) - 2);
+    return raw.body.failed || last_but_one == CHAIN_USER_DEFERRED ? 0 : size;
 }

@@ -114,6 +114,11 @@ void address_space_map(struct address_space *space, struct mapping mapping)
     space->root = overlay(space->root, mapping);
 }
 
+bool address_space_has_code_in(const struct address_space *space, struct mapping range)
+{
+    return find(space->root, range.start, range.end - 1);
+}
+
 const struct mapping *address_space_find(const struct address_space *space, uint64_t runtime_addr)
 {
     return find(space->root, runtime_addr, runtime_addr);

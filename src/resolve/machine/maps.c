@@ -7,11 +7,6 @@
 #include "resolve/machine/jit_files.h"
 #include "resolve/machine/moved_text.h"
 
-static struct mapping mapping_over(uint64_t start, uint64_t size, uint64_t file_offset)
-{
-    return (struct mapping){start, size > UINT64_MAX - start ? UINT64_MAX : start + size, file_offset};
-}
-
 /* ---- The kernel ---- */
 
 static struct mapping map_generated_code(struct modules *modules, const struct ksymbol_record *symbol)

@@ -318,3 +318,11 @@ struct built_stack stack_build(struct stack_builder *builder, const struct stack
         walk.result.marks |= MARK_USER_STACK_MISSING;
     return walk.result;
 }
+
+void stack_foresee(struct stack_builder *builder, const struct record *record)
+{
+    const struct user_state state = {builder->options->info->events.items[record->event].regs_mask,
+                                     record->sample.regs, record->sample.stack};
+    if (builder->options->arch)
+        unwinder_foresee(builder->unwinder, builder->options->arch, &state);
+}

@@ -37,3 +37,6 @@ void stack_builder_free(struct stack_builder *builder);
 /* Sets `locations`, leaf first. There is one at least, which is unknown if the sample has no address. */
 struct built_stack stack_build(struct stack_builder *builder, const struct stack_request *request,
                                id_vector *locations);
+
+/* Says which sample with a copy of its stack comes next. */
+void stack_foresee(struct stack_builder *builder, const struct record *record);

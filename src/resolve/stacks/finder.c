@@ -9,7 +9,7 @@
 enum { REMEMBERED_THREADS = 256 };
 
 /* A long recording has more chains that come again. */
-enum { RECENT_BITS = 17, LONG_RECENT_BITS = 19, LONG_RECORDING_BYTES = 256 << 20 };
+enum { FEWEST_RECENT_BITS = 15, MOST_RECENT_BITS = 19, SAMPLES_PER_RECENT = 6 };
 
 struct step {
     location_id location;
@@ -45,6 +45,7 @@ struct stack_finder {
     VECTOR(struct step) last_stacks[REMEMBERED_THREADS];
     struct recent_stack *recent; /* by their chains and processes, and callers by their locations */
     unsigned recent_bits;
+    uint64_t samples;
 };
 
 struct stack_finder *stack_finder_new(struct machine *machine, bool injects_leaf_callers)
@@ -53,8 +54,7 @@ struct stack_finder *stack_finder_new(struct machine *machine, bool injects_leaf
     const struct recording_info *info = recording_info(modules->recording);
     struct stack_finder *finder = memory_new(1, sizeof *finder);
     finder->machine = machine;
-    const bool is_long = recording_progress(modules->recording).total_bytes > LONG_RECORDING_BYTES;
-    finder->recent_bits = is_long ? LONG_RECENT_BITS : RECENT_BITS;
+    finder->recent_bits = FEWEST_RECENT_BITS;
     finder->recent = memory_new_scattered(sizeof *finder->recent << finder->recent_bits);
     finder->arch = arch_by_name(info->arch);
     finder->options =
@@ -181,6 +181,8 @@ static void build_misses(struct stack_finder *finder, struct miss *misses, const
         table_prefetch_item(&profile->locations, &miss->likely_leaf, LOCATION_KEY_BYTES);
     finder->locations.count = 0;
     for (struct miss *miss = misses; miss < end; miss++) {
+        if (miss + 1 < end && miss[1].sample->record->sample.stack.left)
+            stack_foresee(finder->builder, miss[1].sample->record);
         miss->sample->stack.marks = build(finder, miss->sample->record, miss->sample->thread->process);
         miss->first = finder->locations.count;
         miss->depth = finder->built.count;
@@ -258,8 +260,22 @@ static size_t find_some(struct stack_finder *finder, struct taken_sample *sample
     return count;
 }
 
+static void remember_more(struct stack_finder *finder)
+{
+    AUTO_FREE struct recent_stack *old = finder->recent;
+    const size_t count = (size_t)1 << finder->recent_bits;
+    finder->recent_bits += 2;
+    finder->recent = memory_new_scattered(sizeof *finder->recent << finder->recent_bits);
+    for (size_t i = 0; i < count; i++)
+        *recent_slot(finder, old[i].digest) = old[i];
+}
+
 void stacks_find(struct stack_finder *finder, struct taken_sample *samples, size_t count)
 {
+    finder->samples += count;
+    if (finder->samples >> finder->recent_bits >= SAMPLES_PER_RECENT &&
+        finder->recent_bits < MOST_RECENT_BITS)
+        remember_more(finder);
     for (size_t done = 0; done < count;)
         done += find_some(finder, samples + done, count - done);
 }

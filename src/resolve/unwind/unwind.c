@@ -10,7 +10,7 @@ enum { MAX_GUESSED_FRAME_BYTES = 1 << 20 };
 
 enum { MAX_COPY_BYTES = 1 << 16, WHOLE = 0 };
 
-enum { CACHE_BITS = 13 };
+enum { CACHE_BITS = 13, TRAIL_BITS = 5, TRAIL_STEPS = 63 };
 
 /*
  * Nearly every rule finds the CFA from the stack or the frame pointer, and the return address and the
@@ -31,7 +31,13 @@ struct place {
     const struct unwind_rule *rule;
 };
 
+/* Where the last walk of a stack read its return addresses: the low bits of their run-time addresses. */
+struct trail {
+    uint16_t count, places[TRAIL_STEPS];
+};
+
 struct unwinder {
+    struct trail trails[1 << TRAIL_BITS];
     struct locator *locator;
     struct unwind_rules *rules;
     const struct arch *arch; /* that the cache is of */
@@ -50,6 +56,7 @@ struct walk {
     bool forgot_registers;  /* in one of those */
     bool may_lack_register; /* it was not simply the end of the copy that stopped it */
     uint32_t marks;
+    struct trail *trail;
 };
 
 struct unwinder *unwinder_new(struct locator *locator)
@@ -327,6 +334,8 @@ static const struct place *take_short_steps(struct unwinder *unwinder, struct wa
             break;
         if (rule.frame_pointer_below)
             memcpy(&frame_pointer, frame->stack.at + top - rule.frame_pointer_below, sizeof frame_pointer);
+        if (walk->trail->count < TRAIL_STEPS)
+            walk->trail->places[walk->trail->count++] = (uint16_t)(cfa - rule.return_address_below);
         vector_push(frames, place->location);
         stack_pointer = cfa;
         pc = return_address & arch->address_mask;
@@ -372,6 +381,25 @@ static void follow(struct unwinder *unwinder, struct walk *walk, struct code_map
     walk->marks |= MARK_BROKEN_UNWINDING;
 }
 
+static struct trail *trail_of(struct unwinder *unwinder, uint64_t stack_pointer)
+{
+    return &unwinder->trails[cache_slot(stack_pointer >> 20, TRAIL_BITS)];
+}
+
+void unwinder_foresee(struct unwinder *unwinder, const struct arch *arch, const struct user_state *state)
+{
+    enum { LEAF_BYTES = 1024, CACHE_LINE_BYTES = 64 };
+    uint64_t stack_pointer;
+    if (!state->stack.left || !user_register(state, arch->perf_index[arch->stack_pointer], &stack_pointer))
+        return;
+    for (size_t offset = 0; offset < MIN(state->stack.left, LEAF_BYTES); offset += CACHE_LINE_BYTES)
+        __builtin_prefetch(state->stack.at + offset);
+    const struct trail *trail = trail_of(unwinder, stack_pointer);
+    for (size_t i = 0; i < trail->count; i++)
+        __builtin_prefetch(state->stack.at +
+                           MIN((uint16_t)(trail->places[i] - stack_pointer), state->stack.left));
+}
+
 uint32_t unwind(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
                 const struct user_state *state, id_vector *frames)
 {
@@ -384,6 +412,8 @@ uint32_t unwind(struct unwinder *unwinder, const struct arch *arch, struct code_
                             .takes_short_steps = is_short};
         if (!start(&walk, state))
             return MARK_BROKEN_UNWINDING;
+        walk.trail = trail_of(unwinder, walk.frame.stack_start);
+        walk.trail->count = 0;
         follow(unwinder, &walk, code, frames);
         if (!walk.may_lack_register || !walk.forgot_registers)
             return walk.marks;

@@ -25,3 +25,7 @@ uint32_t unwind(struct unwinder *unwinder, const struct arch *arch, struct code_
 /* Whether a caller's address is that of the C library's makecontext, below which a fiber has no frames. */
 bool unwinder_finds_fiber_start(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
                                 struct code_address address, location_id location);
+
+/* Starts fetching what unwinding will read. Each frame tells where the next lies, so it would come a line at
+ * a time. */
+void unwinder_foresee(struct unwinder *unwinder, const struct arch *arch, const struct user_state *state);

@@ -133,6 +133,7 @@ void findings_of_marks(struct series series, struct findings *found)
     AUTO_FREE uint8_t *break_codes =
         memory_new(series.profile->locations.count, sizeof *break_codes); /* plus one */
     TABLE(struct marked) kinds = {0};
+    uint32_t id = 0; /* neighbours are mostly of one kind */
     /* The kernel trims some copies a little, and only the largest is what the user asked for. */
     uint64_t copy_bytes = 0;
     vector_each (total, &series.profile->totals) {
@@ -150,7 +151,8 @@ void findings_of_marks(struct series series, struct findings *found)
             *code = *code ? *code : (uint8_t)(code_of_break(series.profile, last) + 1);
             key.break_code = *code - 1;
         }
-        const uint32_t id = table_intern(&kinds, &key, KEY_THROUGH(struct marked, break_code));
+        if (!kinds.count || memcmp(&kinds.items[id], &key, KEY_THROUGH(struct marked, break_code)) != 0)
+            id = table_intern(&kinds, &key, KEY_THROUGH(struct marked, break_code));
         kinds.items[id].samples = weight_add(kinds.items[id].samples, total->samples);
         copy_bytes = MAX(copy_bytes, total->marks >> MARK_COPY_BYTES_SHIFT);
     }
