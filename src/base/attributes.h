@@ -4,6 +4,8 @@
 #define MUST_CHECK __attribute__((warn_unused_result))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+/* For the rare part of a hot function, which is then small enough to be inlined. */
+#define NEVER_INLINE static __attribute__((noinline))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -205,6 +205,8 @@ struct recording *recording_open(struct input *input, const char *path, struct e
 {
     struct recording *recording = memory_new(1, sizeof *recording);
     recording->input = input;
+    for (size_t i = 0; i < LONGEST_RUN; i++)
+        recording->plain[i].event = NO_ID;
     recording->rounds.audit = &recording->audit;
     if (container_open(&recording->container, input, path, &recording->catalog, &recording->rounds) &&
         read_first(recording))

@@ -19,17 +19,23 @@ bool selection_holds(const struct selection *selection, int32_t cpu, uint64_t ti
             (time_ns && elapsed_ns >= options->from_ns && elapsed_ns < options->to_ns));
 }
 
-bool selection_offer(struct selection *selection, int32_t cpu, uint64_t time_ns)
+NEVER_INLINE bool passes_filters(struct selection *selection, int32_t cpu, uint64_t time_ns)
 {
-    if (!selection->first_ns)
-        selection->first_ns = time_ns;
-    selection->last_ns = MAX(selection->last_ns, time_ns);
     selection->without_time += selection->options->has_time_range && !time_ns;
     if (selection->options->cpus.count && cpu < 0)
         selection->without_cpu++;
     else if (selection->options->cpus.count)
         table_intern(&selection->cpus_seen, &cpu, sizeof cpu);
-    const bool kept = selection_holds(selection, cpu, time_ns);
+    return selection_holds(selection, cpu, time_ns);
+}
+
+bool selection_offer(struct selection *selection, int32_t cpu, uint64_t time_ns)
+{
+    if (!selection->first_ns)
+        selection->first_ns = time_ns;
+    selection->last_ns = MAX(selection->last_ns, time_ns);
+    const bool has_filters = selection->options->has_time_range || selection->options->cpus.count;
+    const bool kept = !has_filters || passes_filters(selection, cpu, time_ns);
     selection->offered++;
     selection->kept += kept;
     return kept;

@@ -38,6 +38,21 @@ static void decode_flags(struct attr *attr, uint64_t flags, bool is_big_endian)
     attr->writes_backward = bit_field(flags, is_big_endian, WRITE_BACKWARD, 1);
 }
 
+static void find_fields(struct attr *attr)
+{
+    enum {
+        ALWAYS = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN,
+        OFTEN = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD,
+    };
+    if ((attr->sample_type & ~(uint64_t)OFTEN) != ALWAYS)
+        return;
+    attr->chain_at = (uint8_t)attr_field_bytes(attr, (ALWAYS | OFTEN) & ~PERF_SAMPLE_CALLCHAIN);
+    if (attr->sample_type & PERF_SAMPLE_PERIOD)
+        attr->period_at = attr->chain_at - sizeof(uint64_t);
+    if (attr->sample_type & PERF_SAMPLE_CPU)
+        attr->cpu_at = (attr->period_at ? attr->period_at : attr->chain_at) - sizeof(uint64_t);
+}
+
 struct attr attr_take(struct cursor *cursor)
 {
     struct attr attr = {.type = cursor_u32(cursor)};
@@ -63,5 +78,6 @@ struct attr attr_take(struct cursor *cursor)
     attr.interrupt_regs_mask = cursor_u64(&fields);
     cursor_skip(&fields, 4); /* aux_watermark */
     attr.max_stack = cursor_u16(&fields);
+    find_fields(&attr);
     return attr;
 }

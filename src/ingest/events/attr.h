@@ -16,6 +16,8 @@ struct attr {
     bool inherits, uses_frequency, uses_clock_id, writes_backward, reports_switches;
     bool excludes_user, excludes_kernel, excludes_hypervisor, excludes_host, chain_excludes_user;
     bool has_trailer; /* sample_id_all: records other than samples end in ids and a time */
+    /* Where a sample's body has them, if it has just a chain after its ip, thread, time and these; else 0. */
+    uint8_t cpu_at, period_at, chain_at;
 };
 
 /* Takes as many bytes as the attr says it has. The cursor fails if it is no attr. */

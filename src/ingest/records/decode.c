@@ -66,10 +66,15 @@ uint64_t decode_time(const struct catalog *catalog, struct bytes records)
                                           : raw.body.left - attr_field_bytes(attr, TRAILER_FROM_TIME)));
 }
 
-ALWAYS_INLINE void start_record(struct record *record, struct raw_record raw)
+ALWAYS_INLINE enum cpu_mode mode_of(struct raw_record raw)
 {
     const unsigned mode = raw.misc & PERF_RECORD_MISC_CPUMODE_MASK;
-    record->mode = mode <= CPU_MODE_GUEST_USER ? mode : CPU_MODE_UNKNOWN;
+    return mode <= CPU_MODE_GUEST_USER ? mode : CPU_MODE_UNKNOWN;
+}
+
+ALWAYS_INLINE void start_record(struct record *record, struct raw_record raw)
+{
+    record->mode = mode_of(raw);
     record->event = 0;
     record->pid = record->tid = record->cpu = NOT_RECORDED;
     record->time_ns = 0;
@@ -239,34 +244,41 @@ bool decode_sample(const struct catalog *catalog, struct bytes bytes, struct rec
     return record->event != NO_ID && take_sample(catalog, &raw.body, record, counters);
 }
 
+/* Leaves alone what such an event's samples never have. */
+ALWAYS_INLINE bool take_short_sample(const struct attr *attr, struct raw_record raw, struct record *record)
+{
+    const uint8_t *body = raw.body.at;
+    struct cursor origin = {body + (attr->sample_type & PERF_SAMPLE_IDENTIFIER ? sizeof(uint64_t) : 0),
+                            3 * sizeof(uint64_t)};
+    cursor_skip(&raw.body, attr->chain_at);
+    record->sample.chain = take_chain(&raw.body);
+    if (raw.body.failed)
+        return false;
+    record->mode = mode_of(raw);
+    record->sample.ip = cursor_u64(&origin);
+    take_origin(&origin, PERF_SAMPLE_TID | PERF_SAMPLE_TIME, record);
+    if (attr->cpu_at)
+        record->cpu = (int32_t)cursor_u32(&(struct cursor){body + attr->cpu_at, sizeof(uint32_t)});
+    if (attr->period_at)
+        record->sample.period = cursor_u64(&(struct cursor){body + attr->period_at, sizeof(uint64_t)});
+    return true;
+}
+
 size_t decode_plain_sample(const struct catalog *catalog, struct bytes records, struct record *record)
 {
-    enum {
-        ALWAYS = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN,
-        OFTEN = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD,
-    };
-    struct raw_record raw = raw_record_at(records, false);
-    const size_t size = RECORD_HEADER_BYTES + raw.body.left;
+    const struct raw_record raw = raw_record_at(records, false);
     const uint32_t event =
         raw.type != PERF_RECORD_SAMPLE || catalog->swap ? NO_ID : event_of_sample(catalog, raw.body);
     if (event == NO_ID)
         return 0;
     const struct attr *attr = &catalog->attrs.items[event];
-    const uint64_t fields = attr->sample_type;
-    struct sample_record *sample = &record->sample;
-    if (fields & PERF_SAMPLE_READ || catalog->info.events.items[event].is_off_cpu)
+    if (attr->sample_type & PERF_SAMPLE_READ || catalog->info.events.items[event].is_off_cpu)
         return 0;
-    if ((fields & ~(uint64_t)OFTEN) != ALWAYS || record->event != event) {
-        raw.body.failed = !decode_sample(catalog, records, record, NULL);
-    } else {
-        start_record(record, raw);
-        record->event = event;
-        cursor_skip(&raw.body, fields & PERF_SAMPLE_IDENTIFIER ? sizeof(uint64_t) : 0);
-        sample->ip = cursor_u64(&raw.body);
-        take_origin(&raw.body, ALWAYS | (fields & OFTEN), record);
-        sample->period = fields & PERF_SAMPLE_PERIOD ? cursor_u64(&raw.body) : attr->period;
-        sample->chain = take_chain(&raw.body);
-    }
-    const uint64_t last_but_one = cursor_u64_at(sample->chain, sample->chain.left / sizeof(uint64_t) - 2);
-    return raw.body.failed || last_but_one == CHAIN_USER_DEFERRED ? 0 : size;
+    if (attr->chain_at && record->event == event ? !take_short_sample(attr, raw, record)
+                                                 : !decode_sample(catalog, records, record, NULL))
+        return 0;
+    const struct cursor chain = {record->sample.chain.at, record->sample.chain.left};
+    return cursor_u64_at(chain, chain.left / sizeof(uint64_t) - 2) == CHAIN_USER_DEFERRED
+               ? 0
+               : RECORD_HEADER_BYTES + raw.body.left;
 }

@@ -18,8 +18,8 @@ MUST_CHECK bool decode_sample(const struct catalog *catalog, struct bytes bytes,
                               struct counter_values *counters);
 
 /*
- * A shorter way for the samples of a plain "perf record -g", which need nothing but decoding. `record` must
- * be zeroed or an earlier result. Returns the size of the first of `records`, or 0 if it is no such sample.
+ * For samples that need nothing but decoding. `record` must be an earlier result, or have NO_ID for its
+ * event. Returns the size of the first of `records`, or 0 if it is no such sample.
  */
 size_t decode_plain_sample(const struct catalog *catalog, struct bytes records, struct record *record);
 

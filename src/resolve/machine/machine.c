@@ -16,14 +16,15 @@ static struct process *find_process(struct machine *machine, int32_t pid)
     return entry->process;
 }
 
-static struct machine_thread *find_thread(struct machine *machine, int32_t pid, int32_t tid)
+NEVER_INLINE struct machine_thread *find_thread(struct machine *machine, int32_t pid, int32_t tid)
 {
     const struct thread_entry key = {pid, tid};
     const uint32_t id = table_intern(&machine->threads, &key, KEY_THROUGH(struct thread_entry, tid));
     struct thread_entry *entry = &machine->threads.items[id];
     if (!entry->thread) {
         entry->thread = memory_new(1, sizeof *entry->thread);
-        *entry->thread = (struct machine_thread){pid, tid, find_process(machine, pid), .profile_id = NO_ID};
+        *entry->thread =
+            (struct machine_thread){pid, tid, find_process(machine, pid), .shown_after = UINT64_MAX};
         entry->thread->process->live_threads++;
     }
     return entry->thread;
@@ -45,19 +46,22 @@ static string_id default_name(struct profile *profile, int32_t tid)
     return profile_string(profile, tid == 0 ? "swapper" : name);
 }
 
-thread_id machine_profile_thread(struct machine *machine, struct machine_thread *thread)
+NEVER_INLINE void show_thread(struct machine *machine, struct machine_thread *thread)
 {
     struct profile *profile = machine->modules->profile;
     const string_id comm = thread->comm ? thread->comm : default_name(profile, thread->tid);
     struct process *process = thread->process;
-    const string_id process_name = process->name ? process->name : comm;
     process->was_shown = process->was_sampled_lately = true;
-    const struct thread *last =
-        thread->profile_id == NO_ID ? NULL : &profile->threads.items[thread->profile_id];
-    if (!last || last->comm != comm || last->process_name != process_name ||
-        last->pid_reuse != process->pid_reuse)
-        thread->profile_id = profile_thread(
-            profile, (struct thread){thread->pid, thread->tid, comm, process_name, process->pid_reuse});
+    thread->profile_id =
+        profile_thread(profile, (struct thread){thread->pid, thread->tid, comm,
+                                                process->name ? process->name : comm, process->pid_reuse});
+    thread->shown_after = machine->records;
+}
+
+thread_id machine_profile_thread(struct machine *machine, struct machine_thread *thread)
+{
+    if (thread->shown_after != machine->records)
+        show_thread(machine, thread);
     return thread->profile_id;
 }
 
@@ -183,6 +187,7 @@ label_set machine_cgroup_labels(struct machine *machine, uint64_t id)
 
 void machine_apply(struct machine *machine, const struct record *record)
 {
+    machine->records += record->type != RECORD_MMAP;
     if (record->type == RECORD_MMAP || record->type == RECORD_KSYMBOL)
         apply_map(machine, record);
     else if (record->type == RECORD_COMM)

@@ -34,8 +34,9 @@ struct machine_thread {
     string_id comm;   /* empty until a record names it */
     label_set labels; /* as of its last sample that named a cgroup */
     bool has_exited;
-    bool is_held_child;   /* see COMM_OF_HELD_CHILD */
-    thread_id profile_id; /* as of its last sample; NO_ID before the first */
+    bool is_held_child; /* see COMM_OF_HELD_CHILD */
+    thread_id profile_id;
+    uint64_t shown_after; /* that holds until the machine has had more `records` than this */
 
     VECTOR(struct open_sample) open_samples; /* its latest of each metric since it took the CPU */
     bool is_newborn,
@@ -81,6 +82,7 @@ struct machine {
     struct machine_thread *recent[RECENT_THREADS]; /* by tid: few threads run at a time */
     struct address_space kernel;
     uint64_t last_version;
+    uint64_t records;                               /* but for maps, which rename no thread */
     struct process *departures[DEPARTURES_AWAITED]; /* a ring of those that still have their maps */
     size_t departure_count;
 };

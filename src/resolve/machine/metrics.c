@@ -37,7 +37,7 @@ static metric_id hybrid_partner(const struct metrics *metrics, const struct even
     return NO_ID;
 }
 
-static metric_id metric_for(struct metrics *metrics, const struct event *event)
+NEVER_INLINE metric_id metric_for(struct metrics *metrics, const struct event *event)
 {
     struct profile *profile = metrics->profile;
     const metric_id partner = hybrid_partner(metrics, event);
@@ -64,7 +64,7 @@ static metric_id metric_for(struct metrics *metrics, const struct event *event)
 }
 
 /* A recording in pipe mode can declare events as it goes. */
-static void catch_up(struct metrics *metrics)
+NEVER_INLINE void catch_up(struct metrics *metrics)
 {
     while (metrics->events.count < metrics->info->events.count) {
         const struct event *event = &metrics->info->events.items[metrics->events.count];
@@ -77,7 +77,8 @@ static void catch_up(struct metrics *metrics)
 
 metric_id metrics_count(struct metrics *metrics, const struct record *record)
 {
-    catch_up(metrics);
+    if (record->event >= metrics->events.count)
+        catch_up(metrics);
     struct event_sum *sum = &metrics->events.items[record->event];
     if (sum->metric == NO_ID)
         sum->metric = metric_for(metrics, &metrics->info->events.items[record->event]);

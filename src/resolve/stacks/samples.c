@@ -30,7 +30,7 @@ static void add_batch(void *argument)
     profile_add_all(sampler->profile, sampler->handed_over.items, sampler->handed_over.count);
 }
 
-static void hand_over(struct sampler *sampler)
+NEVER_INLINE void hand_over(struct sampler *sampler)
 {
     struct workers *workers = sampler->machine->modules->workers;
     task_join(workers, &sampler->adding);
@@ -49,9 +49,16 @@ void sampler_finish(struct sampler *sampler)
     vector_free(&sampler->handed_over);
 }
 
-static void add_time(struct sampler *sampler, const struct taken_sample *sample, total_id total)
+ALWAYS_INLINE struct total amount_of(const struct taken_sample *sample)
+{
+    return (struct total){sample->shown_as, sample->stack.stack, sample->metric,          sample->stack.marks,
+                          sample->labels,   .samples = 1,        .weight = sample->weight};
+}
+
+NEVER_INLINE void add_with_time(struct sampler *sampler, const struct taken_sample *sample)
 {
     struct profile *profile = sampler->profile;
+    const total_id total = profile_add(profile, amount_of(sample));
     const struct read_options *options = sampler->selection->options;
     if (!sample->time_ns)
         return;
@@ -70,14 +77,11 @@ static void add_time(struct sampler *sampler, const struct taken_sample *sample,
 void sampler_add(struct sampler *sampler, const struct taken_sample *sample)
 {
     const struct read_options *options = sampler->selection->options;
-    const struct total amount = {sample->shown_as,        sample->stack.stack, sample->metric,
-                                 sample->stack.marks,     sample->labels,      .samples = 1,
-                                 .weight = sample->weight};
     if (options->keep_activity || options->keep_times) {
-        add_time(sampler, sample, profile_add(sampler->profile, amount));
+        add_with_time(sampler, sample);
         return;
     }
-    vector_push(&sampler->waiting, amount);
+    vector_push(&sampler->waiting, amount_of(sample));
     if (sampler->waiting.count == BATCH)
         hand_over(sampler);
 }

@@ -259,9 +259,8 @@ static bool start(struct walk *walk, const struct user_state *state)
 }
 
 /* A frameless function may have moved the stack pointer, so its return address counts only if it calls it. */
-__attribute__((noinline)) static bool step_from_frameless(struct unwinder *unwinder, struct walk *walk,
-                                                          struct code_map *code, struct code_address address,
-                                                          const struct unwind_rule *guess)
+NEVER_INLINE bool step_from_frameless(struct unwinder *unwinder, struct walk *walk, struct code_map *code,
+                                      struct code_address address, const struct unwind_rule *guess)
 {
     const struct unwind_rule entry = unwind_entry_rule(walk->frame.arch);
     struct walk trial = *walk;
@@ -285,9 +284,8 @@ static uint32_t version_for_cache(struct unwinder *unwinder, const struct arch *
 }
 
 /* Unmapped addresses all have one rule, and broken stacks hold countless ones. */
-__attribute__((noinline)) static struct place look_up(struct unwinder *unwinder, const struct arch *arch,
-                                                      struct code_map *code, uint64_t runtime_addr,
-                                                      uint32_t version)
+NEVER_INLINE struct place look_up(struct unwinder *unwinder, const struct arch *arch, struct code_map *code,
+                                  uint64_t runtime_addr, uint32_t version)
 {
     const struct code_address address = code_find(code, runtime_addr);
     const bool is_mapped = address.module != NO_MODULE;
