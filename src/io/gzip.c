@@ -7,7 +7,7 @@
 #include "base/vector.h"
 
 /* An output up to this size is held back for libdeflate, which takes only whole streams. */
-enum { MOST_HELD_BYTES = 16 << 20, BLOCK_BYTES = 1 << 18 };
+enum { MOST_HELD_BYTES = 32 << 20, BLOCK_BYTES = 1 << 18 };
 
 /* Profiles repeat themselves so plainly that higher levels cost far more time than they save space. */
 enum { LEVEL = 1, RAW_DEFLATE = -15, MEMORY_LEVEL = 9, FLUSH_BYTES = 16, BLOCKS_IN_FLIGHT = 8 };

@@ -36,10 +36,10 @@ class Jobs(Case):
                    suffixes=("pb.gz", "folded"))
 
     def test_enough_output_to_be_deflated_in_many_blocks(self):
-        """Up to 16 MB are deflated in one call."""
-        stacks = {f"{'main' * 2500};f{n}": n for n in range(1, 1800)}
+        """Up to 32 MB are deflated in one call."""
+        stacks = {f"{'main' * 5000};f{n}": n for n in range(1, 1800)}
         (self.dir / "in.pb").write_bytes(pprof_file.build(stacks, period=1))
         self.check("in.pb", suffixes=("folded.gz",))
         text = gzip.decompress((self.dir / "8.folded.gz").read_bytes()).decode()
-        self.assertGreater(len(text), 16 << 20)
+        self.assertGreater(len(text), 32 << 20)
         self.assertTrue(set(text.splitlines()) == {f"{stack} {weight}" for stack, weight in stacks.items()})

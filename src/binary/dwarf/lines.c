@@ -167,6 +167,7 @@ const char *line_table_path(struct line_table *table, uint64_t file, struct aren
 struct line_machine {
     const struct wanted_addresses *addresses;
     struct line_row *rows;
+    size_t missing; /* how many of them are not found yet */
     uint64_t elf_vaddr;
     uint32_t file, line, discriminator;
     struct line_row
@@ -182,9 +183,12 @@ ALWAYS_INLINE void emit_row(struct line_machine *machine)
                             ? addresses->count
                             : addresses_from(addresses, machine->elf_vaddr);
     for (; machine->next < addresses->count && addresses->items[machine->next] < machine->elf_vaddr;
-         machine->next++)
-        if (!machine->rows[machine->next].is_found)
+         machine->next++) {
+        if (!machine->rows[machine->next].is_found) {
             machine->rows[machine->next] = machine->previous;
+            machine->missing -= machine->previous.is_found;
+        }
+    }
     machine->previous = (struct line_row){machine->file, machine->line, machine->discriminator, true};
     machine->discriminator = 0;
 }
@@ -198,17 +202,18 @@ ALWAYS_INLINE void run_extended_opcode(struct line_machine *machine, struct curs
         machine->discriminator = (uint32_t)cursor_uleb128(&operation);
     } else if (opcode == DW_LNE_end_sequence) {
         emit_row(machine);
-        *machine = (struct line_machine){machine->addresses, machine->rows, .file = 1, .line = 1};
+        *machine =
+            (struct line_machine){machine->addresses, machine->rows, machine->missing, .file = 1, .line = 1};
     }
 }
 
 bool line_table_find(const struct line_table *table, const struct wanted_addresses *addresses,
                      struct line_row *rows)
 {
-    struct line_machine machine = {addresses, rows, .file = 1, .line = 1};
+    struct line_machine machine = {addresses, rows, addresses->count, .file = 1, .line = 1};
     struct cursor program = table->program;
     const uint64_t step = table->instruction_size;
-    while (program.left) {
+    while (program.left && machine.missing) {
         const uint8_t opcode = cursor_u8(&program);
         if (opcode >= table->first_special_opcode) {
             const unsigned advance = opcode - table->first_special_opcode;

@@ -9,14 +9,14 @@
 enum { REMEMBERED_THREADS = 256 };
 
 /* A long recording has more chains that come again. */
-enum { FEWEST_RECENT_BITS = 15, MOST_RECENT_BITS = 19, SAMPLES_PER_RECENT = 6 };
+enum { RECENT_BITS = 17, LONG_RECORDING_BYTES = 256 << 20 };
 
 struct step {
     location_id location;
     stack_id stack;
 };
 
-/* An unused one has no stack. The odds that a new chain has the digest of any of these are 1 in 10^13. */
+/* The odds that a new chain has the digest of any of these are 1 in 10^13. */
 struct recent_stack {
     uint64_t digest;
     struct marked_stack found;
@@ -39,13 +39,12 @@ struct stack_finder {
     const struct arch *arch;
     size_t modules_examined;
     uint32_t deepest_chain;
-    id_vector locations; /* of each miss in turn, leaf first */
-    id_vector built;
+    id_vector built;     /* the locations of the sample in hand, leaf first */
+    id_vector locations; /* those of each miss in turn */
     /* The threads' last stacks, root first: the next will mostly begin the same way. */
     VECTOR(struct step) last_stacks[REMEMBERED_THREADS];
     struct recent_stack *recent; /* by their chains and processes, and callers by their locations */
     unsigned recent_bits;
-    uint64_t samples;
 };
 
 struct stack_finder *stack_finder_new(struct machine *machine, bool injects_leaf_callers)
@@ -54,7 +53,8 @@ struct stack_finder *stack_finder_new(struct machine *machine, bool injects_leaf
     const struct recording_info *info = recording_info(modules->recording);
     struct stack_finder *finder = memory_new(1, sizeof *finder);
     finder->machine = machine;
-    finder->recent_bits = FEWEST_RECENT_BITS;
+    const bool is_long = recording_progress(modules->recording).total_bytes > LONG_RECORDING_BYTES;
+    finder->recent_bits = RECENT_BITS + (is_long && !info->events.items[0].has_user_stack);
     finder->recent = memory_new_scattered(sizeof *finder->recent << finder->recent_bits);
     finder->arch = arch_by_name(info->arch);
     finder->options =
@@ -191,6 +191,12 @@ static void build_misses(struct stack_finder *finder, struct miss *misses, const
             digest_bytes((const uint8_t *)(finder->built.items + 1), (miss->depth - 1) * sizeof(location_id));
         __builtin_prefetch(recent_slot(finder, miss->callers_digest));
     }
+}
+
+/* Most new chains differ from a recent one only in their leaf. Only the last pass adds stacks, in order. */
+static void intern_misses(struct stack_finder *finder, struct miss *misses, const struct miss *end)
+{
+    struct profile *profile = finder->options.modules->profile;
     for (struct miss *miss = misses; miss < end; miss++) {
         const struct recent_stack *callers = recent_slot(finder, miss->callers_digest);
         miss->leaf =
@@ -228,7 +234,7 @@ ALWAYS_INLINE uint64_t digest_of(const struct stack_finder *finder, const struct
     return sample->regs.left ? XXH3_64bits_withSeed(sample->regs.at, sample->regs.left, digest) : digest;
 }
 
-/* Finds the stacks up to where a program leaves the one before its exec behind. Returns how many that was. */
+/* Stops where the maps from before an exec must go, which earlier samples need. Returns how many it did. */
 static size_t find_some(struct stack_finder *finder, struct taken_sample *samples, size_t count)
 {
     struct miss misses[LONGEST_RUN], *end = misses;
@@ -236,13 +242,13 @@ static size_t find_some(struct stack_finder *finder, struct taken_sample *sample
     for (size_t i = 0; i < count; i++) {
         const struct record *record = samples[i].record;
         struct process *process = samples[i].thread->process;
-        if (process->before_exec.version && mode_of(record) == CPU_MODE_USER) {
-            if (i) {
-                count = i;
-                break;
-            }
-            address_space_clear(&process->before_exec);
+        const bool leaves_exec = process->before_exec.version && mode_of(record) == CPU_MODE_USER;
+        if (leaves_exec && i) {
+            count = i;
+            break;
         }
+        if (leaves_exec)
+            address_space_clear(&process->before_exec);
         const bool is_plain = !record->sample.stack_capacity && !record->sample.lbr_calls.left &&
                               !code_depends_on_time(&process->space) &&
                               !code_depends_on_time(&process->before_exec);
@@ -257,25 +263,12 @@ static size_t find_some(struct stack_finder *finder, struct taken_sample *sample
             *end++ = (struct miss){&samples[i], digests[i]};
     }
     build_misses(finder, misses, end);
+    intern_misses(finder, misses, end);
     return count;
-}
-
-static void remember_more(struct stack_finder *finder)
-{
-    AUTO_FREE struct recent_stack *old = finder->recent;
-    const size_t count = (size_t)1 << finder->recent_bits;
-    finder->recent_bits += 2;
-    finder->recent = memory_new_scattered(sizeof *finder->recent << finder->recent_bits);
-    for (size_t i = 0; i < count; i++)
-        *recent_slot(finder, old[i].digest) = old[i];
 }
 
 void stacks_find(struct stack_finder *finder, struct taken_sample *samples, size_t count)
 {
-    finder->samples += count;
-    if (finder->samples >> finder->recent_bits >= SAMPLES_PER_RECENT &&
-        finder->recent_bits < MOST_RECENT_BITS)
-        remember_more(finder);
     for (size_t done = 0; done < count;)
         done += find_some(finder, samples + done, count - done);
 }
