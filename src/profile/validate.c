@@ -108,11 +108,12 @@ static const char *check_threads(const struct profile *profile)
 
 static const char *check_totals(const struct profile *profile)
 {
+    REQUIRE(keys_are_sound(&(struct table_index){0}, profile->metrics.items, profile->metrics.count,
+                           TABLE_SHAPE(&profile->metrics, KEY_THROUGH(struct metric, name))));
     for (metric_id id = 0; id < profile->metrics.count; id++) {
         const struct metric *metric = &profile->metrics.items[id];
         REQUIRE(is_string(profile, metric->name) && is_string(profile, metric->event) &&
                 is_string(profile, metric->unit));
-        REQUIRE(profile_find_metric(profile, profile_text(profile, metric->name)) == id);
         REQUIRE(metric->call_slot <= CALL_SLOTS);
     }
     REQUIRE(HAS_SOUND_KEYS(&profile->totals, KEY_THROUGH(struct total, labels)));

@@ -83,6 +83,8 @@ class Case(unittest.TestCase):
                     "UBSAN_OPTIONS": "exitcode=99", "TSAN_OPTIONS": "exitcode=99:halt_on_error=1",
                     "PERFCONV_VALIDATE": "1"}
         self.env.pop("DEBUGINFOD_URLS", None)
+        # In an empty home, each build would compile Go's runtime afresh.
+        self.env.setdefault("GOCACHE", str(PERFCONV.resolve().parent / "go-cache"))
         # perf caches a file by a hard link, which changes its ctime: any test that has just recorded the same
         # system file would be told that its names are doubtful.
         self.source(".perfconfig", "[record]\nbuild-id = no-cache\n")

@@ -87,7 +87,6 @@ class NamesLater(SymbolCase):
 @needs("go", "llvm-symbolizer")
 class Go(SymbolCase, ProductionCase):
     def build_go(self, output, *flags):
-        self.env["GOCACHE"] = str(self.dir / "cache")
         self.command("go", "build", *flags, "-o", output, SOURCES / "inlines.go")
 
     def test_its_own_table_gives_what_llvm_symbolizer_finds_in_the_dwarf(self):
