@@ -1,7 +1,7 @@
 /* LLVM's sample profile as text, for clang -fprofile-sample-use and rustc -Zprofile-sample-use. */
 #include <inttypes.h>
 
-#include "converters/compilers/source_profile.h"
+#include "converters/compilers/early_inlining.h"
 
 /* Rust's symbols have dots of their own, and ".__uniq.N" is part of a name, so only these are cut off. */
 static size_t name_length(const char *symbol)
@@ -83,6 +83,9 @@ static bool write_llvm(const struct write_request *request, struct output *outpu
     static const struct dialect dialect = {name_length, read_discriminator, .needs_discriminators = true};
     struct source_profile profile = {0};
     const bool ok = source_profile_build(request, &dialect, &profile, error);
+    /* Branch records give the profile that llvm-profgen would. */
+    if (ok && !profile.is_measured)
+        describe_large_calls_as_inlined(&profile);
     if (ok)
         vector_each (function, &profile.instances.items[ROOT_INSTANCE].callees)
             write_instance(output, &profile, *function, 0);

@@ -21,8 +21,6 @@ struct folding {
     struct source_profile *profile;
     const struct dialect *dialect;
     const struct machine_code *code;
-    /* Code that belongs to no line. With branch records it is written, as llvm-profgen does. */
-    bool counts_line_zero;
     string_id *names;            /* by the code's functions */
     uint32_t *line_of;           /* by instruction, or NO_ID */
     VECTOR(struct share) shares; /* by line */
@@ -46,7 +44,7 @@ static struct position position_of(const struct folding *folding, const struct c
                              folding->dialect->read_discriminator(frame->discriminator).block};
 }
 
-static uint32_t add_instance(struct source_profile *profile, struct instance instance)
+uint32_t source_profile_add(struct source_profile *profile, struct instance instance)
 {
     const size_t known = profile->instances.count;
     const uint32_t id = table_intern(&profile->instances, &instance, KEY_THROUGH(struct instance, name));
@@ -66,7 +64,7 @@ static uint32_t descend(struct folding *folding, const struct code_instruction *
         const string_id name = folding->names[frames[depth].function];
         /* gcc splits functions, and describes a part that it has put back as a call from the first line. */
         if (id == ROOT_INSTANCE || call.line || name != profile->instances.items[id].name) {
-            id = add_instance(profile, (struct instance){id, call, name});
+            id = source_profile_add(profile, (struct instance){id, call, name});
             profile->instances.items[id].total = weight_add(profile->instances.items[id].total, amount);
         }
         call = position_of(folding, &frames[depth]);
@@ -82,7 +80,8 @@ static uint32_t add_instruction(struct folding *folding, uint32_t routine,
     const struct code_frame *leaf = &folding->code->frames.items[instruction->first_frame];
     const struct counted_line key = {descend(folding, instruction, rounded(executions) * instruction->size),
                                      position_of(folding, leaf)};
-    if (!leaf->line && !folding->counts_line_zero)
+    /* With branch records, code that belongs to no line is written, as llvm-profgen does. */
+    if (!leaf->line && !profile->is_measured)
         return NO_ID;
     const uint32_t id = table_intern(&profile->lines, &key, KEY_THROUGH(struct counted_line, position));
     if (id == folding->shares.count) {
@@ -123,7 +122,7 @@ static void add_routine(struct folding *folding, uint32_t id, const struct execu
     }
     if (function != NO_ID && is_whole_function(machine_code_text(code, routine->symbol))) {
         const uint32_t at =
-            add_instance(folding->profile, (struct instance){.name = folding->names[function]});
+            source_profile_add(folding->profile, (struct instance){.name = folding->names[function]});
         folding->profile->instances.items[at].entries += rounded(executions->entries[id]);
     }
 }
@@ -202,7 +201,8 @@ static void fold(const struct machine_code *code, const struct executions *execu
 {
     AUTO_FREE string_id *names = memory_new(code->functions.count, sizeof *names);
     AUTO_FREE uint32_t *line_of = memory_new(code->instructions.count, sizeof *line_of);
-    struct folding folding = {profile, dialect, code, executions->is_measured, names, line_of};
+    struct folding folding = {profile, dialect, code, names, line_of};
+    profile->is_measured = executions->is_measured;
     table_intern(&profile->instances, &(struct instance){NO_ID}, KEY_THROUGH(struct instance, name));
     for (size_t i = 0; i < code->functions.count; i++)
         names[i] = name_of(&folding, code->functions.items[i].system_name);

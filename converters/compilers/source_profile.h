@@ -41,6 +41,7 @@ struct source_profile {
     struct string_table names;
     TABLE(struct instance) instances;
     TABLE(struct counted_line) lines;
+    bool is_measured; /* by branch records, and not estimated */
 };
 
 struct discriminator {
@@ -60,3 +61,6 @@ struct dialect {
 MUST_CHECK bool source_profile_build(const struct write_request *request, const struct dialect *dialect,
                                      struct source_profile *profile, struct error *error);
 void source_profile_free(struct source_profile *profile);
+
+/* The id of the instance with that key, which is added to its caller if there is none. */
+uint32_t source_profile_add(struct source_profile *profile, struct instance instance);
