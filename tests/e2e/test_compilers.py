@@ -127,6 +127,32 @@ class FromSamples(CompilerCase):
         weights = sorted(map(int, found.groups()))
         self.assertAlmostEqual(weights[0] / sum(weights), 0.25, delta=0.1)
 
+    def test_a_function_that_is_large_only_by_its_callees_is_inlined_where_it_is_called_most(self):
+        steps = "".join(f"    cells[{n}] += x;\n" for n in range(450))
+        self.source("large.c", f"""volatile int cells[450];
+            static void steps(int x) {{\n{steps}}}
+            void large(int x) {{ steps(x); }}
+            void _start(void) {{
+                large(0);
+            again:
+                large(1);
+                large(2);
+                goto again;
+            }}""")
+        words = ("clang", "-O2", *FOR_PROFILING, "large.c")
+        self.command(*words, "-static", "-nostdlib", "-Wl,--build-id", "-o", "large")
+        listing = self.command("objdump", "-d", "--no-show-raw-insn", "large").stdout
+        self.assertEqual(len(re.findall(r"call +\w+ <large>", listing)), 3)
+        program = self.dir / "large"
+        Walk(listing, [], MANY * 4).by_clock(program, build_id=self.build_id(program)).write(self.dir / "perf.data")
+        self.perfconv("-o", "large.llvmprof")
+        lines, _ = parse_llvm((self.dir / "large.llvmprof").read_text())
+        callers = {path[:2] for path in lines if path[2:3] == ("large",)}
+        self.assertEqual(callers, {("_start", "3"), ("_start", "4")})
+        self.assertGreater(sum(path[0] == "large" for path in lines), 450)
+        told = self.command(*words, "-c", "-fprofile-sample-use=large.llvmprof", "-Rpass=sample-profile").stderr
+        self.assertEqual(len(re.findall("'large' inlined into '_start' to match profiling", told)), 2, told)
+
     def test_gcc_dumps_the_counts(self):
         self.sampled(self.build("-g", compiler="g++"), steps=MANY)
         self.perfconv("-o", "shapes.afdo")
