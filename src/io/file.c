@@ -32,6 +32,11 @@ bool file_read_text(const char *path, char_vector *text)
     const int fd = file_open_regular(path);
     if (fd < 0)
         return false;
+    struct stat status;
+    if (fstat(fd, &status) == 0 && (uint64_t)status.st_size < LARGEST_TEXT_BYTES) {
+        vector_reserve(text, (size_t)status.st_size + READ_BYTES + 1);
+        memory_expect_filling(text->items + text->count, (size_t)status.st_size);
+    }
     ssize_t got;
     do {
         vector_reserve(text, READ_BYTES + 1);

@@ -1,8 +1,11 @@
 """Processes, threads, chains and metrics, on built recordings whose frames are told apart by module."""
 
+import random
+from collections import Counter
+
 from harness import Case
-from perf_data import (HARDWARE, IDENTIFIER, KERNEL, MODE_KERNEL, MODE_USER, USER, USER_DEFERRED, Event,
-                       Recording)
+from perf_data import (CPU, HARDWARE, ID, IDENTIFIER, KERNEL, MODE_KERNEL, MODE_USER, PERIOD, REGS_USER,
+                       STACK_USER, USER, USER_DEFERRED, USUAL_FIELDS, Event, Recording)
 
 A, B, C = 0x10000, 0x20000, 0x30000
 TEXT = 0xffffffff81000000
@@ -122,6 +125,27 @@ class Chains(Built):
             recording.sample([USER, A], ip=TEXT, mode=MODE_USER, period=1000)
         self.assertEqual(self.stacks(recording),
                          {"app;[a]": 2002, ":200;[other]": 20, "app;[a];[kernel.kallsyms]": 200})
+
+    def test_a_sample_takes_nothing_from_those_that_are_read_with_it(self):
+        layouts = (USUAL_FIELDS, USUAL_FIELDS & ~CPU, USUAL_FIELDS & ~PERIOD | ID,
+                   USUAL_FIELDS | REGS_USER | STACK_USER)
+        events = [Event(f"event{n}", HARDWARE, n, fields, period=7) for n, fields in enumerate(layouts)]
+        recording, chance = application(*events), random.Random(1)
+        expected = {event: Counter() for event in events}
+        on_first_cpu = Counter()
+        for _ in range(3000):
+            event, period, cpu = chance.choice(events), chance.randrange(1, 99), chance.randrange(2)
+            names = chance.choices("abc", k=chance.randrange(1, 4))
+            chain = [{"a": A, "b": B, "c": C}[name] + chance.randrange(1, 9) for name in names]
+            recording.sample([USER, *chain], event=event, period=period, cpu=cpu)
+            weight = period if event.fields & PERIOD else 7
+            expected[event][";".join(["app", *(f"[{name}]" for name in reversed(names))])] += weight
+            on_first_cpu[event] += weight * (cpu == 0)
+        for event in events:
+            self.assertEqual(self.stacks(recording, "-e", event.name), expected[event])
+        for event in events[0], events[2]:
+            self.assertEqual(sum(self.stacks(recording, "-e", event.name, "--cpu", "0").values()),
+                             on_first_cpu[event])
 
     def test_a_stray_number_among_user_frames_is_no_marker(self):
         for stray in (2**64 - 1, KERNEL, USER_DEFERRED, 2**64 - 32):
