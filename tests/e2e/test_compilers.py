@@ -144,13 +144,14 @@ class FromSamples(CompilerCase):
         listing = self.command("objdump", "-d", "--no-show-raw-insn", "large").stdout
         self.assertEqual(len(re.findall(r"call +\w+ <large>", listing)), 3)
         program = self.dir / "large"
-        Walk(listing, [], MANY * 4).by_clock(program, build_id=self.build_id(program)).write(self.dir / "perf.data")
+        recording = Walk(listing, [], MANY * 4).by_clock(program, build_id=self.build_id(program))
+        recording.write(self.dir / "perf.data")
         self.perfconv("-o", "large.llvmprof")
         lines, _ = parse_llvm((self.dir / "large.llvmprof").read_text())
         callers = {path[:2] for path in lines if path[2:3] == ("large",)}
         self.assertEqual(callers, {("_start", "3"), ("_start", "4")})
         self.assertGreater(sum(path[0] == "large" for path in lines), 450)
-        told = self.command(*words, "-c", "-fprofile-sample-use=large.llvmprof", "-Rpass=sample-profile").stderr
+        told = self.command(*words, "-c", "-fprofile-sample-use=large.llvmprof", "-Rpass=sample").stderr
         self.assertEqual(len(re.findall("'large' inlined into '_start' to match profiling", told)), 2, told)
 
     def test_gcc_dumps_the_counts(self):
