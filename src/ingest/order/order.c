@@ -53,12 +53,14 @@ ALWAYS_INLINE uint64_t plain_sample_time(const struct catalog *catalog, struct b
     return time_ns == UINT64_MAX ? 0 : time_ns;
 }
 
-/* They need not be there. The compiler would drop the call of a function that only prefetches. */
+/* The compiler would drop the call of a function that only prefetches. */
 ALWAYS_INLINE void prefetch_lines(struct bytes bytes, size_t offset, size_t lines)
 {
+    if (offset + lines * CACHE_LINE_BYTES > bytes.size)
+        return;
 #pragma GCC unroll 8
     for (size_t line = 0; line < lines; line++)
-        __builtin_prefetch((const void *)((uintptr_t)bytes.data + offset + line * CACHE_LINE_BYTES));
+        __builtin_prefetch(bytes.data + offset + line * CACHE_LINE_BYTES);
 }
 
 void order_add(struct order *order, const struct stored_record *record, uint64_t time_ns)
