@@ -16,7 +16,7 @@ PAGE_DEEDS = ["draw", "zoom", "search", "span", "function", "invert"]
 # A sample of perfconv counts for the innermost of these functions on its stack. A tail call hides some.
 STAGES: dict[str, list[str]] = {
     "Reading": ["read_records"],
-    "Stacks": ["stack_find", "build", "stack_finder_close"],
+    "Stacks": ["stacks_find", "find_some", "stack_finder_close"],
     "Totals": ["sampler_add", "profile_add_all"],
     "Symbols": ["warm_up_binary", "binary_prepare", "kernel_prepare", "load_symbols", "inflate_piece"],
     "Naming": ["symbolize", "run_job", "read_units", "demangle_some"],
