@@ -7,6 +7,8 @@
 /* For the rare part of a hot function, which is then small enough to be inlined. */
 #define NEVER_INLINE static __attribute__((noinline))
 
+enum { CACHE_LINE_BYTES = 64 };
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -2,7 +2,7 @@
 
 static XXH128_hash_t location_digest(const struct location *key, const struct frame *frames, size_t count)
 {
-    const XXH128_hash_t of_key = XXH3_128bits(key, KEY_THROUGH(struct location, kind));
+    const XXH128_hash_t of_key = XXH3_128bits(key, LOCATION_KEY_BYTES);
     const XXH128_hash_t parts[] = {of_key, XXH3_128bits(frames, count * sizeof *frames)};
     return XXH3_128bits(parts, sizeof parts);
 }

@@ -239,9 +239,9 @@ struct profile {
     TABLE(struct thread) threads;
     VECTOR(struct metric) metrics;
     VECTOR(struct frame) frames;
+    /* Its index has only those that do not come right after their parents, so look up with profile_stack. */
     TABLE(struct stack) stacks;
-    size_t
-        branch_starts; /* only they are in its index: the stacks that do not come right after their parents */
+    size_t branch_starts; /* how many those are */
     TABLE(struct total) totals;
     struct activity activity; /* empty unless it was asked for and the input has times */
 

@@ -68,8 +68,7 @@ static const char *check_code(const struct profile *profile)
     vector_each (frame, &profile->frames)
         REQUIRE(frame->function < profile->functions.count);
     /* Those that were imported are told apart by their frames too, and are in no index. */
-    REQUIRE(!profile->locations.index.slots ||
-            HAS_SOUND_KEYS(&profile->locations, KEY_THROUGH(struct location, kind)));
+    REQUIRE(!profile->locations.index.slots || HAS_SOUND_KEYS(&profile->locations, LOCATION_KEY_BYTES));
     vector_each (location, &profile->locations) {
         REQUIRE(location->module < profile->modules.count);
         REQUIRE(location->frame_count &&

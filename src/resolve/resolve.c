@@ -88,9 +88,9 @@ ALWAYS_INLINE void take_sample(struct resolver *resolver, const struct record *r
     sample->shown_as = machine_profile_thread(&resolver->machine, sample->thread);
     sample->labels = sample->thread->labels;
     if (resolver->fields)
-        event_fields_apply(resolver->fields, record, sample);
+        event_fields_apply(resolver->fields, sample);
     if (record->sample.branches.left && resolver->selection.options->keep_branches)
-        passages_add(&resolver->modules, sample, record);
+        passages_add(&resolver->modules, sample);
 }
 
 /* Where there are no switch records, samples may stand in for them. */

@@ -67,7 +67,7 @@ TEST(a_key_that_was_rewritten_in_place_is_caught)
     EXPECT_UNSOUND("threads", profile->threads.items[0].pid = 9);
     EXPECT_UNSOUND("totals", profile->totals.items[0].marks = 1);
     EXPECT_UNSOUND("stacks", profile->stacks.items[2] = profile->stacks.items[1]);
-    EXPECT_UNSOUND("metrics", profile->metrics.items[1].name = profile->metrics.items[0].name);
+    EXPECT_UNSOUND("struct metric, name", profile->metrics.items[1].name = profile->metrics.items[0].name);
 }
 
 TEST(references_orders_and_sums_are_checked)

@@ -3,7 +3,7 @@
 #include "ingest/records/decode.h"
 
 /* A large record holds a copy of a stack, of which little is read. */
-enum { LARGE_RECORD_BYTES = 2048, CACHE_LINE_BYTES = 64 };
+enum { LARGE_RECORD_BYTES = 2048 };
 
 static bool precedes(const struct run *a, const struct run *b)
 {

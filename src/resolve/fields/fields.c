@@ -113,8 +113,9 @@ static uint64_t weigh(struct wanted_field *wanted, struct cursor raw_data, uint6
                                                                                   : MIN(weight, INT64_MAX);
 }
 
-void event_fields_apply(struct event_fields *fields, const struct record *record, struct taken_sample *sample)
+void event_fields_apply(struct event_fields *fields, struct taken_sample *sample)
 {
+    const struct record *record = sample->record;
     struct event_plan *plan = plan_for(fields, record->event);
     struct cursor raw_data = record->sample.raw_data;
     if (!plan->tracepoint || !tracepoint_wrote(plan->tracepoint, raw_data))

@@ -12,8 +12,7 @@ struct event_fields *event_fields_new(struct machine *machine, const struct read
 void event_fields_note(struct event_fields *fields, const struct record *record);
 
 /* Adds to the sample's labels, and may change its weight. */
-void event_fields_apply(struct event_fields *fields, const struct record *record,
-                        struct taken_sample *sample);
+void event_fields_apply(struct event_fields *fields, struct taken_sample *sample);
 
 /* After metrics_report. Names the metrics that were weighed, tells what was amiss, and frees the rest. */
 void event_fields_finish(struct event_fields *fields, const struct metrics *metrics);

@@ -15,11 +15,6 @@ struct mapping {
 };
 
 /* A zeroed one is empty. */
-static inline struct mapping mapping_over(uint64_t start, uint64_t size, uint64_t file_offset)
-{
-    return (struct mapping){start, size > UINT64_MAX - start ? UINT64_MAX : start + size, file_offset};
-}
-
 struct address_space {
     struct mapping_node *root;
     struct mapping_node *lines; /* over its generated code, and lasting when that is mapped anew */
@@ -41,6 +36,7 @@ void address_space_map(struct address_space *space, struct mapping mapping);
 
 /* NULL if unmapped. Valid until the space changes. */
 const struct mapping *address_space_find(const struct address_space *space, uint64_t runtime_addr);
+
 bool address_space_has_code_in(const struct address_space *space, struct mapping range);
 
 /* The same for the lines of timed_lines.h. */

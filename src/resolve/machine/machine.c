@@ -71,14 +71,12 @@ static void apply_map(struct machine *machine, const struct record *record)
         return;
     const bool in_kernel = record->type == RECORD_KSYMBOL || record->mode == CPU_MODE_KERNEL;
     struct address_space *space = in_kernel ? &machine->kernel : &find_process(machine, record->pid)->space;
-    /* A heap may grow thousands of times, and a new version would empty the caches at each. */
-    if (!in_kernel && !record->mmap.is_executable &&
-        !address_space_has_code_in(space, mapping_over(record->mmap.start, record->mmap.size, 0)))
-        return;
     if (in_kernel)
         maps_apply_to_kernel(machine->modules, space, record);
-    else
+    else if (record->mmap.is_executable)
         maps_apply_to_process(machine->modules, space, record);
+    else if (!maps_apply_data(space, &record->mmap))
+        return; /* a heap may grow thousands of times, and a new version would empty the caches at each */
     space->version = ++machine->last_version;
 }
 

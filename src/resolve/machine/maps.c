@@ -7,6 +7,11 @@
 #include "resolve/machine/jit_files.h"
 #include "resolve/machine/moved_text.h"
 
+static struct mapping mapping_over(uint64_t start, uint64_t size, uint64_t file_offset)
+{
+    return (struct mapping){start, size > UINT64_MAX - start ? UINT64_MAX : start + size, file_offset};
+}
+
 /* ---- The kernel ---- */
 
 static struct mapping map_generated_code(struct modules *modules, const struct ksymbol_record *symbol)
@@ -168,14 +173,19 @@ static void announce_jitdump(struct modules *modules, struct address_space *spac
     recording_await_end(modules->recording);
 }
 
+bool maps_apply_data(struct address_space *space, const struct mmap_record *map)
+{
+    const struct mapping range = mapping_over(map->start, map->size, map->file_offset);
+    const bool covers_code = address_space_has_code_in(space, range);
+    if (covers_code)
+        address_space_map(space, range);
+    return covers_code;
+}
+
 void maps_apply_to_process(struct modules *modules, struct address_space *space, const struct record *record)
 {
     const struct mmap_record *map = &record->mmap;
     struct mapping mapping = mapping_over(map->start, map->size, map->file_offset);
-    if (!map->is_executable) {
-        address_space_map(space, mapping);
-        return;
-    }
     const bool is_program = !space->program_addr && (map->file.inode || map->build_id.size);
     if (is_program) {
         space->program_addr = map->start;

@@ -7,5 +7,8 @@
 void maps_apply_to_kernel(struct modules *modules, struct address_space *space, const struct record *record);
 void maps_apply_to_process(struct modules *modules, struct address_space *space, const struct record *record);
 
+/* For a process's map that is not executable. It only unmaps code, and says whether there was any. */
+bool maps_apply_data(struct address_space *space, const struct mmap_record *map);
+
 /* `space` is a copy of the parent's, and `record` the fork. */
 void maps_start_child(struct modules *modules, struct address_space *space, const struct record *record);

@@ -226,16 +226,15 @@ static void add_branch_records(struct stack_builder *builder, struct walk *walk,
                     true);
 }
 
-static struct user_state user_state_of(const struct walk *walk)
+static struct user_state user_state_of(const struct event *event, const struct sample_record *sample)
 {
-    const struct sample_record *sample = walk->sample;
-    return (struct user_state){walk->event->regs_mask, sample->regs, sample->stack,
+    return (struct user_state){event->regs_mask, sample->regs, sample->stack,
                                sample->stack.left >= sample->stack_capacity};
 }
 
 static void add_unwound(struct stack_builder *builder, struct walk *walk, const struct arch *arch)
 {
-    const struct user_state state = user_state_of(walk);
+    const struct user_state state = user_state_of(walk->event, walk->sample);
     uint64_t pc;
     if (!user_register(&state, arch->perf_pc_index, &pc))
         return;
@@ -251,7 +250,7 @@ static void inject_leaf_caller(struct stack_builder *builder, struct walk *walk,
 {
     const location_id *user = walk->locations->items + walk->first_user;
     const bool has_caller = walk->first_user + 1 < walk->locations->count && !walk->second_user_is_unmapped;
-    const struct user_state state = arch ? user_state_of(walk) : (struct user_state){0};
+    const struct user_state state = arch ? user_state_of(walk->event, walk->sample) : (struct user_state){0};
     const struct leaf_query query = {user[0], has_caller ? user[1] : NO_ID, arch ? &state : NULL};
     const struct leaf_caller leaf = leaf_caller_find(builder->leaf_finder, &walk->user, &query);
     if (leaf.verdict == LEAF_UNPROVEN) {
@@ -321,8 +320,8 @@ struct built_stack stack_build(struct stack_builder *builder, const struct stack
 
 void stack_foresee(struct stack_builder *builder, const struct record *record)
 {
-    const struct user_state state = {builder->options->info->events.items[record->event].regs_mask,
-                                     record->sample.regs, record->sample.stack};
+    const struct user_state state =
+        user_state_of(&builder->options->info->events.items[record->event], &record->sample);
     if (builder->options->arch)
         unwinder_foresee(builder->unwinder, builder->options->arch, &state);
 }

@@ -8,8 +8,9 @@ static bool is_in_binary(const struct modules *modules, struct code_address addr
 }
 
 /* Records come newest first. From where one led, the code ran straight on to where the next one left. */
-void passages_add(struct modules *modules, const struct taken_sample *sample, const struct record *record)
+void passages_add(struct modules *modules, const struct taken_sample *sample)
 {
+    const struct record *record = sample->record;
     struct code_map map = {modules, &sample->thread->process->space, record->time_ns};
     struct code_address next_from = {0};
     for (struct cursor entries = record->sample.branches; entries.left;) {

@@ -3,4 +3,4 @@
 
 #include "resolve/stacks/samples.h"
 
-void passages_add(struct modules *modules, const struct taken_sample *sample, const struct record *record);
+void passages_add(struct modules *modules, const struct taken_sample *sample);

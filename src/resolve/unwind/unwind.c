@@ -386,7 +386,7 @@ static struct trail *trail_of(struct unwinder *unwinder, uint64_t stack_pointer)
 
 void unwinder_foresee(struct unwinder *unwinder, const struct arch *arch, const struct user_state *state)
 {
-    enum { LEAF_BYTES = 1024, CACHE_LINE_BYTES = 64 };
+    enum { LEAF_BYTES = 1024 };
     uint64_t stack_pointer;
     if (!state->stack.left || !user_register(state, arch->perf_index[arch->stack_pointer], &stack_pointer))
         return;
