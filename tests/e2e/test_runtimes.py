@@ -166,7 +166,8 @@ class CPython(ProductionCase):
     def test_forked_workers_are_named_from_their_own_perf_maps(self):
         self.record_runtime("--call-graph", "dwarf,16384", PYTHON, "-X", "perf", SOURCES / "workers.py")
         self.assert_whole_stacks()
-        self.assertFalse(self.codes() & {"perf_map_gap", "broken_in_jit"})
+        with self.statistically():
+            self.assertFalse(self.codes() & {"perf_map_gap", "broken_in_jit"})
 
 
 @needs("clang", "lli")

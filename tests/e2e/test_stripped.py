@@ -119,7 +119,8 @@ class Go(SymbolCase, ProductionCase):
             stacks = self.stacks_below("runtime.main", "--names", "short")
             self.assertTrue({("runtime.main", *caller, "main.churn", "main.twice_[i]")
                              for caller in [["main.main"], *[[]] * (call_graph == FP)]} & set(stacks), stacks)
-            self.assertNotRegex(self.perfconv("-v").stderr, r"stripped|\bapp \(.*-fno-omit")
+            # The runtime reads the clock, so a sample may fall in the vdso, which is rightly called stripped.
+            self.assertNotRegex(self.perfconv("-v").stderr, r"\bapp\b.*stripped|\bapp \(.*-fno-omit")
 
     def test_inlined_calls_are_found_wherever_a_release_puts_their_address(self):
         """Go 1.27 put three more words before it, under the same magic number."""
