@@ -57,7 +57,7 @@ ALWAYS_INLINE void take_sample(struct resolver *resolver, const struct record *r
                                const struct event *event)
 {
     if (!record->sample.repeats_stack)
-        resolver->group_stack.stack = EMPTY_STACK;
+        resolver->group_stack = (struct marked_stack){EMPTY_STACK};
     struct taken_sample *sample = &resolver->waiting[resolver->waiting_count];
     *sample = (struct taken_sample){
         .thread = machine_thread(&resolver->machine, record->pid, record->tid),

@@ -159,24 +159,25 @@ static uint32_t build(struct stack_finder *finder, const struct record *record, 
 }
 
 /* Only a guess, for what to fetch. */
-static struct location likely_leaf(const struct stack_finder *finder, const struct taken_sample *sample)
+static void guess_leaf(const struct stack_finder *finder, struct miss *miss)
 {
+    const struct taken_sample *sample = miss->sample;
     const uint64_t ip = sample->record->sample.ip;
     const struct mapping *mapping = address_space_find(
         sample->record->mode == CPU_MODE_KERNEL ? &finder->machine->kernel : &sample->thread->process->space,
         ip);
-    return mapping ? (struct location){code_in_mapping(mapping, ip).offset, mapping->module}
-                   : (struct location){0};
+    miss->likely_leaf.offset = mapping ? code_in_mapping(mapping, ip).offset : 0;
+    miss->likely_leaf.module = mapping ? mapping->module : NO_MODULE;
 }
 
 /* Each pass fetches what the next will read, so that the samples wait for memory together. */
 static void build_misses(struct stack_finder *finder, struct miss *misses, const struct miss *end)
 {
     struct profile *profile = finder->options.modules->profile;
-    for (struct miss *miss = misses; miss < end; miss++) {
-        miss->likely_leaf = likely_leaf(finder, miss->sample);
+    for (struct miss *miss = misses; miss < end; miss++)
+        guess_leaf(finder, miss);
+    for (struct miss *miss = misses; miss < end; miss++)
         table_prefetch(&profile->locations, &miss->likely_leaf, LOCATION_KEY_BYTES);
-    }
     for (struct miss *miss = misses; miss < end; miss++)
         table_prefetch_item(&profile->locations, &miss->likely_leaf, LOCATION_KEY_BYTES);
     finder->locations.count = 0;
