@@ -117,9 +117,25 @@ static stack_id intern(struct stack_finder *finder, int32_t tid, const location_
     return stack;
 }
 
-ALWAYS_INLINE struct recent_stack *recent_slot(const struct stack_finder *finder, uint64_t digest)
+/* A digest has two places, in one cache line. */
+ALWAYS_INLINE struct recent_stack *recent_pair(const struct stack_finder *finder, uint64_t digest)
 {
-    return &finder->recent[digest >> (64 - finder->recent_bits)];
+    return &finder->recent[digest >> (64 - finder->recent_bits) & ~1];
+}
+
+/* Its stack is empty if there is none. */
+ALWAYS_INLINE struct marked_stack recall(const struct stack_finder *finder, uint64_t digest)
+{
+    const struct recent_stack *recent = recent_pair(finder, digest);
+    recent += recent[1].digest == digest;
+    return recent->digest == digest ? recent->found : (struct marked_stack){EMPTY_STACK};
+}
+
+static void remember(struct stack_finder *finder, uint64_t digest, struct marked_stack found)
+{
+    struct recent_stack *pair = recent_pair(finder, digest);
+    pair[1] = pair[0];
+    pair[0] = (struct recent_stack){digest, found};
 }
 
 /* Beyond that size, XXH3 turns to a method that is slow to start. */
@@ -190,7 +206,7 @@ static void build_misses(struct stack_finder *finder, struct miss *misses, const
         vector_append(&finder->locations, finder->built.items, miss->depth);
         miss->callers_digest =
             digest_bytes((const uint8_t *)(finder->built.items + 1), (miss->depth - 1) * sizeof(location_id));
-        __builtin_prefetch(recent_slot(finder, miss->callers_digest));
+        __builtin_prefetch(recent_pair(finder, miss->callers_digest));
     }
 }
 
@@ -199,10 +215,8 @@ static void intern_misses(struct stack_finder *finder, struct miss *misses, cons
 {
     struct profile *profile = finder->options.modules->profile;
     for (struct miss *miss = misses; miss < end; miss++) {
-        const struct recent_stack *callers = recent_slot(finder, miss->callers_digest);
         miss->leaf =
-            (struct stack){callers->digest == miss->callers_digest ? callers->found.stack : EMPTY_STACK,
-                           finder->locations.items[miss->first]};
+            (struct stack){recall(finder, miss->callers_digest).stack, finder->locations.items[miss->first]};
         __builtin_prefetch(&profile->stacks.items[miss->leaf.parent + 1]);
         table_prefetch(&profile->stacks, &miss->leaf, sizeof miss->leaf);
     }
@@ -212,12 +226,11 @@ static void intern_misses(struct stack_finder *finder, struct miss *misses, cons
         if (miss->leaf.parent == EMPTY_STACK) {
             miss->leaf.parent = intern(finder, miss->sample->record->tid,
                                        &finder->locations.items[miss->first + 1], miss->depth - 1);
-            *recent_slot(finder, miss->callers_digest) =
-                (struct recent_stack){miss->callers_digest, {miss->leaf.parent}};
+            remember(finder, miss->callers_digest, (struct marked_stack){miss->leaf.parent});
         }
         miss->sample->stack.stack = profile_stack(profile, miss->leaf.parent, miss->leaf.location);
         if (miss->digest)
-            *recent_slot(finder, miss->digest) = (struct recent_stack){miss->digest, miss->sample->stack};
+            remember(finder, miss->digest, miss->sample->stack);
     }
 }
 
@@ -254,12 +267,12 @@ static size_t find_some(struct stack_finder *finder, struct taken_sample *sample
                               !code_depends_on_time(&process->space) &&
                               !code_depends_on_time(&process->before_exec);
         digests[i] = is_plain ? digest_of(finder, record, process) : 0;
-        __builtin_prefetch(recent_slot(finder, digests[i]));
+        __builtin_prefetch(recent_pair(finder, digests[i]));
     }
     for (size_t i = 0; i < count; i++) {
-        const struct recent_stack *recent = recent_slot(finder, digests[i]);
-        if (digests[i] && recent->digest == digests[i])
-            samples[i].stack = recent->found;
+        const struct marked_stack recent = recall(finder, digests[i]);
+        if (digests[i] && recent.stack != EMPTY_STACK)
+            samples[i].stack = recent;
         else if (samples[i].stack.stack == EMPTY_STACK)
             *end++ = (struct miss){&samples[i], digests[i]};
     }
