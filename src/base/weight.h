@@ -5,7 +5,7 @@
 
 static inline uint64_t weight_add(uint64_t a, uint64_t b)
 {
-    return a > INT64_MAX || b > INT64_MAX - a ? INT64_MAX : a + b;
+    return (a | b | (a + b)) > INT64_MAX ? INT64_MAX : a + b;
 }
 
 static inline uint64_t weight_times(uint64_t weight, uint64_t factor)

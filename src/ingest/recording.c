@@ -21,12 +21,11 @@ struct recording {
 
     struct record record;
     uint64_t latest_ns;
-    const struct record *first; /* read on opening, and not yet asked for */
+    struct records first; /* read on opening, and not yet asked for */
     enum { READING, GIVING_UP, ENDED } state;
 
     /* Most records are plain samples, which are decoded many at a time and skip the stages after that. */
-    struct record plain[LONGEST_RUN];
-    size_t plain_count, plain_taken;
+    struct record plain[MOST_AT_ONCE];
 };
 
 bool recording_has_magic(struct bytes start)
@@ -145,54 +144,47 @@ static bool advance(struct recording *recording)
     return false;
 }
 
-static bool read_plain_samples(struct recording *recording)
+static size_t read_plain_samples(struct recording *recording)
 {
     if (recording->counters.unread.entries.left || recording->deferred.threads.count)
-        return false;
-    recording->plain_taken = 0;
-    recording->plain_count = rounds_next_plain(&recording->rounds, recording->plain, LONGEST_RUN);
-    for (size_t i = 0; i < recording->plain_count; i++)
+        return 0;
+    const size_t count = rounds_next_plain(&recording->rounds, recording->plain, MOST_AT_ONCE);
+    for (size_t i = 0; i < count; i++)
         check_order(recording, recording->plain[i].time_ns);
-    return recording->plain_count;
+    return count;
 }
 
-static const struct record *read_record(struct recording *recording)
+static struct records read_records(struct recording *recording)
 {
     for (;;) {
         if (deferred_has_released(&recording->deferred))
-            return deferred_take(&recording->deferred);
+            return (struct records){deferred_take(&recording->deferred), 1};
         if (recording->state != READING)
-            return NULL;
-        if (read_plain_samples(recording))
-            return &recording->plain[recording->plain_taken++];
+            return (struct records){0};
+        const size_t count = read_plain_samples(recording);
+        if (count)
+            return (struct records){recording->plain, count};
         if (advance(recording) && !deferred_hold(&recording->deferred, &recording->record))
-            return &recording->record;
+            return (struct records){&recording->record, 1};
     }
 }
 
-const struct record *recording_next(struct recording *recording)
+struct records recording_next(struct recording *recording)
 {
-    if (recording->plain_taken < recording->plain_count && !recording->first)
-        return &recording->plain[recording->plain_taken++];
-    const struct record *record = recording->first ? recording->first : read_record(recording);
-    recording->first = NULL;
-    if (!record && recording->state != ENDED) {
+    const struct records records = recording->first.count ? recording->first : read_records(recording);
+    recording->first.count = 0;
+    if (!records.count && recording->state != ENDED) {
         recording->state = ENDED;
         audit_finish(&recording->audit);
     }
-    return record;
-}
-
-bool recording_is_amid_run(const struct recording *recording)
-{
-    return recording->plain_taken < recording->plain_count;
+    return records;
 }
 
 /* A pipe describes itself in the records before the first that the caller sees. */
 static bool read_first(struct recording *recording)
 {
     struct audit *audit = &recording->audit;
-    recording->first = read_record(recording);
+    recording->first = read_records(recording);
     if (recording->catalog.attrs.count == 0 && !audit_has_refused(audit))
         error_format(&audit->refusal, "it ends before it describes any event: %s",
                      findings_have_damage(&audit->report.findings)
@@ -205,7 +197,7 @@ struct recording *recording_open(struct input *input, const char *path, struct e
 {
     struct recording *recording = memory_new(1, sizeof *recording);
     recording->input = input;
-    for (size_t i = 0; i < LONGEST_RUN; i++)
+    for (size_t i = 0; i < MOST_AT_ONCE; i++)
         recording->plain[i].event = NO_ID;
     recording->rounds.audit = &recording->audit;
     if (container_open(&recording->container, input, path, &recording->catalog, &recording->rounds) &&

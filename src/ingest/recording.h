@@ -40,13 +40,16 @@ const struct recorded_symbols *recording_symbols(const struct recording *recordi
 /* The text of /proc/kallsyms, where the recording holds it; else empty. */
 struct bytes recording_kallsyms(const struct recording *recording);
 
-enum { LONGEST_RUN = 64 };
+enum { MOST_AT_ONCE = 64 };
 
-/* The next record; NULL at the end. It is valid until the next call that is not amid a run. */
-const struct record *recording_next(struct recording *recording);
+/* One record, or up to MOST_AT_ONCE samples. */
+struct records {
+    const struct record *items;
+    size_t count;
+};
 
-/* Whether the last record and the next are in one run: up to LONGEST_RUN samples that are read together. */
-bool recording_is_amid_run(const struct recording *recording);
+/* None at the end. They are valid until the next call. */
+struct records recording_next(struct recording *recording);
 
 /* If perf is still piping it in, waits until that is over. No record is lost. */
 void recording_await_end(struct recording *recording);
@@ -57,5 +60,5 @@ struct recording_progress {
 
 struct recording_progress recording_progress(const struct recording *recording);
 
-/* Complete once recording_next has returned NULL. */
+/* Complete once recording_next has returned none. */
 const struct recording_report *recording_report(const struct recording *recording);

@@ -11,7 +11,7 @@
 #include "resolve/stacks/sleeps.h"
 #include "resolve/symbolize/symbolize.h"
 
-enum { RUNS_PER_PROGRESS = 256, COPY_BUDGET_BYTES = 256 << 20 };
+enum { READS_PER_PROGRESS = 256, COPY_BUDGET_BYTES = 256 << 20 };
 
 struct resolver {
     struct profile *profile;
@@ -27,7 +27,7 @@ struct resolver {
     struct event_fields *fields; /* NULL unless some are wanted */
     const struct record_follower *follower;
     void *follower_state;
-    struct taken_sample waiting[LONGEST_RUN]; /* for their stacks, which are found faster together */
+    struct taken_sample waiting[MOST_AT_ONCE]; /* for their stacks, which are found faster together */
     size_t waiting_count;
     struct marked_stack group_stack; /* as found for an earlier member of the sample's group; else empty */
     _Atomic int64_t copy_budget;
@@ -195,17 +195,16 @@ static void stretch_to_span(struct resolver *resolver)
 
 static void read_records(struct resolver *resolver, struct recording *recording, struct progress *progress)
 {
-    const struct record *record;
-    for (uint64_t runs = 0; (record = recording_next(recording));) {
-        apply(resolver, record);
-        if (recording_is_amid_run(recording))
-            continue;
+    struct records records;
+    for (uint64_t reads = 0; (records = recording_next(recording)).count;) {
+        vector_each (record, &records)
+            apply(resolver, record);
         add_waiting(resolver);
         if (modules_have_too_many_open(&resolver->modules)) {
             stack_finder_rest(resolver->finder);
             modules_close_binaries(&resolver->modules);
         }
-        if (++runs % RUNS_PER_PROGRESS == 0) {
+        if (++reads % READS_PER_PROGRESS == 0) {
             const struct recording_progress position = recording_progress(recording);
             progress->done_bytes = position.done_bytes;
             progress->total_bytes = position.total_bytes;

@@ -44,9 +44,11 @@ static uint64_t digest_recording(const char *path, bool *is_plain_pipe)
     if (recording) {
         const struct recording_info *info = recording_info(recording);
         *is_plain_pipe = info->is_pipe && input_is_plain_file(input);
-        for (const struct record *record; (record = recording_next(recording));) {
-            assert(record->event < info->events.count);
-            digest = mix_record(digest, record);
+        for (struct records records; (records = recording_next(recording)).count;) {
+            vector_each (record, &records) {
+                assert(record->event < info->events.count);
+                digest = mix_record(digest, record);
+            }
         }
         vector_each (event, &info->events)
             fuzz_touch(event->comparable_name);

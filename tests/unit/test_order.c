@@ -101,15 +101,18 @@ static void check(struct model *model, uint64_t out_of_order)
     struct recording *recording = recording_open(input, path, &error);
     assert_non_null(recording);
 
-    vector_each (expected, &model->samples) {
-        const struct record *record = recording_next(recording);
-        assert_non_null(record);
-        assert_int_equal(record->sample.period, expected->serial);
-        assert_int_equal(record->time_ns, expected->time_ns);
-        for (struct cursor chain = record->sample.chain; chain.left;)
-            assert_int_equal(cursor_u64(&chain), expected->serial);
+    size_t seen = 0;
+    for (struct records records; (records = recording_next(recording)).count;) {
+        assert_true(seen + records.count <= model->samples.count);
+        vector_each (record, &records) {
+            const uint64_t serial = model->samples.items[seen].serial;
+            assert_int_equal(record->sample.period, serial);
+            assert_int_equal(record->time_ns, model->samples.items[seen++].time_ns);
+            for (struct cursor chain = record->sample.chain; chain.left;)
+                assert_int_equal(cursor_u64(&chain), serial);
+        }
     }
-    assert_null(recording_next(recording));
+    assert_int_equal(seen, model->samples.count);
     const struct findings *findings = &recording_report(recording)->findings;
     assert_int_equal(findings_count(findings, FINDING_OUT_OF_ORDER), out_of_order);
     assert_false(findings_have_damage(findings));

@@ -251,8 +251,8 @@ ALWAYS_INLINE uint64_t digest_of(const struct stack_finder *finder, const struct
 /* Stops where the maps from before an exec must go, which earlier samples need. Returns how many it did. */
 static size_t find_some(struct stack_finder *finder, struct taken_sample *samples, size_t count)
 {
-    struct miss misses[LONGEST_RUN], *end = misses;
-    uint64_t digests[LONGEST_RUN];
+    struct miss misses[MOST_AT_ONCE], *end = misses;
+    uint64_t digests[MOST_AT_ONCE];
     for (size_t i = 0; i < count; i++) {
         const struct record *record = samples[i].record;
         struct process *process = samples[i].thread->process;
