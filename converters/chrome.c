@@ -142,7 +142,7 @@ static void add_fields(struct json *json, const struct call_tree *tree, node_id 
 static void add_instants(struct trace *trace, const struct track *track, uint64_t resolution_ns)
 {
     struct json *json = &trace->json;
-    span_vector spans = {0};
+    AUTO_FREE span_vector spans = {0};
     spans_coarsen(&track->spans, resolution_ns, &spans);
     vector_each (span, &spans) {
         open_event_at(trace, span->start_ns);
@@ -155,7 +155,6 @@ static void add_instants(struct trace *trace, const struct track *track, uint64_
         add_fields(json, trace->timeline->tree, span->node);
         close_arguments_and_event(json);
     }
-    vector_free(&spans);
 }
 
 static void write_name(struct trace *trace, const char *kind, const char *name)

@@ -108,13 +108,11 @@ static size_t append_next(char_vector *out, const char *at)
 
 static bool fill(const char *template_path, struct output *output, struct error *error)
 {
-    char_vector template = {0}, filled = {0};
+    AUTO_FREE char_vector template = {0}, filled = {0};
     const bool was_read = file_read_text(template_path, &template);
     for (size_t at = 0; at < template.count;)
         at += append_next(&filled, template.items + at);
     output_write(output, filled.items, filled.count);
-    vector_free(&template);
-    vector_free(&filled);
     return was_read || FAIL(error, "cannot read %s", template_path);
 }
 

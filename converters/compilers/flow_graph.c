@@ -99,12 +99,11 @@ struct flow_graph flow_graph_of(const struct machine_code *code, const struct co
 {
     AUTO_FREE uint32_t *block_of = memory_new(routine->instruction_count, sizeof *block_of);
     struct graphing graphing = {code, routine, block_of};
-    id_vector by_table = {0};
+    AUTO_FREE id_vector by_table = {0};
     find_blocks(&graphing);
     add_edge(&graphing.graph, OUTSIDE, 0);
     add_direct_edges(&graphing, &by_table);
     add_indirect_edges(&graphing.graph, &by_table);
-    vector_free(&by_table);
     return graphing.graph;
 }
 

@@ -16,7 +16,7 @@ static double count_of(double estimate, double unit)
 static void estimate_routine(const struct machine_code *code, uint32_t id, const double *samples, double unit,
                              struct executions *executions)
 {
-    struct flow_graph graph = flow_graph_of(code, &code->routines.items[id]);
+    AUTO(flow_graph_free) struct flow_graph graph = flow_graph_of(code, &code->routines.items[id]);
     AUTO_FREE double *counts = memory_new(graph.blocks.count, sizeof *counts);
     executions->entries[id] = count_of(block_counts_estimate(&graph, samples, counts), unit);
     for (size_t at = 0; at < graph.blocks.count; at++) {
@@ -24,7 +24,6 @@ static void estimate_routine(const struct machine_code *code, uint32_t id, const
         for (uint32_t i = 0; i < block.instruction_count; i++)
             executions->by_instruction[block.first_instruction + i] = count_of(counts[at], unit);
     }
-    flow_graph_free(&graph);
 }
 
 /* A conditional jump to another function does not say how often it was taken, and is left out. */

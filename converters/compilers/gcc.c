@@ -97,11 +97,10 @@ static void write_sections(struct output *output, const struct source_profile *p
 static bool write_gcc(const struct write_request *request, struct output *output, struct error *error)
 {
     static const struct dialect dialect = {name_length, read_discriminator};
-    struct source_profile profile = {0};
+    AUTO(source_profile_free) struct source_profile profile = {0};
     const bool ok = source_profile_build(request, &dialect, &profile, error);
     if (ok)
         write_sections(output, &profile);
-    source_profile_free(&profile);
     return ok;
 }
 

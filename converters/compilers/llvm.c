@@ -81,7 +81,7 @@ static void write_instance(struct output *output, const struct source_profile *p
 static bool write_llvm(const struct write_request *request, struct output *output, struct error *error)
 {
     static const struct dialect dialect = {name_length, read_discriminator, .needs_discriminators = true};
-    struct source_profile profile = {0};
+    AUTO(source_profile_free) struct source_profile profile = {0};
     const bool ok = source_profile_build(request, &dialect, &profile, error);
     /* Branch records give the profile that llvm-profgen would. */
     if (ok && !profile.is_measured)
@@ -89,7 +89,6 @@ static bool write_llvm(const struct write_request *request, struct output *outpu
     if (ok)
         vector_each (function, &profile.instances.items[ROOT_INSTANCE].callees)
             write_instance(output, &profile, *function, 0);
-    source_profile_free(&profile);
     return ok;
 }
 

@@ -231,18 +231,16 @@ static bool read_code(const struct write_request *request, const struct program 
 bool source_profile_build(const struct write_request *request, const struct dialect *dialect,
                           struct source_profile *profile, struct error *error)
 {
-    struct program program = {0};
-    struct machine_code code = {0};
+    AUTO(program_free) struct program program = {0};
+    AUTO(machine_code_free) struct machine_code code = {0};
     const bool ok = program_choose(request, &program, error) && read_code(request, &program, &code, error) &&
                     fitness_check(&program, &code, dialect->needs_discriminators, request->notes, error);
     if (ok) {
+        AUTO(executions_free)
         struct executions executions = program.passages.count ? executions_from_branches(&program, &code)
                                                               : executions_from_samples(&program, &code);
         fold(&code, &executions, dialect, profile);
-        executions_free(&executions);
     }
-    machine_code_free(&code);
-    program_free(&program);
     return ok;
 }
 

@@ -177,14 +177,13 @@ static void write_markers(const struct thread_writer *writer)
 /* The viewer knows a task by its id alone, so one that was used before gets a suffix. */
 static void write_task_id(struct json *json, const char *key, int32_t id, uint32_t reuse, int32_t cpu)
 {
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     text_append(&text, "%d", MAX(id, 0));
     if (reuse)
         text_append(&text, ".%u", reuse);
     if (cpu >= 0)
         text_append(&text, ".cpu%d", cpu);
     json_string(json, key, text.items);
-    vector_free(&text);
 }
 
 static void write_thread(const struct thread_writer *writer, const struct track *track)

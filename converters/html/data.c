@@ -27,15 +27,13 @@ static void write_heading(const struct write_request *request, struct json *json
 static void write_warnings(const struct write_request *request, const struct findings *notes,
                            struct json *json)
 {
-    struct arena arena = {0};
-    string_vector warnings = {0};
+    AUTO(arena_free) struct arena arena = {0};
+    AUTO_FREE string_vector warnings = {0};
     vector_each (caution, request->cautions)
         vector_push(&warnings, *caution);
     vector_each (note, notes)
         vector_push(&warnings, finding_sentence(note, &arena));
     json_array(json, "warnings", sentence, &warnings, json_string(json, NULL, *sentence));
-    vector_free(&warnings);
-    arena_free(&arena);
 }
 
 static void write_comparison(const struct write_request *request, struct json *json)
@@ -46,9 +44,8 @@ static void write_comparison(const struct write_request *request, struct json *j
     json_array(json, "culprits", culprit, &comparison->growths.culprits,
                json_string(json, NULL, culprit->sentence));
     json_array(json, "remarks", remark, &comparison->growths.remarks, json_string(json, NULL, *remark));
-    struct arena arena = {0};
+    AUTO(arena_free) struct arena arena = {0};
     json_string(json, "verdict", request_base(request) ? comparison_verdict(comparison, &arena) : "");
-    arena_free(&arena);
     json_number(json, "runs", request->runs);
     json_number(json, "baseRuns", comparison->noise.sides[BEFORE].runs);
 }
@@ -178,13 +175,13 @@ static void write_threads(const struct weights *weights, struct json *json)
 
 void html_write_data(const struct write_request *request, struct output *output)
 {
-    struct findings notes = {0};
+    AUTO(findings_free) struct findings notes = {0};
     struct code_costs *hot = request->embeds_code ? hot_code_new(request_series(request),
                                                                  request->view.weight, request->code, &notes)
                                                   : NULL;
     AUTO_FREE uint32_t *instructions = hot ? code_number_locations(hot) : NULL;
-    struct frames frames = frames_collect(request, instructions);
-    struct weights weights = weights_collect(frames.sites);
+    AUTO(frames_free) struct frames frames = frames_collect(request, instructions);
+    AUTO(weights_free) struct weights weights = weights_collect(frames.sites);
 
     struct json *json = &(struct json){output};
     json_open(json, NULL, '{');
@@ -215,7 +212,4 @@ void html_write_data(const struct write_request *request, struct output *output)
     json_close(json, '}');
 
     findings_add_all(request->notes, &notes);
-    findings_free(&notes);
-    weights_free(&weights);
-    frames_free(&frames);
 }

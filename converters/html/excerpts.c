@@ -46,14 +46,13 @@ static const struct source_file *find_source(struct sources *sources, const stru
                                              struct findings *notes)
 {
     const uint32_t last = vector_last(&hot->lines)->line;
-    struct findings problems = {0};
+    AUTO(findings_free) struct findings problems = {0};
     sources->notes = &problems;
     const struct source_file *file = last ? sources_find(sources, &hot->function, last) : NULL;
     sources->notes = NULL;
     vector_each (problem, &problems)
         if (hot->function.is_own_code || problem->code != FINDING_SOURCE_ABSENT)
             findings_add(notes, *problem);
-    findings_free(&problems);
     return file;
 }
 
@@ -61,9 +60,10 @@ void excerpts_write(const struct write_request *request, struct findings *notes,
 {
     const struct series series = request_series(request);
     const double least = HOT_SHARE * (double)series_whole(series, request->view.weight);
+    AUTO(line_index_free)
     struct line_index index = line_index_new(request->profile, request->view, series.metric);
-    line_costs costs = line_costs_new(&index, series, request->view.weight, NULL);
-    struct sources sources = {request->sources, request->profile};
+    AUTO(line_costs_free) line_costs costs = line_costs_new(&index, series, request->view.weight, NULL);
+    AUTO(sources_free) struct sources sources = {request->sources, request->profile};
     size_t count = 0;
     json_open(json, "excerpts", '[');
     vector_each (hot, &costs) {
@@ -76,7 +76,4 @@ void excerpts_write(const struct write_request *request, struct findings *notes,
         }
     }
     json_close(json, ']');
-    sources_free(&sources);
-    line_costs_free(&costs);
-    line_index_free(&index);
 }

@@ -131,7 +131,7 @@ void script_samples_add(struct script_samples *samples, const struct script_samp
 static void add_threads(struct script_samples *samples)
 {
     struct profile *profile = samples->profile;
-    TABLE(struct script_thread) leaders = {0};
+    AUTO(table_cleanup) TABLE(struct script_thread) leaders = {0};
     vector_each (thread, &samples->threads) {
         const uint32_t at = table_intern(&leaders, thread, sizeof thread->pid);
         if (thread->tid == thread->pid)
@@ -146,7 +146,6 @@ static void add_threads(struct script_samples *samples)
                                                 .comm = thread->comm,
                                                 .process_name = leader->comm});
     }
-    table_free(&leaders);
 }
 
 /* Without periods, a sample weighs one. Only for a tracepoint is that also the number of events. */

@@ -4,7 +4,7 @@
 
 void comment_add(struct comment_list *list, const char *const *fields)
 {
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     for (const char *const *field = fields; *field; field++) {
         vector_push(&text, field == fields ? '#' : '\t');
         for (const char *at = *field; *at; at++) {
@@ -14,7 +14,6 @@ void comment_add(struct comment_list *list, const char *const *fields)
         }
     }
     vector_push(&list->ids, string_intern_bytes(list->strings, text.items, text.count));
-    vector_free(&text);
 }
 
 const char *comment_number(struct comment_list *list, uint64_t number)

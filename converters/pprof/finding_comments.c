@@ -28,11 +28,10 @@ static void restate(struct comment_list *list, const struct findings *shown)
     }
     if (findings_have_damage(shown))
         ADD_COMMENT(list, "incomplete");
-    string_vector sentences = {0};
+    AUTO_FREE string_vector sentences = {0};
     findings_warnings(shown, &sentences, &list->arena);
     vector_each (sentence, &sentences)
         ADD_COMMENT(list, "warning", *sentence);
-    vector_free(&sentences);
 }
 
 void archived_findings_gather(void *findings)

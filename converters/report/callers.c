@@ -26,7 +26,7 @@ static bool is_frame(const struct call_tree *tree, node_id node)
 static const char *describe_callers(struct sheet *sheet, const struct call_tree *tree, node_id callee)
 {
     const struct call_node *nodes = tree->nodes.items;
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     node_id node = nodes[callee].parent;
     while (is_frame(tree, node) && text.count < CHAIN_BYTES) {
         const caption_id caption = nodes[node].caption;
@@ -39,9 +39,7 @@ static const char *describe_callers(struct sheet *sheet, const struct call_tree 
     }
     if (is_frame(tree, node))
         text_append(&text, " <- ...");
-    const char *callers = text.count ? arena_string(&sheet->arena, text.items) : "(no caller)";
-    vector_free(&text);
-    return callers;
+    return text.count ? arena_string(&sheet->arena, text.items) : "(no caller)";
 }
 
 static void add_chains(struct sheet *sheet, const struct call_tree *tree, const struct site *sites,
@@ -72,7 +70,7 @@ void sheet_add_callers(struct sheet *sheet, const struct write_request *request,
         places[shown->items[place]] = place + 1;
 
     AUTO_FREE struct cost *nodes = costs_by_node(costs, request_series(request), view->weight);
-    VECTOR(struct site) sites = {0};
+    AUTO_FREE VECTOR(struct site) sites = {0};
     for (node_id node = ROOT_NODE + 1; node < costs->tree->nodes.count; node++) {
         const uint32_t place = places[costs->row_of_node[node]];
         const uint64_t weight = of_self ? nodes[node].self : nodes[node].total;
@@ -89,5 +87,4 @@ void sheet_add_callers(struct sheet *sheet, const struct write_request *request,
             end++;
         add_chains(sheet, costs->tree, sites.items + start, end - start, most, whole);
     }
-    vector_free(&sites);
 }

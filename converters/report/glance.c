@@ -34,7 +34,7 @@ static size_t add_programs(struct sheet *sheet, const struct write_request *requ
             *sum, total->metric == request->view.metric ? total_weight(total, request->view.weight) : 0);
     }
     const uint64_t whole = series_whole(request_series(request), request->view.weight);
-    VECTOR(struct program) programs = {0};
+    AUTO_FREE VECTOR(struct program) programs = {0};
     for (string_id name = 0; name < string_count(&profile->strings); name++)
         if (by_name[name] > whole / 200)
             vector_push(&programs,
@@ -52,7 +52,6 @@ static size_t add_programs(struct sheet *sheet, const struct write_request *requ
                                       {{sheet_share(sheet, program->weight, whole)},
                                        {arena_string(&sheet->arena, weight_text(unit, program->weight).text)},
                                        {program->name}}});
-    vector_free(&programs);
     return table ? table->rows.count + LINES_AROUND_A_TABLE : 0;
 }
 

@@ -109,21 +109,20 @@ static void add_states(struct sheet *sheet, const struct write_request *request)
                     text_equal(profile_text(profile, label->text), states[i][0]))
                     sums[i] = weight_add(sums[i], total_weight(total, request->view.weight));
     const uint64_t whole = series_whole(request_series(request), request->view.weight);
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     for (size_t i = 0; i < COUNT_OF(states); i++)
         if (sums[i])
             text_append(&text, "%s%s %s", text.count ? ", " : "", sheet_share(sheet, sums[i], whole),
                         states[i][1]);
     if (text.count)
         SHEET_NOTE(sheet, "Of that: %s", text.items);
-    vector_free(&text);
 }
 
 static void add_origin(struct sheet *sheet, const struct profile *profile)
 {
     if (profile->command_line)
         SHEET_NOTE(sheet, "Command: %s", profile_text(profile, profile->command_line));
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     if (profile->duration_ns)
         text_append(&text, " for %s", text_duration((double)profile->duration_ns).text);
     if (profile->host)
@@ -132,12 +131,11 @@ static void add_origin(struct sheet *sheet, const struct profile *profile)
         text_append(&text, " by perf %s", profile_text(profile, profile->perf_version));
     if (text.count)
         SHEET_NOTE(sheet, "Recorded%s", text.items);
-    vector_free(&text);
 }
 
 static void add_other_metrics(struct sheet *sheet, const struct profile *profile, metric_id shown)
 {
-    char_vector names = {0};
+    AUTO_FREE char_vector names = {0};
     size_t count = 0;
     for (metric_id id = 0; id < profile->metrics.count; id++) {
         const struct metric *metric = &profile->metrics.items[id];
@@ -148,7 +146,6 @@ static void add_other_metrics(struct sheet *sheet, const struct profile *profile
         text_append(&names, " and %zu more", count - OTHER_METRICS_NAMED);
     if (count)
         SHEET_NOTE(sheet, "Other metrics, for -e: %s", names.items);
-    vector_free(&names);
 }
 
 static void add_ipc(struct sheet *sheet, const struct profile *profile)

@@ -96,7 +96,7 @@ static void add_source(struct lister *lister, const struct listed *listed, struc
     };
     if (!depth && !frame.line)
         return;
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     if (depth)
         text_append(&text, "%*sinlined %s ", 2 * (int)MIN(depth, DEEPEST_INDENT), "", caption.function);
     if (frame.line) {
@@ -107,7 +107,6 @@ static void add_source(struct lister *lister, const struct listed *listed, struc
         text.count--;
     add_row(lister, (struct cost){0}, "", TONE_PLAIN)->cells[TEXT_CELL] =
         (struct cell){arena_copy(&lister->sheet->arena, text.items, text.count), TONE_FAINT};
-    vector_free(&text);
 }
 
 /* From the outermost level at which it differs from the instruction above it, which may be NULL. */

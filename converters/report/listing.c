@@ -80,7 +80,7 @@ void sheet_add_line_costs(struct sheet *sheet, const struct write_request *reque
                           size_t most)
 {
     const struct view *view = &request->view;
-    struct findings problems = {0};
+    AUTO(findings_free) struct findings problems = {0};
     struct lister lister = {sheet,
                             {request->sources, request->profile, &problems},
                             view_unit(view, request->profile, view->metric),
@@ -94,19 +94,18 @@ void sheet_add_line_costs(struct sheet *sheet, const struct write_request *reque
     vector_each (problem, &problems)
         SHEET_NOTE(sheet, "Caution: %s", finding_sentence(problem, &sheet->arena));
     findings_add_all(request->notes, &problems);
-    findings_free(&problems);
     sources_free(&lister.sources);
 }
 
 bool sheet_add_listings(struct sheet *sheet, const struct write_request *request, const regex_t *functions,
                         size_t most, struct error *error)
 {
+    AUTO(line_index_free)
     struct line_index index = line_index_new(request->profile, request->view, request->view.metric);
+    AUTO(line_costs_free)
     line_costs costs = line_costs_new(&index, request_series(request), request->view.weight, functions);
     const bool matches = costs.count > 0;
     sheet_add_line_costs(sheet, request, &costs, most);
-    line_costs_free(&costs);
-    line_index_free(&index);
     return matches ||
            FAIL(error, "--source %s matches no function that has samples; the report lists those that do",
                 request->report.source);

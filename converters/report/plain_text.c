@@ -20,13 +20,13 @@ static void put_in_colour(void *output, const char *text, enum tone tone)
 static bool write_report(const struct write_request *request, struct output *output, struct error *error)
 {
     const struct terminal *terminal = &request->terminal;
+    AUTO(pen_free)
     struct pen pen = {terminal->colour ? put_in_colour : put_plain, output,
                       terminal->columns ? terminal->columns : SIZE_MAX, terminal->columns != 0};
     struct sheet sheet;
     const bool ok = sheet_init(&sheet, request, pen.is_terminal, error);
     if (ok)
         pen_sheet(&pen, &sheet);
-    pen_free(&pen);
     sheet_deinit(&sheet);
     return ok;
 }

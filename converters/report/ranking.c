@@ -229,7 +229,7 @@ void sheet_add_ranking(struct sheet *sheet, const struct write_request *request,
                              : request->report.sort == SORT_SELF;
     struct builder builder = {row_maker_start(sheet, request, NULL), request, costs, by_self};
     measure(&builder);
-    id_vector rows = rank_rows(&builder);
+    AUTO_FREE id_vector rows = rank_rows(&builder);
     if (rows.count == 0)
         builder.maker.table->footer =
             request_base(request) ? "No function changed." : "There is nothing to show.";
@@ -251,7 +251,6 @@ void sheet_add_ranking(struct sheet *sheet, const struct write_request *request,
                           by_self && (!request_base(request) || request->report.sort == SORT_SELF ||
                                       series_has_sleep(request_series(request))));
     free(builder.margins);
-    vector_free(&rows);
     for (enum source source = 0; source < SOURCE_COUNT; source++)
         free(builder.costs_of[source]);
 }

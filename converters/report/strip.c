@@ -14,12 +14,10 @@ static const char *describe_bars(struct sheet *sheet, const double *sums, size_t
     double highest = 1;
     for (size_t i = 0; i < count; i++)
         highest = fmax(highest, sums[i]);
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     for (size_t i = 0; i < count; i++)
         text_append(&text, "%s", bars[sums[i] > 0 ? MAX(lround(sums[i] / highest * HEIGHTS), 1) : 0]);
-    const char *line = arena_string(&sheet->arena, text.items);
-    vector_free(&text);
-    return line;
+    return arena_string(&sheet->arena, text.items);
 }
 
 /* The least of 1, 2 or 5 times a power of ten. */
@@ -33,7 +31,7 @@ static const char *describe_scale(struct sheet *sheet, double from_s, double col
                                   size_t room)
 {
     const double step_s = round_up(COLUMNS_PER_LABEL * column_s), first = ceil(from_s / step_s - 1e-9);
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     text_append(&text, "%s", "");
     for (size_t i = 0; i < count; i++) {
         const double time_s = (first + (double)i) * step_s;
@@ -42,9 +40,7 @@ static const char *describe_scale(struct sheet *sheet, double from_s, double col
         if (column <= count && column >= text.count && column + strlen(label) <= room)
             text_append(&text, "%*s%s", (int)(column - text.count), "", label);
     }
-    const char *line = arena_string(&sheet->arena, text.items);
-    vector_free(&text);
-    return line;
+    return arena_string(&sheet->arena, text.items);
 }
 
 void sheet_add_strip(struct sheet *sheet, const struct write_request *request)

@@ -26,12 +26,11 @@ void sheet_add_outline(struct sheet *sheet, const struct write_request *request,
 {
     struct row_maker maker = row_maker_start(sheet, request, NULL);
     maker.table->is_tree = true;
-    id_vector rows = outline_rows(outline);
+    AUTO_FREE id_vector rows = outline_rows(outline);
     vector_each (id, &rows)
         add_branch(&maker, outline, *id);
     if (!rows.count)
         maker.table->footer = outline->has_start ? "No function matches." : "There is nothing to show.";
-    vector_free(&rows);
 }
 
 static bool has_closed_branch(const struct outline *outline, const struct sheet_table *table)

@@ -190,7 +190,7 @@ static int compare_busiest_first(const void *left, const void *right)
 
 static void write_threads(struct document *document, uint64_t resolution_ns)
 {
-    VECTOR(const void *) sorted = {0};
+    AUTO_FREE VECTOR(const void *) sorted = {0};
     vector_each (track, &document->timeline->tracks)
         vector_push(&sorted, track);
     vector_sort(&sorted, compare_busiest_first);
@@ -207,7 +207,6 @@ static void write_threads(struct document *document, uint64_t resolution_ns)
             write_sampled(document, name, &track->spans, resolution_ns);
         }
     }
-    vector_free(&sorted);
 }
 
 static void write_all_threads(struct document *document, const struct write_request *request)

@@ -43,5 +43,8 @@ static inline void memory_cleanup(void *variable)
     free(*(void **)variable);
 }
 
-/* Marks a local pointer that is freed when it leaves its scope. */
-#define AUTO_FREE __attribute__((cleanup(memory_cleanup)))
+/* Marks a local whose address is passed to that function when it leaves its scope. */
+#define AUTO(release) __attribute__((cleanup(release)))
+
+/* For a pointer, or for a vector, which begins with one. */
+#define AUTO_FREE AUTO(memory_cleanup)

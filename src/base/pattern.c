@@ -20,11 +20,9 @@ bool pattern_matches(const regex_t *pattern, const char *text)
 
 const char *pattern_of_name(const char *name, struct arena *arena)
 {
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     text_append(&text, "^");
     for (; *name; name++)
         text_append(&text, "%s%c", strchr(".[\\()*+?{|^$", *name) ? "\\" : "", *name);
-    const char *pattern = arena_format(arena, "%s$", text.items);
-    vector_free(&text);
-    return pattern;
+    return arena_format(arena, "%s$", text.items);
 }

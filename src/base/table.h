@@ -33,6 +33,8 @@ struct table_shape {
         struct table_index index;                                                                            \
     }
 
+typedef TABLE(void) any_table;
+
 /* The size of a key that runs through `field`. */
 #define KEY_THROUGH(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
 
@@ -151,3 +153,10 @@ ALWAYS_INLINE void table_fetch_item(const struct table_index *index, uint64_t ha
 #define table_drop_index(t) (free((t)->index.slots), (void)((t)->index = (struct table_index){0}))
 
 #define table_free(t) (table_drop_index(t), vector_free(t))
+
+/* The same, for AUTO. */
+static inline void table_cleanup(void *table)
+{
+    memory_cleanup((char *)table + offsetof(any_table, index.slots));
+    memory_cleanup(table);
+}

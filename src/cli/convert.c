@@ -133,8 +133,8 @@ static bool run_with_progress(const struct options *options, struct live_recordi
 enum exit_status convert(const struct options *options)
 {
     struct error error;
-    struct progress progress = {0};
-    struct outcome outcome = {0};
+    AUTO(progress_free) struct progress progress = {0};
+    AUTO(outcome_free) struct outcome outcome = {0};
     struct live_recording live = {0};
     const bool ok = targets_check_writable(&options->job, &error) &&
                     start_input(options, &live, &progress, &outcome, &error) &&
@@ -149,8 +149,6 @@ enum exit_status convert(const struct options *options)
             rescue_write(&outcome);
     }
     const bool gate_failed = outcome.failed_gates.count > 0;
-    outcome_free(&outcome);
-    progress_free(&progress);
     return !ok                           ? STATUS_FAILED
            : live_program_failure(&live) ? STATUS_COMMAND_FAILED
            : gate_failed                 ? STATUS_GATE_FAILED

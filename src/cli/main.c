@@ -29,8 +29,6 @@ static enum exit_status run(struct options *options, int count, char **arguments
 int main(int count, char **arguments)
 {
     signals_explain_shortages();
-    struct options options = options_default();
-    const enum exit_status status = run(&options, count, arguments);
-    options_free(&options);
-    return (int)status;
+    AUTO(options_free) struct options options = options_default();
+    return (int)run(&options, count, arguments);
 }

@@ -168,12 +168,11 @@ static bool add_label(struct options *options, const char *text, struct error *e
 
 static bool add_keys(struct options *options, const char *text, struct error *error)
 {
-    string_vector keys = {0};
+    AUTO_FREE string_vector keys = {0};
     parse_names(text, &keys, &options->arena);
     bool ok = true;
     vector_each (key, &keys)
         ok = ok && breakdown_add_key(&options->job.report.breakdown, *key, error);
-    vector_free(&keys);
     return ok;
 }
 
@@ -186,14 +185,13 @@ static bool set_weight(struct view *view, const char *text, struct error *error)
 
 static bool add_fields(struct options *options, const char *text, struct error *error)
 {
-    string_vector names = {0};
+    AUTO_FREE string_vector names = {0};
     parse_names(text, &names, &options->arena);
     bool ok = names.count;
     vector_each (name, &names) {
         ok &= **name != '\0';
         job_keep_field(&options->job, *name, &options->arena);
     }
-    vector_free(&names);
     return ok || FAIL(error, "expected the name of a field");
 }
 

@@ -41,11 +41,10 @@ bool record_split_words(const char *text, string_vector *words, struct arena *ar
 bool record_add_words(struct record_request *request, const char *text, struct arena *arena,
                       struct error *error)
 {
-    string_vector words = {0};
+    AUTO_FREE string_vector words = {0};
     const bool ok = record_split_words(text, &words, arena, error);
     vector_each (word, &words)
         perf_words_add(&request->perf_words, *word, arena);
-    vector_free(&words);
     return ok;
 }
 
@@ -71,12 +70,10 @@ static bool check_request(const struct record_request *request, const struct job
 
 static const char *join(const string_vector *words, struct arena *arena)
 {
-    char_vector line = {0};
+    AUTO_FREE char_vector line = {0};
     vector_each (word, words)
         text_append(&line, "%s%s", line.count ? " " : "", *word);
-    const char *joined = arena_string(arena, line.items);
-    vector_free(&line);
-    return joined;
+    return arena_string(arena, line.items);
 }
 
 static bool records_counts_only(const struct record_request *request)

@@ -30,16 +30,14 @@ static bool check_base(const struct options *options, const char *path, struct e
         return true;
     struct job alone = job_of_one_input(job, path);
     alone.event = !job->event && event && event_list_names_metric(event) ? event : job->event;
-    struct progress progress = {0};
-    struct outcome outcome = {0};
+    AUTO(progress_free) struct progress progress = {0};
+    AUTO(outcome_free) struct outcome outcome = {0};
     bool ok = load(&alone, &(struct workshop){.progress = &progress}, &outcome, error);
     if (ok && (outcome.base ? !FAIL(error, "it is itself a comparison, and cannot be the base of another")
                             : !select_samples(&alone, &outcome, error))) {
         error_prefix(error, path);
         ok = false;
     }
-    outcome_free(&outcome);
-    progress_free(&progress);
     vector_free(&alone.inputs);
     return ok;
 }

@@ -25,7 +25,7 @@ void rescue_read_copy(const struct job *job, const struct workshop *workshop, in
 {
     struct job whole = job_of_one_input(job, "-");
     whole.timestamps = true;
-    struct outcome again = {0};
+    AUTO(outcome_free) struct outcome again = {0};
     struct error ignored;
     if (lseek(copy_fd, 0, SEEK_SET) == 0 && dup2(copy_fd, STDIN_FILENO) >= 0 &&
         load(&whole, workshop, &again, &ignored)) {
@@ -33,7 +33,6 @@ void rescue_read_copy(const struct job *job, const struct workshop *workshop, in
         outcome->unfiltered = again.profile;
         again.profile = NULL;
     }
-    outcome_free(&again);
     vector_free(&whole.inputs);
 }
 
@@ -43,14 +42,13 @@ static bool write_archive(struct profile *profile, const char *path, struct erro
     struct job job = {.timestamps = profile->samples.count > 0,
                       .gates = {.min_symbolized_percent = -1, .fail_above_percent = -1}};
     vector_push(&job.targets, (struct target){path});
-    struct outcome outcome = {profile};
+    AUTO(outcome_free) struct outcome outcome = {profile};
     draft_vector drafts = {0};
     bool ok = targets_settle(&job, NULL, error) &&
               metric_choose(profile, NULL, &outcome.view.metric, error) &&
               publish_drafts(&job, workshop, &outcome, &drafts, error);
     ok = publish_finish(&drafts, ok, workshop, error);
     outcome.profile = NULL;
-    outcome_free(&outcome);
     vector_free(&job.targets);
     return ok;
 }

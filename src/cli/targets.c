@@ -39,7 +39,7 @@ static struct suffix_match match_suffix(const char *path, const struct writer *o
 
 static bool find_format(const char *name, const struct writer **found, struct error *error)
 {
-    char_vector names = {0};
+    AUTO_FREE char_vector names = {0};
     text_append(&names, "the formats are");
     for (const struct writer *const *writer = writers; *writer; writer++) {
         text_append(&names, "%s %s", writer == writers ? "" : ",", (*writer)->name);
@@ -47,18 +47,16 @@ static bool find_format(const char *name, const struct writer **found, struct er
             *found = *writer;
     }
     error_format(error, "unknown format %s; %s", name, names.items);
-    vector_free(&names);
     return *found != NULL;
 }
 
 static bool fail_unknown_suffix(const char *path, struct error *error)
 {
-    char_vector suffixes = {0};
+    AUTO_FREE char_vector suffixes = {0};
     text_append(&suffixes, "use one of");
     for (const struct writer *const *writer = writers; *writer; writer++)
         text_append(&suffixes, " %s", (*writer)->suffixes[0].text);
     error_format(error, "%s: unknown suffix; %s, or name a format with -f", path, suffixes.items);
-    vector_free(&suffixes);
     return false;
 }
 

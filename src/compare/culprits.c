@@ -145,7 +145,7 @@ static bool grew_only_there(struct amounts under, struct amounts elsewhere)
  */
 static bool grew_alike(const struct inquiry *inquiry, caption_id function)
 {
-    site_vector sites = sites_of(inquiry, function);
+    AUTO_FREE site_vector sites = sites_of(inquiry, function);
     struct amounts whole = {0};
     vector_each (site, &sites) {
         add(&whole, inquiry->totals[site->node], 1);
@@ -164,13 +164,12 @@ static bool grew_alike(const struct inquiry *inquiry, caption_id function)
             ++*(fabs(growth_of(*part) - expected) < expected / 3 ? &alike : &unlike);
         *part = (struct amounts){0};
     }
-    vector_free(&sites);
     return alike > 1 && !unlike;
 }
 
 static void follow_callers(const struct inquiry *inquiry, struct culprit *culprit)
 {
-    site_vector sites = sites_of(inquiry, culprit->function);
+    AUTO_FREE site_vector sites = sites_of(inquiry, culprit->function);
     bool is_own = sites.count && inquiry->owners[sites.items[0].node] == sites.items[0].node;
     caption_id callee = culprit->function;
     for (int step = 0; step < MOST_STEPS; step++) {
@@ -192,12 +191,11 @@ static void follow_callers(const struct inquiry *inquiry, struct culprit *culpri
         is_own = true;
         callee = caller;
     }
-    vector_free(&sites);
 }
 
 static void find_place(const struct inquiry *inquiry, struct culprit *culprit)
 {
-    site_vector sites = sites_of(inquiry, culprit->function);
+    AUTO_FREE site_vector sites = sites_of(inquiry, culprit->function);
     double before = 0;
     vector_each (site, &sites) {
         before += inquiry->totals[site->node].weight[BEFORE];
@@ -210,7 +208,6 @@ static void find_place(const struct inquiry *inquiry, struct culprit *culprit)
         culprit->reason = IS_NEW;
         culprit->other = caption_of(inquiry, caller);
     }
-    vector_free(&sites);
 }
 
 static int compare_worst_first(const void *left, const void *right)

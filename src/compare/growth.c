@@ -50,7 +50,7 @@ static bool *find_grown(const struct gate *gate)
 {
     const struct call_tree *tree = gate->costs->tree;
     bool *has_grown = memory_new(tree->captions.count, sizeof *has_grown);
-    jit_suspects generated = {0};
+    AUTO_FREE jit_suspects generated = {0};
     for (uint32_t row = 0; row < tree->captions.count; row++) {
         struct jit_suspect suspect = {row, .limit = INFINITY};
         for (int is_self = 0; is_self < 2; is_self++) {
@@ -67,7 +67,6 @@ static bool *find_grown(const struct gate *gate)
     jit_family_acquit(tree, gate->noise, &generated);
     vector_each (suspect, &generated)
         has_grown[suspect->function] = true;
-    vector_free(&generated);
     return has_grown;
 }
 
@@ -183,7 +182,7 @@ static void remark_on_doubt(const struct gate *gate)
 
 static void remark_on_renames(const struct gate *gate)
 {
-    char_vector list = {0};
+    AUTO_FREE char_vector list = {0};
     size_t count = 0;
     vector_each (caption, &gate->costs->tree->captions)
         if (*caption->former_name && count++ < RENAMES_LISTED)
@@ -192,14 +191,13 @@ static void remark_on_renames(const struct gate *gate)
         text_append(&list, " and %zu more", count - RENAMES_LISTED);
     if (count)
         REMARK(gate, "taken as renamed, since callers and cost stay: %s", list.items);
-    vector_free(&list);
 }
 
 static void find_culprits(const struct gate *gate)
 {
     AUTO_FREE bool *has_grown = find_grown(gate);
     struct evidence evidence = {gate->costs, has_grown, gate->allowance, gate->noise};
-    culprit_vector culprits = culprits_find(&evidence);
+    AUTO_FREE culprit_vector culprits = culprits_find(&evidence);
     struct growths *growths = gate->growths;
     vector_each (culprit, &culprits) {
         const struct growth growth = describe(gate, culprit);
@@ -208,7 +206,6 @@ static void find_culprits(const struct gate *gate)
     if (culprits.count)
         growths->path =
             path_describe(gate->costs->tree, culprits.items[0].node, PATH_COLUMNS, &growths->arena);
-    vector_free(&culprits);
 }
 
 struct growths growths_find(const struct noise *noise, double percent, bool is_gate)

@@ -108,7 +108,7 @@ static void append_field(char_vector *text, const char *name, struct phrase phra
 
 static const char *word(struct phrase phrase, struct arena *arena)
 {
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     text_append(&text, "%s", phrase.first->is_of_base ? "in the base: " : "");
     for (const char *at = wordings[phrase.first->code].sentence; *at;) {
         const bool is_field = *at == '{';
@@ -120,9 +120,7 @@ static const char *word(struct phrase phrase, struct arena *arena)
             text_append(&text, "%s", part);
         at += length + 2 * is_field;
     }
-    const char *sentence = arena_string(arena, text.items);
-    vector_free(&text);
-    return sentence;
+    return arena_string(arena, text.items);
 }
 
 const char *finding_sentence(const struct finding *finding, struct arena *arena)

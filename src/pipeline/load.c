@@ -95,18 +95,15 @@ struct job job_of_one_input(const struct job *job, const char *path)
 
 static bool fail_for_lack_of_samples(const struct profile *profile, const char *cure, struct error *error)
 {
-    struct findings findings = {0};
-    struct arena arena = {0};
-    string_vector causes = {0};
+    AUTO(findings_free) struct findings findings = {0};
+    AUTO(arena_free) struct arena arena = {0};
+    AUTO_FREE string_vector causes = {0};
     findings_shown((struct series){profile, NO_ID}, false, &findings);
     findings_warnings(&findings, &causes, &arena);
     error_format(error, "the recording has no samples; %s",
                  causes.count ? causes.items[0]
                  : cure       ? cure
                               : "let the program run for longer, or record with a higher -F");
-    vector_free(&causes);
-    arena_free(&arena);
-    findings_free(&findings);
     return false;
 }
 

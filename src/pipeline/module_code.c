@@ -41,12 +41,11 @@ static bool check_has_code(struct binary *binary, const char *path, struct error
 
 static bool check_is_more_than_names(struct binary *binary, const char *path, struct error *error)
 {
-    struct findings findings = {0};
+    AUTO(findings_free) struct findings findings = {0};
     binary_findings(binary, &findings);
     bool has_image = true;
     vector_each (finding, &findings)
         has_image &= finding->code != FINDING_ONLY_DEBUG_FILE;
-    findings_free(&findings);
     return has_image ||
            FAIL(error, "the code of %s is needed, but only its debug file was found; " PASS_IT, path);
 }

@@ -97,11 +97,10 @@ static bool check_key(const struct job *job, const struct profile *profile, cons
 
 bool fields_check(const struct job *job, const struct profile *profile, struct error *error)
 {
-    string_vector keys = named_keys(job);
+    AUTO_FREE string_vector keys = named_keys(job);
     bool ok = true;
     vector_each (key, &keys)
         ok = ok && check_key(job, profile, *key, error);
-    vector_free(&keys);
     return ok;
 }
 
@@ -114,7 +113,7 @@ static bool is_weighed_by(const struct profile *profile, metric_id metric, const
 /* The first with one of the job's fields, for the others would show no value. NO_ID if there is none. */
 static metric_id first_labelled_metric(const struct job *job, const struct profile *profile)
 {
-    string_vector keys = named_keys(job);
+    AUTO_FREE string_vector keys = named_keys(job);
     metric_id first = NO_ID;
     vector_each (key, &keys) {
         const string_id wanted = text_equal(*key, STATE_LABEL) ? 0 : string_find(&profile->strings, *key);
@@ -122,7 +121,6 @@ static metric_id first_labelled_metric(const struct job *job, const struct profi
             labels_each (label, profile, total->metric < first ? total->labels : NO_LABELS)
                 first = wanted && label->key == wanted ? total->metric : first;
     }
-    vector_free(&keys);
     return first;
 }
 

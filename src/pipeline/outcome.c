@@ -23,7 +23,7 @@ const char *outcome_headline(const struct outcome *outcome, struct arena *arena)
     const struct metric *metric = &profile->metrics.items[outcome->view.metric];
     const char *unit = view_unit(&outcome->view, profile, outcome->view.metric);
     const struct coverage *coverage = &outcome->coverage;
-    char_vector line = {0};
+    AUTO_FREE char_vector line = {0};
     text_append(&line, "%s:", profile_text(profile, metric->event ? metric->event : metric->name));
     if (text_equal(unit, "nanoseconds"))
         text_append(&line, " %s", text_duration((double)coverage->weight).text);
@@ -37,9 +37,7 @@ const char *outcome_headline(const struct outcome *outcome, struct arena *arena)
     vector_each (finding, &outcome->findings)
         if (finding->code == FINDING_CALLER_INJECTED && !finding->is_of_base)
             text_append(&line, "; %s", finding_sentence(finding, arena));
-    const char *headline = arena_string(arena, line.items);
-    vector_free(&line);
-    return headline;
+    return arena_string(arena, line.items);
 }
 
 struct findings outcome_digest(const struct outcome *outcome, size_t note_count, struct arena *arena)

@@ -47,17 +47,14 @@ static void note_metrics_left_out(struct outcome *outcome, const struct writer *
 /* What the summary will take of the screen: its headline, and its warnings as they are folded. */
 static unsigned summary_lines(const struct outcome *outcome, unsigned columns)
 {
-    struct arena arena = {0};
-    struct findings digest = outcome_digest(outcome, outcome->notes.count, &arena);
-    string_vector sentences = {0};
+    AUTO(arena_free) struct arena arena = {0};
+    AUTO(findings_free) struct findings digest = outcome_digest(outcome, outcome->notes.count, &arena);
+    AUTO_FREE string_vector sentences = {0};
     vector_push(&sentences, outcome_headline(outcome, &arena));
     findings_fold(&digest, &sentences, &arena);
     size_t lines = 0;
     vector_each (sentence, &sentences)
         lines += (strlen("perfconv: ") + text_columns(*sentence) + columns - 1) / columns;
-    vector_free(&sentences);
-    findings_free(&digest);
-    arena_free(&arena);
     return (unsigned)lines;
 }
 
@@ -120,11 +117,10 @@ bool publish_drafts(const struct job *job, const struct workshop *workshop, stru
 
 bool publish_finish(draft_vector *drafts, bool commits, const struct workshop *workshop, struct error *error)
 {
-    VECTOR(struct destination *) destinations = {0};
+    AUTO_FREE VECTOR(struct destination *) destinations = {0};
     vector_each (draft, drafts)
         vector_push(&destinations, output_destination(*draft));
     const bool ok = commits && destinations_commit(destinations.items, destinations.count, error);
-    vector_free(&destinations);
     if (workshop->guard_file)
         workshop->guard_file(NULL);
     vector_each (draft, drafts)

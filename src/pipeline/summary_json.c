@@ -72,7 +72,7 @@ void summary_write_json(const struct outcome *outcome, struct output *output)
 {
     const struct profile *profile = outcome->profile;
     struct json *json = &(struct json){output, .is_for_people = true};
-    struct arena arena = {0};
+    AUTO(arena_free) struct arena arena = {0};
     json_open(json, NULL, '{');
     json_string(json, "metric", profile_text(profile, profile->metrics.items[outcome->view.metric].name));
     json_array(json, "events", event, &profile->events, write_event(json, profile, event));
@@ -83,13 +83,11 @@ void summary_write_json(const struct outcome *outcome, struct output *output)
     json_format(json, "symbolized_percent", "%.2f", coverage_percent(&outcome->coverage));
     json_array(json, "modules", entry, &outcome->coverage.modules,
                write_module(json, outcome, entry, &arena));
-    string_vector warnings = {0};
+    AUTO_FREE string_vector warnings = {0};
     findings_warnings(&outcome->findings, &warnings, &arena);
     findings_warnings(&outcome->notes, &warnings, &arena);
     json_array(json, "warnings", sentence, &warnings, json_string(json, NULL, *sentence));
     json_array(json, "failed_gates", sentence, &outcome->failed_gates, json_string(json, NULL, *sentence));
     write_findings(json, outcome, &arena);
     json_close(json, '}');
-    vector_free(&warnings);
-    arena_free(&arena);
 }

@@ -47,9 +47,8 @@ void request_add_findings(struct full_request *full, struct outcome *outcome, si
 {
     full->request.findings = &outcome->findings;
     full->request.coverage = &outcome->coverage;
-    struct findings digest = outcome_digest(outcome, early_notes, &outcome->arena);
+    AUTO(findings_free) struct findings digest = outcome_digest(outcome, early_notes, &outcome->arena);
     findings_warnings(&digest, &full->cautions, &outcome->arena);
-    findings_free(&digest);
 }
 
 void request_free(struct full_request *full)

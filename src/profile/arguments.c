@@ -23,7 +23,7 @@ static void gather_names(const struct profile *profile, struct string_table *nam
  */
 static const char *find_program(const struct profile *profile, char *words)
 {
-    struct string_table names = {0};
+    AUTO(string_table_free) struct string_table names = {0};
     gather_names(profile, &names);
     const char *program = "";
     for (const char *word; !*program && (word = strsep(&words, " "));) {
@@ -32,7 +32,6 @@ static const char *find_program(const struct profile *profile, char *words)
         if (*word != '-' && (string_find(&names, name) || string_find(&names, comm)))
             program = name;
     }
-    string_table_free(&names);
     return program;
 }
 

@@ -167,7 +167,7 @@ static bool is_requested(const struct code_request *request, const struct carrie
 bool carried_code_read(const struct code_request *request, struct machine_code *code, struct error *error)
 {
     const struct profile *profile = request->profile;
-    VECTOR(struct carried_routine) wanted = {0};
+    AUTO_FREE VECTOR(struct carried_routine) wanted = {0};
     vector_each (routine, &profile->carried) {
         code->is_carried |= routine->module == request->module;
         if (routine->module == request->module && is_requested(request, routine))
@@ -179,7 +179,6 @@ bool carried_code_read(const struct code_request *request, struct machine_code *
     vector_each (routine, &wanted)
         ok = ok && (machine_code_routine_at(code, routine->offset) != NO_ID ||
                     read_routine(profile, routine, code));
-    vector_free(&wanted);
     return ok ||
            FAIL(error, "the code of %s in the archive is damaged", module_name(profile, request->module));
 }

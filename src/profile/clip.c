@@ -62,7 +62,7 @@ static struct own_part *find_own_parts(const struct profile *profile, struct tim
         int32_t tid;
         size_t index;
     };
-    TABLE(struct latest_call) latest = {0};
+    AUTO(table_cleanup) TABLE(struct latest_call) latest = {0};
     const struct call *calls = profile->calls.items;
     struct own_part *parts = memory_new(profile->calls.count, sizeof *parts);
     for (size_t i = 0; i < profile->calls.count; i++) {
@@ -78,7 +78,6 @@ static struct own_part *find_own_parts(const struct profile *profile, struct tim
         if (caller != SIZE_MAX)
             add_call(&parts[caller], &calls[i], range, -1);
     }
-    table_free(&latest);
     return parts;
 }
 
@@ -155,12 +154,11 @@ void profile_trim_calls(struct profile *profile, struct time_range range)
 void profile_clip_trace(struct profile *profile, struct time_range range)
 {
     AUTO_FREE struct own_part *parts = find_own_parts(profile, range);
-    share_table shares = {0};
+    AUTO(table_cleanup) share_table shares = {0};
     for (size_t i = 0; i < profile->calls.count; i++)
         share_out(profile, i, &parts[i], range, &shares);
     vector_each (total, &profile->totals)
         if (profile->metrics.items[total->metric].kind == METRIC_TRACED && total->stack != EMPTY_STACK)
             total->weight = weight_inside(profile, total, &shares);
     clip_calls(profile, parts, range);
-    table_free(&shares);
 }

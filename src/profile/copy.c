@@ -157,7 +157,7 @@ static label_set copy_labels(struct copying *copying, label_set source)
 {
     if (copying->label_sets[source] != NO_ID)
         return copying->label_sets[source];
-    label_vector labels = {0};
+    AUTO_FREE label_vector labels = {0};
     const uint32_t first_run = copying->rules->first_run;
     int64_t run = 1;
     labels_each (label, copying->from, source) {
@@ -176,7 +176,6 @@ static label_set copy_labels(struct copying *copying, label_set source)
             vector_push(&labels, (struct label){.key = profile_string(copying->into, pair->key),
                                                 .text = profile_string(copying->into, pair->value)});
     copying->label_sets[source] = labels_intern(copying->into, &labels);
-    vector_free(&labels);
     return copying->label_sets[source];
 }
 

@@ -64,8 +64,8 @@ static uint8_t *match_stacks(const struct profile *profile, const struct filter 
 static const char *unmet_key(const struct profile *profile, struct owner owner, const label_pairs *wanted)
 {
     const char *unmet = NULL;
-    struct arena arena = {0};
-    string_vector values = {0};
+    AUTO(arena_free) struct arena arena = {0};
+    AUTO_FREE string_vector values = {0};
     for (size_t i = 0; i < wanted->count; i++) {
         const char *key = wanted->items[i].key;
         bool is_met = false;
@@ -79,8 +79,6 @@ static const char *unmet_key(const struct profile *profile, struct owner owner, 
             break;
         }
     }
-    vector_free(&values);
-    arena_free(&arena);
     return unmet;
 }
 
@@ -199,15 +197,13 @@ static void offer_labels(struct choices *choices, const struct profile *profile,
 {
     const struct owner owner = total_owner(total);
     const char *key = unmet_key(profile, owner, wanted);
-    struct arena arena = {0};
-    string_vector values = {0};
+    AUTO(arena_free) struct arena arena = {0};
+    AUTO_FREE string_vector values = {0};
     owner_values(profile, owner, key, &values, &arena);
     vector_each (value, &values)
         offer(choices, total->weight, "%s=%s", key, *value);
     labels_each (label, profile, values.count ? NO_LABELS : owner.labels)
         offer(choices, total->weight, "%s=...", profile_text(profile, label->key));
-    vector_free(&values);
-    arena_free(&arena);
 }
 
 static void offer_total(struct choices *choices, const struct profile *profile, const struct total *total,
@@ -248,14 +244,13 @@ static void list_choices(struct choices *choices, enum test failed, struct error
     const size_t count = choices->all.count;
     table_drop_index(&choices->all);
     vector_sort(&choices->all, compare_heavier_first);
-    char_vector list = {0};
+    AUTO_FREE char_vector list = {0};
     text_append(&list, "%s%s", causes[failed], count ? "" : " none");
     for (size_t i = 0; i < MIN(count, MOST_LISTED); i++)
         text_append(&list, "%s %s", i ? "," : "", string_text(&choices->texts, choices->all.items[i].text));
     if (count > MOST_LISTED)
         text_append(&list, " and %zu more", count - MOST_LISTED);
     error_format(error, "%s", list.items);
-    vector_free(&list);
 }
 
 void filter_explain(const struct profile *profile, const struct filter *filter, struct error *error)

@@ -31,14 +31,13 @@ label_set labels_intern(struct profile *profile, label_vector *labels)
 
 label_set labels_with(struct profile *profile, label_set set, struct label_pair added)
 {
-    label_vector labels = {0};
+    AUTO_FREE label_vector labels = {0};
     vector_push(&labels, (struct label){.key = profile_string(profile, added.key),
                                         .text = profile_string(profile, added.value)});
     labels_each (label, profile, set)
         if (label->key != labels.items[0].key)
             vector_push(&labels, *label);
     set = labels_intern(profile, &labels);
-    vector_free(&labels);
     return set;
 }
 

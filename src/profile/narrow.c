@@ -11,7 +11,7 @@ struct task_key {
 
 void narrow_findings(struct profile *profile)
 {
-    TABLE(struct task_key) tasks = {0};
+    AUTO(table_cleanup) TABLE(struct task_key) tasks = {0};
     vector_each (thread, &profile->threads) {
         table_intern(&tasks, (&(struct task_key){thread->pid, thread->tid}), sizeof(struct task_key));
         table_intern(&tasks, (&(struct task_key){thread->pid, 0}), sizeof(struct task_key));
@@ -27,7 +27,6 @@ void narrow_findings(struct profile *profile)
     }
     findings_free(&profile->findings);
     profile->findings = kept;
-    table_free(&tasks);
 }
 
 static bool has_word(const char *text, const char *comm)

@@ -33,7 +33,7 @@ static uint64_t clock_period_dividing(uint64_t weight)
  */
 uint64_t profile_guess_period(const struct profile *profile, metric_id metric)
 {
-    u64_vector weights = {0};
+    AUTO_FREE u64_vector weights = {0};
     uint64_t divisor = 0;
     size_t light = 0;
     vector_each (total, &profile->totals) {
@@ -51,6 +51,5 @@ uint64_t profile_guess_period(const struct profile *profile, metric_id metric)
         vector_sort(&weights, compare_leading_u64);
         period = period ? divisor : weights.items[count / 4 - light];
     }
-    vector_free(&weights);
     return period;
 }

@@ -73,13 +73,12 @@ static const struct table_shape stack_shape = {sizeof(struct stack), sizeof(stru
 
 static void index_branch_starts(struct profile *profile)
 {
-    id_vector starts = {0};
+    AUTO_FREE id_vector starts = {0};
     for (stack_id id = EMPTY_STACK + 1; id < profile->stacks.count; id++)
         if (profile->stacks.items[id].parent != id - 1)
             vector_push(&starts, id);
     table_index_some(&profile->stacks.index, profile->stacks.items, profile->stacks.count, stack_shape,
                      &starts);
-    vector_free(&starts);
 }
 
 stack_id profile_stack(struct profile *profile, stack_id parent, location_id location)

@@ -70,7 +70,7 @@ static int compare_cpus(const void *a, const void *b)
 
 static bool fail_listing_what_is_there(struct selection *selection, struct error *error)
 {
-    char_vector there = {0};
+    AUTO_FREE char_vector there = {0};
     table_drop_index(&selection->cpus_seen);
     vector_sort(&selection->cpus_seen, compare_cpus);
     vector_each (cpu, &selection->cpus_seen)
@@ -83,7 +83,6 @@ static bool fail_listing_what_is_there(struct selection *selection, struct error
                      ? selection->cpus_seen.count ? "--cpu and --time" : "--time"
                      : "--cpu",
                  there.items);
-    vector_free(&there);
     return false;
 }
 

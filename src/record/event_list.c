@@ -61,13 +61,12 @@ static char *next_event(const char **rest, char_vector *between)
 
 void event_list_survey(const char *list, struct event_kinds *kinds)
 {
-    char_vector between = {0};
+    AUTO_FREE char_vector between = {0};
     for (char *event; (event = next_event(&list, &between)); free(event)) {
         *(is_counted(event) ? &kinds->has_counted : &kinds->has_timed) = true;
         kinds->has_switches |= is_switch(event);
         kinds->has_trace |= text_starts_with(event, "intel_pt/") || text_starts_with(event, "cs_etm/");
     }
-    vector_free(&between);
 }
 
 static void append_with_rate(char_vector *out, const char *event, unsigned rate_hz)
@@ -93,16 +92,14 @@ static bool is_only_read(const char_vector *before, const char *after)
 
 const char *event_list_with_rate(const char *list, unsigned rate_hz, struct arena *arena)
 {
-    char_vector out = {0};
+    AUTO_FREE char_vector out = {0};
     for (char *event; (event = next_event(&list, &out)); free(event)) {
         if (is_only_read(&out, list))
             text_append(&out, "%s", event);
         else
             append_with_rate(&out, event, rate_hz);
     }
-    const char *result = arena_string(arena, out.items);
-    vector_free(&out);
-    return result;
+    return arena_string(arena, out.items);
 }
 
 bool event_list_names_metric(const char *list)

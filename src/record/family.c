@@ -28,20 +28,19 @@ static kinship_vector list_processes(void)
 {
     /* The /proc of another pid namespace would have us signal or record strangers. */
     char self[32] = "";
-    id_vector pids = {0};
+    AUTO_FREE id_vector pids = {0};
     if (readlink("/proc/self", self, sizeof self - 1) > 0 && strtol(self, NULL, 10) == getpid())
         proc_list_ids("/proc", &pids);
     kinship_vector processes = {0};
     vector_each (pid, &pids)
         vector_push(&processes, read_kinship(*pid));
-    vector_free(&pids);
     return processes;
 }
 
 void family_extend(id_vector *pids, pid_t spared)
 {
-    kinship_vector processes = list_processes();
-    TABLE(uint32_t) members = {0};
+    AUTO_FREE kinship_vector processes = list_processes();
+    AUTO(table_cleanup) TABLE(uint32_t) members = {0};
     vector_each (pid, pids)
         table_intern(&members, pid, sizeof *pid);
     /* A child is listed after its parent, unless the pids have wrapped around. */
@@ -57,8 +56,6 @@ void family_extend(id_vector *pids, pid_t spared)
             vector_push(pids, pid);
         }
     }
-    table_free(&members);
-    vector_free(&processes);
 }
 
 id_vector family_of_ours(pid_t spared)
@@ -73,15 +70,14 @@ id_vector family_of_ours(pid_t spared)
 
 void family_signal(int number, pid_t spared)
 {
-    id_vector pids = family_of_ours(spared);
+    AUTO_FREE id_vector pids = family_of_ours(spared);
     vector_each (pid, &pids)
         kill((pid_t)*pid, number);
-    vector_free(&pids);
 }
 
 void family_describe(const id_vector *pids, struct error *names)
 {
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     for (size_t i = 0; i < MIN(pids->count, MOST_DESCRIBED); i++) {
         AUTO_FREE char *name = proc_read(pids->items[i], "comm");
         text_append(&text, "%s%.*s (pid %u)", i ? ", " : "", (int)strcspn(name, "\n"), name, pids->items[i]);
@@ -89,5 +85,4 @@ void family_describe(const id_vector *pids, struct error *names)
     if (pids->count > MOST_DESCRIBED)
         text_append(&text, " and %zu more", pids->count - MOST_DESCRIBED);
     error_format(names, "%s", text.count ? text.items : "");
-    vector_free(&text);
 }

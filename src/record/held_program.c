@@ -38,7 +38,7 @@ static bool hold(struct program *program, const struct launch *launch, const sig
 bool program_hold(struct program *program, const struct record_request *request, const sigset_t *mask,
                   struct error *error)
 {
-    struct arena arena = {0};
+    AUTO(arena_free) struct arena arena = {0};
     struct launch launch = runtime_flags_launch(request, &arena);
     vector_each (setting, &launch.settings)
         if (request->tell)
@@ -46,7 +46,6 @@ bool program_hold(struct program *program, const struct record_request *request,
     const bool ok = hold(program, &launch, mask, error);
     vector_free(&launch.command);
     vector_free(&launch.settings);
-    arena_free(&arena);
     return ok;
 }
 

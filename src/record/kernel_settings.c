@@ -45,10 +45,8 @@ static bool may_sample_kernel(void)
 
 static long setting(const char *path, long otherwise)
 {
-    char_vector text = {0};
-    const long value = file_read_text(path, &text) && text.count ? strtol(text.items, NULL, 10) : otherwise;
-    vector_free(&text);
-    return value;
+    AUTO_FREE char_vector text = {0};
+    return file_read_text(path, &text) && text.count ? strtol(text.items, NULL, 10) : otherwise;
 }
 
 struct kernel_abilities kernel_abilities(void)

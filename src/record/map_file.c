@@ -77,16 +77,15 @@ void map_file_read(struct map_file *map, char_vector *lines)
 void map_file_prepend(const struct map_file *map, const char_vector *lines)
 {
     /* Its folder may be another user's, who could have put a link to some other file there. */
+    AUTO(map_file_close)
     struct map_file same = {.fd = open(map->path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)};
     struct stat status;
-    char_vector all = {0};
+    AUTO_FREE char_vector all = {0};
     if (fstat(same.fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1) {
         map_file_read(&same, &all);
         if (pwrite(same.fd, all.items, all.count, (off_t)lines->count) == (ssize_t)all.count)
             (void)!pwrite(same.fd, lines->items, lines->count, 0);
     }
-    map_file_close(&same);
-    vector_free(&all);
 }
 
 void map_file_remove(const struct map_file *map)

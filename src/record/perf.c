@@ -73,14 +73,13 @@ bool perf_consult(struct perf *perf, const string_vector *words, struct error *e
 /* As a shell would take it. */
 static void tell_command(const struct record_request *request, const string_vector *words)
 {
-    char_vector line = {0};
+    AUTO_FREE char_vector line = {0};
     text_append(&line, "running");
     vector_each (word, words) {
         const char *quote = !**word || strpbrk(*word, " \t{}<>&|;*?$()\"") ? "'" : "";
         text_append(&line, " %s%s%s", quote, *word, quote);
     }
     request->tell(line.items);
-    vector_free(&line);
 }
 
 bool perf_start(struct perf *perf, const struct plan *plan, pid_t program_pid, struct error *error)
@@ -96,8 +95,8 @@ bool perf_start(struct perf *perf, const struct plan *plan, pid_t program_pid, s
         return false;
     fcntl(records.read, F_SETPIPE_SZ, PIPE_BYTES);
 
-    struct arena arena = {0};
-    string_vector words = {0};
+    AUTO(arena_free) struct arena arena = {0};
+    AUTO_FREE string_vector words = {0};
     plan_words(plan, program_pid, &words, &arena);
     if (plan_has_control(plan))
         vector_push(&words, arena_format(&arena, "--control=fd:%d,%d", control.read, answers.write));
@@ -105,8 +104,6 @@ bool perf_start(struct perf *perf, const struct plan *plan, pid_t program_pid, s
         tell_command(plan->request, &words);
     ok =
         spawn(perf, &words, (struct ends){records.write, messages.write, control.read, answers.write}, error);
-    vector_free(&words);
-    arena_free(&arena);
     return ok;
 }
 

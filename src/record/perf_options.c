@@ -225,7 +225,7 @@ static void add_sampling(const struct plan *plan, string_vector *words, struct a
 static void add_target(const struct record_request *request, int32_t program_pid, string_vector *words,
                        struct arena *arena)
 {
-    char_vector list = {0};
+    AUTO_FREE char_vector list = {0};
     vector_each (pid, &request->pids)
         text_append(&list, "%s%u", list.count ? "," : "", *pid);
     if (request->all_cpus)
@@ -233,7 +233,6 @@ static void add_target(const struct record_request *request, int32_t program_pid
     else
         add_pair(words, "-p",
                  list.count ? arena_string(arena, list.items) : arena_format(arena, "%d", program_pid));
-    vector_free(&list);
 }
 
 void plan_words(const struct plan *plan, int32_t program_pid, string_vector *words, struct arena *arena)

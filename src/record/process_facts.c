@@ -48,9 +48,7 @@ bool process_descends_from_us(int32_t pid)
 bool process_file_holds(int32_t pid, const char *name, const char *text)
 {
     AUTO_FREE char *path = string_format("/proc/%d/%s", pid, name);
-    char_vector content = {0};
-    const bool holds = file_read_text(path, &content) && content.count &&
-                       memmem(content.items, content.count, text, strlen(text));
-    vector_free(&content);
-    return holds;
+    AUTO_FREE char_vector content = {0};
+    return file_read_text(path, &content) && content.count &&
+           memmem(content.items, content.count, text, strlen(text));
 }

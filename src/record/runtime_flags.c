@@ -85,12 +85,10 @@ static bool asks_for_map(const char *text)
 
 bool runtime_flags_user_wants_maps(const struct record_request *request)
 {
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     vector_each (word, &request->command)
         text_append(&text, "%s ", *word);
     for (char **setting = environ; *setting; setting++)
         text_append(&text, "%s ", *setting);
-    const bool wants = text.count && asks_for_map(text.items);
-    vector_free(&text);
-    return wants;
+    return text.count && asks_for_map(text.items);
 }

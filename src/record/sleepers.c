@@ -37,14 +37,13 @@ sleeping_thread_vector sleepers_list(const id_vector *pids)
     sleeping_thread_vector threads = {0};
     vector_each (pid, pids) {
         AUTO_FREE char *folder = string_format("/proc/%u/task", *pid);
-        id_vector tids = {0};
+        AUTO_FREE id_vector tids = {0};
         proc_list_ids(folder, &tids);
         const bool is_narrow = is_32_bit(*pid);
         vector_each (tid, &tids) {
             vector_push(&threads, read_status(*tid));
             vector_last(&threads)->is_32_bit = is_narrow;
         }
-        vector_free(&tids);
     }
     return threads;
 }
@@ -65,7 +64,7 @@ static bool read_registers(struct sleeping_thread *thread)
 static size_t read_memory(uint32_t tid, uint64_t address, void *buffer, size_t size)
 {
     const uint64_t page = (uint64_t)getpagesize(), end = address + size;
-    VECTOR(struct iovec) pieces = {0};
+    AUTO_FREE VECTOR(struct iovec) pieces = {0};
     for (uint64_t at = address, next; at < end; at = next) {
         next = MIN(at - at % page + page, end);
         // NOLINTNEXTLINE(performance-no-int-to-ptr): the address is another process's
@@ -73,7 +72,6 @@ static size_t read_memory(uint32_t tid, uint64_t address, void *buffer, size_t s
     }
     const ssize_t got =
         process_vm_readv((pid_t)tid, &(struct iovec){buffer, size}, 1, pieces.items, pieces.count, 0);
-    vector_free(&pieces);
     return (size_t)MAX(got, 0);
 }
 

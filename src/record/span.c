@@ -9,7 +9,7 @@
 /* perf's clock is that of the host, from which a time namespace sets ours apart. */
 static uint64_t host_time_ns(uint64_t time_ns)
 {
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     char *line = file_read_text("/proc/self/timens_offsets", &text) && text.count
                      ? strstr(text.items, "monotonic")
                      : NULL;
@@ -17,7 +17,6 @@ static uint64_t host_time_ns(uint64_t time_ns)
         time_ns -= (uint64_t)strtoll(line + strlen("monotonic"), &line, 10) * 1000000000;
         time_ns -= strtoull(line, NULL, 10);
     }
-    vector_free(&text);
     return time_ns;
 }
 
@@ -34,9 +33,9 @@ static void take_what_waits(int records_fd, struct relay *relay)
 void span_begin(struct span *span, int records_fd, struct relay *relay, const id_vector *sleepy_pids)
 {
     take_what_waits(records_fd, relay);
-    byte_vector stream = relay_take_all(relay), added = {0};
+    AUTO_FREE byte_vector stream = relay_take_all(relay), added = {0};
     const struct stream_head head = stream_head_find((struct bytes){stream.items, stream.count});
-    sleeping_thread_vector threads = sleepers_list(sleepy_pids);
+    AUTO_FREE sleeping_thread_vector threads = sleepers_list(sleepy_pids);
     *span = (struct span){monotonic_ns(), .is_in_stream = head.attr.size};
     if (span->is_in_stream) {
         const uint64_t began_ns = host_time_ns(span->began_ns);
@@ -46,9 +45,6 @@ void span_begin(struct span *span, int records_fd, struct relay *relay, const id
     relay_add(relay, stream.items, head.size);
     relay_add(relay, added.items, added.count);
     relay_add(relay, stream.items + head.size, stream.count - head.size);
-    vector_free(&threads);
-    vector_free(&added);
-    vector_free(&stream);
 }
 
 void span_end(struct span *span)
@@ -59,9 +55,8 @@ void span_end(struct span *span)
 
 void span_append_end(const struct span *span, struct relay *relay)
 {
-    byte_vector added = {0};
+    AUTO_FREE byte_vector added = {0};
     if (span->is_in_stream)
         additions_append_span(&added, host_time_ns(span->began_ns), host_time_ns(span->ended_ns));
     relay_add(relay, added.items, added.count);
-    vector_free(&added);
 }

@@ -88,9 +88,8 @@ static bool attach(struct watch *watch, const struct record_request *request, co
     for (int tries = 1;; tries++) {
         struct plan plan = plan_make(&widened, kernel, perf_help);
         const bool ok = start_perf(watch, &plan, &result->refusal);
-        id_vector now = attach_pids(request, &result->unrecorded);
+        AUTO_FREE id_vector now = attach_pids(request, &result->unrecorded);
         const bool tries_again = attach_revise(&widened.pids, &now, ok, tries);
-        vector_free(&now);
         if (!tries_again || watch_is_abandoned(watch)) {
             watch->recorded_pids = widened.pids;
             return ok;
@@ -108,15 +107,13 @@ bool start_up(struct watch *watch, const struct record_request *request, struct 
         if (!*pid || (kill((pid_t)*pid, 0) != 0 && errno == ESRCH))
             return FAIL(error, "--pid: there is no process %u", *pid);
     sigset_t inherited;
-    char_vector help = {0};
+    AUTO_FREE char_vector help = {0};
     bool ok = watch_signals(watch, &inherited, error) && perf_read_help(request->perf, &help, error) &&
               (!request->command.count || program_hold(&watch->program, request, &inherited, error));
     if (ok) {
-        id_vector pids = attach_pids(request, &result->unrecorded);
+        AUTO_FREE id_vector pids = attach_pids(request, &result->unrecorded);
         generators_join(&watch->generators, &pids);
-        vector_free(&pids);
     }
     ok = ok && attach(watch, request, help.items, result);
-    vector_free(&help);
     return ok;
 }

@@ -124,9 +124,8 @@ static void sum_up(const struct watch *watch, const struct record_request *reque
                      "perf %s, so the end of the recording is missing; -v shows what it said",
                      child_fate(watch->perf.wait_status).text);
     if (record_follows_command(request) && watch->has_children) {
-        id_vector pids = family_of_ours(watch->perf.pid);
+        AUTO_FREE id_vector pids = family_of_ours(watch->perf.pid);
         family_describe(&pids, &result->left_running);
-        vector_free(&pids);
     }
     result->copy_errno = watch->copy.first_errno;
 }

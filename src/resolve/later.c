@@ -209,7 +209,7 @@ bool resolve_later(struct profile *profile, const struct resolve_options *option
         return false;
     progress_stage(options->progress, "naming");
     search.is_for_archive = true;
-    id_vector kernels = {0};
+    AUTO_FREE id_vector kernels = {0};
     for (module_id id = NO_MODULE + 1; id < profile->modules.count; id++)
         if (module_is_kernel_proper(profile, id))
             vector_push(&kernels, id);
@@ -231,7 +231,6 @@ bool resolve_later(struct profile *profile, const struct resolve_options *option
         modules_free(&renaming.fresh);
         profile_free(renaming.fresh.profile);
     }
-    vector_free(&kernels);
     vector_each (total, &profile->totals)
         if (total->marks & MARK_BROKEN_UNWINDING && search.binary_dirs.count)
             findings_add(&profile->findings, (struct finding){.code = FINDING_NOT_UNWOUND_AGAIN});

@@ -146,8 +146,8 @@ static void find(struct browser *browser, int direction)
 
 static void ask_for_search(struct browser *browser)
 {
-    VECTOR(int) typed = {0};
-    char_vector line = {0};
+    AUTO_FREE VECTOR(int) typed = {0};
+    AUTO_FREE char_vector line = {0};
     int key = 0;
     while (key != PRESS_ENTER && key != PRESS_ESCAPE && key != PRESS_NOTHING_MORE) {
         if (key == PRESS_BACKSPACE)
@@ -167,8 +167,6 @@ static void ask_for_search(struct browser *browser)
         sought_set(&browser->search, line.items + 1);
     if (key == PRESS_ENTER)
         find(browser, !typed.count);
-    vector_free(&line);
-    vector_free(&typed);
 }
 
 static char *command_line(const struct browser *browser)

@@ -68,18 +68,16 @@ static void put_wrapped(void *context, const char *text, enum tone tone)
 
 void sheet_add_notes(struct sheet *sheet, const struct write_request *request, size_t width)
 {
-    struct sheet said = {0};
+    AUTO(sheet_deinit) struct sheet said = {0};
     sheet_add_heading(&said, request, false);
     if (request_base(request))
         sheet_add_verdict(&said, request);
     vector_each (caution, request->cautions)
         vector_push(&said.cautions, *caution);
     struct wrapper wrapper = {row_maker_start(sheet, request, NULL)};
-    struct pen pen = {put_wrapped, &wrapper, width, true};
+    AUTO(pen_free) struct pen pen = {put_wrapped, &wrapper, width, true};
     pen_sheet(&pen, &said);
-    pen_free(&pen);
     vector_free(&wrapper.line);
-    sheet_deinit(&said);
 }
 
 void sheet_add_help(struct sheet *sheet)

@@ -68,14 +68,13 @@ static void draw_box_figures(struct pane *pane, size_t line)
 {
     if (pane->flame.cursor == ROOT_BRANCH)
         return;
-    struct sheet sheet = {0};
+    AUTO(sheet_deinit) struct sheet sheet = {0};
     struct row_maker maker = row_maker_start(&sheet, &pane->scene.request, NULL);
     outline_grow(pane->outline, pane->flame.cursor);
     add_branch(&maker, pane->outline, pane->flame.cursor);
     const struct table_layout layout = pen_measure(pen_at(line), maker.table);
     pen_row(pen_at(line), maker.table, &layout, NULL);
     pen_row(pen_at(line + 1), maker.table, &layout, maker.table->rows.items);
-    sheet_deinit(&sheet);
 }
 
 /* Whole and unbroken, so that a command in it can be copied. Returns its first line. */

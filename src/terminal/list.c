@@ -46,11 +46,10 @@ static void measure(struct list *list)
     if (list->measured_width == screen_columns())
         return;
     list->measured_width = screen_columns();
-    struct pen ruler = {.width = screen_columns(), .is_terminal = true};
+    AUTO(pen_free) struct pen ruler = {.width = screen_columns(), .is_terminal = true};
     list->layouts.count = 0;
     vector_each (table, &list->sheet->tables)
         vector_push(&list->layouts, pen_measure(&ruler, table));
-    pen_free(&ruler);
 }
 
 void list_draw(struct list *list, struct area area, const struct sought *search)

@@ -75,10 +75,10 @@ static void point_at_hottest(struct list *list)
 static void add_source(struct pane *pane, struct stock *stock, const regex_t *subject)
 {
     const struct write_request *request = &pane->scene.request;
+    AUTO(line_costs_free)
     line_costs costs =
         line_costs_new(stock_lines(stock), request_series(request), request->view.weight, subject);
     sheet_add_line_costs(&pane->sheet, request, &costs, MOST_LISTINGS);
-    line_costs_free(&costs);
 }
 
 static void add_instructions(struct pane *pane, const regex_t *subject)
@@ -255,7 +255,7 @@ static void reveal_branch(struct pane *pane, branch_id id)
 
 struct match_place pane_find(struct pane *pane, const struct sought *search, int direction)
 {
-    id_vector found = pane->outline ? find_branches(pane, search) : (id_vector){0};
+    AUTO_FREE id_vector found = pane->outline ? find_branches(pane, search) : (id_vector){0};
     for (uint32_t line = 0; !pane->outline && line < pane->list.lines.count; line++)
         if (sought_matches(search, list_text(&pane->list, line)))
             vector_push(&found, line);
@@ -273,6 +273,5 @@ struct match_place pane_find(struct pane *pane, const struct sought *search, int
         else
             list_reveal(&pane->list, found.items[index]);
     }
-    vector_free(&found);
     return (struct match_place){index + 1, count, pane->outline && count == MOST_FOUND_IN_A_TREE};
 }

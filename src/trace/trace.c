@@ -47,7 +47,7 @@ static void note(void *state, const struct record *record)
 static void decode(struct trace *trace, struct selection *selection)
 {
     struct profile *profile = trace->modules->profile;
-    struct replay_sink sink = {.modules = trace->modules, .selection = selection};
+    AUTO(replay_sink_free) struct replay_sink sink = {.modules = trace->modules, .selection = selection};
     replay_sink_init(&sink);
     trace->decoder->decode(trace->state, &trace->chronicle, &sink);
     vector_each (entry, &trace->chronicle.threads)
@@ -56,7 +56,6 @@ static void decode(struct trace *trace, struct selection *selection)
         profile_trim_calls(profile, selection_range(selection));
     if (!tallies_publish(&sink.tallies, trace->modules, sink.has_cycles))
         profile->calls.count = 0;
-    replay_sink_free(&sink);
 }
 
 /* Each record of Arm's statistical profiler is a sample already, whereas the others list every branch. */

@@ -250,6 +250,7 @@ static void cutter_deinit(struct cutter *cutter)
 static bool read_pprof(const struct read_request *request, struct input *input, struct reading *result,
                        struct error *error)
 {
+    AUTO(cutter_deinit)
     struct cutter cutter = {.reading = {result->profile, {request->options}, {result->profile}},
                             .input = input};
     bool ok = read_fields(&cutter, error);
@@ -260,7 +261,6 @@ static bool read_pprof(const struct read_request *request, struct input *input, 
         error_format(error, UNKNOWN_INPUT);
     if (ok)
         finish(&cutter.reading, result);
-    cutter_deinit(&cutter);
     return ok;
 }
 

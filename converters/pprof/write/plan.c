@@ -124,7 +124,7 @@ static id_vector most_used_first(const struct profile *profile, const uint64_t *
 
 static void number_locations(struct pprof_plan *plan, const struct profile *profile, const uint64_t *uses)
 {
-    id_vector used = most_used_first(profile, uses);
+    AUTO_FREE id_vector used = most_used_first(profile, uses);
     vector_extend(&plan->locations.ids, profile->locations.count);
     vector_extend(&plan->functions.ids, profile->functions.count);
     vector_each (id, &used) {
@@ -133,7 +133,6 @@ static void number_locations(struct pprof_plan *plan, const struct profile *prof
         for (uint32_t i = 0; i < location->frame_count; i++)
             numbering_add(&plan->functions, location_frames(profile, location)[i].function);
     }
-    vector_free(&used);
 }
 
 static bool is_program(const struct profile *profile, module_id module)

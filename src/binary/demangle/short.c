@@ -113,7 +113,8 @@ void name_drop_outer_parameters(char *name)
         closing = strchr(closing + 1, ')');
     if (!closing)
         return;
-    VECTOR(char *) openings = {0}; /* NULL for one that follows no name, as in "(anonymous namespace)" */
+    AUTO_FREE VECTOR(char *) openings = {
+        0}; /* NULL for one that follows no name, as in "(anonymous namespace)" */
     char *out = name;
     bool follows_name = false;
     for (const char *at = name; *at;) {
@@ -133,5 +134,4 @@ void name_drop_outer_parameters(char *name)
         at += MAX(length, 1);
     }
     *out = '\0';
-    vector_free(&openings);
 }

@@ -146,12 +146,10 @@ static const char *qualify(struct function_namer *namer, struct declaration decl
         if ((names[count] = scope_name(&declaration, names[count - 1])))
             count++;
     }
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     while (count--)
         text_append(&text, "%s%s", names[count], count ? "::" : "");
-    const char *qualified = arena_string(&namer->arena, text.items);
-    vector_free(&text);
-    return qualified;
+    return arena_string(&namer->arena, text.items);
 }
 
 /* dwarf_decl_file would decode the unit's whole line program. Only the main file's tables are at hand. */

@@ -72,8 +72,8 @@ static bool lacks_units(const struct inline_lookup *lookup, const struct symbol_
 static void find_units(struct inline_lookup *lookup, const struct unit_reader *reader,
                        const struct wanted_addresses *addresses)
 {
-    listed_units listed = aranges_read(reader->handle.aranges, addresses);
-    VECTOR(Dwarf_Die) ruled_out = {0};
+    AUTO(table_cleanup) listed_units listed = aranges_read(reader->handle.aranges, addresses);
+    AUTO_FREE VECTOR(Dwarf_Die) ruled_out = {0};
     Dwarf_CU *unit = NULL;
     Dwarf_Die die;
     uint8_t type;
@@ -90,8 +90,6 @@ static void find_units(struct inline_lookup *lookup, const struct unit_reader *r
     if (lacks_units(lookup, reader->symbols, addresses))
         vector_each (other, &ruled_out)
             claim_addresses(lookup, other, addresses);
-    vector_free(&ruled_out);
-    table_free(&listed);
 }
 
 static void hand_out_addresses(struct inline_lookup *lookup, const struct wanted_addresses *addresses)

@@ -154,7 +154,7 @@ static const char *target_name(const symbol_vector *functions, Elf *elf, Elf_Scn
 symbol_vector plt_name_stubs(const struct elf_file *image, const symbol_vector *functions,
                              struct arena *arena)
 {
-    stub_vector stubs = {0};
+    AUTO_FREE stub_vector stubs = {0};
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (formats[i].machine == image->header.e_machine)
             find_stubs(&stubs, &formats[i], image);
@@ -179,6 +179,5 @@ symbol_vector plt_name_stubs(const struct elf_file *image, const symbol_vector *
         }
     }
     vector_sort_by_key(&named);
-    vector_free(&stubs);
     return named;
 }

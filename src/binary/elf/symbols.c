@@ -206,7 +206,7 @@ static uint64_t end_of(const struct symbol_table *table, uint32_t symbol)
 /* In assembly one symbol may lie inside another, which resumes where the inner one ends. */
 static void build_extents(struct symbol_table *table)
 {
-    id_vector open = {0};
+    AUTO_FREE id_vector open = {0};
     for (uint32_t i = 0; i <= table->symbols.count; i++) {
         const uint64_t start = i < table->symbols.count ? table->symbols.items[i].elf_vaddr : UINT64_MAX;
         while (open.count && end_of(table, *vector_last(&open)) <= start) {
@@ -221,7 +221,6 @@ static void build_extents(struct symbol_table *table)
             vector_push(&open, i);
         }
     }
-    vector_free(&open);
 }
 
 /* ---- The table ---- */
@@ -251,7 +250,7 @@ static struct elf_file *open_mini_debug_info(const struct elf_file *image)
 void symbol_table_load(struct symbol_table *table, const struct symbol_sources *sources)
 {
     const struct elf_file *image = sources->image, *symbols = sources->symbols;
-    candidate_vector candidates = {0};
+    AUTO_FREE candidate_vector candidates = {0};
     vector_each (symbol, &sources->others)
         vector_push(&candidates,
                     (struct candidate){*symbol, UINT64_MAX, STB_GLOBAL, STT_FUNC, .is_dynamic = true});
@@ -263,7 +262,6 @@ void symbol_table_load(struct symbol_table *table, const struct symbol_sources *
         gather(&candidates, image, SHT_DYNSYM);
     vector_sort_by_key(&candidates);
     choose(table, &candidates, sources);
-    vector_free(&candidates);
     widen_signal_trampolines(table);
     build_extents(table);
     if (image)
@@ -293,7 +291,7 @@ const struct symbol *symbol_holding(const symbol_vector *symbols, uint64_t elf_v
 
 symbol_vector symbols_of_variables(const struct elf_file *file, struct arena *names)
 {
-    candidate_vector candidates = {0};
+    AUTO_FREE candidate_vector candidates = {0};
     struct symbol_reader reader = symbol_reader_of(file, file->has_symtab ? SHT_SYMTAB : SHT_DYNSYM);
     for (struct raw_symbol raw; symbol_reader_next(&reader, &raw);)
         if (GELF_ST_TYPE(raw.entry.st_info) == STT_OBJECT && raw.entry.st_size && raw.section)
@@ -309,7 +307,6 @@ symbol_vector symbols_of_variables(const struct elf_file *file, struct arena *na
         else if (compare_aliases(candidate, best) < 0)
             *vector_last(&variables) = (best = candidate)->symbol;
     }
-    vector_free(&candidates);
     return variables;
 }
 

@@ -15,12 +15,10 @@
 
 static const char *to_hex(struct search *search, struct bytes id)
 {
-    char_vector hex = {0};
+    AUTO_FREE char_vector hex = {0};
     for (size_t i = 0; i < id.size; i++)
         text_append(&hex, "%02x", id.data[i]);
-    const char *copy = arena_string(&search->set->arena, hex.count ? hex.items : "");
-    vector_free(&hex);
-    return copy;
+    return arena_string(&search->set->arena, hex.count ? hex.items : "");
 }
 
 static void try_perf_cache(struct search *search, const char *parent, const char *name)

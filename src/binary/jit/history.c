@@ -62,7 +62,7 @@ void jit_history_seal(struct jit_history *history)
     vector_extend(&history->list_ends, 2 * history->cuts.count);
 
     size_t nodes[MOST_NODES_PER_RANGE];
-    id_vector oldest_first = {0};
+    AUTO_FREE id_vector oldest_first = {0};
     for (uint32_t id = 0; id < history->ranges.count; id++) {
         vector_push(&oldest_first, id);
         for (size_t i = covering_nodes(history, &history->ranges.items[id], nodes); i-- > 0;)
@@ -81,7 +81,6 @@ void jit_history_seal(struct jit_history *history)
     vector_each (id, &oldest_first)
         for (size_t i = covering_nodes(history, &history->ranges.items[*id], nodes); i-- > 0;)
             history->lists.items[history->list_ends.items[nodes[i]]++] = *id;
-    vector_free(&oldest_first);
 }
 
 void jit_history_free(struct jit_history *history)

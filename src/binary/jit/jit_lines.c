@@ -80,11 +80,10 @@ static const char *path_in_name(struct arena *arena, const char *name, size_t le
 static void drop_foreign_lines(struct jit_lines *lines, struct jit_line_run run, const char *code_name)
 {
     struct jit_line *first = &lines->all.items[run.first];
-    u64_vector numbers = {0};
+    AUTO_FREE u64_vector numbers = {0};
     for (size_t i = 0; i < run.count; i++)
         vector_push(&numbers, first[i].number);
     const struct v8_code code = v8_positions_code(&lines->positions, code_name, first->file, &numbers);
-    vector_free(&numbers);
     for (struct jit_line *line = first; line < first + run.count; line++) {
         const bool claims_own_file = !*line->file || text_equal(line->file, first->file);
         if (claims_own_file && !v8_positions_vouch(&lines->positions, code, line->number, line->column) &&

@@ -31,7 +31,7 @@ static struct bytes take_padded(struct cursor *notes, uint32_t size)
 
 struct build_id running_kernel_build_id(void)
 {
-    char_vector content = {0};
+    AUTO_FREE char_vector content = {0};
     struct build_id id = {0};
     if (file_read_text("/sys/kernel/notes", &content)) {
         struct cursor notes =
@@ -45,6 +45,5 @@ struct build_id running_kernel_build_id(void)
                 id = build_id_from(value);
         }
     }
-    vector_free(&content);
     return id;
 }

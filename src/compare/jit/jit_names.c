@@ -82,7 +82,7 @@ static uint32_t *last_namesake(struct jit_names *names, string_id path)
 static id_vector find_missing(struct jit_names *names, const script_vector *scripts)
 {
     id_vector missing = {0};
-    TABLE(uint32_t) searched = {0};
+    AUTO(table_cleanup) TABLE(uint32_t) searched = {0};
     vector_each (script, scripts) {
         const uint32_t last = script->known == NO_ID ? *last_namesake(names, script->first->name.path) : 0;
         const size_t count = searched.count;
@@ -92,16 +92,15 @@ static id_vector find_missing(struct jit_names *names, const script_vector *scri
             if (names->scripts.items[id].last_input < names->inputs)
                 vector_push(&missing, id);
     }
-    table_free(&searched);
     return missing;
 }
 
 /* Checkouts move, so a new script takes the place of the missing one whose path ends most like its own. */
 static void follow_moves(struct jit_names *names, script_vector *scripts)
 {
-    id_vector missing = find_missing(names, scripts);
+    AUTO_FREE id_vector missing = find_missing(names, scripts);
     for (unsigned parts = LONGEST_TAIL; parts > 0 && missing.count; parts--) {
-        pairing round = {0};
+        AUTO(table_cleanup) pairing round = {0};
         vector_each (id, &missing)
             pairing_offer(
                 &round,
@@ -119,9 +118,7 @@ static void follow_moves(struct jit_names *names, script_vector *scripts)
             names->scripts.items[pair->ids[BEFORE]].last_input = names->inputs;
         }
         vector_retain(id, &missing, names->scripts.items[*id].last_input < names->inputs);
-        table_free(&round);
     }
-    vector_free(&missing);
 }
 
 static uint32_t learn_script(struct jit_names *names, string_id path)
@@ -134,13 +131,12 @@ static uint32_t learn_script(struct jit_names *names, string_id path)
 
 static void rename_sighting(struct jit_names *names, string_id from, struct v8_name name, string_id path)
 {
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     text_append(&text, "%s:%s %s", string_text(&names->strings, name.kind),
                 string_text(&names->strings, name.function), string_text(&names->strings, path));
     if (!name.function)
         text_append(&text, ":%u:%u", name.line, name.column);
     rename_to(names, from, text.items);
-    vector_free(&text);
 }
 
 static void rename_script(struct jit_names *names, struct script_seen seen_now)
@@ -148,7 +144,7 @@ static void rename_script(struct jit_names *names, struct script_seen seen_now)
     const struct sighting *first = seen_now.first, *end = seen_now.end;
     const uint32_t id = seen_now.known == NO_ID ? learn_script(names, first->name.path) : seen_now.known;
     struct known_script *script = &names->scripts.items[id];
-    v8_name_vector now = {0};
+    AUTO_FREE v8_name_vector now = {0};
     for (const struct sighting *seen = first; seen < end; seen++)
         if (!now.count || compare_positions(vector_last(&now), seen) != 0)
             vector_push(&now, seen->name);
@@ -167,14 +163,13 @@ static void rename_script(struct jit_names *names, struct script_seen seen_now)
             vector_push(&script->functions, now.items[at]);
     }
     vector_sort(&script->functions, compare_positions);
-    vector_free(&now);
 }
 
 void jit_names_turn_to(struct jit_names *names, const struct profile *input)
 {
     table_free(&names->renamings);
     names->inputs++;
-    sighting_vector sightings = {0};
+    AUTO_FREE sighting_vector sightings = {0};
     vector_each (function, &input->functions) {
         const char *text = profile_text(input, function->name);
         struct v8_name name;
@@ -184,7 +179,7 @@ void jit_names_turn_to(struct jit_names *names, const struct profile *input)
             rename_other(names, text);
     }
     vector_sort(&sightings, compare_positions);
-    script_vector scripts = {0};
+    AUTO_FREE script_vector scripts = {0};
     vector_each (seen, &sightings) {
         if (seen == sightings.items || seen[-1].name.path != seen->name.path) {
             const uint32_t id = table_find(&names->scripts, &seen->name.path, sizeof seen->name.path);
@@ -197,8 +192,6 @@ void jit_names_turn_to(struct jit_names *names, const struct profile *input)
     follow_moves(names, &scripts);
     vector_each (script, &scripts)
         rename_script(names, *script);
-    vector_free(&scripts);
-    vector_free(&sightings);
 }
 
 const char *jit_names_find(const struct jit_names *names, const char *name)

@@ -44,7 +44,7 @@ static const struct landmark *look_up(const landmark_table *landmarks, struct la
 
 static void pair_named(const struct lists *lists, const landmark_table *before)
 {
-    landmark_table now = find_landmarks(lists->now, lists->now_count);
+    AUTO(table_cleanup) landmark_table now = find_landmarks(lists->now, lists->now_count);
     int64_t shift = NO_SHIFT;
     for (size_t i = 0; i < lists->now_count; i++) {
         const struct landmark key = {lists->now[i].function},
@@ -57,7 +57,6 @@ static void pair_named(const struct lists *lists, const landmark_table *before)
     }
     for (size_t i = lists->now_count; i-- > 1;)
         lists->shifts[i - 1] = lists->shifts[i - 1] == NO_SHIFT ? lists->shifts[i] : lists->shifts[i - 1];
-    table_free(&now);
 }
 
 static uint32_t worth(const struct lists *lists, size_t in_before, size_t in_now)
@@ -109,12 +108,11 @@ uint32_t *line_up(const struct v8_name *before, size_t before_count, const struc
     AUTO_FREE int64_t *shifts = memory_new(now_count, sizeof *shifts);
     const struct lists lists = {before, now, before_count, now_count, memory_new(now_count, sizeof(uint32_t)),
                                 shifts};
-    landmark_table landmarks = find_landmarks(before, before_count);
+    AUTO(table_cleanup) landmark_table landmarks = find_landmarks(before, before_count);
     pair_named(&lists, &landmarks);
     if (before_count * now_count <= MOST_PAIRS)
         pair_anonymous(&lists);
     else
         pair_as_predicted(&lists, &landmarks);
-    table_free(&landmarks);
     return lists.likes;
 }

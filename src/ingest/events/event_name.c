@@ -95,7 +95,7 @@ const char *event_name_comparable(struct arena *arena, const struct attr *attr, 
 {
     AUTO_FREE char *copy = string_copy(name, strlen(name));
     char *base = copy;
-    char_vector modifiers = {0};
+    AUTO_FREE char_vector modifiers = {0};
     move_modifiers(base, attr, &modifiers);
 
     char *opening = strchr(base, '/'), *closing = strrchr(base, '/');
@@ -106,8 +106,5 @@ const char *event_name_comparable(struct arena *arena, const struct attr *attr, 
         move_modifiers(base, attr, &modifiers);
     }
     const char *separator = modifiers.count && !text_ends_with(base, "/") ? ":" : "";
-    const char *result =
-        arena_format(arena, "%s%s%s", base, separator, modifiers.count ? modifiers.items : "");
-    vector_free(&modifiers);
-    return result;
+    return arena_format(arena, "%s%s%s", base, separator, modifiers.count ? modifiers.items : "");
 }

@@ -22,12 +22,11 @@ static const char *keep_string(struct catalog *catalog, struct cursor *cursor)
 
 static void read_command_line(struct catalog *catalog, struct cursor *content)
 {
-    char_vector line = {0};
+    AUTO_FREE char_vector line = {0};
     for (uint32_t left = cursor_u32(content); left && content->left; left--)
         text_append(&line, "%s%s", line.count ? " " : "", take_string(content));
     if (line.count)
         catalog->info.command_line = arena_string(&catalog->arena, line.items);
-    vector_free(&line);
 }
 
 static bool read_build_id(struct catalog *catalog, struct raw_record raw)

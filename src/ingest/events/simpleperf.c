@@ -93,7 +93,7 @@ struct event_type {
 /* Lines of "NAME,TYPE,CONFIG". An event keeps the modifiers that its attr implies. */
 static void name_events(struct catalog *catalog, const char *lines)
 {
-    TABLE(struct event_type) types = {0};
+    AUTO(table_cleanup) TABLE(struct event_type) types = {0};
     AUTO_FREE char *copy = string_copy(lines, strlen(lines));
     for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
         const char *name = strsep(&line, ","), *type = strsep(&line, ",");
@@ -112,7 +112,6 @@ static void name_events(struct catalog *catalog, const char *lines)
                                                                                  : "");
         catalog_name_event(catalog, i, name ? name : "");
     }
-    table_free(&types);
 }
 
 bool simpleperf_read_facts(struct catalog *catalog, struct cursor content)

@@ -222,7 +222,7 @@ static bool is_whole_record(const struct source *source, struct bytes bytes)
 static bool join_pieces(struct source *source, struct stored_record *record)
 {
     const struct position position = chunk_position(record->chunk, record->bytes.data);
-    byte_vector pieces = {0};
+    AUTO_FREE byte_vector pieces = {0};
     bool has_next = true;
     while (has_next && type_of(source, record->bytes) == TYPE_SPLIT &&
            pieces.count < LIMIT_SPLIT_RECORD_BYTES) {
@@ -241,7 +241,6 @@ static bool join_pieces(struct source *source, struct stored_record *record)
     } else {
         audit_damage(source->options.audit, position, "the pieces of a split record make no whole one");
     }
-    vector_free(&pieces);
     return is_whole;
 }
 

@@ -53,7 +53,7 @@ static void name_targets(struct binary *binary, const struct departure *departur
     AUTO_FREE uint64_t *elf_vaddrs = memory_new(count, sizeof *elf_vaddrs);
     for (size_t i = 0; i < count; i++)
         elf_vaddrs[i] = departures[i].elf_vaddr;
-    struct symbolization names = {0};
+    AUTO(symbolization_free) struct symbolization names = {0};
     binary_symbolize(binary, (struct symbolize_request){elf_vaddrs, count, NAMES_SYMBOLS}, &names);
     for (size_t i = 0; i < count; i++) {
         const struct source_chain chain = names.chains.items[i];
@@ -68,12 +68,11 @@ static void name_targets(struct binary *binary, const struct departure *departur
                                         : string_format("%s%s", function->name, part);
         departures[i].instruction->target_name = decoding_string(code, name);
     }
-    symbolization_free(&names);
 }
 
 static void settle_targets(struct code_image image, bool wants_names, struct machine_code *code)
 {
-    VECTOR(struct departure) departures = {0};
+    AUTO_FREE VECTOR(struct departure) departures = {0};
     vector_each (instruction, &code->instructions) {
         const uint64_t elf_vaddr = instruction->target;
         if (elf_vaddr == NO_OFFSET || (instruction->target = offset_of(image, elf_vaddr)) == NO_OFFSET)
@@ -87,7 +86,6 @@ static void settle_targets(struct code_image image, bool wants_names, struct mac
     vector_sort_by_key(&departures);
     if (departures.count)
         name_targets(image.binary, departures.items, departures.count, code);
-    vector_free(&departures);
 }
 
 static void add_frames(struct binary *binary, struct workers *workers, struct machine_code *code)
@@ -96,7 +94,7 @@ static void add_frames(struct binary *binary, struct workers *workers, struct ma
     vector_each (routine, &code->routines)
         routine_each_instruction(at, routine) elf_vaddrs[at] =
             routine_address(routine, &code->instructions.items[at]);
-    struct symbolization names = {0};
+    AUTO(symbolization_free) struct symbolization names = {0};
     binary_symbolize(binary,
                      (struct symbolize_request){elf_vaddrs, code->instructions.count, NAMES_INLINES, workers,
                                                 .wants_discriminators = true},
@@ -114,7 +112,6 @@ static void add_frames(struct binary *binary, struct workers *workers, struct ma
         code->instructions.items[i].first_frame = names.chains.items[i].first_frame;
         code->instructions.items[i].frame_count = names.chains.items[i].frame_count;
     }
-    symbolization_free(&names);
 }
 
 bool disassemble(struct code_image image, const struct code_request *request, struct workers *workers,

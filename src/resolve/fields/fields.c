@@ -151,14 +151,13 @@ static void report(struct profile *profile, const char *event, const struct want
 /* Under a name of its own, it is never added to or compared with a count of the event. */
 static void rename_metric(struct profile *profile, struct metric *metric, const struct wanted_field *weight)
 {
-    char_vector name = {0};
+    AUTO_FREE char_vector name = {0};
     text_append(&name, "%s", profile_text(profile, metric->name));
     do
         text_append(&name, WEIGHED_METRIC_SEPARATOR "%s", weight->field->name);
     while (profile_find_metric(profile, name.items) != NO_ID);
     metric->name = profile_string(profile, name.items);
     metric->unit = weight->unit;
-    vector_free(&name);
 }
 
 static string_id list_fields(struct event_fields *fields, const struct tracepoint *tracepoint)

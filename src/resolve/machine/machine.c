@@ -168,12 +168,11 @@ static void apply_exit(struct machine *machine, const struct record *record)
 static label_set name_cgroup(struct machine *machine, uint64_t id, const char *path)
 {
     struct profile *profile = machine->modules->profile;
-    label_vector labels = {0};
+    AUTO_FREE label_vector labels = {0};
     vector_push(&labels, (struct label){.key = profile_string(profile, "cgroup"),
                                         .text = profile_string(profile, *path ? path : "[unknown]")});
     const uint32_t at = table_intern(&machine->cgroups, &(struct cgroup_entry){id}, sizeof id);
     machine->cgroups.items[at].labels = labels_intern(profile, &labels);
-    vector_free(&labels);
     return machine->cgroups.items[at].labels;
 }
 

@@ -195,7 +195,7 @@ void modules_close_stale(struct modules *modules)
     if (!any)
         return;
     stop_warm_ups(modules);
-    TABLE(struct binary *) stale = {0};
+    AUTO(table_cleanup) TABLE(struct binary *) stale = {0};
     vector_each (source, &modules->sources)
         if ((*source)->is_stale && (*source)->binary)
             table_intern(&stale, &(*source)->binary, sizeof(struct binary *));
@@ -208,7 +208,6 @@ void modules_close_stale(struct modules *modules)
         if (source->is_stale || table_find(&stale, &like, sizeof like) != NO_ID)
             close_binary(source);
     }
-    table_free(&stale);
 }
 
 static void warm_up_binary(void *argument)

@@ -42,7 +42,7 @@ void depth_judge(struct profile *profile, uint32_t deepest)
     /* Once judged, a total may have another's key. So it is added afresh, and the suspect is dropped. */
     const size_t count = profile->totals.count;
     AUTO_FREE total_id *judged = memory_new(count, sizeof *judged);
-    id_vector scratch = {0};
+    AUTO_FREE id_vector scratch = {0};
     for (total_id id = 0; id < count; id++) {
         struct total total = profile->totals.items[id];
         const uint32_t depth = suspected_depth(&total);
@@ -66,7 +66,6 @@ void depth_judge(struct profile *profile, uint32_t deepest)
     vector_each (tick, &profile->activity.ticks)
         tick->total = places->items[judged[tick->total]];
     profile->activity.latest_tick.count = 0;
-    vector_free(&scratch);
 }
 
 uint32_t depth_mark_of_chain(const struct event *event, const struct sample_record *sample,

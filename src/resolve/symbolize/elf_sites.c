@@ -73,7 +73,7 @@ static void add_frames(const struct elf_job *job, struct profile *profile)
 static void add_findings(const struct elf_job *job, struct modules *modules, module_id module)
 {
     const struct module_source *source = modules_source(modules, module);
-    struct findings all = {0};
+    AUTO(findings_free) struct findings all = {0};
     binary_findings(job->vmlinux ? job->binary : source->binary, &all);
     vector_each (of_content, &job->result.findings) {
         struct finding finding = *of_content;
@@ -85,7 +85,6 @@ static void add_findings(const struct elf_job *job, struct modules *modules, mod
         finding.module = module;
         findings_add(&modules->profile->findings, finding);
     }
-    findings_free(&all);
 }
 
 void elf_job_finish(struct elf_job *job, struct modules *modules)

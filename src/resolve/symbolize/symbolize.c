@@ -206,7 +206,7 @@ void symbolize(struct modules *modules)
 {
     struct profile *profile = modules->profile;
     inodes_settle(modules);
-    sites_vector by_module = gather_sites(profile);
+    AUTO_FREE sites_vector by_module = gather_sites(profile);
     /* Naming a kernel module may add the kernel. An id that is a rival's is dropped. */
     AUTO_FREE string_id *build_ids = memory_new(profile->modules.count + 1, sizeof *build_ids);
     const size_t known = profile->modules.count;
@@ -214,7 +214,7 @@ void symbolize(struct modules *modules)
         build_ids[id] = modules_source(modules, id)->file.id_origin == ID_OF_RIVAL
                             ? 0
                             : profile->modules.items[id].build_id;
-    struct recorded_names recorded = {0};
+    AUTO(recorded_names_free) struct recorded_names recorded = {0};
     for (size_t done = 0; done < by_module.count;) {
         struct wave wave = start_wave(modules, by_module.items + done, by_module.items + by_module.count);
         finish_wave(modules, &wave, &recorded, build_ids);
@@ -228,6 +228,4 @@ void symbolize(struct modules *modules)
     note_faulty_jitdumps(modules);
     if (modules->recording)
         hints_add(modules);
-    recorded_names_free(&recorded);
-    vector_free(&by_module);
 }

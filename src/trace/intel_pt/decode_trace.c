@@ -40,7 +40,7 @@ static void find_origin(const stream_vector *streams, struct selection *selectio
 
 static void run_streams(const struct pt_recording *recording, struct pt_session *session)
 {
-    stream_vector streams = {0};
+    AUTO_FREE stream_vector streams = {0};
     for (size_t i = 0; i < recording->source_count; i++) {
         const struct pt_source *source = &recording->sources[i];
         vector_push(&streams,
@@ -53,7 +53,6 @@ static void run_streams(const struct pt_recording *recording, struct pt_session 
         pt_stream_run(*stream, UINT64_MAX);
         pt_stream_free(*stream);
     }
-    vector_free(&streams);
 }
 
 void pt_decode(const struct pt_recording *recording, struct replay_sink *sink)

@@ -13,7 +13,7 @@ const char *excerpt_title(const struct code_costs *costs, const struct excerpt *
     const function_id host = location_frames(profile, example)[example->frame_count - 1].function;
     const char *name = profile_text(profile, profile->functions.items[host].name);
     const struct code_routine *routine = excerpt->routine == NO_ID ? NULL : excerpt_routine(costs, excerpt);
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     if (excerpt->inlined)
         text_append(&text, "%s, inlined into ", profile_text(profile, excerpt->inlined));
     text_append(&text, "%s", name);
@@ -24,9 +24,7 @@ const char *excerpt_title(const struct code_costs *costs, const struct excerpt *
         text_append(&text, " in %s", module_shown_name(profile, excerpt->module));
     if (routine)
         text_append(&text, " at %" PRIx64, routine->elf_vaddr);
-    const char *title = arena_string(arena, text.items);
-    vector_free(&text);
-    return title;
+    return arena_string(arena, text.items);
 }
 
 /* The line is that of the routine's own source, since one of an inlined function would need its file. */
@@ -50,7 +48,7 @@ const char *instruction_destination(const struct machine_code *code,
 const char *instruction_callees(const struct code_costs *costs, const struct instruction_cost *caller,
                                 uint64_t whole, struct arena *arena)
 {
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     for (uint32_t i = 0; i < MIN(caller->callee_count, MOST_CALLEES); i++) {
         const struct callee *callee = &costs->callees.items[caller->first_callee + i];
         text_append(&text, "%s%s", i ? ", " : "ran ", profile_text(costs->profile, callee->name));
@@ -59,7 +57,5 @@ const char *instruction_callees(const struct code_costs *costs, const struct ins
     }
     if (caller->callee_count > MOST_CALLEES)
         text_append(&text, " and %u more", caller->callee_count - MOST_CALLEES);
-    const char *remark = text.count ? arena_string(arena, text.items) : "";
-    vector_free(&text);
-    return remark;
+    return text.count ? arena_string(arena, text.items) : "";
 }

@@ -64,7 +64,7 @@ weighed_stacks stacks_select(const struct profile *profile, const struct cost *c
     AUTO_FREE uint32_t *nearest =
         memory_new(profile->stacks.count, sizeof *nearest); /* selected, at or above */
     weighed_stacks stacks = {0};
-    id_vector parents = {0};
+    AUTO_FREE id_vector parents = {0};
     vector_extend(&stacks, 1);
     vector_extend(&parents, 1);
     for (stack_id id = EMPTY_STACK + 1; id < profile->stacks.count; id++) {
@@ -77,7 +77,6 @@ weighed_stacks stacks_select(const struct profile *profile, const struct cost *c
         }
     }
     rank_in_preorder(&stacks, parents.items);
-    vector_free(&parents);
     vector_retain(stack, &stacks, stack->id != EMPTY_STACK);
     vector_sort_by_key(&stacks);
     return stacks;

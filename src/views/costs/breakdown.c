@@ -30,10 +30,10 @@ bool breakdown_add_key(struct breakdown *breakdown, const char *key, struct erro
 
 bool breakdown_check(const struct breakdown *breakdown, const struct profile *profile, struct error *error)
 {
-    struct string_table labels = {0};
+    AUTO(string_table_free) struct string_table labels = {0};
     vector_each (label, &profile->labels)
         string_intern(&labels, profile_text(profile, label->key));
-    char_vector list = {0};
+    AUTO_FREE char_vector list = {0};
     text_append(&list, "function, line, file, module, comm, process, thread");
     for (string_id id = 1; id < MIN(string_count(&labels), LABELS_LISTED + 1); id++)
         text_append(&list, ", %s", string_text(&labels, id));
@@ -41,7 +41,5 @@ bool breakdown_check(const struct breakdown *breakdown, const struct profile *pr
     vector_each (key, &breakdown->thread_keys)
         if (ok && !label_key_is_of_thread(*key) && !text_equal(*key, "thread") && !string_find(&labels, *key))
             ok = FAIL(error, "--by %s: no sample has that label; the keys are %s", *key, list.items);
-    vector_free(&list);
-    string_table_free(&labels);
     return ok;
 }

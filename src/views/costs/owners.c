@@ -23,7 +23,7 @@ struct summer {
 /* A thread that changed its name goes by the costliest. */
 static void add_values(struct summer *summer, const struct owner_sum *sum, const char *key, string_id name)
 {
-    string_vector values = {0};
+    AUTO_FREE string_vector values = {0};
     owner_values(summer->profile, sum->owner, key, &values, &summer->arena);
     vector_each (text, &values) {
         const struct value_sum new = {string_intern(summer->strings, key),
@@ -36,7 +36,6 @@ static void add_values(struct summer *summer, const struct owner_sum *sum, const
             value->named_weight = sum->weight;
         }
     }
-    vector_free(&values);
 }
 
 static void add_owner(struct summer *summer, const struct owner_sum *sum)
@@ -68,7 +67,7 @@ static int compare_shares(const void *left, const void *right)
 struct owner_shares owner_shares_new(struct series series, enum weight_kind weight)
 {
     const struct profile *profile = series.profile;
-    TABLE(struct owner_sum) owners = {0};
+    AUTO(table_cleanup) TABLE(struct owner_sum) owners = {0};
     for (total_id id = 0; id < profile->totals.count; id++) {
         if (!series_has_total(series, id))
             continue;
@@ -89,7 +88,6 @@ struct owner_shares owner_shares_new(struct series series, enum weight_kind weig
     vector_sort(&shares, compare_shares);
     table_free(&summer.values);
     arena_free(&summer.arena);
-    table_free(&owners);
     return shares;
 }
 

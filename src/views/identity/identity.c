@@ -23,12 +23,12 @@ static const struct member *speaker_of(const struct roster *roster, const struct
 /* Gives each function that has namesakes in its module the shortest tail of its file that they lack. */
 static void qualify_namesakes(struct roster *roster)
 {
-    id_vector alike = {0};
+    AUTO_FREE id_vector alike = {0};
     vector_each (member, &roster->members)
         if (speaker_of(roster, member) == member)
             vector_push(&alike, (uint32_t)(member - roster->members.items));
     for (unsigned parts = 0; parts <= LONGEST_TAIL + 1 && alike.count; parts++) {
-        pairing round = {0};
+        AUTO(table_cleanup) pairing round = {0};
         vector_each (id, &alike) {
             struct member *member = &roster->members.items[*id];
             member->qualifier = parts ? path_tail(&roster->strings, member->file, parts) : 0;
@@ -41,15 +41,13 @@ static void qualify_namesakes(struct roster *roster)
             if (meeting->counts[AFTER] == 1)
                 roster->members.items[meeting->ids[AFTER]].is_qualified = true;
         vector_retain(id, &alike, !roster->members.items[*id].is_qualified);
-        table_free(&round);
     }
-    vector_free(&alike);
 }
 
 static void match_comms(struct identities *identities)
 {
     struct roster *roster = &identities->roster;
-    pairing names = {0}, round = {0};
+    AUTO(table_cleanup) pairing names = {0}, round = {0};
     for (enum side side = BEFORE; side < SIDES; side++) {
         const struct profile *profile = roster->profiles[side];
         AUTO_FREE bool *has_samples = memory_new(profile->threads.count, sizeof *has_samples);
@@ -69,8 +67,6 @@ static void match_comms(struct identities *identities)
     pairing_settle(&round);
     for (enum side side = BEFORE; side < SIDES && round.count; side++)
         identities->comms[side] = roster_text(roster, round.items[0].ids[side]);
-    table_free(&names);
-    table_free(&round);
 }
 
 struct identities *identities_new(struct series now, struct series base)

@@ -10,7 +10,7 @@
 /* "libfoosobar" for "libfoo3-1.2.so.4-bar", and for the hash that cargo or a wheel puts in a name. */
 static string_id without_version(struct roster *roster, string_id module)
 {
-    char_vector stem = {0};
+    AUTO_FREE char_vector stem = {0};
     for (const char *word = roster_text(roster, module); *(word += strspn(word, NAME_SEPARATORS));) {
         const size_t length = strcspn(word, NAME_SEPARATORS);
         const bool is_hash = length >= 7 && strspn(word, "0123456789abcdef") == length;
@@ -18,9 +18,7 @@ static string_id without_version(struct roster *roster, string_id module)
             if (!is_hash && !isdigit((unsigned char)*word))
                 vector_push(&stem, *word);
     }
-    const string_id id = stem.count ? string_intern_bytes(&roster->strings, stem.items, stem.count) : 0;
-    vector_free(&stem);
-    return id;
+    return stem.count ? string_intern_bytes(&roster->strings, stem.items, stem.count) : 0;
 }
 
 static bool is_on_both_sides(const struct roster *roster, string_id place)
@@ -31,7 +29,7 @@ static bool is_on_both_sides(const struct roster *roster, string_id place)
 static void match_modules(struct roster *roster)
 {
     AUTO_FREE bool *is_offered = memory_new(roster->places.count, sizeof *is_offered);
-    pairing round = {0};
+    AUTO(table_cleanup) pairing round = {0};
     vector_each (member, &roster->members) {
         if (member->module && !is_offered[member->module] && !is_on_both_sides(roster, member->module))
             pairing_offer(&round, (struct pairing_key){{without_version(roster, member->module)}},
@@ -43,7 +41,6 @@ static void match_modules(struct roster *roster)
         roster->places.items[pair->ids[BEFORE]] = (struct place){{true, true}, pair->ids[AFTER]};
         roster->places.items[pair->ids[AFTER]].is_on[BEFORE] = true;
     }
-    table_free(&round);
 }
 
 /* "[libfoo.so.1]" is called after its module. */
@@ -60,7 +57,7 @@ static string_id name_to_match(struct roster *roster, const struct member *membe
 
 static void match_round(struct roster *roster, bool heeds_modules, unsigned path_parts)
 {
-    pairing round = {0};
+    AUTO(table_cleanup) pairing round = {0};
     vector_each (member, &roster->members) {
         if (member->partner != NO_ID)
             continue;
@@ -75,13 +72,12 @@ static void match_round(struct roster *roster, bool heeds_modules, unsigned path
         if (heeds_modules || !is_on_both_sides(roster, roster->members.items[pair->ids[BEFORE]].module) ||
             !is_on_both_sides(roster, roster->members.items[pair->ids[AFTER]].module))
             roster_pair(roster, pair->ids[BEFORE], pair->ids[AFTER]);
-    table_free(&round);
 }
 
 /* A profile without lines has one function where the other may know several. They are then one in both. */
 static void join_indistinct(struct roster *roster)
 {
-    pairing round = {0};
+    AUTO(table_cleanup) pairing round = {0};
     for (int pass = 0; pass == 0 || (pass == 1 && round.count); pass++) {
         vector_each (member, &roster->members) {
             if (member->partner != NO_ID)
@@ -98,7 +94,6 @@ static void join_indistinct(struct roster *roster)
                 member->partner = met->ids[other];
         }
     }
-    table_free(&round);
 }
 
 /* A file has moved if a function went with it to another folder. */

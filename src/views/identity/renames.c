@@ -154,8 +154,8 @@ static bool may_be_one(const struct inquest *inquest, uint32_t before, uint32_t 
 static void pair_callees(struct inquest *inquest, uint32_t caller, bool keeps_short_name)
 {
     struct roster *roster = inquest->roster;
-    candidate_vector gone = callees_of(inquest, caller, keeps_short_name);
-    candidate_vector fresh = {0};
+    AUTO_FREE candidate_vector gone = callees_of(inquest, caller, keeps_short_name);
+    AUTO_FREE candidate_vector fresh = {0};
     if (gone.count)
         fresh = callees_of(inquest, caller == NO_ID ? NO_ID : roster->members.items[caller].partner,
                            keeps_short_name);
@@ -178,8 +178,6 @@ static void pair_callees(struct inquest *inquest, uint32_t caller, bool keeps_sh
             ++*(compare_candidates(&gone.items[i], &fresh.items[j]) < 0 ? &i : &j);
         }
     }
-    vector_free(&gone);
-    vector_free(&fresh);
 }
 
 static int compare_members(const void *left, const void *right, void *context)

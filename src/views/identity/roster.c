@@ -29,8 +29,8 @@ static string_id intern_path(struct roster *roster, const char *path)
 {
     if (!strstr(path, "./"))
         return string_intern(&roster->strings, path);
-    char_vector plain = {0};
-    VECTOR(size_t) folders = {0}; /* where those begin that ".." can take back */
+    AUTO_FREE char_vector plain = {0};
+    AUTO_FREE VECTOR(size_t) folders = {0}; /* where those begin that ".." can take back */
     for (size_t length; *path; path += length) {
         length = strcspn(path, "/");
         length += path[length] == '/';
@@ -43,10 +43,7 @@ static string_id intern_path(struct roster *roster, const char *path)
             vector_append(&plain, path, length);
         }
     }
-    const string_id id = plain.count ? string_intern_bytes(&roster->strings, plain.items, plain.count) : 0;
-    vector_free(&plain);
-    vector_free(&folders);
-    return id;
+    return plain.count ? string_intern_bytes(&roster->strings, plain.items, plain.count) : 0;
 }
 
 static void add_pieces(struct roster *roster, enum side side)
@@ -105,7 +102,7 @@ static struct gathering by_symbol(const struct draft *draft, uint32_t piece)
  */
 static void join_included_lines(const struct draft *draft)
 {
-    gathering_table symbols = {0};
+    AUTO(table_cleanup) gathering_table symbols = {0};
     for (uint32_t piece = 0; piece < draft->count; piece++) {
         struct gathering *symbol = gather(&symbols, by_symbol(draft, piece));
         int order = COMPARE(!*file_of(draft, piece), !*file_of(draft, symbol->first));
@@ -121,7 +118,6 @@ static void join_included_lines(const struct draft *draft)
             !text_equal(suffix_of(file_of(draft, piece)), suffix_of(file_of(draft, symbol->first))))
             draft->members[piece].file = draft->members[symbol->first].file;
     }
-    table_free(&symbols);
 }
 
 static struct gathering by_base_name(const struct draft *draft, uint32_t piece, module_id build)
@@ -134,7 +130,7 @@ static struct gathering by_base_name(const struct draft *draft, uint32_t piece, 
 /* Merged builds may come from different folders. Only one build can show that two such files are not one. */
 static void join_builds(const struct draft *draft)
 {
-    gathering_table in_all = {0}, in_one = {0};
+    AUTO(table_cleanup) gathering_table in_all = {0}, in_one = {0};
     for (uint32_t piece = 0; piece < draft->count; piece++) {
         struct gathering *all = gather(&in_all, by_base_name(draft, piece, 0));
         const struct gathering *one =
@@ -146,14 +142,12 @@ static void join_builds(const struct draft *draft)
         const struct gathering *all = gather(&in_all, by_base_name(draft, piece, 0));
         draft->members[piece].file = draft->members[all->is_mixed ? piece : all->first].file;
     }
-    table_free(&in_all);
-    table_free(&in_one);
 }
 
 /* Code without lines belongs to the function of its name, if there is only one. */
 static void join_fileless(const struct draft *draft)
 {
-    gathering_table names = {0};
+    AUTO(table_cleanup) gathering_table names = {0};
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t piece = 0; piece < draft->count; piece++) {
             struct member *member = &draft->members[piece];
@@ -167,7 +161,6 @@ static void join_fileless(const struct draft *draft)
                 member->file = draft->members[name->first].file;
         }
     }
-    table_free(&names);
 }
 
 static string_id intern_name(struct roster *roster, const char *name)

@@ -32,8 +32,8 @@ static void add_unnamed(struct digest_request request, struct findings *digest, 
                         struct arena *arena)
 {
     const struct profile *profile = request.series.profile;
-    VECTOR(struct finding) unnamed = {0};
-    struct findings alike = {0}; /* the names and causes of those, in step with them */
+    AUTO_FREE VECTOR(struct finding) unnamed = {0};
+    AUTO(findings_free) struct findings alike = {0}; /* the names and causes of those, in step with them */
     vector_each (module, &request.coverage->modules) {
         struct finding finding = finding_of_unnamed(profile, request.coverage, module, arena);
         /* Each worker of a server has a map of its own, and a small share. */
@@ -60,8 +60,6 @@ static void add_unnamed(struct digest_request request, struct findings *digest, 
             findings_add(told, without_amounts(profile->modules.items[finding->module].problem));
         }
     }
-    findings_free(&alike);
-    vector_free(&unnamed);
 }
 
 /* By module: the weight of the stacks that enter it, once for each time that they do. */
@@ -108,7 +106,7 @@ static void find_slight(struct series series, struct findings *slight)
 
 void digest_findings(struct digest_request request, struct findings *digest, struct arena *arena)
 {
-    struct findings needless = {0};
+    AUTO(findings_free) struct findings needless = {0};
     add_unnamed(request, digest, &needless, arena);
     if (!request.wants_all)
         find_slight(request.series, &needless);
@@ -124,7 +122,6 @@ void digest_findings(struct digest_request request, struct findings *digest, str
         if ((request.wants_all || !is_slight) && (finding->is_of_base || !is_among(&needless, *finding)))
             findings_add(digest, *finding);
     }
-    findings_free(&needless);
 }
 
 struct finding digest_unnamed_lead(struct series series, enum weight_kind weight)

@@ -25,16 +25,14 @@ static bool is_of_runtime(const struct finding *finding)
 
 static size_t count_sentences(const struct findings *findings, struct arena *arena)
 {
-    string_vector sentences = {0};
+    AUTO_FREE string_vector sentences = {0};
     findings_warnings(findings, &sentences, arena);
-    const size_t count = sentences.count;
-    vector_free(&sentences);
-    return count;
+    return sentences.count;
 }
 
 void findings_fold(const struct findings *findings, string_vector *sentences, struct arena *arena)
 {
-    struct findings told = {0}, folded = {0};
+    AUTO(findings_free) struct findings told = {0}, folded = {0};
     bool has_lead = false;
     vector_each (finding, findings) {
         const bool leads =
@@ -48,6 +46,4 @@ void findings_fold(const struct findings *findings, string_vector *sentences, st
         vector_push(sentences,
                     arena_format(arena, "%zu %s warning%s; -v prints %s", rest, has_lead ? "more" : "lesser",
                                  rest == 1 ? "" : "s", rest == 1 ? "it" : "them"));
-    findings_free(&told);
-    findings_free(&folded);
 }

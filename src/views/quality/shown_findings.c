@@ -132,7 +132,7 @@ void findings_of_marks(struct series series, struct findings *found)
     AUTO_FREE location_id *outermost = NULL;
     AUTO_FREE uint8_t *break_codes =
         memory_new(series.profile->locations.count, sizeof *break_codes); /* plus one */
-    TABLE(struct marked) kinds = {0};
+    AUTO(table_cleanup) TABLE(struct marked) kinds = {0};
     uint32_t id = 0; /* neighbours are mostly of one kind */
     /* The kernel trims some copies a little, and only the largest is what the user asked for. */
     uint64_t copy_bytes = 0;
@@ -158,7 +158,6 @@ void findings_of_marks(struct series series, struct findings *found)
     }
     vector_each (marked, &kinds)
         add_marked(series.profile, marked, copy_bytes, found);
-    table_free(&kinds);
 }
 
 static bool *reached_modules(struct series series)
@@ -228,7 +227,7 @@ void findings_tell(struct series series, const struct findings *held, const stru
         samples = weight_add(samples, is_shown(series, total) ? total->samples : 0);
         all_samples = weight_add(all_samples, total->samples);
     }
-    struct findings added = {0};
+    AUTO(findings_free) struct findings added = {0};
     vector_each (finding, held)
         findings_add(&added, (struct finding){finding->subject, finding->detail, finding->size, finding->code,
                                               .is_over_all_events = finding_is_of_stacks(finding->code) &&
@@ -236,7 +235,7 @@ void findings_tell(struct series series, const struct findings *held, const stru
                                               .count = finding->count});
     findings_add_all(&added, of_marks);
 
-    VECTOR(const struct finding *) sorted = {0};
+    AUTO_FREE VECTOR(const struct finding *) sorted = {0};
     vector_each (finding, &added) {
         finding->whole = !finding_is_of_stacks(finding->code) ? 0
                          : finding->is_over_all_events        ? all_samples
@@ -246,13 +245,11 @@ void findings_tell(struct series series, const struct findings *held, const stru
     vector_sort(&sorted, compare_told_first);
     vector_each (finding, &sorted)
         findings_add(shown, **finding);
-    vector_free(&sorted);
-    findings_free(&added);
 }
 
 void findings_shown(struct series series, bool is_base, struct findings *shown)
 {
-    struct findings held = {0}, of_marks = {0}, told = {0};
+    AUTO(findings_free) struct findings held = {0}, of_marks = {0}, told = {0};
     findings_held(series, &held);
     add_saturated(series, &held);
     findings_of_marks(series, &of_marks);
@@ -261,9 +258,6 @@ void findings_shown(struct series series, bool is_base, struct findings *shown)
         finding->is_of_base = is_base;
         findings_add(shown, *finding);
     }
-    findings_free(&held);
-    findings_free(&of_marks);
-    findings_free(&told);
 }
 
 struct finding finding_of_unnamed(const struct profile *profile, const struct coverage *coverage,

@@ -33,7 +33,7 @@ static void sort_spans(span_vector *spans)
 static uint64_t median_gap_ns(const struct timeline *timeline)
 {
     const size_t stride = timeline->tree->profile->samples.count / 8192 | 1;
-    u64_vector gaps = {0};
+    AUTO_FREE u64_vector gaps = {0};
     size_t seen = 0;
     vector_each (track, &timeline->tracks) {
         if (track->metric != timeline->tree->view.metric)
@@ -44,9 +44,7 @@ static uint64_t median_gap_ns(const struct timeline *timeline)
                 vector_push(&gaps, spans[index].start_ns - spans[index - 1].start_ns);
     }
     vector_sort_by_key(&gaps);
-    const uint64_t median_ns = gaps.count ? gaps.items[(gaps.count - 1) / 2] : ASSUMED_PERIOD_NS;
-    vector_free(&gaps);
-    return median_ns;
+    return gaps.count ? gaps.items[(gaps.count - 1) / 2] : ASSUMED_PERIOD_NS;
 }
 
 /* A sample that comes a little late continues the run. Any later, and the thread was asleep in between. */
@@ -102,7 +100,7 @@ static bool encloses(const struct call_tree *tree, const struct slice *open, con
  */
 static void place_calls(struct timeline *timeline, struct track *track)
 {
-    VECTOR(size_t) open = {0};
+    AUTO_FREE VECTOR(size_t) open = {0};
     struct slice *calls = track->calls.items;
     uint64_t clock_ns = 0;
     for (size_t index = 0; index <= track->calls.count; index++) {
@@ -119,7 +117,6 @@ static void place_calls(struct timeline *timeline, struct track *track)
         calls[index].depth = (uint32_t)open.count;
         vector_push(&open, index);
     }
-    vector_free(&open);
     timeline->end_ns = MAX(timeline->end_ns, clock_ns);
 }
 

@@ -69,7 +69,7 @@ bool track_each_slice(const struct timeline *timeline, const struct track *track
         if ((call->depth == 0 || call->end_ns - call->start_ns >= resolution_ns) && !visit(context, call))
             return false;
 
-    span_vector spans = {0};
+    AUTO_FREE span_vector spans = {0};
     spans_coarsen(&track->spans, resolution_ns, &spans);
     struct slice *opened = memory_resize(NULL, timeline->tree->max_depth + 1, sizeof *opened);
     bool goes_on = true;
@@ -78,7 +78,6 @@ bool track_each_slice(const struct timeline *timeline, const struct track *track
              goes_on && count;)
             goes_on = visit(context, &opened[--count]);
     free(opened);
-    vector_free(&spans);
     return goes_on;
 }
 

@@ -31,7 +31,7 @@ static struct activation *activation_of(struct spreader *spreader, node_id node)
 static span_vector own_stretches(const struct track *track)
 {
     span_vector stretches = {0};
-    VECTOR(struct slice) open = {0};
+    AUTO_FREE VECTOR(struct slice) open = {0};
     uint64_t clock_ns = 0;
     for (size_t index = 0; index <= track->calls.count; index++) {
         const struct slice *call = index < track->calls.count ? &track->calls.items[index] : NULL;
@@ -47,7 +47,6 @@ static span_vector own_stretches(const struct track *track)
         clock_ns = call->start_ns;
         vector_push(&open, *call);
     }
-    vector_free(&open);
     return stretches;
 }
 
@@ -95,7 +94,7 @@ void track_spread_over_calls(const struct call_tree *tree, struct track *track)
         vector_push(&spreader.next_totals, activation->total);
         activation->total = (uint32_t)(total - spreader.totals.items);
     }
-    span_vector stretches = own_stretches(track);
+    AUTO_FREE span_vector stretches = own_stretches(track);
     vector_each (stretch, &stretches) {
         struct activation *activation = activation_of(&spreader, stretch->node);
         activation->room = weight_add(activation->room, room_in(stretch));
@@ -110,7 +109,6 @@ void track_spread_over_calls(const struct call_tree *tree, struct track *track)
             vector_push(&track->spans, (struct span){clock_ns, end_ns, total->weight, total->node, 0});
         clock_ns = end_ns;
     }
-    vector_free(&stretches);
     vector_free(&spreader.totals);
     vector_free(&spreader.next_totals);
     table_free(&spreader.activations);

@@ -137,7 +137,7 @@ static struct call_tree *tree_new(const struct builder *builder, struct timeline
 {
     const struct profile *profile = builder->profile;
     const bool has_calls = builder->timeline->has_calls;
-    id_vector metrics = {0};
+    AUTO_FREE id_vector metrics = {0};
     for (metric_id id = 0; id < profile->metrics.count; id++)
         if (id == builder->view->metric ||
             (options.shows_times && profile->metrics.items[id].kind == METRIC_INSTANT))
@@ -146,11 +146,9 @@ static struct call_tree *tree_new(const struct builder *builder, struct timeline
     struct view view = *builder->view;
     view.group = GROUP_NONE;
     view.reverse &= !has_calls; /* calls nest in one way only */
-    struct call_tree *tree =
-        call_tree_new(profile, &view,
-                      (struct call_tree_options){options.identity, metrics.items, metrics.count, has_calls});
-    vector_free(&metrics);
-    return tree;
+    return call_tree_new(
+        profile, &view,
+        (struct call_tree_options){options.identity, metrics.items, metrics.count, has_calls});
 }
 
 static bool is_sleep(const struct profile *profile, const struct view *view)

@@ -240,8 +240,8 @@ static void append_values(struct captioner *captioner, struct owner owner, const
     const struct thread *thread = &captioner->profile->threads.items[owner.thread];
     const bool is_thread = text_equal(key, "thread");
     const int32_t id = is_thread ? thread->tid : text_equal(key, "process") ? thread->pid : -1;
-    struct arena arena = {0};
-    string_vector values = {0};
+    AUTO(arena_free) struct arena arena = {0};
+    AUTO_FREE string_vector values = {0};
     owner_values(captioner->profile, owner, is_thread ? "comm" : key, &values, &arena);
     if (!values.count)
         vector_push(&values, "[none]");
@@ -251,8 +251,6 @@ static void append_values(struct captioner *captioner, struct owner owner, const
     }
     if (id >= 0 && !captioner->view->groups_without_ids)
         text_append(&captioner->text, " (%d)", id);
-    vector_free(&values);
-    arena_free(&arena);
 }
 
 caption_id captioner_group(struct captioner *captioner, struct owner owner)
@@ -283,8 +281,8 @@ caption_id captioner_group(struct captioner *captioner, struct owner owner)
 
 caption_id captioner_fields(struct captioner *captioner, struct owner owner)
 {
-    struct arena arena = {0};
-    string_vector values = {0};
+    AUTO(arena_free) struct arena arena = {0};
+    AUTO_FREE string_vector values = {0};
     char_vector *text = &captioner->text;
     text->count = 0;
     vector_each (key, &captioner->view->field_keys) {
@@ -293,8 +291,6 @@ caption_id captioner_fields(struct captioner *captioner, struct owner owner)
         vector_each (value, &values)
             text_append(text, "%s%s=%s", text->count ? " " : "", *key, *value);
     }
-    vector_free(&values);
-    arena_free(&arena);
     struct caption caption = caption_of_text(text->items);
     caption.kind = FRAME_GROUP;
     return text->count ? intern_caption(captioner, caption) : NO_ID;

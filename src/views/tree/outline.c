@@ -164,7 +164,7 @@ void outline_open_heaviest(struct outline *outline, size_t most, double least_sh
 {
     const uint64_t whole = branch_weight(&outline->branches.items[ROOT_BRANCH]);
     const uint64_t least = MAX((uint64_t)(least_share * (double)whole), 1);
-    id_vector heavy = {0};
+    AUTO_FREE id_vector heavy = {0};
     /* The bar comes down by halves, so that little is grown in vain. */
     for (uint64_t bar = MAX(whole, least) + 1; bar > least && heavy.count < most;) {
         bar = MAX(bar / 2, least);
@@ -179,7 +179,6 @@ void outline_open_heaviest(struct outline *outline, size_t most, double least_sh
     vector_sort_with(&heavy, compare_ids_heavier_first, outline->branches.items);
     for (size_t i = 0; i < MIN(heavy.count, most); i++)
         outline->branches.items[outline->branches.items[heavy.items[i]].parent].open_count++;
-    vector_free(&heavy);
 }
 
 id_vector outline_rows(struct outline *outline)
@@ -242,7 +241,7 @@ id_vector outline_find(struct outline *outline, const bool *matches, size_t most
 {
     AUTO_FREE uint64_t *beyond = weigh_matches(outline, matches);
     id_vector found = {0};
-    VECTOR(struct lead) leads = {0};
+    AUTO_FREE VECTOR(struct lead) leads = {0};
     vector_push(&leads, (struct lead){ROOT_BRANCH});
     while (leads.count && found.count < most) {
         struct lead *best = leads.items;
@@ -261,6 +260,5 @@ id_vector outline_find(struct outline *outline, const bool *matches, size_t most
                 vector_push(&leads, lead);
         }
     }
-    vector_free(&leads);
     return found;
 }

@@ -61,14 +61,13 @@ static const char *describe(step_vector *steps, size_t columns, struct arena *ar
         through_own_code--;
     steps->count = through_own_code ? through_own_code : steps->count;
     shorten(steps, columns);
-    char_vector text = {0};
+    AUTO_FREE char_vector text = {0};
     for (size_t i = steps->count; i-- > 0;) {
         const struct step *step = &steps->items[i];
         if (!step->is_left_out || !step[1].is_left_out)
             text_append(&text, "%s%s", step->is_left_out ? "..." : step->name, i ? SEPARATOR : "");
     }
     const char *path = arena_string(arena, text.items);
-    vector_free(&text);
     vector_free(steps);
     return path;
 }
