@@ -1,9 +1,6 @@
 #include "converters/compilers/source_profile.h"
 
-#include <math.h>
-
 #include "base/sort.h"
-#include "base/text.h"
 #include "converters/compilers/fitness.h"
 #include "converters/compilers/from_branches.h"
 #include "converters/compilers/from_samples.h"

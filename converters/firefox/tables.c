@@ -1,7 +1,5 @@
 #include "converters/firefox/tables.h"
 
-#include "base/text.h"
-
 /* One in the report's sense: see views/identity/identity.h. */
 struct function_row {
     string_id name, qualifier;

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "base/text.h"
 #include "base/weight.h"
 
 /* Each candidate costs a pass over the file. */

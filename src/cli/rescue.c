@@ -5,7 +5,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "cli/message.h"
 #include "cli/signals.h"
 #include "cli/targets.h"

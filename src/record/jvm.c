@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "record/process_facts.h"
 
 /* jcmd gives up by itself after ten seconds without a connection, but then waits for an answer for ever. */

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "io/file.h"
 #include "record/child.h"
 #include "record/process_facts.h"

@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "io/file.h"
 #include "record/proc.h"
 

@@ -4,7 +4,6 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "io/file.h"
 #include "record/proc.h"
 

@@ -6,7 +6,6 @@
 #include <unistd.h>
 #include <utf8proc.h>
 
-#include "base/text.h"
 #include "terminal/restore.h"
 
 #define NCURSES_WIDECHAR 1

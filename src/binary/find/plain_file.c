@@ -1,6 +1,5 @@
 #include "binary/find/plain_file.h"
 
-#include "base/text.h"
 #include "io/file.h"
 
 PRINTF_LIKE(2) static void try_path(char **found, const char *format, ...)

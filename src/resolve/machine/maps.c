@@ -1,6 +1,5 @@
 #include "resolve/machine/maps.h"
 
-#include "base/sort.h"
 #include "base/text.h"
 #include "io/file.h"
 #include "resolve/machine/inodes.h"

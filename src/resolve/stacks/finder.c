@@ -2,7 +2,6 @@
 
 #include "resolve/machine/code.h"
 #include "resolve/machine/code_reader.h"
-#include "resolve/machine/locator.h"
 #include "resolve/stacks/builder.h"
 #include "resolve/stacks/depth_limits.h"
 
