@@ -5,25 +5,6 @@
 #include "base/text.h"
 #include "base/weight.h"
 
-static struct bytes after(struct bytes text, size_t skipped)
-{
-    return (struct bytes){text.data + skipped, text.size - skipped};
-}
-
-static struct bytes without_indentation(struct bytes text)
-{
-    while (text.size && isblank(text.data[0]))
-        text = after(text, 1);
-    return text;
-}
-
-static struct bytes without_final_blanks(struct bytes text)
-{
-    while (text.size && isblank(text.data[text.size - 1]))
-        text.size--;
-    return text;
-}
-
 static size_t digits_before(struct bytes text, size_t end)
 {
     size_t start = end;
@@ -51,8 +32,8 @@ bool line_cut_count(struct bytes *line, struct count *count)
         start -= 1 + digits_before(*line, start - 1);
     if (!start || start == line->size || !isdigit(line->data[start]) || !isblank(line->data[start - 1]))
         return false;
-    *count = parse_count(after(*line, start));
-    *line = without_final_blanks((struct bytes){line->data, start});
+    *count = parse_count(span_from(*line, start));
+    *line = span_trim_end((struct bytes){line->data, start});
     return true;
 }
 
@@ -60,11 +41,11 @@ bool line_cut_count(struct bytes *line, struct count *count)
 static bool is_comment(struct bytes line)
 {
     struct count count;
-    line = without_indentation(line);
+    line = span_trim_start(line);
     if (line.data[0] != '#')
         return false;
     while (line.size && line.data[0] == '#')
-        line = after(line, 1);
+        line = span_from(line, 1);
     if (!line.size || isblank(line.data[0]) || !line_cut_count(&line, &count))
         return true;
     line_cut_count(&line, &count);
@@ -77,20 +58,19 @@ static struct bytes cut_line(struct bytes *rest)
     while (size < rest->size && rest->data[size] != '\n' && rest->data[size] != '\r')
         size++;
     const struct bytes line = {rest->data, size};
-    const bool ends_in_crlf = size + 2 <= rest->size && memcmp(rest->data + size, "\r\n", 2) == 0;
-    *rest = after(*rest, MIN(size + 1 + ends_in_crlf, rest->size));
+    const bool ends_in_crlf = span_starts_with(span_from(*rest, size), "\r\n");
+    *rest = span_from(*rest, MIN(size + 1 + ends_in_crlf, rest->size));
     return line;
 }
 
 bool lines_next(struct lines *lines, struct bytes *line)
 {
-    const size_t mark_size = strlen(UTF8_BYTE_ORDER_MARK);
     while (lines->rest.size) {
         lines->number++;
-        *line = without_final_blanks(cut_line(&lines->rest));
+        *line = span_trim_end(cut_line(&lines->rest));
         /* Files are joined with cat, so any line may be the first of one. */
-        if (line->size >= mark_size && memcmp(line->data, UTF8_BYTE_ORDER_MARK, mark_size) == 0)
-            *line = after(*line, mark_size);
+        if (span_starts_with(*line, UTF8_BYTE_ORDER_MARK))
+            *line = span_from(*line, strlen(UTF8_BYTE_ORDER_MARK));
         if (line->size && !is_comment(*line))
             return true;
     }
@@ -101,7 +81,7 @@ struct bytes line_stack(struct bytes line)
 {
     while (line.size && line.data[line.size - 1] == ';')
         line.size--;
-    return without_indentation(line);
+    return span_trim_start(line);
 }
 
 bool line_cut_frame(struct bytes *stack, struct bytes *frame)
@@ -110,6 +90,6 @@ bool line_cut_frame(struct bytes *stack, struct bytes *frame)
         return false;
     const uint8_t *end = memchr(stack->data, ';', stack->size);
     *frame = (struct bytes){stack->data, end ? (size_t)(end - stack->data) : stack->size};
-    *stack = after(*stack, frame->size + (end != NULL));
+    *stack = span_from(*stack, frame->size + (end != NULL));
     return true;
 }

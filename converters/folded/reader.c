@@ -182,8 +182,7 @@ static void read_side(struct lines lines, struct folded_survey survey, bool is_b
 
 static bool is_utf16(struct bytes start)
 {
-    return start.size >= 2 &&
-           (memcmp(start.data, "\xff\xfe", 2) == 0 || memcmp(start.data, "\xfe\xff", 2) == 0);
+    return span_starts_with(start, "\xff\xfe") || span_starts_with(start, "\xfe\xff");
 }
 
 static bool read_folded(const struct read_request *request, struct input *input, struct reading *reading,

@@ -30,7 +30,7 @@ static bool cut_into(struct column *column, struct bytes *line)
 static bool fail_for_lack_of_count(struct bytes line, size_t number, bool is_first, struct error *error)
 {
     const size_t skipped = line.size - MIN(line.size, QUOTED_BYTES);
-    AUTO_FREE char *end = string_copy((const char *)line.data + skipped, line.size - skipped);
+    AUTO_FREE char *end = terminated_copy(span_from(line, skipped));
     AUTO_FREE char *quoted = text_escape(end, TEXT_VISIBLE);
     return FAIL(error, "%sline %zu does not end in a count, as \"main;parse 12\" does: \"%s%s\"",
                 is_first ? UNKNOWN_INPUT ": " : "", number, skipped ? "..." : "", quoted);

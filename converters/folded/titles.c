@@ -49,7 +49,7 @@ static bool is_title(struct bytes content, struct bytes line)
     if (line.size > LONGEST_TITLE || memchr(line.data, ';', line.size) || !line_cut_count(&line, &count))
         return false;
     line = line_stack(line);
-    AUTO_FREE char *text = string_copy((const char *)line.data, line.size);
+    AUTO_FREE char *text = terminated_copy(line);
     if (!may_be_prose(text))
         return false;
     const bool may_be_total = strchr(text, ' ') || !strcasecmp(text, "total") || !strcasecmp(text, "sum");
@@ -59,7 +59,7 @@ static bool is_title(struct bytes content, struct bytes line)
 
 static void note(struct bytes line, size_t number, struct findings *findings)
 {
-    AUTO_FREE char *text = string_copy((const char *)line.data, line.size);
+    AUTO_FREE char *text = terminated_copy(line);
     findings_add(findings,
                  (struct finding){.code = FINDING_LINE_NOT_A_STACK, .detail = text, .size = number});
 }

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "converters/perf_script/words.h"
 #include "ingest/events/event_name.h"
-#include "profile/activity.h"
 
 void script_samples_init(struct script_samples *samples, struct profile *profile,
                          const struct read_options *options)
@@ -73,19 +72,6 @@ static struct event describe_event(struct script_samples *samples, const struct 
     };
 }
 
-static void add_times(struct script_samples *samples, const struct script_sample *sample, total_id total,
-                      bool is_sleep)
-{
-    struct profile *profile = samples->profile;
-    if (samples->selection.options->keep_times)
-        vector_push(&profile->samples,
-                    (struct sample){sample->time_ns, 0, sample->period, total, sample->cpu});
-    if (samples->selection.options->keep_activity)
-        (is_sleep ? activity_add_sleep : activity_add_moment)(
-            &profile->activity, total, selection_elapsed_ns(&samples->selection, sample->time_ns),
-            sample->period);
-}
-
 static void add_waiting(struct script_samples *samples)
 {
     profile_add_all(samples->profile, samples->waiting, samples->waiting_count);
@@ -118,7 +104,9 @@ void script_samples_add(struct script_samples *samples, const struct script_samp
                                  .weight = sample.period};
     const struct read_options *options = samples->selection.options;
     if (sample.time_ns && (options->keep_times || options->keep_activity)) {
-        add_times(samples, &sample, profile_add(samples->profile, amount), is_sleep);
+        const total_id total = profile_add(samples->profile, amount);
+        selection_add_time(&samples->selection, samples->profile,
+                           (struct sample){sample.time_ns, 0, sample.period, total, sample.cpu});
         return;
     }
     samples->waiting[samples->waiting_count++] = amount;

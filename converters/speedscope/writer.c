@@ -154,14 +154,12 @@ static void write_stack(struct document *document, node_id leaf)
 
 static void write_heading(struct json *json, const char *type, const char *name, const char *unit)
 {
-    static const char *const known[] = {"nanoseconds", "microseconds", "milliseconds", "seconds", "bytes"};
-    const char *shown = "none";
-    for (size_t index = 0; index < COUNT_OF(known); index++)
-        shown = text_equal(unit, known[index]) ? unit : shown;
+    const bool is_known =
+        text_is_any(unit, TEXTS("nanoseconds", "microseconds", "milliseconds", "seconds", "bytes"));
     json_line(json);
     json_open(json, NULL, '{');
     json_string(json, "type", type);
-    json_string(json, "unit", shown);
+    json_string(json, "unit", is_known ? unit : "none");
     json_string(json, "name", name);
 }
 

@@ -1,15 +1,7 @@
 /* Taking apart a line of text, as the readers of perf maps, kallsyms and the like do. */
 #pragma once
 
-#include "base/cursor.h"
-#include "base/memory.h"
-
-/* All the bytes, NULs among them too, and then a NUL. The caller frees it. */
-static inline char *terminated_copy(struct bytes text)
-{
-    char *copy = memory_new(text.size + 1, 1);
-    return text.size ? memcpy(copy, text.data, text.size) : copy;
-}
+#include "base/span.h"
 
 static inline char *skip_blanks(char *text)
 {

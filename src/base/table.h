@@ -15,6 +15,11 @@
 
 #define NO_ID UINT32_MAX
 
+static inline uint32_t *no_ids(size_t count)
+{
+    return memset(memory_resize(NULL, count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
+}
+
 /* A slot holds id + 1 under `id_mask`, and above it spare bits of the hash, which save most key comparisons.
  */
 struct table_index {

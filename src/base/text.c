@@ -176,3 +176,24 @@ char *text_next_line(char **rest, char *end)
     *stop = '\0';
     return line;
 }
+
+bool text_is_any(const char *text, const char *const *texts)
+{
+    while (*texts && !text_equal(text, *texts))
+        texts++;
+    return *texts;
+}
+
+bool text_starts_with_any(const char *text, const char *const *prefixes)
+{
+    while (*prefixes && !text_starts_with(text, *prefixes))
+        prefixes++;
+    return *prefixes;
+}
+
+bool text_holds_any(const char *text, const char *const *parts)
+{
+    while (*parts && !strstr(text, *parts))
+        parts++;
+    return *parts;
+}

@@ -53,3 +53,10 @@ static inline bool text_ends_with(const char *text, const char *suffix)
     const size_t length = strlen(text), suffix_length = strlen(suffix);
     return length >= suffix_length && text_equal(text + length - suffix_length, suffix);
 }
+
+/* A list for the three below. */
+#define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+bool text_is_any(const char *text, const char *const *texts);
+bool text_starts_with_any(const char *text, const char *const *prefixes);
+bool text_holds_any(const char *text, const char *const *parts);

@@ -74,6 +74,14 @@ ALWAYS_INLINE void *vector_grown(void *items, size_t needed, size_t *capacity, s
 
 #define vector_free(v) (free((void *)(v)->items), (v)->items = NULL, (void)((v)->count = (v)->capacity = 0))
 
+static inline bool ids_hold(const id_vector *ids, uint32_t wanted)
+{
+    vector_each (id, ids)
+        if (*id == wanted)
+            return true;
+    return false;
+}
+
 ALWAYS_INLINE size_t sorted_rank(const void *items, size_t count, size_t item_size, uint64_t key)
 {
     size_t low = 0;

@@ -29,6 +29,7 @@ static enum exit_status run(struct options *options, int count, char **arguments
 int main(int count, char **arguments)
 {
     signals_explain_shortages();
-    AUTO(options_free) struct options options = options_default();
-    return (int)run(&options, count, arguments);
+    struct options options = options_default();
+    /* The options last as long as the program. After a return, leak checkers would take them for lost. */
+    exit((int)run(&options, count, arguments));
 }

@@ -27,30 +27,6 @@ struct options options_default(void)
     };
 }
 
-void options_free(struct options *options)
-{
-    vector_free(&options->job.inputs);
-    vector_free(&options->job.bases);
-    vector_free(&options->base_command);
-    vector_free(&options->job.targets);
-    vector_free(&options->job.read.cpus);
-    vector_free(&options->job.search.binary_dirs);
-    vector_free(&options->job.filter.pids);
-    vector_free(&options->job.filter.tids);
-    vector_free(&options->job.filter.comms);
-    vector_free(&options->job.filter.labels);
-    vector_free(&options->job.labels);
-    vector_free(&options->job.view.field_keys);
-    vector_free(&options->job.read.field_keys);
-    vector_free(&options->job.source_dirs);
-    vector_free(&options->job.report.breakdown.thread_keys);
-    vector_free(&options->record.command);
-    vector_free(&options->record.pids);
-    vector_free(&options->record.perf_words);
-    vector_free(&options->invocation.options);
-    arena_free(&options->arena);
-}
-
 /* The field that a switch turns on, or NULL for any other option. */
 static bool *switch_field(struct options *options, enum option_id id)
 {

@@ -20,7 +20,6 @@ struct options {
 };
 
 struct options options_default(void);
-void options_free(struct options *options);
 
 /* An error here is wrong usage. */
 MUST_CHECK bool options_parse(struct options *options, int count, char **arguments, struct error *error);

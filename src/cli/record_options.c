@@ -19,7 +19,8 @@ bool record_set_duration(struct record_request *request, const char *text, struc
            FAIL(error, "expected a time above 0, such as 30, 1.5s or 500ms");
 }
 
-bool record_split_words(const char *text, string_vector *words, struct arena *arena, struct error *error)
+/* At white space, except within quotes. Nothing is expanded. */
+static bool split_words(const char *text, string_vector *words, struct arena *arena, struct error *error)
 {
     AUTO_FREE char *word = memory_new(strlen(text) + 1, 1);
     char quote = 0;
@@ -42,7 +43,7 @@ bool record_add_words(struct record_request *request, const char *text, struct a
                       struct error *error)
 {
     AUTO_FREE string_vector words = {0};
-    const bool ok = record_split_words(text, &words, arena, error);
+    const bool ok = split_words(text, &words, arena, error);
     vector_each (word, &words)
         perf_words_add(&request->perf_words, *word, arena);
     return ok;
@@ -147,8 +148,7 @@ bool record_set_base_command(string_vector *command, struct job *job, const char
     if (job->records_base)
         return FAIL(error, "given twice; it takes one value");
     job->records_base = true;
-    return record_split_words(text, command, arena, error) &&
-           (command->count || FAIL(error, "expected a command"));
+    return split_words(text, command, arena, error) && (command->count || FAIL(error, "expected a command"));
 }
 
 bool record_check_repeats(const struct record_request *request, const struct job *job, unsigned repeats,

@@ -7,11 +7,7 @@
 /* A bare number is seconds. */
 MUST_CHECK bool record_set_duration(struct record_request *request, const char *text, struct error *error);
 
-/* Splits at white space, except within quotes, and expands nothing. The words are copied into the arena. */
-MUST_CHECK bool record_split_words(const char *text, string_vector *words, struct arena *arena,
-                                   struct error *error);
-
-/* Those words, as options for perf. */
+/* The words of the text, as options for perf. */
 MUST_CHECK bool record_add_words(struct record_request *request, const char *text, struct arena *arena,
                                  struct error *error);
 

@@ -28,18 +28,18 @@ static bool check_base(const struct options *options, const char *path, struct e
         return FAIL(error, "%s: %s", path, strerror(errno));
     if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         return true;
-    struct job alone = job_of_one_input(job, path);
+    struct job alone = job_of_one_input(job, &path);
     alone.event = !job->event && event && event_list_names_metric(event) ? event : job->event;
     AUTO(progress_free) struct progress progress = {0};
     AUTO(outcome_free) struct outcome outcome = {0};
-    bool ok = load(&alone, &(struct workshop){.progress = &progress}, &outcome, error);
-    if (ok && (outcome.base ? !FAIL(error, "it is itself a comparison, and cannot be the base of another")
-                            : !select_samples(&alone, &outcome, error))) {
-        error_prefix(error, path);
-        ok = false;
-    }
-    vector_free(&alone.inputs);
-    return ok;
+    if (!load(&alone, &(struct workshop){.progress = &progress}, &outcome, error))
+        return false;
+    if (outcome.base)
+        error_format(error, "it is itself a comparison, and cannot be the base of another");
+    else if (select_samples(&alone, &outcome, error))
+        return true;
+    error_prefix(error, path);
+    return false;
 }
 
 bool live_recording_check(const struct options *options, struct error *error)

@@ -105,11 +105,10 @@ static bool take_turns(const struct rota *rota)
 
 static void load_for_rescue(const struct rota *rota)
 {
-    struct job alone = job_of_one_input(&rota->options->job, "-");
+    struct job alone = job_of_one_input(&rota->options->job, &(const char *){"-"});
     const bool is_loaded =
         load(&alone, &(struct workshop){.progress = rota->progress}, rota->outcome, &(struct error){0});
     (void)is_loaded; /* if not, there is nothing to rescue, and the first error is the one to tell */
-    vector_free(&alone.inputs);
 }
 
 bool repeat_record(const struct options *options, struct live_recording *live, struct progress *progress,

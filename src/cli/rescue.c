@@ -22,7 +22,7 @@ bool rescue_needs_copy(const struct job *job)
 void rescue_read_copy(const struct job *job, const struct workshop *workshop, int copy_fd,
                       struct outcome *outcome)
 {
-    struct job whole = job_of_one_input(job, "-");
+    struct job whole = job_of_one_input(job, &(const char *){"-"});
     whole.timestamps = true;
     AUTO(outcome_free) struct outcome again = {0};
     struct error ignored;
@@ -32,7 +32,6 @@ void rescue_read_copy(const struct job *job, const struct workshop *workshop, in
         outcome->unfiltered = again.profile;
         again.profile = NULL;
     }
-    vector_free(&whole.inputs);
 }
 
 static bool write_archive(struct profile *profile, const char *path, struct error *error)

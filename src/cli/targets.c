@@ -56,8 +56,7 @@ static bool fail_unknown_suffix(const char *path, struct error *error)
     text_append(&suffixes, "use one of");
     for (const struct writer *const *writer = writers; *writer; writer++)
         text_append(&suffixes, " %s", (*writer)->suffixes[0].text);
-    error_format(error, "%s: unknown suffix; %s, or name a format with -f", path, suffixes.items);
-    return false;
+    return FAIL(error, "%s: unknown suffix; %s, or name a format with -f", path, suffixes.items);
 }
 
 struct terminal describe_terminal(void)

@@ -79,9 +79,10 @@ bool load_check_paths(const struct job *job, struct error *error)
            check_search_path("--vmlinux", search->vmlinux, false, error);
 }
 
-struct job job_of_one_input(const struct job *job, const char *path)
+struct job job_of_one_input(const struct job *job, const char **path)
 {
-    struct job alone = {.piped = job->piped,
+    return (struct job){.inputs = {path, 1},
+                        .piped = job->piped,
                         .read = {.field_keys = job->read.field_keys, .weight_field = job->read.weight_field},
                         .search = job->search,
                         .no_inline = job->no_inline,
@@ -89,8 +90,6 @@ struct job job_of_one_input(const struct job *job, const char *path)
                         .names = job->names,
                         .unnamed = job->unnamed,
                         .labels = job->labels};
-    vector_push(&alone.inputs, path);
-    return alone;
 }
 
 static bool fail_for_lack_of_samples(const struct profile *profile, const char *cure, struct error *error)
@@ -271,7 +270,7 @@ static bool load_base(struct loader loader, struct outcome *outcome)
 bool load(const struct job *job, const struct workshop *workshop, struct outcome *outcome,
           struct error *error)
 {
-    struct jit_names jit_names = {0};
+    AUTO(jit_names_free) struct jit_names jit_names = {0};
     const bool has_several = job_compares(job) || job->inputs.count > 1 || outcome->recorded[AFTER].count > 1;
     struct loader loader = {
         .job = job,
@@ -308,6 +307,5 @@ bool load(const struct job *job, const struct workshop *workshop, struct outcome
     outcome->base = side.base;
     ok = ok && (!job_compares(job) || load_base(loader, outcome));
     directory_index_free(index);
-    jit_names_free(&jit_names);
     return ok;
 }

@@ -16,11 +16,6 @@ struct copying {
     process_table strangers; /* by pid: what is added to its count of reuse */
 };
 
-static uint32_t *no_ids(size_t count)
-{
-    return memset(memory_new(count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
-}
-
 static bool keeps(const bool *rule, uint32_t id)
 {
     return !rule || rule[id];

@@ -5,12 +5,9 @@
 
 bool field_name_is_taken(const char *name)
 {
-    static const char *const taken[] = {"function", "symbol", "line",   "srcline", "file",   "srcfile",
-                                        "module",   "dso",    "thread", "cpu",     "cgroup", DATA_LABEL};
-    for (size_t i = 0; i < COUNT_OF(taken); i++)
-        if (text_equal(name, taken[i]))
-            return true;
-    return label_key_is_of_thread(name);
+    return label_key_is_of_thread(name) ||
+           text_is_any(name, TEXTS("function", "symbol", "line", "srcline", "file", "srcfile", "module",
+                                   "dso", "thread", "cpu", "cgroup", DATA_LABEL));
 }
 
 const char *field_name_of_key(const char *key)

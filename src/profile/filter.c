@@ -14,10 +14,7 @@ enum { IN_FOCUS = 1, IGNORED = 2 };
 
 static bool lists(const id_vector *ids, int32_t id)
 {
-    vector_each (listed, ids)
-        if ((int32_t)*listed == id)
-            return true;
-    return ids->count == 0;
+    return !ids->count || ids_hold(ids, (uint32_t)id);
 }
 
 /* Folded stacks show a space as an underscore, and people copy names from there. */
@@ -63,7 +60,6 @@ static uint8_t *match_stacks(const struct profile *profile, const struct filter 
 /* The first key of the filter under which the owner has none of the wanted values, or NULL. */
 static const char *unmet_key(const struct profile *profile, struct owner owner, const label_pairs *wanted)
 {
-    const char *unmet = NULL;
     AUTO(arena_free) struct arena arena = {0};
     AUTO_FREE string_vector values = {0};
     for (size_t i = 0; i < wanted->count; i++) {
@@ -74,12 +70,10 @@ static const char *unmet_key(const struct profile *profile, struct owner owner, 
         vector_each (pair, wanted)
             vector_each (value, &values)
                 is_met |= text_equal(pair->key, key) && text_equal(pair->value, *value);
-        if (!is_met) {
-            unmet = key;
-            break;
-        }
+        if (!is_met)
+            return key;
     }
-    return unmet;
+    return NULL;
 }
 
 /* These two give the first test that fails. */

@@ -37,14 +37,12 @@ label_set labels_with(struct profile *profile, label_set set, struct label_pair 
     labels_each (label, profile, set)
         if (label->key != labels.items[0].key)
             vector_push(&labels, *label);
-    set = labels_intern(profile, &labels);
-    return set;
+    return labels_intern(profile, &labels);
 }
 
 bool label_key_is_of_thread(const char *key)
 {
-    return text_equal(key, "pid") || text_equal(key, "tid") || text_equal(key, "comm") ||
-           text_equal(key, "process");
+    return text_is_any(key, TEXTS("pid", "tid", "comm", "process"));
 }
 
 void owner_values(const struct profile *profile, struct owner owner, const char *key, string_vector *values,

@@ -325,6 +325,12 @@ static inline const struct frame *location_frames(const struct profile *profile,
     return &profile->frames.items[location->first_frame];
 }
 
+/* Its index in the profile's `frames`. */
+static inline uint32_t location_outermost_frame(const struct location *location)
+{
+    return location->first_frame + location->frame_count - 1;
+}
+
 static inline bool location_is_unnamed(const struct profile *profile, const struct location *location)
 {
     return function_is_placeholder(profile,

@@ -1,20 +1,13 @@
 #include "profile/selection.h"
 
 #include "base/text.h"
-
-static bool holds_cpu(const struct read_options *options, int32_t cpu)
-{
-    vector_each (wanted, &options->cpus)
-        if ((int32_t)*wanted == cpu)
-            return true;
-    return options->cpus.count == 0;
-}
+#include "profile/activity.h"
 
 bool selection_holds(const struct selection *selection, int32_t cpu, uint64_t time_ns)
 {
     const struct read_options *options = selection->options;
     const uint64_t elapsed_ns = time_ns > selection->first_ns ? time_ns - selection->first_ns : 0;
-    return holds_cpu(options, cpu) &&
+    return (!options->cpus.count || ids_hold(&options->cpus, (uint32_t)cpu)) &&
            (!options->has_time_range ||
             (time_ns && elapsed_ns >= options->from_ns && elapsed_ns < options->to_ns));
 }
@@ -57,10 +50,16 @@ bool selection_offer_sleep(struct selection *selection, int32_t cpu, uint64_t *t
     return true;
 }
 
-uint64_t selection_elapsed_ns(const struct selection *selection, uint64_t time_ns)
+void selection_add_time(const struct selection *selection, struct profile *profile, struct sample sample)
 {
+    if (selection->options->keep_times)
+        vector_push(&profile->samples, sample);
+    if (!selection->options->keep_activity)
+        return;
     const uint64_t from_ns = MAX(selection->first_ns, selection_range(selection).from_ns);
-    return time_ns > from_ns ? time_ns - from_ns : 0;
+    const bool is_sleep = total_is_sleep(profile, &profile->totals.items[sample.total]);
+    (is_sleep ? activity_add_sleep : activity_add_moment)(
+        &profile->activity, sample.total, sample.time_ns - MIN(sample.time_ns, from_ns), sample.weight);
 }
 
 static int compare_cpus(const void *a, const void *b)

@@ -24,8 +24,8 @@ bool selection_offer(struct selection *selection, int32_t cpu, uint64_t time_ns)
 /* The same for a sleep, which is kept if any of it is inside the time range, and is then cut to that. */
 bool selection_offer_sleep(struct selection *selection, int32_t cpu, uint64_t *time_ns, uint64_t *length_ns);
 
-/* How far into the time range that is. */
-uint64_t selection_elapsed_ns(const struct selection *selection, uint64_t time_ns);
+/* For a sample that was kept and has its total: adds it to the times and the activity, if they are wanted. */
+void selection_add_time(const struct selection *selection, struct profile *profile, struct sample sample);
 
 /* The same test as for a sample, for what is not a sample of the recording. */
 bool selection_holds(const struct selection *selection, int32_t cpu, uint64_t time_ns);

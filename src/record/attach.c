@@ -20,7 +20,8 @@ static bool is_forbidden(uint32_t pid)
 
 id_vector attach_pids(const struct record_request *request, struct error *unrecorded)
 {
-    id_vector family = {0}, pids = {0}, forbidden = {0};
+    AUTO_FREE id_vector family = {0}, forbidden = {0};
+    id_vector pids = {0};
     *unrecorded->message = '\0';
     if (!request->pids.count)
         return pids;
@@ -36,23 +37,13 @@ id_vector attach_pids(const struct record_request *request, struct error *unreco
         vector_push(side, family.items[i]);
     }
     family_describe(&forbidden, unrecorded);
-    vector_free(&forbidden);
-    vector_free(&family);
     return pids;
-}
-
-static bool holds(const id_vector *pids, uint32_t wanted)
-{
-    vector_each (pid, pids)
-        if (*pid == wanted)
-            return true;
-    return false;
 }
 
 bool attach_revise(id_vector *tried, const id_vector *now, bool has_started, int tries)
 {
     const size_t count = tried->count;
-    vector_retain(pid, tried, holds(now, *pid));
+    vector_retain(pid, tried, ids_hold(now, *pid));
     /* Where processes come and go all the time, those that have lasted are the ones to start with. */
     if (!has_started)
         return tried->count < count && tries < MOST_TRIES;

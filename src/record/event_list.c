@@ -23,28 +23,24 @@ static size_t name_length(const char *event)
                                                                                    : (size_t)(colon - event);
 }
 
-static bool is_among(const char *event, const char *const *names, size_t count)
+static bool is_among(const char *event, const char *const *names)
 {
     AUTO_FREE char *name = string_copy(event, name_length(event));
-    for (size_t i = 0; i < count; i++)
-        if (text_equal(name, names[i]))
-            return true;
-    return false;
+    return text_is_any(name, names);
 }
 
 static bool is_switch(const char *event)
 {
-    static const char *const names[] = {"context-switches", "cs", "cgroup-switches", "cpu-migrations",
-                                        "migrations"};
-    return is_among(event, names, COUNT_OF(names));
+    return is_among(event,
+                    TEXTS("context-switches", "cs", "cgroup-switches", "cpu-migrations", "migrations"));
 }
 
 static bool is_counted(const char *event)
 {
-    static const char *const faults[] = {"page-faults",  "faults",           "minor-faults",
-                                         "major-faults", "alignment-faults", "emulation-faults"};
-    return is_among(event, faults, COUNT_OF(faults)) || is_switch(event) ||
-           memchr(event, ':', name_length(event)) || text_starts_with(event, "sdt_") || *event == '%';
+    return is_among(event, TEXTS("page-faults", "faults", "minor-faults", "major-faults", "alignment-faults",
+                                 "emulation-faults")) ||
+           is_switch(event) || memchr(event, ':', name_length(event)) || text_starts_with(event, "sdt_") ||
+           *event == '%';
 }
 
 /* Gives the next event, which the caller frees, or NULL. What stands before it is appended to `between`. */

@@ -102,9 +102,8 @@ bool perf_start(struct perf *perf, const struct plan *plan, pid_t program_pid, s
         vector_push(&words, arena_format(&arena, "--control=fd:%d,%d", control.read, answers.write));
     if (plan->request->tell)
         tell_command(plan->request, &words);
-    ok =
-        spawn(perf, &words, (struct ends){records.write, messages.write, control.read, answers.write}, error);
-    return ok;
+    return spawn(perf, &words, (struct ends){records.write, messages.write, control.read, answers.write},
+                 error);
 }
 
 void perf_ping(struct perf *perf)

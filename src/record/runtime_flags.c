@@ -72,17 +72,6 @@ struct launch runtime_flags_launch(const struct record_request *request, struct 
     return launch;
 }
 
-static bool asks_for_map(const char *text)
-{
-    static const char *const signs[] = {
-        NODE_MAP, "--perf_basic_prof", "+DumpPerfMapAtExit", "PYTHONPERFSUPPORT=1", "-X perf",
-        "-Xperf", "PerfMapEnabled=1",  "PerfMapEnabled=3"};
-    bool asks = false;
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        asks |= strstr(text, signs[i]) != NULL;
-    return asks;
-}
-
 bool runtime_flags_user_wants_maps(const struct record_request *request)
 {
     AUTO_FREE char_vector text = {0};
@@ -90,5 +79,7 @@ bool runtime_flags_user_wants_maps(const struct record_request *request)
         text_append(&text, "%s ", *word);
     for (char **setting = environ; *setting; setting++)
         text_append(&text, "%s ", *setting);
-    return text.count && asks_for_map(text.items);
+    return text.count && text_holds_any(text.items, TEXTS(NODE_MAP, "--perf_basic_prof", "+DumpPerfMapAtExit",
+                                                          "PYTHONPERFSUPPORT=1", "-X perf", "-Xperf",
+                                                          "PerfMapEnabled=1", "PerfMapEnabled=3"));
 }

@@ -108,12 +108,10 @@ bool start_up(struct watch *watch, const struct record_request *request, struct 
             return FAIL(error, "--pid: there is no process %u", *pid);
     sigset_t inherited;
     AUTO_FREE char_vector help = {0};
-    bool ok = watch_signals(watch, &inherited, error) && perf_read_help(request->perf, &help, error) &&
-              (!request->command.count || program_hold(&watch->program, request, &inherited, error));
-    if (ok) {
-        AUTO_FREE id_vector pids = attach_pids(request, &result->unrecorded);
-        generators_join(&watch->generators, &pids);
-    }
-    ok = ok && attach(watch, request, help.items, result);
-    return ok;
+    if (!watch_signals(watch, &inherited, error) || !perf_read_help(request->perf, &help, error) ||
+        (request->command.count && !program_hold(&watch->program, request, &inherited, error)))
+        return false;
+    AUTO_FREE id_vector pids = attach_pids(request, &result->unrecorded);
+    generators_join(&watch->generators, &pids);
+    return attach(watch, request, help.items, result);
 }

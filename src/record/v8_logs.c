@@ -32,17 +32,13 @@ static int32_t pid_in_name(const char *name)
 /* V8 writes these to any log. A last line that is cut short says nothing. */
 static bool is_idle(const char *path)
 {
-    static const char *const kinds[] = {"v8-", "new,", "delete,", "heap-"};
     const int fd = file_open_regular(path);
     FILE *log = fd < 0 ? NULL : fdopen(fd, "r");
     AUTO_FREE char *line = NULL;
     size_t capacity = 0;
     bool is_of_those = log != NULL;
-    while (is_of_those && getline(&line, &capacity, log) > 0 && strchr(line, '\n')) {
-        is_of_those = false;
-        for (size_t i = 0; i < COUNT_OF(kinds); i++)
-            is_of_those |= text_starts_with(line, kinds[i]);
-    }
+    while (is_of_those && getline(&line, &capacity, log) > 0 && strchr(line, '\n'))
+        is_of_those = text_starts_with_any(line, TEXTS("v8-", "new,", "delete,", "heap-"));
     if (log)
         fclose(log);
     return is_of_those;

@@ -42,13 +42,11 @@ static void add_option(char_vector *line, const char *name, const char *value)
 
 static bool is_replaced(const struct given_option *option, const struct step *step, bool has_new_metric)
 {
-    static const char *const of_the_view[] = {"browse", "output", "format", "summary", "sort",       "top",
-                                              "tree",   "parent", "source", "reverse", "disassemble"};
     if (!option->name)
         return false;
-    for (size_t i = 0; i < COUNT_OF(of_the_view); i++)
-        if (text_equal(option->name, of_the_view[i]))
-            return true;
+    if (text_is_any(option->name, TEXTS("browse", "output", "format", "summary", "sort", "top", "tree",
+                                        "parent", "source", "reverse", "disassemble")))
+        return true;
     /* Two values of one key would both be kept. */
     if (text_equal(option->name, "where") && step->owner.key)
         return text_starts_with(option->value, step->owner.key) &&

@@ -1,7 +1,6 @@
 #include <inttypes.h>
 
 #include "converters/pprof/read/reading.h"
-#include "profile/activity.h"
 
 /* The labels of one sample that have a place of their own. Absent ones are zero. */
 struct known_labels {
@@ -113,18 +112,6 @@ static uint64_t magnitude(int64_t value)
     return value < 0 ? -(uint64_t)value : (uint64_t)value;
 }
 
-static void add_time(struct pprof_reading *reading, struct sample sample)
-{
-    struct profile *profile = reading->profile;
-    if (reading->selection.options->keep_times)
-        vector_push(&profile->samples, sample);
-    if (reading->selection.options->keep_activity)
-        (total_is_sleep(profile, &profile->totals.items[sample.total])
-             ? activity_add_sleep
-             : activity_add_moment)(&profile->activity, sample.total,
-                                    selection_elapsed_ns(&reading->selection, sample.time_ns), sample.weight);
-}
-
 static void add_values(struct pprof_reading *reading, const Pprof__Sample *sample,
                        const struct known_labels *known, struct total total)
 {
@@ -148,7 +135,7 @@ static void add_values(struct pprof_reading *reading, const Pprof__Sample *sampl
         const struct sample timed = {known->numbers[LABEL_TIME], known->numbers[LABEL_STOP], total.weight,
                                      profile_add(reading->profile, total), known->cpu};
         if (known->has[LABEL_TIME] && !is_of_base)
-            add_time(reading, timed);
+            selection_add_time(&reading->selection, reading->profile, timed);
     }
 }
 

@@ -51,12 +51,11 @@ static void claim_addresses(struct inline_lookup *lookup, Dwarf_Die *die,
 /* No unit has the linker's stubs, the code that starts a program, or the padding before a function. */
 static bool needs_no_unit(const struct symbol_table *symbols, uint64_t elf_vaddr)
 {
-    static const char *const starters[] = {"_start", "_init", "frame_dummy", "__do_global_dtors_aux"};
     const struct symbol *symbol = symbol_table_at(symbols, elf_vaddr);
-    for (size_t i = 0; symbol && i < COUNT_OF(starters); i++)
-        if (text_equal(symbol->name, starters[i]))
-            return true;
-    return symbol ? symbol->is_plt : symbol_table_at(symbols, (elf_vaddr | 15) + 1) != NULL;
+    if (!symbol)
+        return symbol_table_at(symbols, (elf_vaddr | 15) + 1);
+    return symbol->is_plt ||
+           text_is_any(symbol->name, TEXTS("_start", "_init", "frame_dummy", "__do_global_dtors_aux"));
 }
 
 static bool lacks_units(const struct inline_lookup *lookup, const struct symbol_table *symbols,

@@ -185,16 +185,14 @@ static void choose(struct symbol_table *table, const candidate_vector *candidate
 /* A handler "returns" to the first byte of the signal trampoline, and callers are looked up one byte back. */
 static void widen_signal_trampolines(struct symbol_table *table)
 {
-    static const char *const trampolines[] = {"__restore_rt", "__restore", "__kernel_rt_sigreturn",
-                                              "__kernel_sigreturn", "__vdso_rt_sigreturn"};
     for (size_t i = 0; i < table->symbols.count; i++) {
         struct symbol *symbol = &table->symbols.items[i];
         if (symbol->elf_vaddr <= (i ? symbol[-1].elf_vaddr + 1 : 0) || symbol->name[0] != '_' ||
             symbol->name[1] != '_')
             continue;
-        for (size_t j = 0; j < COUNT_OF(trampolines); j++)
-            if (text_equal(symbol->name, trampolines[j]))
-                symbol->elf_vaddr--, symbol->size++;
+        if (text_is_any(symbol->name, TEXTS("__restore_rt", "__restore", "__kernel_rt_sigreturn",
+                                            "__kernel_sigreturn", "__vdso_rt_sigreturn")))
+            symbol->elf_vaddr--, symbol->size++;
     }
 }
 

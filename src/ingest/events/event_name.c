@@ -17,10 +17,6 @@ static const char *const cache_names[] = {"L1-dcache", "L1-icache", "LLC", "dTLB
 static const char *const cache_outcomes[][2] = {
     {"loads", "load-misses"}, {"stores", "store-misses"}, {"prefetches", "prefetch-misses"}};
 
-static const char *const hybrid_pmu_prefixes[] = {"cpu_core/",     "cpu_atom/",    "cpu_lowpower/",
-                                                  "armv7_cortex_", "armv8_pmuv3_", "armv8_cortex_",
-                                                  "armv9_cortex_", "apple_"};
-
 static const char *base_name(struct arena *arena, const struct attr *attr)
 {
     const uint32_t generic = attr->config & PERF_HW_EVENT_MASK;
@@ -64,10 +60,9 @@ const char *event_name_from_attr(struct arena *arena, const struct attr *attr)
 
 bool event_is_hybrid(const struct attr *attr, const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(hybrid_pmu_prefixes); i++)
-        if (text_starts_with(name, hybrid_pmu_prefixes[i]))
-            return true;
-    return hybrid_pmu_type(attr) != 0;
+    return hybrid_pmu_type(attr) ||
+           text_starts_with_any(name, TEXTS("cpu_core/", "cpu_atom/", "cpu_lowpower/", "armv7_cortex_",
+                                            "armv8_pmuv3_", "armv8_cortex_", "armv9_cortex_", "apple_"));
 }
 
 static bool are_modifiers(const char *text)

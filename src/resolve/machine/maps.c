@@ -59,12 +59,9 @@ void maps_apply_to_kernel(struct modules *modules, struct address_space *space, 
 /* Executable memory with no file behind it, under the names that the kernel and libhugetlbfs give it. */
 static bool is_anonymous(const char *path)
 {
-    static const char *const prefixes[] = {"//anon",  "/dev/zero", "/anon_hugepage", "/SYSV",
-                                           "/memfd:", "[anon",     "[heap]",         "[stack"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (text_starts_with(path, prefixes[i]))
-            return true;
-    return !*path || text_starts_with(path_base_name(path), "libhugetlbfs.tmp.");
+    return !*path || text_starts_with(path_base_name(path), "libhugetlbfs.tmp.") ||
+           text_starts_with_any(path, TEXTS("//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
+                                            "/memfd:", "[anon", "[heap]", "[stack"));
 }
 
 static struct wanted_file describe_file(const struct modules *modules, const struct address_space *space,

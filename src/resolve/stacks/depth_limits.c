@@ -83,12 +83,11 @@ uint32_t depth_mark_of_chain(const struct event *event, const struct sample_reco
 /* Haswell and Broadwell record 16 calls, and all later processors 32. */
 static size_t lbr_depth(const struct recording_info *info)
 {
-    static const char *const older[] = {"60,", "61,", "63,", "69,", "70,", "71,", "79,", "86,"};
     static const char family[] = "GenuineIntel,6,";
-    for (size_t i = 0; !info->lbr_depth && text_starts_with(info->cpu_id, family) && i < COUNT_OF(older); i++)
-        if (text_starts_with(info->cpu_id + strlen(family), older[i]))
-            return 16;
-    return info->lbr_depth ? info->lbr_depth : 32;
+    const bool is_older = text_starts_with(info->cpu_id, family) &&
+                          text_starts_with_any(info->cpu_id + strlen(family),
+                                               TEXTS("60,", "61,", "63,", "69,", "70,", "71,", "79,", "86,"));
+    return info->lbr_depth ? info->lbr_depth : is_older ? 16 : 32;
 }
 
 uint32_t depth_mark_of_lbr(const struct recording_info *info, const struct sample_record *sample)

@@ -1,7 +1,5 @@
 #include "resolve/stacks/samples.h"
 
-#include "profile/activity.h"
-
 enum { BATCH = 1 << 13 };
 
 static void open_sample(struct machine_thread *thread, struct open_sample newest)
@@ -59,19 +57,14 @@ NEVER_INLINE void add_with_time(struct sampler *sampler, const struct taken_samp
 {
     struct profile *profile = sampler->profile;
     const total_id total = profile_add(profile, amount_of(sample));
-    const struct read_options *options = sampler->selection->options;
     if (!sample->time_ns)
         return;
-    const enum metric_kind kind = profile->metrics.items[sample->metric].kind;
-    if (options->keep_activity)
-        (kind == METRIC_OFF_CPU ? activity_add_sleep : activity_add_moment)(
-            &profile->activity, total, selection_elapsed_ns(sampler->selection, sample->time_ns),
-            sample->weight);
-    if (options->keep_times && kind == METRIC_SAMPLED)
+    if (sampler->selection->options->keep_times &&
+        profile->metrics.items[sample->metric].kind == METRIC_SAMPLED)
         open_sample(sample->thread, (struct open_sample){sample->metric, (uint32_t)profile->samples.count});
-    if (options->keep_times)
-        vector_push(&profile->samples,
-                    (struct sample){sample->time_ns, 0, weight_add(0, sample->weight), total, sample->cpu});
+    selection_add_time(
+        sampler->selection, profile,
+        (struct sample){sample->time_ns, 0, weight_add(0, sample->weight), total, sample->cpu});
 }
 
 void sampler_add(struct sampler *sampler, const struct taken_sample *sample)

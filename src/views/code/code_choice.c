@@ -31,14 +31,9 @@ bool *code_choose_function(const struct profile *profile, const struct caption *
     return chosen;
 }
 
-static uint32_t outermost_frame(const struct location *location)
-{
-    return location->first_frame + location->frame_count - 1;
-}
-
 static string_id outermost_name(const struct profile *profile, const struct location *location)
 {
-    return profile->functions.items[profile->frames.items[outermost_frame(location)].function].name;
+    return profile->functions.items[profile->frames.items[location_outermost_frame(location)].function].name;
 }
 
 /* Namesakes and the levels of a recursion are added up, which only errs towards choosing too many. */
@@ -54,6 +49,6 @@ bool *code_choose_costly(struct series series, enum weight_kind weight, uint64_t
     }
     bool *chosen = memory_new(profile->frames.count, sizeof *chosen);
     vector_each (location, &profile->locations)
-        chosen[outermost_frame(location)] = of_name[outermost_name(profile, location)] >= least;
+        chosen[location_outermost_frame(location)] = of_name[outermost_name(profile, location)] >= least;
     return chosen;
 }

@@ -31,19 +31,9 @@ struct gatherer {
     uint32_t *excerpt_of_location;  /* NO_ID unless it is a spot */
 };
 
-static uint32_t *no_ids(size_t count)
-{
-    return memset(memory_new(count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
-}
-
 static string_id frame_name(const struct profile *profile, uint32_t frame)
 {
     return profile->functions.items[profile->frames.items[frame].function].name;
-}
-
-static uint32_t outermost_frame(const struct location *location)
-{
-    return location->first_frame + location->frame_count - 1;
 }
 
 /* Why it is at no instruction, or NULL. Inputs without addresses give the offset 0, where no code lies. */
@@ -65,7 +55,7 @@ static spot_vector *find_spots(const struct gatherer *gatherer, const bool *chos
     spot_vector *spots = memory_new(profile->modules.count, sizeof *spots);
     for (location_id id = 0; id < profile->locations.count; id++) {
         const struct location *location = &profile->locations.items[id];
-        uint32_t frame = outermost_frame(location);
+        uint32_t frame = location_outermost_frame(location);
         while (frame > location->first_frame && !chosen[frame])
             frame--;
         if (has_cost[id] && chosen[frame] && !location_is_marker(location))
@@ -99,7 +89,7 @@ static void add_spot(struct gatherer *gatherer, struct spot spot, const char *pr
     const struct location *location = &costs->profile->locations.items[spot.location];
     const struct machine_code *code = &costs->modules[location->module];
     const char *vague = vagueness(location);
-    const uint32_t outermost = outermost_frame(location);
+    const uint32_t outermost = location_outermost_frame(location);
     struct excerpt_key key = {location->module, vague ? NO_ID : machine_code_routine_at(code, spot.offset)};
     key.name = key.routine == NO_ID ? frame_name(costs->profile, outermost) : 0;
     const uint32_t id = table_intern(&gatherer->keys, &key, sizeof key);
@@ -184,7 +174,7 @@ static void find_callees(const struct gatherer *gatherer)
             continue;
         const struct callee callee = {
             costs->instruction_of_location[profile->stacks.items[stack.parent].location],
-            frame_name(profile, outermost_frame(&profile->locations.items[stack.location]))};
+            frame_name(profile, location_outermost_frame(&profile->locations.items[stack.location]))};
         if (callee.instruction != NO_ID)
             groups[i] = table_intern(&costs->callees, &callee, KEY_THROUGH(struct callee, name));
     }
