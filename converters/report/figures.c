@@ -51,6 +51,17 @@ void add_cost(struct row_maker *maker, const char *title, uint64_t weight, bool 
     add_weight(maker, "Weight", weight);
 }
 
+void add_listed_cost(struct row_maker *maker, struct cost cost, const char *nothing, enum tone tone)
+{
+    for (int is_self = 0; is_self <= 1; is_self++) {
+        const uint64_t weight = is_self ? cost.self : cost.total;
+        add_cell(maker, is_self ? "Self" : "Total", COLUMN_SHARE,
+                 weight ? (struct cell){sheet_share(maker->sheet, weight, maker->whole), tone}
+                        : (struct cell){nothing});
+        add_name(maker, "Weight", COLUMN_DETAIL, weight ? weight_text(maker->unit, weight).text : nothing);
+    }
+}
+
 void add_change(struct row_maker *maker, const char *title, uint64_t before, uint64_t after,
                 const double *margin)
 {

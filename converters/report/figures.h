@@ -3,6 +3,7 @@
 
 #include "converters/report/sheet.h"
 #include "converters/writer.h"
+#include "views/costs/costs.h"
 
 /* Fills a table row by row. The first row's cells define the columns. */
 struct row_maker {
@@ -25,6 +26,9 @@ void add_name(struct row_maker *maker, const char *title, enum column_role role,
 
 /* A share and its weight. A large one may stand out. */
 void add_cost(struct row_maker *maker, const char *title, uint64_t weight, bool may_stand_out);
+
+/* The total and self cost of a line of source or an instruction. `nothing` stands for a cost of zero. */
+void add_listed_cost(struct row_maker *maker, struct cost cost, const char *nothing, enum tone tone);
 
 /* `margin` may be NULL. */
 void add_change(struct row_maker *maker, const char *title, uint64_t before, uint64_t after,

@@ -1,5 +1,6 @@
 #include "converters/report/glance.h"
 
+#include "converters/report/figures.h"
 #include "converters/report/ranking.h"
 #include "views/tree/path.h"
 
@@ -40,19 +41,16 @@ static size_t add_programs(struct sheet *sheet, const struct write_request *requ
             vector_push(&programs,
                         (struct program){by_name[name], name ? profile_text(profile, name) : "[unknown]"});
     vector_sort(&programs, compare_busiest_first);
-    programs.count = programs.count > 1 ? MIN(programs.count, most) : 0;
-    struct sheet_table *table = programs.count ? sheet_add_table(sheet, NULL) : NULL;
-    const struct sheet_column columns[] = {
-        {"Total", COLUMN_SHARE}, {"Weight", COLUMN_DETAIL}, {"Program", COLUMN_NAME}};
-    if (table)
-        vector_append(&table->columns, columns, COUNT_OF(columns));
-    const char *unit = view_unit(&request->view, profile, request->view.metric);
-    vector_each (program, &programs)
-        vector_push(&table->rows, (struct sheet_row){
-                                      {{sheet_share(sheet, program->weight, whole)},
-                                       {arena_string(&sheet->arena, weight_text(unit, program->weight).text)},
-                                       {program->name}}});
-    return table ? table->rows.count + LINES_AROUND_A_TABLE : 0;
+    if (programs.count <= 1)
+        return 0;
+    programs.count = MIN(programs.count, most);
+    struct row_maker maker = row_maker_start(sheet, request, NULL);
+    vector_each (program, &programs) {
+        add_cost(&maker, "Total", program->weight, false);
+        add_name(&maker, "Program", COLUMN_NAME, program->name);
+        end_row(&maker);
+    }
+    return programs.count + LINES_AROUND_A_TABLE;
 }
 
 static void add_hottest_path(struct sheet *sheet, const struct write_request *request,

@@ -3,21 +3,21 @@
 #include <inttypes.h>
 
 #include "base/pattern.h"
+#include "converters/report/figures.h"
 #include "findings/wording.h"
 #include "io/file.h"
 #include "views/code/code_captions.h"
 
 /* The page folds by the same numbers. */
 enum { INSTRUCTIONS_AROUND = 6, SHORTEST_FOLD = 9 };
-enum { ADDRESS_CELL = 4, TEXT_CELL, DEEPEST_INDENT = 8 };
+enum { DEEPEST_INDENT = 8 };
 
 struct lister {
     struct sheet *sheet;
     const struct code_costs *costs;
     struct sources sources;
     struct findings problems;
-    const char *unit;
-    uint64_t whole;
+    struct row_maker maker;
 };
 
 /* One routine, whose instructions count from 0. */
@@ -32,19 +32,15 @@ struct listed {
     } * looks;
 };
 
-static struct sheet_row *add_row(struct lister *lister, struct cost cost, const char *nothing, enum tone tone)
+/* One without an address is a line of source or a fold. */
+static void add_row(struct lister *lister, struct cost cost, enum tone tone, const char *address,
+                    const char *text)
 {
-    struct sheet *sheet = lister->sheet;
-    struct sheet_row row = {.cells[ADDRESS_CELL].text = ""};
-    const uint64_t weights[] = {cost.total, cost.self};
-    for (size_t i = 0; i < COUNT_OF(weights); i++) {
-        row.cells[2 * i] = weights[i] ? (struct cell){sheet_share(sheet, weights[i], lister->whole), tone}
-                                      : (struct cell){nothing};
-        row.cells[2 * i + 1].text =
-            weights[i] ? arena_string(&sheet->arena, weight_text(lister->unit, weights[i]).text) : nothing;
-    }
-    vector_push(&vector_last(&sheet->tables)->rows, row);
-    return vector_last(&vector_last(&sheet->tables)->rows);
+    add_listed_cost(&lister->maker, cost, *address ? "." : "", tone);
+    add_cell(&lister->maker, "Address", COLUMN_FIGURE, (struct cell){address});
+    add_cell(&lister->maker, "Instruction", COLUMN_SOURCE,
+             (struct cell){text, *address ? TONE_PLAIN : TONE_FAINT});
+    end_row(&lister->maker);
 }
 
 /* What cost something, its neighbours, where their jumps lead, and gaps too short to be worth a fold. */
@@ -105,8 +101,8 @@ static void add_source(struct lister *lister, const struct listed *listed, struc
     }
     while (text.items[text.count - 1] == ' ')
         text.count--;
-    add_row(lister, (struct cost){0}, "", TONE_PLAIN)->cells[TEXT_CELL] =
-        (struct cell){arena_copy(&lister->sheet->arena, text.items, text.count), TONE_FAINT};
+    add_row(lister, (struct cost){0}, TONE_PLAIN, "",
+            arena_copy(&lister->sheet->arena, text.items, text.count));
 }
 
 /* From the outermost level at which it differs from the instruction above it, which may be NULL. */
@@ -134,11 +130,10 @@ static void add_instruction(struct lister *lister, const struct listed *listed, 
     const char *text = machine_code_text(listed->code, instruction->text);
     const char *remark = instruction_destination(listed->code, instruction, arena);
     if (!*remark)
-        remark = instruction_callees(lister->costs, &listed->costs[index], lister->whole, arena);
-    struct sheet_row *row = add_row(lister, cost, ".", cost.total == hottest ? TONE_HOT : TONE_PLAIN);
-    row->cells[ADDRESS_CELL].text =
-        arena_format(arena, "%" PRIx64, routine_address(listed->routine, instruction));
-    row->cells[TEXT_CELL].text = arena_format(arena, "%s%s%s%s", mark, text, *remark ? "  ; " : "", remark);
+        remark = instruction_callees(lister->costs, &listed->costs[index], lister->maker.whole, arena);
+    add_row(lister, cost, cost.total == hottest ? TONE_HOT : TONE_PLAIN,
+            arena_format(arena, "%" PRIx64, routine_address(listed->routine, instruction)),
+            arena_format(arena, "%s%s%s%s", mark, text, *remark ? "  ; " : "", remark));
 }
 
 /* Returns where it ends. It has a cost where a function was chosen that is inlined among others. */
@@ -148,8 +143,8 @@ static uint32_t add_fold(struct lister *lister, const struct listed *listed, uin
     uint32_t end = from;
     for (; end < listed->routine->instruction_count && !listed->looks[end].is_shown; end++)
         cost.self = weight_add(cost.self, listed->costs[end].cost.self);
-    add_row(lister, cost, "", TONE_FAINT)->cells[TEXT_CELL] =
-        (struct cell){arena_format(&lister->sheet->arena, "    ... %u instructions", end - from), TONE_FAINT};
+    add_row(lister, cost, TONE_FAINT, "",
+            arena_format(&lister->sheet->arena, "    ... %u instructions", end - from));
     return end;
 }
 
@@ -181,21 +176,17 @@ static void add_routine(struct lister *lister, const struct excerpt *excerpt)
 
 static void add_excerpt(struct lister *lister, const struct excerpt *excerpt, bool has_skid)
 {
-    static const struct sheet_column columns[] = {{"Total", COLUMN_SHARE},    {"Weight", COLUMN_DETAIL},
-                                                  {"Self", COLUMN_SHARE},     {"Weight", COLUMN_DETAIL},
-                                                  {"Address", COLUMN_FIGURE}, {"Instruction", COLUMN_SOURCE}};
     struct sheet *sheet = lister->sheet;
     const char *title = excerpt_title(lister->costs, excerpt, &sheet->arena);
-    const char *total = sheet_share(sheet, excerpt->cost.total, lister->whole),
-               *self = sheet_share(sheet, excerpt->cost.self, lister->whole);
-    struct sheet_table *table =
-        sheet_add_table(sheet, arena_format(&sheet->arena, "%s: %s total, %s self", title, total, self));
+    const char *total = sheet_share(sheet, excerpt->cost.total, lister->maker.whole),
+               *self = sheet_share(sheet, excerpt->cost.self, lister->maker.whole);
+    struct sheet_table *table = lister->maker.table;
+    table->heading = arena_format(&sheet->arena, "%s: %s total, %s self", title, total, self);
     if (excerpt->routine == NO_ID) {
         table->footer = arena_format(&sheet->arena, "Not listed: %s.", excerpt->problem);
         return;
     }
     table->footer = has_skid ? SKID_NOTE : NULL;
-    vector_append(&table->columns, columns, COUNT_OF(columns));
     add_routine(lister, excerpt);
 }
 
@@ -228,16 +219,14 @@ static bool check_lists_any(const struct code_costs *costs, struct error *error)
 bool sheet_add_instructions(struct sheet *sheet, const struct write_request *request, const bool *chosen,
                             size_t most, struct error *error)
 {
-    const struct view *view = &request->view;
-    struct code_costs *costs = code_costs_new(request_series(request), view->weight, chosen, request->code);
-    struct lister lister = {sheet,
-                            costs,
-                            {request->sources, request->profile, &lister.problems},
-                            .unit = view_unit(view, request->profile, view->metric),
-                            .whole = series_whole(request_series(request), view->weight)};
+    struct code_costs *costs =
+        code_costs_new(request_series(request), request->view.weight, chosen, request->code);
+    struct lister lister = {sheet, costs, {request->sources, request->profile, &lister.problems}};
     const size_t count = costs->excerpts.count;
-    for (size_t i = 0; i < MIN(count, most); i++)
+    for (size_t i = 0; i < MIN(count, most); i++) {
+        lister.maker = row_maker_start(sheet, request, NULL);
         add_excerpt(&lister, &costs->excerpts.items[i], series_has_skid(request_series(request)));
+    }
     if (count > most)
         sheet->hint = arena_format(&sheet->arena, "%zu more; --top %zu shows all.", count - most, count);
     tell_of_sources(&lister, request->notes);

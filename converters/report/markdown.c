@@ -82,11 +82,10 @@ static bool write_markdown(const struct write_request *request, struct output *o
 {
     struct write_request as_file = *request;
     as_file.terminal = (struct terminal){0};
-    struct sheet sheet;
+    AUTO(sheet_deinit) struct sheet sheet = {0};
     const bool ok = sheet_init(&sheet, &as_file, true, error);
     if (ok)
         put_sheet(output, &sheet);
-    sheet_deinit(&sheet);
     return ok;
 }
 

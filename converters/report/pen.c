@@ -75,7 +75,7 @@ static void put_right(struct pen *pen, const char *text, size_t end, enum tone t
     pen_text(pen, text, tone);
 }
 
-void pen_end_line(struct pen *pen)
+static void end_line(struct pen *pen)
 {
     put(pen, "\n", TONE_PLAIN);
     pen->used = 0;
@@ -85,16 +85,17 @@ void pen_end_line(struct pen *pen)
 static void put_line(struct pen *pen, const char *text, enum tone tone)
 {
     pen_text(pen, text, tone);
-    pen_end_line(pen);
+    end_line(pen);
 }
 
-void pen_paragraph(struct pen *pen, const char *text, enum tone tone)
+/* Breaks lines between words, and indents all but the first. */
+static void put_paragraph(struct pen *pen, const char *text, enum tone tone)
 {
     while (*text) {
         const size_t length = strcspn(text, " ");
         AUTO_FREE char *word = string_copy(text, length);
         if (pen->used > GAP && text_columns(make_visible(pen, word)) >= pen->width - pen->used) {
-            pen_end_line(pen);
+            end_line(pen);
             pen_move_to(pen, GAP);
         } else if (pen->used) {
             pen_move_to(pen, pen->used + 1);
@@ -102,7 +103,7 @@ void pen_paragraph(struct pen *pen, const char *text, enum tone tone)
         pen_name(pen, word, SIZE_MAX, tone);
         text += length + (text[length] == ' ');
     }
-    pen_end_line(pen);
+    end_line(pen);
 }
 
 void layout_indent(struct table_layout *layout, const struct sheet_row *rows, size_t count)
@@ -210,17 +211,17 @@ void pen_row(struct pen *pen, const struct sheet_table *table, const struct tabl
 
 static void put_table(struct pen *pen, const struct sheet *sheet, const struct sheet_table *table)
 {
-    pen_end_line(pen);
+    end_line(pen);
     if (table->heading)
-        pen_paragraph(pen, table->heading, TONE_STRONG);
+        put_paragraph(pen, table->heading, TONE_STRONG);
     const struct table_layout layout = pen_measure(pen, table);
     if (table->rows.count) {
         pen_row(pen, table, &layout, NULL);
-        pen_end_line(pen);
+        end_line(pen);
     }
     vector_each (row, &table->rows) {
         pen_row(pen, table, &layout, row);
-        pen_end_line(pen);
+        end_line(pen);
         for (size_t i = 0; i < row->chain_count; i++) {
             const struct chain *chain = &sheet->chains.items[row->first_chain + i];
             put_right(pen, chain->share, CHAIN_INDENT + SHARE_WIDTH, TONE_FAINT);
@@ -239,19 +240,19 @@ void pen_sheet(struct pen *pen, const struct sheet *sheet)
         put_line(pen, *note, TONE_PLAIN);
     vector_each (caution, &sheet->cautions) {
         AUTO_FREE char *text = string_format("Caution: %s", *caution);
-        pen_paragraph(pen, text, TONE_PLAIN);
+        put_paragraph(pen, text, TONE_PLAIN);
     }
     if (sheet->verdict) {
-        pen_end_line(pen);
-        pen_paragraph(pen, sheet->verdict, TONE_STRONG);
+        end_line(pen);
+        put_paragraph(pen, sheet->verdict, TONE_STRONG);
     }
     vector_each (culprit, &sheet->culprits)
-        pen_paragraph(pen, *culprit, TONE_PLAIN);
+        put_paragraph(pen, *culprit, TONE_PLAIN);
     vector_each (table, &sheet->tables)
         put_table(pen, sheet, table);
     if (sheet->closing) {
-        pen_end_line(pen);
-        pen_paragraph(pen, sheet->closing, TONE_PLAIN);
+        end_line(pen);
+        put_paragraph(pen, sheet->closing, TONE_PLAIN);
     }
     if (sheet->hint)
         put_line(pen, sheet->hint, TONE_FAINT);

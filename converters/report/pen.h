@@ -21,10 +21,6 @@ void pen_move_to(struct pen *pen, size_t column);
 void pen_text(struct pen *pen, const char *text, enum tone tone);
 /* In at most `room` columns. A name that is too long keeps its method. */
 void pen_name(struct pen *pen, const char *name, size_t room, enum tone tone);
-void pen_end_line(struct pen *pen);
-
-/* Breaks lines between words, and indents all but the first. */
-void pen_paragraph(struct pen *pen, const char *text, enum tone tone);
 
 struct table_layout {
     size_t widths[SHEET_MAX_COLUMNS]; /* 0: the column is left out */

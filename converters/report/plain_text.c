@@ -23,11 +23,10 @@ static bool write_report(const struct write_request *request, struct output *out
     AUTO(pen_free)
     struct pen pen = {terminal->colour ? put_in_colour : put_plain, output,
                       terminal->columns ? terminal->columns : SIZE_MAX, terminal->columns != 0};
-    struct sheet sheet;
+    AUTO(sheet_deinit) struct sheet sheet = {0};
     const bool ok = sheet_init(&sheet, request, pen.is_terminal, error);
     if (ok)
         pen_sheet(&pen, &sheet);
-    sheet_deinit(&sheet);
     return ok;
 }
 

@@ -10,7 +10,7 @@
 #include "cli/values.h"
 #include "pipeline/named_fields.h"
 #include "profile/runs.h"
-#include "terminal/browser.h"
+#include "terminal/screen.h"
 
 enum { MOST_DEFAULT_JOBS = 8, MOST_JOBS = 1024, FIRST_LONG_CODE = 256, LARGEST_GROWTH_PERCENT = 100000 };
 
@@ -340,7 +340,7 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
         vector_push(&options->job.inputs, "perf.data");
     if (!check_combination(&options->job, error) || !targets_settle(&options->job, options->format, error))
         return false;
-    if (options->job.browses && !browser_check(error))
+    if (options->job.browses && !screen_check(error))
         return false;
     options->record.keeps_recording = options->job.recording_path;
     return record_check_repeats(&options->record, &options->job, options->repeats, error);

@@ -331,11 +331,6 @@ static void follow_keys(struct browser *browser)
     }
 }
 
-bool browser_check(struct error *error)
-{
-    return screen_check(error);
-}
-
 bool browse(const struct write_request *request, const struct invocation *invocation, struct error *error)
 {
     if (!screen_open(request->terminal.colour, error))

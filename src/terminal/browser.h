@@ -3,9 +3,6 @@
 
 #include "terminal/command.h"
 
-/* Whether there is a terminal to browse on. */
-MUST_CHECK bool browser_check(struct error *error);
-
 /* Runs until the user quits, and then prints the command line that gives the last view. */
 MUST_CHECK bool browse(const struct write_request *request, const struct invocation *invocation,
                        struct error *error);
