@@ -1,7 +1,9 @@
 """A file is known by what it is and not by its path: deployments, containers, overlays and copies."""
 
 import os
+import re
 import shutil
+import struct
 import time
 from pathlib import Path
 
@@ -66,6 +68,36 @@ class Deployments(IdentityCase):
         self.assert_calm("really_ran")
         shutil.copy2(self.next, self.app)
         self.assertEqual(self.hottest()[-1], "[app]")
+        self.env["PERF_BUILDID_DIR"] = str(self.dir / "another-cache")
+        self.assertEqual(self.hottest()[-1], "[app]")
+
+    def test_the_last_of_two_inodes_at_a_path_is_not_used_once_it_is_overwritten(self):
+        intruder = self.spinner("came_later", "intruder")
+        for ids in (("-N",), WITHOUT_IDS):
+            shutil.copy(self.next, self.dir / "second")
+            self.record(*DWARF, *ids, "sh", "-c", "./app; mv second app; ./app")
+            self.assertEqual(self.leaves_by_process(), ["[app]", "never_ran"])
+            after_a_tick()
+            self.app.chmod(0o700)
+            self.assertEqual(self.leaves_by_process()[1], "[app]" if ids == WITHOUT_IDS else "never_ran")
+            shutil.copy2(intruder, self.app)
+            self.assertEqual(self.leaves_by_process(), ["[app]", "[app]"])
+
+    def test_an_inode_is_one_though_the_kernel_flags_it_as_a_build_id(self):
+        """It does so for a recorder that it tells after one with --buildid-mmap, like the outer one here."""
+        self.record(*FP, *WITHOUT_IDS, "perf", "record", "-q", "--no-bpf-event", "-e", "cpu-clock",
+                    "--buildid-mmap", "-o", "inner.data", "./app")
+        self.assertEqual(self.leaves_by_process(), ["really_ran"])
+        (self.dir / "kept").mkdir()
+        self.app.rename(self.dir / "kept/under-another-name")
+        self.assertEqual(self.leaves_by_process("--binary-dir", "kept"), ["really_ran"])
+
+        # The number of a SATA disk, 8, reads as the size of a short id.
+        status, content = os.stat(self.dir / "kept/under-another-name"), (self.dir / "perf.data").read_bytes()
+        place = struct.pack("IIQ", os.major(status.st_dev), os.minor(status.st_dev), status.st_ino)
+        if re.search(re.escape(place) + b"(?!\0{4})", content):
+            (self.dir / "perf.data").write_bytes(content.replace(place, struct.pack("I", 8) + place[4:]))
+            self.assertEqual(self.leaves_by_process("--binary-dir", "kept"), ["really_ran"])
 
     def test_another_hosts_file_is_not_taken_from_this_one(self):
         self.record(*FP, *WITHOUT_IDS, "./app")

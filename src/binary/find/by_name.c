@@ -232,6 +232,13 @@ static bool is_id_of_bystander(const struct search *search, const struct elf_fil
            !evidence_of_later_arrival(at_path, search->options);
 }
 
+/* cp -p over a file keeps its inode and sets its time back. */
+static bool is_as_it_ran(const struct search *search, const struct elf_file *in_place)
+{
+    return (search->build_id.size && build_id_equal(&in_place->build_id, &search->build_id)) ||
+           !evidence_weigh(in_place, &search->wanted->identity, search->options).is_refusal;
+}
+
 /* For when perf's id may not be of what ran. Only a file that the user gave, or the container's, will do. */
 static bool take_vouched_for(struct search *search, enum finding_code otherwise)
 {
@@ -254,13 +261,12 @@ static void search_recorded(struct search *search)
     struct elf_file *at_path = by_inode ? open_under(search, "") : NULL;
     const bool is_in_place = is_same_inode(wanted, at_path);
     const bool is_doubtful = !is_in_place && is_id_of_bystander(search, at_path);
+    const bool is_the_rival = is_in_place && wanted->has_rivals && is_as_it_ran(search, at_path);
     elf_file_free(at_path);
 
-    bool is_proven = false;
-    if (is_in_place)
-        is_proven = wanted->has_rivals && take_if_it_ran(search, open_under(search, ""));
-    is_proven = is_proven || take_from_processes(search, by_inode && !is_in_place) ||
-                (by_inode && !is_in_place && take_moved_inode(search));
+    const bool is_proven = (is_the_rival && take_if_it_ran(search, open_under(search, ""))) ||
+                           take_from_processes(search, by_inode && !is_in_place) ||
+                           (by_inode && !is_in_place && take_moved_inode(search));
     if (is_doubtful && !is_proven && !take_vouched_for(search, FINDING_FILE_DOUBTFUL))
         return;
     try_names(search);

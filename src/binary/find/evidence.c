@@ -1,6 +1,6 @@
 #include "binary/find/evidence.h"
 
-#include <glob.h>
+#include <dirent.h>
 
 #include "base/text.h"
 #include "io/file.h"
@@ -41,26 +41,37 @@ static bool is_of_package(const char *path)
            text_starts_with(path, "/sbin/");
 }
 
+struct links {
+    bool as_this_build, as_another;
+};
+
 /* perf files each link in its cache under the build id that the file then had. */
+static void find_links(const struct elf_file *file, const char *parent, const char *cache,
+                       struct links *links)
+{
+    AUTO_FREE char *folder = string_format("%s%s%s", parent ? parent : "", cache, file->path);
+    DIR *ids = parent && *parent ? opendir(folder) : NULL;
+    shortage_check();
+    if (!ids)
+        return;
+    const struct build_id_text id = build_id_format(&file->build_id);
+    for (const struct dirent *entry; (entry = readdir(ids));) {
+        AUTO_FREE char *link = string_format("%s/%s/elf", folder, entry->d_name);
+        struct stat status;
+        if (stat(link, &status) == 0 && status.st_ino == file->status.st_ino &&
+            status.st_dev == file->status.st_dev)
+            *(text_starts_with(entry->d_name, id.hex) ? &links->as_this_build : &links->as_another) = true;
+    }
+    closedir(ids);
+}
+
+/* perf sets that variable for the programs that it runs, but does not heed it. */
 static bool was_linked_only_as_another_build(const struct elf_file *file)
 {
-    const char *cache = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
-    AUTO_FREE char *pattern = cache && *cache
-                                  ? string_format("%s%s/*/elf", cache, file->path)
-                                  : string_format("%s/.debug%s/*/elf", home ? home : "", file->path);
-    const struct build_id_text id = build_id_format(&file->build_id);
-    bool as_this = false, as_another = false;
-    glob_t links = {0};
-    if (glob(pattern, GLOB_NOSORT, NULL, &links) == GLOB_NOSPACE)
-        memory_exhausted();
-    for (size_t i = 0; i < links.gl_pathc; i++) {
-        struct stat status;
-        if (stat(links.gl_pathv[i], &status) == 0 && status.st_ino == file->status.st_ino &&
-            status.st_dev == file->status.st_dev)
-            *(strstr(links.gl_pathv[i], id.hex) ? &as_this : &as_another) = true;
-    }
-    globfree(&links);
-    return as_another && !as_this;
+    struct links links = {0};
+    find_links(file, getenv("PERF_BUILDID_DIR"), "", &links);
+    find_links(file, getenv("HOME"), "/.debug", &links);
+    return links.as_another && !links.as_this_build;
 }
 
 /*
