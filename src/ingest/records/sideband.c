@@ -25,6 +25,20 @@ static struct build_id take_build_id(struct cursor identity)
     return build_id_from(cursor_bytes(&identity, size));
 }
 
+/*
+ * Once the kernel has told one recorder a build id, it leaves that flag on the inode that it tells the
+ * others. Its ids are padded with zeros. Those in perf's own records, which have no time, may not be.
+ */
+static bool holds_build_id(struct cursor identity, const struct record *record)
+{
+    const uint8_t size = cursor_u8(&identity);
+    cursor_skip(&identity, 3 + size);
+    while (record->time_ns && identity.left)
+        if (cursor_u8(&identity))
+            return false;
+    return size && !identity.failed;
+}
+
 static struct file_identity take_inode(struct cursor identity)
 {
     const uint32_t major_number = cursor_u32(&identity), minor_number = cursor_u32(&identity);
@@ -44,7 +58,7 @@ static enum record_type decode_mmap(struct raw_record *raw, struct record *recor
     map->file_offset = cursor_u64(body);
     if (raw->type == PERF_RECORD_MMAP2) {
         const struct cursor identity = cursor_take(body, FILE_IDENTITY_BYTES);
-        if (raw->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
+        if (raw->misc & PERF_RECORD_MISC_MMAP_BUILD_ID && holds_build_id(identity, record))
             map->build_id = take_build_id(identity);
         else
             map->file = take_inode(identity);
