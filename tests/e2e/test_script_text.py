@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import re
 from collections import Counter
 
@@ -62,7 +63,9 @@ class AsPerfPrintsIt(TextCase):
 
     def test_each_choice_of_fields_gives_the_weights_of_the_recording(self):
         for graph in ((), ("-g",)):
-            self.record(*graph, "-F", "2000", "--sample-cpu", "./app", events=("-e", "cpu-clock:u"))
+            # With --show-round-events perf does not sort, and has no names for what ran on another CPU.
+            self.record(*graph, "-F", "2000", "--sample-cpu", "./app", events=("-e", "cpu-clock:u"),
+                        preexec_fn=lambda: os.sched_setaffinity(0, {max(os.sched_getaffinity(0))}))
             weights, samples = self.by_leaf("perf.data"), self.by_leaf("perf.data", "--weight", "samples")
             work = [key for key in weights if key[1] == "work"]
             self.assertRegex(work[0][0], r"^dd_1:_\[2\]_3/\d+$")
