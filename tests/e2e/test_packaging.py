@@ -84,7 +84,7 @@ class Installed(Case):
         self.command("sh", "-c", 'git ls-files -z | xargs -0 cp --parents -d -t "$0"', self.dir / "source",
                      cwd=ROOT)
         self.command("cmake", "-S", "source", "-B", "static", "-DCMAKE_BUILD_TYPE=None",
-                     "-DPERFCONV_STATIC=ON")
+                     "-DPERFCONV_STATIC=ON", "-DCMAKE_RULE_MESSAGES=OFF")
         self.command("cmake", "--build", "static", "--parallel", os.cpu_count(), "--target", "package",
                      timeout=500)
         root = self.dir / "root"
