@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/span.h"
+#include "base/text_span.h"
 
 /* The event of a metric that was read from folded stacks. */
 #define FOLDED_EVENT "folded"

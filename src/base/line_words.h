@@ -1,7 +1,7 @@
 /* Taking apart a line of text, as the readers of perf maps, kallsyms and the like do. */
 #pragma once
 
-#include "base/span.h"
+#include "base/text_span.h"
 
 static inline char *skip_blanks(char *text)
 {

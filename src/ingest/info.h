@@ -25,7 +25,7 @@ struct event {
     bool is_hybrid;          /* counts on one kind of core only */
 
     /* What its samples hold; for the members of a group read, what their leader's do. */
-    bool has_ip, has_tid, has_time, has_cpu, has_chain, has_lbr_calls, has_user_stack;
+    bool has_chain, has_lbr_calls, has_user_stack;
     bool excludes_user, excludes_kernel;
     bool chain_excludes_user; /* as under --call-graph dwarf */
     uint32_t max_stack;       /* the most addresses that the kernel puts in a chain; 0: a sysctl decided */

@@ -101,7 +101,7 @@ struct switch_record {
 struct ksymbol_record {
     uint64_t start, size;
     const char *name;
-    bool is_bpf, is_removed;
+    bool is_removed;
 };
 
 struct cgroup_record {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/table.h"
-#include "record/proc.h"
+#include "io/proc.h"
 
 enum { MOST_DESCRIBED = 3 };
 

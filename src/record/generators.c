@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "io/code_journal.h"
 #include "io/file.h"
+#include "io/proc.h"
 #include "record/jvm.h"
-#include "record/process_facts.h"
 #include "record/runtime_flags.h"
 
 /* How often we see which processes have ended, and which have begun a map without our hearing of it. */
@@ -78,7 +78,7 @@ static void take_news(struct generators *generators)
         const long pid = event->len && text_starts_with(event->name, "perf-")
                              ? strtol(event->name + strlen("perf-"), NULL, 10)
                              : 0;
-        if (process_descends_from_us((int32_t)pid))
+        if (proc_descends_from_us((int32_t)pid))
             adopt(generators, (int32_t)pid);
     }
 }

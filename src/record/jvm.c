@@ -5,23 +5,25 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "record/process_facts.h"
+#include "io/proc.h"
 
 /* jcmd gives up by itself after ten seconds without a connection, but then waits for an answer for ever. */
 enum { PATIENCE_SECONDS = 15 };
 
 bool jvm_runs_in(int32_t pid)
 {
-    return process_file_holds(pid, "maps", "/libjvm.so");
+    return proc_file_holds(pid, "maps", "/libjvm.so");
 }
 
 /* jcmd makes a JVM listen by SIGQUIT. That ends one that does not catch it, and OpenJ9 writes a dump. */
 static bool may_be_asked(int32_t pid)
 {
-    const struct process_facts facts = process_facts_read(pid);
-    AUTO_FREE char *socket = string_format("/proc/%d/root/tmp/.java_pid%d", pid, facts.inner_pid);
-    return !facts.is_stopped && (facts.catches_quit || access(socket, F_OK) == 0) &&
-           !process_file_holds(pid, "maps", "/libj9vm");
+    AUTO_FREE char *status = proc_read((uint32_t)pid, "status");
+    const bool catches_quit = strtoull(proc_status_value(status, "\nSigCgt:"), NULL, 16) >> (SIGQUIT - 1) & 1;
+    const bool is_stopped = strspn(proc_status_value(status, "\nState:"), "Tt");
+    AUTO_FREE char *socket = string_format("/proc/%d/root/tmp/.java_pid%d", pid, proc_inner_pid(pid));
+    return !is_stopped && (catches_quit || access(socket, F_OK) == 0) &&
+           !proc_file_holds(pid, "maps", "/libj9vm");
 }
 
 /* It is the one in PATH. One beside the JVM's own files might be anybody's, and we may be root. */

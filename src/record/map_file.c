@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "io/file.h"
+#include "io/proc.h"
 #include "record/child.h"
-#include "record/process_facts.h"
 
 enum {
     /* Files are dated by a clock that lags by a tick. */
@@ -23,12 +23,12 @@ static bool is_our_tmp(const char *folder)
 
 struct map_file map_file_of(int32_t pid, int64_t not_before_ns)
 {
-    const struct process_facts facts = process_facts_read(pid);
+    const int64_t started_ns = proc_started_ns(pid);
     AUTO_FREE char *folder = string_format("/proc/%d/root/tmp", pid);
     return (struct map_file){
-        .path = string_format("%s/perf-%d.map", is_our_tmp(folder) ? "/tmp" : folder, facts.inner_pid),
+        .path = string_format("%s/perf-%d.map", is_our_tmp(folder) ? "/tmp" : folder, proc_inner_pid(pid)),
         .fd = -1,
-        .born_ns = (facts.started_ns ? facts.started_ns : not_before_ns) - FILE_CLOCK_LAG_NS,
+        .born_ns = (started_ns ? started_ns : not_before_ns) - FILE_CLOCK_LAG_NS,
     };
 }
 

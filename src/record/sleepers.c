@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "io/file.h"
-#include "record/proc.h"
+#include "io/proc.h"
 
 static uint64_t status_field(const char *status, const char *name)
 {

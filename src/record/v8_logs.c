@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "io/file.h"
-#include "record/process_facts.h"
+#include "io/proc.h"
 
 const char *v8_logs_note(struct v8_logs *logs, int32_t pid)
 {
@@ -47,7 +47,7 @@ static bool is_idle(const char *path)
 /* Its log may be too young to show that. */
 static bool is_told_to_log(int32_t pid)
 {
-    return process_file_holds(pid, "cmdline", "--prof") || process_file_holds(pid, "cmdline", "--log");
+    return proc_file_holds(pid, "cmdline", "--prof") || proc_file_holds(pid, "cmdline", "--log");
 }
 
 void v8_logs_sweep(const struct v8_logs *logs, const char *folder)

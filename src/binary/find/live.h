@@ -18,6 +18,3 @@ struct live_process {
 /* False unless the process of that pid is shown to be the recorded one. */
 MUST_CHECK bool live_process_find(const struct recorded_process *recorded,
                                   const struct search_options *options, struct live_process *live);
-
-/* When this machine booted, in nanoseconds since 1970. */
-int64_t live_boot_ns(void);

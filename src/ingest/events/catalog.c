@@ -45,10 +45,6 @@ static struct event describe(const struct attr *attr, const struct attr *sampler
         .is_tracepoint = attr->type == PERF_TYPE_TRACEPOINT,
         .is_dummy = is_software(attr, PERF_COUNT_SW_DUMMY),
         .samples_every_hit = (fields & PERF_SAMPLE_PERIOD) && !attr->uses_frequency,
-        .has_ip = fields & PERF_SAMPLE_IP,
-        .has_tid = fields & PERF_SAMPLE_TID,
-        .has_time = fields & PERF_SAMPLE_TIME,
-        .has_cpu = fields & PERF_SAMPLE_CPU,
         .has_chain = fields & PERF_SAMPLE_CALLCHAIN,
         .has_lbr_calls = (fields & PERF_SAMPLE_BRANCH_STACK) &&
                          (sampler->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK),

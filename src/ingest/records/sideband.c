@@ -111,7 +111,7 @@ static enum record_type decode_ksymbol(struct raw_record *raw, struct record *re
 {
     record->ksymbol.start = cursor_u64(&raw->body);
     record->ksymbol.size = cursor_u32(&raw->body);
-    record->ksymbol.is_bpf = cursor_u16(&raw->body) == PERF_RECORD_KSYMBOL_TYPE_BPF;
+    cursor_skip(&raw->body, sizeof(uint16_t)); /* its type */
     record->ksymbol.is_removed = cursor_u16(&raw->body) & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
     record->ksymbol.name = cursor_string(&raw->body);
     return RECORD_KSYMBOL;

@@ -1,5 +1,7 @@
 #include "resolve/machine/wall_clock.h"
 
+#include "io/proc.h"
+
 /* Recorded times may be any number, so the sums wrap. */
 int64_t wall_clock_latest(const struct modules *modules, uint64_t record_ns)
 {
@@ -15,7 +17,7 @@ int64_t wall_clock_earliest(const struct modules *modules, uint64_t record_ns)
 {
     int64_t estimate = wall_clock_latest(modules, record_ns);
     if (!recording_info(modules->recording)->wall_ns) {
-        const int64_t from_boot = (int64_t)((uint64_t)live_boot_ns() + record_ns);
+        const int64_t from_boot = (int64_t)((uint64_t)proc_boot_ns() + record_ns);
         estimate = estimate ? MIN(estimate, from_boot) : from_boot;
     }
     return MAX(estimate, 2 * WALL_CLOCK_SLACK_NS) - 2 * WALL_CLOCK_SLACK_NS;

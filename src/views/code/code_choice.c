@@ -1,7 +1,6 @@
 #include "views/code/code_choice.h"
 
 #include "base/pattern.h"
-#include "base/text.h"
 #include "views/code/stack_sums.h"
 #include "views/identity/roster.h"
 
@@ -13,21 +12,6 @@ bool *code_choose_matching(const struct profile *profile, const regex_t *functio
     bool *chosen = memory_new(profile->frames.count, sizeof *chosen);
     for (size_t i = 0; i < profile->frames.count; i++)
         chosen[i] = matches[profile->frames.items[i].function];
-    return chosen;
-}
-
-bool *code_choose_function(const struct profile *profile, const struct caption *function)
-{
-    const string_id name = string_find(&profile->strings, function->function);
-    bool *chosen = memory_new(profile->frames.count, sizeof *chosen);
-    vector_each (location, &profile->locations) {
-        for (uint32_t i = location->first_frame; i < location->first_frame + location->frame_count; i++) {
-            const struct function *own = &profile->functions.items[profile->frames.items[i].function];
-            chosen[i] = own->name == name &&
-                        text_equal(module_shown_name(profile, location->module), function->module) &&
-                        text_ends_with(profile_text(profile, own->file), function->qualifier);
-        }
-    }
     return chosen;
 }
 

@@ -6,7 +6,6 @@
 #include "views/tree/captions.h"
 
 bool *code_choose_matching(const struct profile *profile, const regex_t *functions);
-bool *code_choose_function(const struct profile *profile, const struct caption *function);
 
 /* Those whose total may reach `least`, without what was inlined into them. */
 bool *code_choose_costly(struct series series, enum weight_kind weight, uint64_t least);
