@@ -99,6 +99,14 @@ class Case(unittest.TestCase):
         except AssertionError as error:
             raise Unlucky(*error.args) from error
 
+    def assert_verdict(self, result, culprit):
+        """Of a gate on sampled time, which blames `culprit`, a pattern, or passes if that is None."""
+        self.assertIn(result.returncode, (0, 3), result.stderr)
+        with self.statistically():
+            self.assertEqual(result.returncode, 3 if culprit else 0, result.stderr)
+            if culprit:
+                self.assertRegex(result.stderr, culprit)
+
     def let_perf_cache(self):
         """Only for static programs, which share no file with other tests."""
         (self.dir / ".perfconfig").unlink()

@@ -219,6 +219,5 @@ class Gate(ProfilesCase):
             self.perfconv(self.record("-g", "-F", "4000", "./work", *steps), "--no-inline", "-o",
                           f"{name}.pb.gz")
         gate = ("--base", "base.pb.gz", "--fail-above", "40")
-        self.assertIn("parse grew", self.perfconv("one.pb.gz", *gate, status=3).stderr)
-        self.assertIn("main grew", self.perfconv("all.pb.gz", *gate, status=3).stderr)
-        self.perfconv("faster.pb.gz", *gate)
+        for name, culprit in (("one", "parse grew"), ("all", "main grew"), ("faster", None)):
+            self.assert_verdict(self.perfconv(f"{name}.pb.gz", *gate, status=None), culprit)

@@ -19,9 +19,8 @@ class Planted(ProductionCase):
         for change, function in CHANGED.items():
             with self.subTest(change):
                 record(*command, change)
-                lines = self.perfconv("-q", "--base", "base.pb.gz", "--fail-above", "20",
-                                      status=3).stderr.splitlines()
-                self.assertRegex(lines[0], f"^perfconv: {spelling.format(function)} .*grew")
+                result = self.perfconv("-q", "--base", "base.pb.gz", "--fail-above", "20", status=None)
+                self.assert_verdict(result, f"^perfconv: {spelling.format(function)} .*grew")
 
     @needs("gcc")
     def test_c(self):

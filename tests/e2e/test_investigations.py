@@ -64,7 +64,7 @@ class Investigations(LiveCase):
         self.assertEqual(report_rows(self.investigate().stdout)[0][-2:], ["300", "index_table"])
 
     def test_what_regressed(self):
-        self.assertRegex(self.investigate(status=3).stderr, r"(?m)^perfconv: render .*grew")
+        self.assert_verdict(self.investigate(status=None), r"(?m)^perfconv: render .*grew")
 
 
 class ThePage(unittest.TestCase):

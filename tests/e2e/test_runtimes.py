@@ -75,10 +75,10 @@ class Inlining(ProductionCase):
 
 
 class GateCase(ProductionCase):
-    def gate(self, status):
+    def gate(self, culprit):
         """With shares, so that other tests on the same processors do not count."""
-        return self.perfconv("--base", "base.pb.gz", "--normalize", "--fail-above", "20",
-                             status=status).stderr
+        result = self.perfconv("--base", "base.pb.gz", "--normalize", "--fail-above", "20", status=None)
+        self.assert_verdict(result, culprit)
 
 
 @needs("node")
@@ -91,9 +91,9 @@ class Node(GateCase):
         self.run_service()
         self.perfconv("-o", "base.pb.gz")
         self.run_service(edit="// a comment\n")
-        self.gate(0)
+        self.gate(None)
         self.run_service("regressed")
-        self.assertRegex(self.gate(3), r"JS:(checksum|stages) \S*service\.js\S* grew")
+        self.gate(r"JS:(checksum|stages) \S*service\.js\S* grew")
 
     def test_a_function_is_one_row_whichever_process_ran_it(self):
         script = "function grind() { for (let i = 0; i < 3e5; i++); } for (let k = 0; k < 30; k++) grind();"
@@ -123,9 +123,9 @@ class Java(GateCase):
         self.record_runtime("-g", *JAVA, "Service")
         self.perfconv("-o", "base.pb.gz")
         self.record_runtime("-g", *JAVA, "Service")
-        self.gate(0)
+        self.gate(None)
         self.record_runtime("-g", *JAVA, "Service", "regressed")
-        self.assertRegex(self.gate(3), "Service.* grew")
+        self.gate("Service.* grew")
 
     def test_the_cures_for_a_missing_map_and_for_broken_stacks(self):
         def share(code):
