@@ -82,14 +82,14 @@ static bool write_llvm(const struct write_request *request, struct output *outpu
 {
     static const struct dialect dialect = {name_length, read_discriminator, .needs_discriminators = true};
     AUTO(source_profile_free) struct source_profile profile = {0};
-    const bool ok = source_profile_build(request, &dialect, &profile, error);
+    if (!source_profile_build(request, &dialect, &profile, error))
+        return false;
     /* Branch records give the profile that llvm-profgen would. */
-    if (ok && !profile.is_measured)
+    if (!profile.is_measured)
         describe_large_calls_as_inlined(&profile);
-    if (ok)
-        vector_each (function, &profile.instances.items[ROOT_INSTANCE].callees)
-            write_instance(output, &profile, *function, 0);
-    return ok;
+    vector_each (function, &profile.instances.items[ROOT_INSTANCE].callees)
+        write_instance(output, &profile, *function, 0);
+    return true;
 }
 
 const struct writer llvm_writer = {

@@ -113,8 +113,8 @@ void name_drop_outer_parameters(char *name)
         closing = strchr(closing + 1, ')');
     if (!closing)
         return;
-    AUTO_FREE VECTOR(char *) openings = {
-        0}; /* NULL for one that follows no name, as in "(anonymous namespace)" */
+    /* NULL for one that follows no name, as in "(anonymous namespace)". */
+    AUTO_FREE VECTOR(char *) openings = {0};
     char *out = name;
     bool follows_name = false;
     for (const char *at = name; *at;) {

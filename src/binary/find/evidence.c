@@ -49,8 +49,10 @@ struct links {
 static void find_links(const struct elf_file *file, const char *parent, const char *cache,
                        struct links *links)
 {
-    AUTO_FREE char *folder = string_format("%s%s%s", parent ? parent : "", cache, file->path);
-    DIR *ids = parent && *parent ? opendir(folder) : NULL;
+    if (!parent || !*parent)
+        return;
+    AUTO_FREE char *folder = string_format("%s%s%s", parent, cache, file->path);
+    DIR *ids = opendir(folder);
     shortage_check();
     if (!ids)
         return;
